@@ -1,0 +1,84 @@
+"""Decode a batch of JPEGs of mixed sizes on the GPU, then crop, resize and flip them in one kernel."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import triton
+import triton.language as tl
+from torch import Tensor
+
+from image_folder import EncodedBatch
+from perftrial import Trial
+
+# In order of preference: torchvision's decoder is deprecated in favour of TorchCodec's.
+BACK_ENDS = {"torchcodec": "torchcodec.decoders", "torchvision": "torchvision.io"}
+BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class Decoder:
+    name: str
+    decode_jpeg: Callable[..., list[Tensor]]
+
+    def decode_into(self, output: Tensor, batch: EncodedBatch) -> None:
+        count = len(batch.lengths)
+        if count:
+            # The libraries write on a stream of their own, into memory that the last crop may still read.
+            torch.cuda.current_stream().synchronize()
+            files = list(batch.content.split(batch.lengths.tolist()))
+            crop_into(output[:count], self.decode_jpeg(files, mode="RGB", device=output.device), batch.crops)
+        if count < len(output):
+            output[count:].copy_(batch.decoded, non_blocking=True)
+
+
+def find_decoder(trial: Trial) -> Decoder:
+    """The library that the `decoder` parameter names, else the first that loads."""
+    wanted = trial.params.get("decoder")
+    if wanted is not None and wanted not in BACK_ENDS:
+        raise ValueError(f"parameter 'decoder' is {wanted!r}; choose from {', '.join(BACK_ENDS)}")
+    problems = []
+    for name in [wanted] if wanted else BACK_ENDS:
+        try:
+            decoder = Decoder(name, importlib.import_module(BACK_ENDS[name]).decode_jpeg)
+        except Exception as error:  # one built for another torch fails in many ways
+            problems.append(f"{name}: {error}")
+            continue
+        trial.note("decoder", f"{name} {importlib.import_module(name).__version__}")
+        return decoder
+    trial.skip(f"no GPU decoder loads ({'; '.join(problems)})")
+
+
+def crop_into(output: Tensor, images: list[Tensor], crops: Tensor) -> None:
+    """Fill N×size×size×3 bytes from 3×H×W images. Bilinear, without antialiasing."""
+    places = torch.tensor([(image.data_ptr(), *image.stride()) for image in images])
+    table = torch.cat([places, crops], dim=1).pin_memory().to(output.device, non_blocking=True)
+    size = output.shape[1]
+    _crop_kernel[(triton.cdiv(size * size * 3, BLOCK), len(images))](table, output, size, BLOCK)
+
+
+@triton.jit  # type: ignore[untyped-decorator]
+def _crop_kernel(table: Any, output: Any, size: tl.constexpr, block: tl.constexpr) -> None:
+    image = tl.program_id(1).to(tl.int64)
+    row = table + image * 9
+    source = tl.load(row).to(tl.pointer_type(tl.uint8))
+    plane, down, across = tl.load(row + 1), tl.load(row + 2), tl.load(row + 3)
+    left, top, width, height = tl.load(row + 4), tl.load(row + 5), tl.load(row + 6), tl.load(row + 7)
+    index = tl.program_id(0) * block + tl.arange(0, block)
+    inside = index < size * size * 3
+    column = index // 3 % size
+    column = tl.where(tl.load(row + 8) != 0, size - 1 - column, column)
+    x = tl.maximum((column + 0.5) * width / size - 0.5, 0.0)
+    y = tl.maximum((index // (3 * size) + 0.5) * height / size - 0.5, 0.0)
+    x0, y0 = x.to(tl.int32), y.to(tl.int32)
+    corner = source + index % 3 * plane + (top + y0) * down + (left + x0) * across
+    right, below = tl.where(x0 + 1 < width, across, 0), tl.where(y0 + 1 < height, down, 0)
+    fx, fy = x - x0, y - y0
+    upper = tl.load(corner, inside) * (1 - fx) + tl.load(corner + right, inside) * fx
+    lower = tl.load(corner + below, inside) * (1 - fx) + tl.load(corner + below + right, inside) * fx
+    value = upper * (1 - fy) + lower * fy + 0.5
+    tl.store(output + image * size * size * 3 + index, value.to(tl.uint8), inside)

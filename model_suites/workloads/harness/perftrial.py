@@ -1,0 +1,220 @@
+"""Warm up, time and report a PyTorch step. This file needs only torch and may be copied anywhere.
+
+    import perftrial
+
+    trial = perftrial.start()
+    model = Net().to(trial.device)
+    trial.measure(step, batch_size=64)      # step() trains once and returns the loss
+
+Under the tracker the figures go to a file for each rank. Run by hand, they are printed.
+"""
+
+from __future__ import annotations
+
+import atexit
+import json
+import math
+import os
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, NoReturn
+
+import torch
+import torch.distributed as dist
+
+PROTOCOL = 1
+MIB = 1 << 20
+MIN_SAMPLES = 5
+SETTLED = 0.02  # warm-up ends once three blocks in a row agree this well
+
+
+@dataclass(frozen=True)
+class Timing:
+    warmup_s: float = 5.0  # the longest wait for step time to settle, after the first steps
+    measure_s: float = 8.0  # the longest time to measure for
+    sample_s: float = 0.25  # one sample is a block of steps about this long
+    precision: float = 0.005  # stop early once the median is known this well
+
+
+class NonFiniteLoss(ArithmeticError):
+    def __init__(self, loss: float, step: int) -> None:
+        super().__init__(f"the loss is {loss} at step {step}")
+
+
+class Trial:
+    """One launch of a case, as one rank sees it."""
+
+    def __init__(self, spec: dict[str, Any]) -> None:
+        self.params: dict[str, Any] = spec.get("params", {})
+        self.data = Path(spec["data"]) if spec.get("data") else None
+        self.timing = Timing(**spec.get("timing", {}))
+        self.rank = int(os.environ.get("RANK", 0))
+        self.world_size = int(os.environ.get("WORLD_SIZE", 1))
+        on_gpu = spec["device"] == "cuda" if spec.get("device") else torch.cuda.is_available()
+        local_rank = int(os.environ.get("LOCAL_RANK", 0))
+        self.device = torch.device("cuda", local_rank) if on_gpu else torch.device("cpu")
+        self._launched_at: float = spec.get("launched_at", time.time())
+        self._output = Path(spec["output"]) / f"rank{self.rank}.jsonl" if spec.get("output") else None
+        self._steps = 0
+
+    def measure(
+        self,
+        step: Callable[..., Any],
+        batch_size: int | None = None,
+        batches: Iterator[Any] | None = None,
+        first_steps: int = 3,
+    ) -> None:
+        """Report `latency`, `prepare` and, given one rank's `batch_size`, `throughput`.
+
+        With `batches`, each is passed to `step` and `input_wait` is reported too. If `step` returns a
+        loss, one that is not finite fails the trial. `first_steps` may compile; they are not timed.
+        """
+        self._write(type="begin")
+
+        def block(steps: int, warmup: bool) -> float:
+            seconds, waited = self._time(step, steps, batches)
+            self.report("latency", 1000 * seconds / steps, warmup)
+            if batch_size:
+                self.report("throughput", batch_size * self.world_size * steps / seconds, warmup)
+            if batches is not None:
+                self.report("input_wait", 100 * waited, warmup)
+            return seconds / steps
+
+        self._time(step, first_steps, batches)
+        steps, spent = 1, 0.0
+        warm: list[float] = []
+        while True:
+            warm.append(block(steps, warmup=True))
+            spent += warm[-1] * steps
+            steps = max(1, min(100 * steps, round(self.timing.sample_s / warm[-1])))
+            settled = len(warm) > 3 and max(warm[-3:]) <= (1 + SETTLED) * min(warm[-3:])
+            if settled or (len(warm) > 1 and spent >= self.timing.warmup_s):
+                break
+        self.report("prepare", time.time() - self._launched_at)
+        times: list[float] = []
+        while not self._enough(times, steps):
+            times.append(block(steps, warmup=False))
+        self._write(type="end")
+        if self._output is None and self.rank == 0:
+            rate = f", {batch_size * self.world_size / statistics.median(times):.1f}/s" if batch_size else ""
+            print(f"{1000 * statistics.median(times):.4f} ms a step{rate}")
+
+    def report(self, metric: str, value: float, warmup: bool = False) -> None:
+        """Record one sample of any metric. Only rank 0's count."""
+        if self.rank == 0:
+            self._write(type="sample", metric=metric, value=float(value), warmup=warmup)
+
+    def note(self, name: str, value: object) -> None:
+        """Record a fact that explains the figures, such as which library did the work."""
+        self._write(type="note", name=name, value=str(value))
+
+    def skip(self, reason: str) -> NoReturn:
+        """End the trial as skipped, rather than run something other than what the case names."""
+        self._write(type="error", status="skipped", reason=reason)
+        print(f"skipped: {reason}", file=sys.stderr)
+        sys.exit(0)
+
+    def _enough(self, times: list[float], steps: int) -> bool:
+        if len(times) < MIN_SAMPLES:
+            return False
+        known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
+        return known or sum(times) * steps >= self.timing.measure_s
+
+    def _time(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
+        """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
+        waits, losses = [], []
+        self._synchronize()
+        start = time.perf_counter()
+        for _ in range(steps):
+            if batches is None:
+                loss = step()
+            else:
+                before = self._mark()
+                batch = next(batches)
+                waits.append((before, self._mark()))
+                loss = step(batch)
+            # Reading a loss here would stall the device, and keeping any larger output would hold memory.
+            if isinstance(loss, float):
+                losses.append(torch.tensor(loss))
+            elif isinstance(loss, torch.Tensor) and loss.dim() == 0:
+                losses.append(loss.detach())
+        self._synchronize()
+        seconds = time.perf_counter() - start
+        for number, value in enumerate(torch.stack(losses).tolist() if losses else ()):
+            if not math.isfinite(value):
+                raise NonFiniteLoss(value, self._steps + number + 1)
+        self._steps += steps
+        waited = sum(b - a if isinstance(a, float) else a.elapsed_time(b) / 1000 for a, b in waits)
+        figures = [seconds, waited / seconds]
+        if self.world_size == 1:
+            return figures
+        # With the same figures on every rank, all ranks take the same number of steps.
+        slowest = torch.tensor(figures, dtype=torch.float64, device=self.device)
+        dist.all_reduce(slowest, dist.ReduceOp.MAX)
+        return slowest.tolist()
+
+    def _mark(self) -> Any:
+        """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
+        if self.device.type != "cuda":
+            return time.perf_counter()
+        event = torch.cuda.Event(enable_timing=True)
+        event.record()
+        return event
+
+    def _synchronize(self) -> None:
+        if self.device.type == "cuda":
+            torch.cuda.synchronize(self.device)
+
+    def _write(self, **record: object) -> None:
+        if self._output is not None:
+            with self._output.open("a", encoding="utf-8") as file:
+                file.write(json.dumps({"v": PROTOCOL, "at": time.time(), **record}) + "\n")
+
+    def _report_error(self, kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
+        text = str(error).strip()
+        words = ("out of memory", "can't allocate memory", "_alloc_failed")
+        oom = isinstance(error, MemoryError) or any(word in text.lower() for word in words)
+        reason = text if isinstance(error, NonFiniteLoss) else f"{kind.__name__}: {text}".rstrip(": ")
+        self._write(type="error", status="oom" if oom else "failed", reason=reason.splitlines()[0])
+
+    def _finish(self) -> None:
+        if self.device.type == "cuda":
+            self._write(type="peak", metric="torch_memory", value=torch.cuda.max_memory_reserved() / MIB)
+        status = Path("/proc/self/status")
+        for line in status.read_text().splitlines() if status.exists() else ():
+            if line.startswith("VmHWM:"):
+                self._write(type="peak", metric="rss", value=int(line.split()[1]) / 1024)
+        # After an error the other ranks may be stuck in a collective, and this would wait for them.
+        if dist.is_available() and dist.is_initialized() and not hasattr(sys, "last_value"):
+            dist.destroy_process_group()
+
+
+def median_error(values: list[float]) -> float:
+    """Half the width of the median's distribution-free 95% interval, as a share of the median."""
+    ordered = sorted(values)
+    outside = max(0, math.floor((len(ordered) - 1.96 * math.sqrt(len(ordered))) / 2))
+    return (ordered[-1 - outside] - ordered[outside]) / 2 / statistics.median(ordered)
+
+
+def start() -> Trial:
+    """Read the case's parameters, choose the device and, under torchrun, join the other ranks."""
+    path = os.environ.get("TRACKER_TRIAL")
+    trial = Trial(json.loads(Path(path).read_text(encoding="utf-8")) if path else {})
+    show = sys.excepthook
+
+    def on_error(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        trial._report_error(kind, error, trace)
+        show(kind, error, trace)
+
+    sys.excepthook = on_error
+    if trial.device.type == "cuda":
+        torch.cuda.set_device(trial.device)
+    if "RANK" in os.environ and not dist.is_initialized():
+        dist.init_process_group("nccl" if trial.device.type == "cuda" else "gloo")
+    atexit.register(trial._finish)
+    return trial

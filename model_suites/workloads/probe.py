@@ -1,0 +1,61 @@
+"""Describe the Python under test: probe.py OUTPUT.json [--import-torch] [MODULE...]"""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import platform
+import runpy
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+
+def installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except Exception:  # a parent package may fail in any way
+        return False
+
+
+def torch_version() -> dict[str, Any]:
+    """Read without importing torch, so that a torch that crashes still has a name."""
+    spec = importlib.util.find_spec("torch")
+    if spec is None or spec.origin is None or not Path(spec.origin).with_name("version.py").exists():
+        return {}
+    version = runpy.run_path(str(Path(spec.origin).with_name("version.py")))
+    return {
+        "torch": version["__version__"],
+        "commit": version.get("git_version"),
+        "cuda": version.get("cuda"),
+    }
+
+
+def torch_libraries() -> dict[str, Any]:
+    import torch
+
+    if not torch.cuda.is_available():
+        return {"gpus": 0}
+    found: dict[str, Any] = {"gpus": torch.cuda.device_count(), "cudnn": torch.backends.cudnn.version()}
+    if torch.distributed.is_available() and torch.distributed.is_nccl_available():
+        found["nccl"] = ".".join(map(str, torch.cuda.nccl.version()))
+    return found
+
+
+def main() -> None:
+    del sys.path[0]  # the workloads beside this file are not installed modules
+    output, *words = sys.argv[1:]
+    facts = {
+        "python": platform.python_version(),
+        "headers": Path(sysconfig.get_path("include"), "Python.h").exists(),
+        "modules": [word for word in words if not word.startswith("-") and installed(word)],
+        **torch_version(),
+    }
+    Path(output).write_text(json.dumps(facts))
+    if "--import-torch" in words:
+        Path(output).write_text(json.dumps(facts | torch_libraries()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""One training step, as the `mode` and `precision` axes define it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from perftrial import Trial
+
+Step = Callable[[Sequence[Tensor]], Tensor]
+
+AUTOCAST = {"FP32": None, "TF32": None, "FP16": torch.float16, "BF16": torch.bfloat16}
+EAGER_STEPS = 3  # compile, tune and create the optimiser's state before a graph is captured
+FIRST_STEPS = EAGER_STEPS + 2
+
+
+def choice(trial: Trial, name: str, valid: Sequence[str]) -> str:
+    value = trial.params.get(name)
+    if value not in valid:
+        raise ValueError(f"parameter '{name}' is {value!r}; choose from {', '.join(valid)}")
+    return str(value)
+
+
+def set_precision(trial: Trial) -> str:
+    precision = choice(trial, "precision", list(AUTOCAST))
+    on_gpu = trial.device.type == "cuda"
+    if precision == "TF32" and not on_gpu:
+        trial.skip("TF32 exists only on a GPU")
+    if precision in ("TF32", "BF16") and on_gpu and torch.cuda.get_device_capability() < (8, 0):
+        trial.skip("this GPU has no BF16 or TF32 units")
+    # cuDNN uses TF32 unless told not to, which would make "FP32" three times too fast.
+    setting = "tf32" if precision == "TF32" else "ieee"
+    backends: Any = torch.backends
+    for operator in (backends.cuda.matmul, backends.cudnn.conv, backends.cudnn.rnn):
+        operator.fp32_precision = setting
+    trial.note("fp32_matmul", backends.cuda.matmul.fp32_precision)
+    trial.note("fp32_conv", backends.cudnn.conv.fp32_precision)
+    return precision
+
+
+def make_step(
+    trial: Trial,
+    model: nn.Module,
+    loss_of: Callable[[Tensor, Tensor], Tensor],
+    optimizer: torch.optim.Optimizer,
+    precision: str,
+) -> Step:
+    """A function that trains on one batch (the model's inputs, then the labels) and returns the loss."""
+    graph = choice(trial, "mode", ["ddp", "graph"]) == "graph"
+    on_gpu = trial.device.type == "cuda"
+    # One GPU has no gradients to exchange, so its whole step, optimiser included, fits in one CUDA
+    # graph. Between ranks the compiler captures the model's passes and leaves the exchange outside.
+    whole_step = graph and on_gpu and trial.world_size == 1
+    forward: Callable[..., Tensor] = model
+    if not graph or trial.world_size > 1:
+        forward = DistributedDataParallel(model, gradient_as_bucket_view=True, broadcast_buffers=False)
+    if graph:
+        # Inductor would turn convolutions to channels-last, which is slower in strict FP32.
+        options = {"triton.cudagraphs": on_gpu and not whole_step, "layout_optimization": precision != "FP32"}
+        forward = torch.compile(forward, dynamic=False, options=dict(options))
+    dtype = AUTOCAST[precision]
+    scaler = torch.amp.GradScaler(trial.device.type, enabled=precision == "FP16")
+
+    def step(batch: Sequence[Tensor]) -> Tensor:
+        *inputs, labels = batch
+        optimizer.zero_grad()
+        with torch.autocast(trial.device.type, dtype, enabled=dtype is not None, cache_enabled=False):
+            loss = loss_of(forward(*inputs), labels)
+        scaler.scale(loss).backward()
+        scaler.step(optimizer)
+        scaler.update()
+        return loss.detach()
+
+    return CapturedStep(step) if whole_step else step
+
+
+class CapturedStep:
+    """Runs a step eagerly a few times, then replays it as one CUDA graph."""
+
+    def __init__(self, step: Step) -> None:
+        self.step = step
+        self.calls = 0
+        self.stream = torch.cuda.Stream()
+        self.graph = torch.cuda.CUDAGraph()
+        self.inputs: list[Tensor] = []
+        self.loss = torch.empty(0)
+
+    def __call__(self, batch: Sequence[Tensor]) -> Tensor:
+        self.calls += 1
+        if self.calls <= EAGER_STEPS:
+            # Autograd remembers the stream of a parameter's first use; it must be the capturing one.
+            self.stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self.stream):
+                loss = self.step(batch)
+            torch.cuda.current_stream().wait_stream(self.stream)
+            return loss
+        if not self.inputs:
+            self.inputs = [tensor.clone() for tensor in batch]
+            # thread_local: the input pipeline goes on using CUDA from its own thread meanwhile.
+            with torch.cuda.graph(self.graph, stream=self.stream, capture_error_mode="thread_local"):
+                self.loss = self.step(self.inputs)
+        for static, tensor in zip(self.inputs, batch, strict=True):
+            static.copy_(tensor)
+        self.graph.replay()
+        return self.loss

@@ -1,0 +1,125 @@
+"""What only a real GPU can show. Run with `make test ARGS='-m gpu'`."""
+
+import os
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from helpers import outcomes, tracker, values, write
+from tracker import bundled
+
+pytestmark = pytest.mark.gpu
+
+
+@pytest.mark.parametrize("library", ["torchcodec", "torchvision"])
+def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
+    pytest.importorskip(library)
+    import torch
+
+    import gpu_decode
+    import image_folder
+    import make_images
+
+    for number in range(16):  # colour, greyscale and CMYK, in mixed sizes; one of each class
+        make_images.write_image(tmp_path, number)
+    folder = image_folder.ImageFolder(tmp_path, 1000)
+    chunk = (5, list(range(16)))
+    # Larger than any crop, since only the CPU's resize filters when it shrinks.
+    expected, _ = image_folder.Decoded(folder, 512)[chunk]
+    batch = image_folder.Encoded(folder, 512)[chunk]
+    decoder = gpu_decode.find_decoder(SimpleNamespace(params={"decoder": library}, note=lambda *_: None))
+    output = torch.zeros(16, 512, 512, 3, dtype=torch.uint8, device="cuda")
+    decoder.decode_into(output, batch)
+    assert len(batch.decoded) == 1
+    assert (output.cpu().float() - expected[batch.labels].float()).abs().mean((1, 2, 3)).max() < 2
+
+
+def test_memory_is_the_devices_peak_and_running_out_is_a_status():
+    write(
+        "work.py",
+        """
+        import perftrial, torch
+        trial = perftrial.start()
+        block = torch.ones(trial.params["mib"] << 20, dtype=torch.uint8, device=trial.device)
+        trial.measure(lambda: block.add_(1))
+        """,
+    )
+    write(
+        "suite.yaml",
+        """
+        name: hold
+        workload: work.py
+        params: {topology: 1n1g}
+        matrix: {mib: [4096, 4000000]}
+        metrics: [memory, torch_memory, latency]
+        """,
+    )
+    tracker("nightly", "--suite", "suite.yaml")
+    assert values("torch_memory")["hold_4096"] == pytest.approx(4096, abs=8)
+    assert values("memory")["hold_4096"] > 4096 + 100  # the CUDA context counts
+    assert (
+        values("latency")["hold_4096"] > 0.5
+    )  # 8 GiB of traffic: an unsynchronised clock would show microseconds
+    assert outcomes()["hold_4000000"][0] == "oom"
+
+
+def test_every_precision_trains_in_a_captured_graph():
+    write(
+        "work.py",
+        """
+        import sys
+        sys.path.insert(0, %r)
+        import perftrial, torch, training
+        trial = perftrial.start()
+        for precision in training.AUTOCAST:
+            trial.params["precision"] = precision
+            training.set_precision(trial)
+            torch.manual_seed(0)
+            x = torch.randn(512, 512, device="cuda")
+            error = (x @ x - x.double() @ x.double()).abs().max()
+            assert (error > 1e-3) == (precision == "TF32"), (precision, error)
+            model = torch.nn.Linear(512, 1).cuda()
+            optimizer = torch.optim.SGD(model.parameters(), lr=0.05, fused=True)
+            step = training.make_step(trial, model, torch.nn.functional.mse_loss, optimizer, precision)
+            losses = [step((x := torch.randn_like(x), x[:, :1])).item() for _ in range(100)]
+            assert losses[-1] < losses[5] / 10, (precision, losses)
+        trial.report("latency", 1)
+        """.replace("%r", repr(str(bundled.HARNESS.parent))),
+    )
+    write(
+        "suite.yaml",
+        "{name: p, workload: work.py, params: {mode: graph, topology: 1n1g}, metrics: [latency]}",
+    )
+    tracker("nightly", "--suite", "suite.yaml")
+    assert outcomes() == {"p": ("ok", None)}
+
+
+def test_graph_mode_keeps_two_ranks_in_step():
+    """Over gloo, since NCCL refuses two ranks on one GPU."""
+    script = write(
+        "ranks.py",
+        """
+        import os
+        import perftrial, torch, training, wdl
+        torch.distributed.init_process_group("gloo")
+        os.environ["LOCAL_RANK"] = "0"
+        trial = perftrial.start()
+        trial.params.update(mode="graph", precision="FP16")
+        model = wdl.WideAndDeep(1000, 4, 1).cuda()
+        optimizer = torch.optim.SGD(model.parameters(), lr=0.05, fused=True)
+        loss = torch.nn.functional.binary_cross_entropy_with_logits
+        step = training.make_step(trial, model, loss, optimizer, training.set_precision(trial))
+        losses = [step(wdl.criteo_like(512, 1000, 2 * n + trial.rank, trial.device)).item() for n in range(60)]
+        assert sum(losses[-5:]) < sum(losses[:5])
+        weights = [None, None]
+        torch.distributed.all_gather_object(weights, model.deep.weight.cpu())
+        assert torch.equal(*weights)
+        assert torch._inductor.cudagraph_trees.get_manager(0, False).roots
+        """,
+    )
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(bundled.HARNESS), str(bundled.HARNESS.parent)])}
+    command = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2", script]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr[-3000:]

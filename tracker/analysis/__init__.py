@@ -1,0 +1,1 @@
+"""Pure functions: samples to points, points to changes, changes to incidents."""

@@ -1,0 +1,70 @@
+"""Runs to series: which result counts, in what order, and what came before it."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import date
+from statistics import median
+from typing import NamedTuple
+
+from tracker.domain.day import Previous, SeriesKey
+from tracker.domain.results import Run, Status
+
+
+class Reading(NamedTuple):
+    run: Run
+    value: float
+
+
+def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
+    """One run for each night, commit and testbed, with each case as it was last measured."""
+    for _, group in itertools.groupby(runs, lambda run: (run.night, run.revision.sha, run.testbed, run.line)):
+        attempts = list(group)
+        if len(attempts) == 1:
+            yield attempts[0]
+            continue
+        results = {result.case.name: result for result in attempts[0].results}
+        for result in (result for run in attempts[1:] for result in run.results):
+            if result.status not in (Status.MISSING, Status.SKIPPED) or result.case.name not in results:
+                results[result.case.name] = result
+        yield replace(attempts[-1], results=tuple(results.values()))
+
+
+def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
+    series: dict[SeriesKey, list[Reading]] = {}
+    for run in runs:
+        for result in run.results:
+            for point in result.points:
+                key = SeriesKey(run.testbed, result.case, point.metric)
+                series.setdefault(key, []).append(Reading(run, point.value))
+    return series
+
+
+def is_before(one: Run, other: Run) -> bool:
+    """By git's first-parent order where known, else by night, within which there is then no order."""
+    first, second = one.revision.position, other.revision.position
+    if first is not None and second is not None and first != second:
+        return first < second
+    return one.night < other.night
+
+
+def previous_points(tonight: Sequence[Run], history: Iterable[Run]) -> dict[tuple[SeriesKey, str], Previous]:
+    """Each point's predecessor: the previous commit's, or else the same commit's on an earlier night."""
+    earlier = series_of(history)
+    found = {}
+    for key, readings in series_of(tonight).items():
+        for run, _ in readings:
+            before = [reading for reading in earlier.get(key, ()) if is_before(reading.run, run)]
+            before = [reading for reading in before if reading.run.revision.sha != run.revision.sha] or before
+            if before:
+                known = all(reading.run.revision.position is not None for reading in before)
+                last = max(_place(reading.run, known) for reading in before)
+                tied = [reading for reading in before if _place(reading.run, known) == last]
+                value = median(reading.value for reading in tied)
+                found[key, run.revision.sha] = Previous(value, tied[-1].run.revision.sha)
+    return found
+
+
+def _place(run: Run, git_knows_all: bool) -> tuple[int, date, int]:
+    position = run.revision.position or 0
+    return (position if git_knows_all else 0, run.night, position)

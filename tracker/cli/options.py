@@ -1,0 +1,43 @@
+"""The options that several commands share."""
+
+import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Lang(StrEnum):
+    en = "en"
+    zh = "zh"
+
+
+class Shape(StrEnum):
+    text = "text"
+    json = "json"
+
+
+def _date(text: str) -> datetime.date:
+    try:
+        return datetime.datetime.strptime(text, "%Y-%m-%d").date()
+    except ValueError:
+        raise typer.BadParameter(f"'{text}' is not a date. Write YYYY-MM-DD, such as 2026-06-24.") from None
+
+
+Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings file. [default: ./tracker.yaml]")]
+Db = Annotated[
+    str | None, typer.Option(metavar="PATH_OR_URL", help="The database. [default: in your data folder]")
+]
+Night = Annotated[
+    datetime.date | None, typer.Option("--date", parser=_date, metavar="YYYY-MM-DD", help="The night.")
+]
+Language = Annotated[Lang | None, typer.Option(case_sensitive=False, help="The report's language.")]
+Format = Annotated[Shape, typer.Option("--format", case_sensitive=False, help="For people, or for scripts.")]
+Branch = Annotated[str | None, typer.Option(metavar="NAME", help="A branch other than the tracked one.")]
+Suites = Annotated[
+    list[str] | None,
+    typer.Option("--suite", metavar="NAME_OR_FILE", help="May be repeated. [default: resnet50, wdl]"),
+]
+Only = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only these cases. May be repeated.")]
+Repo = Annotated[Path | None, typer.Option(metavar="DIR", help="The git repository under test.")]

@@ -1,0 +1,26 @@
+"""Data to stdout, messages to stderr."""
+
+import json
+import os
+import re
+import sys
+
+
+def show(text: str) -> None:
+    print(_inert(text.rstrip("\n")), flush=True)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+
+
+def tell(message: str) -> None:
+    print(_inert(message), file=sys.stderr, flush=True)
+
+
+def _inert(text: str) -> str:
+    """Keep other people's text from steering the terminal, or passing for a command to the Actions runner."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
+    if os.environ.get("GITHUB_ACTIONS"):
+        text = re.sub(r"(?m)^(\s*:)(?=:)|(##)(?=\[)", lambda match: match[0] + "\u200b", text)
+    return text

@@ -1,0 +1,82 @@
+"""A progress bar in a terminal, plain lines anywhere else."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tracker.cli import output
+from tracker.domain.metrics import SECONDARY
+from tracker.domain.results import Result, Status, Trial
+from tracker.jobs.progress import Progress
+from tracker.report import markdown
+
+
+class Lines(Progress):
+    def __init__(self) -> None:
+        self.total = self.number = 0
+
+    def note(self, message: str) -> None:
+        output.tell(message)
+
+    def planned(self, cases: int) -> None:
+        self.total, self.number = cases, 0
+
+    def started(self, case: str) -> None:
+        self.number += 1
+        self.working_on(case)
+
+    def working_on(self, case: str) -> None:
+        self.note(f"[{self.number}/{self.total}] {case} ...")
+
+    def finished(self, result: Result, trials: Sequence[Trial]) -> None:
+        if result.status is Status.OK:
+            shown = [point for point in result.points if point.metric.name not in SECONDARY]
+            words = ", ".join(
+                f"{markdown.number(p.value, p.metric.unit)} {p.metric.unit or p.metric.name}" for p in shown
+            )
+        else:
+            words = result.reason + (f" (log: {trials[-1].log})" if trials else "")
+        seconds = sum(trial.duration_s for trial in trials)
+        self.note(
+            f"[{self.number}/{self.total}] {result.case.name}: {result.status} in {seconds:.0f} s: {words}"
+        )
+        for line in result.details.get("log_tail", "").splitlines()[-8:]:
+            self.note(f"    │ {line}")
+
+
+class Bar(Lines):
+    def __init__(self) -> None:
+        from rich import console, progress
+
+        super().__init__()
+        self.bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(bar_width=20),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=console.Console(stderr=True, soft_wrap=True),
+            transient=True,
+            refresh_per_second=2,  # drawing takes CPU time from the trial
+        )
+
+    def planned(self, cases: int) -> None:
+        super().planned(cases)
+        self.task = self.bar.add_task("", total=cases)
+        self.bar.start()
+
+    def working_on(self, case: str) -> None:
+        self.bar.update(self.task, description=case, completed=self.number - 1)
+
+
+@contextmanager
+def display() -> Iterator[Progress]:
+    if not sys.stderr.isatty() or os.environ.get("CI"):
+        yield Lines()
+        return
+    shown = Bar()
+    try:
+        yield shown
+    finally:
+        shown.bar.stop()

@@ -1,0 +1,1 @@
+"""Read `tracker.yaml` and suites; expand a matrix into cases."""

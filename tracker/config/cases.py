@@ -1,0 +1,165 @@
+"""Find a suite file and turn it into the plans of its cases."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tracker import bundled, placeholders
+from tracker.config import matrix, yamlfile
+from tracker.config.matrix import Cell
+from tracker.config.schema import check_placeholders, validate
+from tracker.config.suite import MetricSpec, Selector, Suite
+from tracker.config.yamlfile import Document, Place
+from tracker.domain import units
+from tracker.domain.metrics import BUILT_IN, Metric
+from tracker.domain.plans import CasePlan, DataSet, MetricSource, Needs, Topology
+from tracker.domain.results import Case, case_identity
+from tracker.errors import TrackerError, suggest
+
+LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch"}
+MAX_NAME = 500
+
+
+def built_in_suites() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled.SUITES.glob("*.yaml"))}
+
+
+def find_suite(name_or_file: str) -> Path:
+    shipped = built_in_suites()
+    if Path(name_or_file).is_file():
+        return Path(name_or_file).resolve()
+    if name_or_file in shipped:
+        return shipped[name_or_file]
+    raise TrackerError(
+        f"Suite '{name_or_file}' is neither a file nor built in. {suggest(Path(name_or_file).stem, shipped)}"
+    )
+
+
+def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
+    document = yamlfile.load(path, shown_as)
+    suite = validate(Suite, document)
+    if (suite.workload is None) == (suite.command is None):
+        raise document.error((), "a suite needs either `workload` (a Python script) or `command`, not both.")
+    cells = matrix.expand(suite, document)
+    seen: Selector = {}
+    for key, value in dict.fromkeys(item for cell in cells for item in cell.items()):
+        seen.setdefault(key, []).append(value)
+    known = {key: values + suite.matrix.get(key, []) for key, values in seen.items()}
+    for key in ("needs", "overrides"):
+        for number, entry in enumerate(getattr(suite, key)):
+            matrix.check_selector(document, (key, number, "when"), entry.when, known)
+    _check_templates(suite, document, cells, set(seen))
+    workload = _script(document, ("workload",), path, suite.workload) if suite.workload else None
+    data = suite.data and DataSet(suite.data.name, _script(document, ("data", "make"), path, suite.data.make))
+    metrics = tuple(_metric(document, name, spec) for name, spec in suite.metrics.items())
+    plans = [
+        CasePlan(
+            case=_case(suite, document, cell),
+            suite_file=path,
+            metrics=metrics,
+            workload=workload,
+            command=tuple(suite.command or ()),
+            spelled={key: value.text for key, value in cell.items()},
+            env=suite.env,
+            topology=_topology(suite, document, cell),
+            needs=_needs(suite, cell),
+            data=data,
+            **_effort(suite, cell),
+        )
+        for cell in cells
+    ]
+    if clash := first_clash(plans):
+        one, other = (plan.spelled for plan in clash)
+        differing = [key for key in one | other if one.get(key) != other.get(key)]
+        fix = f"Add {{{differing[0]}}} to it." if differing else "Remove the repeated matrix value."
+        raise document.error(("case",), f"gives two cases the name '{clash[0].case.name}'. {fix}")
+    return plans
+
+
+def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:
+    by_name: dict[str, CasePlan] = {}
+    for plan in plans:
+        if (other := by_name.setdefault(plan.case.name, plan)) is not plan:
+            return other, plan
+    return None
+
+
+def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: set[str]) -> None:
+    templates: list[tuple[Place, str, set[str]]] = [
+        (("case",), suite.case or "", set()),
+        (("table",), suite.table or "", set()),
+        *((("command", n), word, LAUNCH_PLACEHOLDERS) for n, word in enumerate(suite.command or ())),
+        *((("env", name), value, LAUNCH_PLACEHOLDERS) for name, value in suite.env.items()),
+    ]
+    for place, template, extra in templates:
+        check_placeholders(document, place, template, keys | extra)
+        for name in set(placeholders.names(template)) - extra:
+            if (lacking := next((cell for cell in cells if name not in cell), None)) is not None:
+                shown = ", ".join(f"{key}: {value.text}" for key, value in lacking.items())
+                fix = "Set it in that `include` entry, or give it a default under `params`."
+                raise document.error(place, f"uses {{{name}}}, which the case ({shown}) lacks. {fix}")
+
+
+def _case(suite: Suite, document: Document, cell: Cell) -> Case:
+    spelled = {key: value.text for key, value in cell.items()}
+    if suite.case:
+        name = placeholders.fill(suite.case, spelled).strip()
+    else:
+        name = "_".join([suite.name, *(text for key, text in spelled.items() if key not in suite.params)])
+    if not name or len(name) > MAX_NAME or not name.isprintable():
+        raise document.error(("case",), f"must give one line of 1 to {MAX_NAME} characters.")
+    params = {key: value.value for key, value in cell.items()}
+    table = placeholders.fill(suite.table, spelled) if suite.table else suite.name
+    return Case(name, case_identity(params, suite.version), suite.name, table, params)
+
+
+def _script(document: Document, place: Place, suite_file: Path, name: str) -> Path:
+    path = suite_file.parent / name
+    if path.is_file():
+        return path
+    if name.startswith("builtin:"):
+        path = bundled.SUITES / "workloads" / f"{name.removeprefix('builtin:')}.py"
+        if path.is_file():
+            return path
+    raise document.error(place, f"there is no file '{name}'. The path starts at the suite's own folder.")
+
+
+def _metric(document: Document, name: str, spec: MetricSpec) -> MetricSource:
+    known = BUILT_IN.get(name)
+    better = spec.better or (known.better if known else None)
+    if better is None:
+        hint = f"Add `better: lower` or `better: higher`, or use a built-in metric. {suggest(name, BUILT_IN)}"
+        raise document.error(("metrics", name), f"has no direction. {hint}")
+    unit = units.spell(spec.unit) if spec.unit is not None else known.unit if known else ""
+    return MetricSource(Metric(name, unit, better))
+
+
+def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:
+    if "topology" not in cell:
+        return None
+    value = cell["topology"]
+    if topology := Topology.parse(value.text):
+        return topology
+    places: list[Place] = [
+        *(("include", n, "topology") for n, entry in enumerate(suite.include) if value in entry.values()),
+        ("matrix" if "topology" in suite.matrix else "params", "topology"),
+    ]
+    raise document.error(places[0], f"cannot be '{value.text}'. Write 1n8g for 8 GPUs, 1n2c for 2 CPU ranks.")
+
+
+def _effort(suite: Suite, cell: Cell) -> dict[str, Any]:
+    effort = suite.model_dump(include={"trials", "timeout_s", "timing"}, exclude_none=True)
+    for override in suite.overrides:
+        if matrix.matches(cell, override.when):
+            given = override.model_dump(exclude={"when"}, exclude_none=True)
+            effort |= given | {"timing": effort["timing"] | given.get("timing", {})}
+    return effort
+
+
+def _needs(suite: Suite, cell: Cell) -> Needs:
+    specs = [need for need in suite.needs if matrix.matches(cell, need.when)]
+    return Needs(
+        machine=frozenset(kind for need in specs for kind in need.machine),
+        modules=tuple(tuple(need.module) for need in specs if need.module),
+        programs=tuple(need.program for need in specs if need.program),
+    )

@@ -1,0 +1,180 @@
+"""Settings: flags, then the environment, then `tracker.yaml`, then defaults."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
+
+from tracker.config import yamlfile
+from tracker.config.schema import (
+    Env,
+    Model,
+    Name,
+    OneOrMore,
+    check_placeholders,
+    explain,
+    lower_case,
+    validate,
+)
+from tracker.domain.plans import Command
+from tracker.errors import TrackerError, suggest
+
+DEFAULT_TITLE = "{month}_{project}_All_Models_Test_Report_On_{branch}"
+
+ENVIRONMENT = {
+    "TRACKER_DB": ("db",),
+    "TRACKER_CACHE": ("cache",),
+    "TRACKER_LOCK": ("lock",),
+    "TRACKER_PROJECT": ("project",),
+    "TRACKER_BRANCH": ("branch",),
+    "TRACKER_TESTBED": ("testbed",),
+    "TRACKER_TIMEZONE": ("timezone",),
+    "TRACKER_LANG": ("lang",),
+    "TRACKER_PYTHON": ("python",),
+    "TRACKER_AUTHOR": ("github", "author"),
+    "GITHUB_REPOSITORY": ("github", "repository"),
+    "GITHUB_API_URL": ("github", "api_url"),
+}
+
+
+def _command(raw: Any) -> Command:
+    if isinstance(raw, str):
+        return str(raw)
+    if isinstance(raw, list | tuple) and raw and all(isinstance(word, str) for word in raw):
+        return tuple(map(str, raw))
+    raise ValueError("must be a shell script, or a list of a program and its arguments, each in quotes.")
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"'{name}' is not a time zone. {suggest(name, available_timezones())}") from None
+    return name
+
+
+def _repository(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]+/[\w.-]+", name):
+        raise ValueError("must be OWNER/NAME, such as octo-org/models.")
+    return name
+
+
+def _web_address(url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.\[\]:-]+(/[\w./~%+-]*)?", url):
+        raise ValueError("must be an http:// or https:// address with no password in it.")
+    return url.rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Script = Annotated[Command, PlainValidator(_command)]
+
+
+class GitHubSettings(Model):
+    repository: Annotated[str, AfterValidator(_repository)] | None = None
+    api_url: WebAddress = "https://api.github.com"
+    author: Name | None = None
+    issue_title: Name = DEFAULT_TITLE
+    labels: OneOrMore[Name] = Field(default_factory=list)
+    max_wait_s: float = Field(default=120, ge=0)
+
+
+class Settings(Model):
+    project: Name | None = None
+    repo: Path | None = None
+    repo_url: WebAddress | None = None
+    ref: Name = "HEAD"
+    branch: Name | None = None
+    setup: Script | None = None
+    build: Script | None = None
+    build_timeout_s: float = Field(default=4 * 3600, gt=0)
+    python: Name | None = None
+    env: Env = Field(default_factory=dict)
+    pass_env: OneOrMore[Name] = Field(default_factory=list)
+    suites: OneOrMore[Name] = Field(default_factory=lambda: ["resnet50", "wdl"], min_length=1)
+    data: dict[str, Path] = Field(default_factory=dict)
+    db: Name = Field(default_factory=lambda: str(data_folder() / "tracker.db"))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tracker"))
+    lock: Path = Path("/tmp/tracker-measuring.lock")  # not TMPDIR: every user of the box must agree on it
+    testbed: Name | None = None
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"
+    templates: Path | None = None
+    github: GitHubSettings = Field(default_factory=GitHubSettings)
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("tracker")
+
+
+def load(config: Path | None = None, **flags: object) -> Settings:
+    """Flags that were not given are None."""
+    values = _from_file(config)
+    origins: dict[tuple[str | int, ...], str] = {}
+    given: dict[str, Any] = {"github": {}}
+    for variable, place in ENVIRONMENT.items():
+        if text := os.environ.get(variable):
+            (given if len(place) == 1 else given["github"])[place[-1]] = text
+            origins[place] = variable
+    for key, value in flags.items():
+        if value is not None:
+            given[key] = value
+            origins[(key,)] = f"--{key}"
+    given["github"] = values.get("github", {}) | given["github"]
+    try:
+        return Settings.model_validate(values | _anchored(given, Path.cwd()))
+    except ValidationError as error:
+        place_of_error, message = explain(error.errors()[0])
+        raise TrackerError(f"{origins.get(place_of_error, place_of_error[0])}: {message}") from None
+
+
+def _from_file(config: Path | None) -> dict[str, Any]:
+    if config is None and os.environ.get("TRACKER_CONFIG"):
+        config = Path(os.environ["TRACKER_CONFIG"])
+    config = config or next((p for p in (Path("tracker.yaml"), Path("tracker.yml")) if p.exists()), None)
+    if config is None:
+        return {}
+    document = yamlfile.load(config)
+    settings = validate(Settings, document)
+    _check_templates(document, settings)
+    values = {key: getattr(settings, key) for key in settings.model_fields_set}
+    values["github"] = settings.github.model_dump(exclude_unset=True)
+    return _anchored(values, config.resolve().parent)
+
+
+def _check_templates(document: yamlfile.Document, settings: Settings) -> None:
+    for key, command in (("setup", settings.setup), ("build", settings.build)):
+        known = {"python", "host_python", "cache"} | ({"checkout"} if key == "build" else set())
+        for word in [command] if isinstance(command, str) else command or ():
+            check_placeholders(document, (key,), word, known)
+    check_placeholders(document, ("python",), settings.python or "", {"checkout", "cache"})
+    for name, value in settings.env.items():
+        check_placeholders(document, ("env", name), value, {"checkout", "cache"})
+    title = settings.github.issue_title
+    check_placeholders(document, ("github", "issue_title"), title, {"month", "project", "branch"})
+
+
+def _anchored(values: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    """Make paths absolute, since trials run in other folders."""
+
+    def anchor(path: object) -> Path:
+        return base / os.path.expanduser(str(path))  # noqa: PTH111 (Path's raises for an unknown user)
+
+    result = dict(values)
+    for key in {"repo", "cache", "lock", "templates"} & result.keys():
+        result[key] = anchor(result[key])
+    if "data" in result:
+        result["data"] = {name: anchor(folder) for name, folder in result["data"].items()}
+    if result.get("db") and "://" not in result["db"]:
+        result["db"] = str(anchor(result["db"]))
+    if "/" in result.get("python", "") and not result["python"].startswith("{"):
+        result["python"] = str(anchor(result["python"]))
+    if "suites" in result:
+        result["suites"] = [
+            str(anchor(suite)) if anchor(suite).is_file() else suite for suite in result["suites"]
+        ]
+    return result

@@ -1,0 +1,74 @@
+"""The keys of a suite file."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from tracker.config.schema import Env, Model, Name, OneOrMore, Param, Text, Whole, lower_case
+from tracker.domain.plans import Hardware
+
+Axis = Annotated[OneOrMore[Param], Field(min_length=1)]
+Selector = dict[str, Axis]
+Trials = Annotated[Whole, Field(ge=1, le=1000)]
+Timeout = Annotated[float, Field(gt=0, le=30 * 86400)]
+
+
+class MetricSpec(Model):
+    unit: Text | None = None
+    better: Annotated[Literal["lower", "higher"], BeforeValidator(lower_case)] | None = None
+
+
+class NeedSpec(Model):
+    when: Selector = Field(default_factory=dict)
+    machine: OneOrMore[Hardware] = Field(default_factory=list)
+    module: OneOrMore[Name] = Field(default_factory=list)
+    program: Name | None = None
+
+
+class DataSpec(Model):
+    name: Name
+    make: Name
+
+
+class TimingSpec(Model):
+    """Unset keys keep the measuring module's defaults."""
+
+    warmup_s: float | None = Field(default=None, ge=0)
+    measure_s: float | None = Field(default=None, gt=0)
+    sample_s: float | None = Field(default=None, gt=0)
+    precision: float | None = Field(default=None, gt=0, lt=1)
+
+
+class OverrideSpec(Model):
+    when: Selector
+    trials: Trials | None = None
+    timeout_s: Timeout | None = None
+    timing: TimingSpec | None = None
+
+
+def _named(raw: object) -> object:
+    if isinstance(raw, list) and all(isinstance(name, str) for name in raw):
+        return dict.fromkeys(raw)
+    return raw
+
+
+class Suite(Model):
+    name: Name
+    version: Name = "1"
+    description: Text = ""
+    workload: Name | None = None
+    command: list[Text] | None = Field(default=None, min_length=1)
+    case: Name | None = None
+    table: Name | None = None
+    params: dict[str, Param] = Field(default_factory=dict)
+    matrix: dict[str, Axis] = Field(default_factory=dict)
+    exclude: list[Selector] = Field(default_factory=list)
+    include: list[dict[str, Param]] = Field(default_factory=list)
+    needs: list[NeedSpec] = Field(default_factory=list)
+    env: Env = Field(default_factory=dict)
+    data: DataSpec | None = None
+    metrics: Annotated[dict[str, MetricSpec], BeforeValidator(_named), Field(min_length=1)]
+    trials: Trials = 1
+    timeout_s: Timeout = 1800
+    timing: TimingSpec = Field(default_factory=TimingSpec)
+    overrides: list[OverrideSpec] = Field(default_factory=list)

@@ -1,0 +1,43 @@
+"""What is measured: a metric's name, unit and direction."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from tracker.domain import units
+
+Better = Literal["lower", "higher"]
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    name: str
+    unit: str
+    better: Better
+
+    def admits(self, value: float) -> bool:
+        """Zero is a failure for a time or a rate, and a true value for an error or a count."""
+        if value > 0:
+            return math.isfinite(value)
+        timed = units.kind(self.unit) not in (None, "bytes") or self.name in ("latency", "throughput")
+        return math.isfinite(value) and not timed
+
+
+BUILT_IN = {
+    metric.name: metric
+    for metric in (
+        Metric("memory", "MiB", "lower"),
+        Metric("throughput", "samples/s", "higher"),
+        Metric("latency", "ms", "lower"),
+        Metric("top1", "%", "higher"),
+        Metric("tflops", "TFLOP/s", "higher"),
+        Metric("max_abs_diff", "", "lower"),
+        Metric("cosine", "", "higher"),
+        Metric("torch_memory", "MiB", "lower"),
+        Metric("prepare", "s", "lower"),
+        Metric("input_wait", "%", "lower"),
+    )
+}
+
+# These explain a result. They are stored and shown, but stay out of the main tables.
+SECONDARY = frozenset({"torch_memory", "prepare", "input_wait"})

@@ -1,0 +1,60 @@
+"""What is to be measured, and how: the cases of a suite, ready to launch."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from tracker.domain.metrics import Metric
+from tracker.domain.results import Case
+
+Command = str | tuple[str, ...]  # a shell script, or a program and its arguments
+Hardware = Literal["gpu", "no_gpu", "cxx"]
+
+
+@dataclass(frozen=True)
+class Topology:
+    nodes: int
+    ranks: int  # on each node
+    on_gpu: bool
+
+    @classmethod
+    def parse(cls, text: str) -> "Topology | None":
+        match = re.fullmatch(r"([1-9]\d{0,3})n([1-9]\d{0,3})([gc])", text)
+        return cls(int(match[1]), int(match[2]), match[3] == "g") if match else None
+
+
+@dataclass(frozen=True)
+class Needs:
+    machine: frozenset[Hardware] = frozenset()
+    modules: tuple[tuple[str, ...], ...] = ()  # one of each group
+    programs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    make: Path  # a script that fills a folder, for when the settings name none
+
+
+@dataclass(frozen=True)
+class MetricSource:
+    metric: Metric
+
+
+@dataclass(frozen=True)
+class CasePlan:
+    case: Case
+    suite_file: Path
+    metrics: tuple[MetricSource, ...]
+    trials: int
+    timeout_s: float
+    workload: Path | None = None
+    command: tuple[str, ...] = ()
+    spelled: Mapping[str, str] = field(default_factory=dict)  # the parameters as the suite wrote them
+    env: Mapping[str, str] = field(default_factory=dict)
+    topology: Topology | None = None
+    needs: Needs = Needs()
+    data: DataSet | None = None
+    timing: Mapping[str, float] = field(default_factory=dict)

@@ -1,0 +1,116 @@
+"""What was measured: runs, their results, and the trials and points of each."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from enum import StrEnum
+
+from tracker.domain.metrics import Metric
+
+Scalar = str | int | float | bool
+
+
+class Status(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    OOM = "oom"
+    TIMEOUT = "timeout"
+    SKIPPED = "skipped"
+    MISSING = "missing"  # planned and not yet measured
+
+    @property
+    def is_failure(self) -> bool:
+        return self in (Status.FAILED, Status.OOM, Status.TIMEOUT)
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    sha: str
+    subject: str = ""
+    position: int | None = None  # length of its first-parent history, where git knows it
+    repo_url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Testbed:
+    __test__ = False  # pytest would collect it by its name
+
+    name: str
+    fingerprint: str = ""  # empty where the hardware is not known
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: str
+    identity: str = ""  # empty where only the name is known
+    suite: str = field(default="", compare=False)
+    table: str = field(default="", compare=False)
+    params: Mapping[str, Scalar] = field(default_factory=dict, compare=False)
+
+
+def case_identity(params: Mapping[str, Scalar], version: str) -> str:
+    """Covers the parameters and the suite's version, not the script's text."""
+    return hashlib.sha256(json.dumps([version, dict(params)], sort_keys=True).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    metric: str
+    value: float
+    warmup: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    status: Status
+    reason: str = ""
+    samples: tuple[Sample, ...] = ()
+    duration_s: float = 0.0
+    log: str = ""
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    metric: Metric
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    case: Case
+    status: Status
+    reason: str = ""
+    points: tuple[Point, ...] = ()
+    details: Mapping[str, str] = field(default_factory=dict)
+
+    def point(self, metric: str) -> Point | None:
+        return next((point for point in self.points if point.metric.name == metric), None)
+
+
+@dataclass(frozen=True, slots=True)
+class BuildFailure:
+    reason: str
+    log_tail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    night: date
+    revision: Revision
+    testbed: Testbed
+    project: str = ""
+    branch: str = ""
+    tracked: bool = True  # on the tracked branch, so that it may move a baseline
+    tracker_version: str = ""  # empty for imported results
+    attempt: int = 1  # raised by measuring the same night and commit again
+    environment: Mapping[str, str] = field(default_factory=dict)
+    build_failure: BuildFailure | None = None
+    results: tuple[Result, ...] = ()
+
+    @property
+    def line(self) -> str:
+        """Which history the run belongs to: empty for the tracked branch, else its own branch."""
+        return "" if self.tracked else self.branch

@@ -1,0 +1,28 @@
+"""Errors that are shown to the user without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class TrackerError(Exception):
+    """Bad usage or input. Nothing was changed."""
+
+    exit_code = 2
+
+
+class ServiceError(TrackerError):
+    """An outside service failed. Results are kept."""
+
+    exit_code = 3
+
+
+def suggest(word: str, valid: Iterable[str]) -> str:
+    """A sentence that names the valid word nearest to `word`, or all of them if none is near."""
+    by_lower = {name.lower(): name for name in valid}
+    if not by_lower:
+        return "There are none to choose from."
+    near = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.55)
+    if near:
+        return f"Did you mean '{by_lower[near[0]]}'?"
+    names = sorted(by_lower.values())
+    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."

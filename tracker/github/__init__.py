@@ -1,0 +1,1 @@
+"""Issues and comments, on GitHub or a server with the same API."""

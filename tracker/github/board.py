@@ -1,0 +1,159 @@
+"""Keep a month's issue and its comments as they should be, however often that is asked for.
+
+A hidden marker says what an issue or comment is, and its author says that it is ours. Every attempt
+lists before it writes, so a write whose answer was lost is found rather than repeated.
+"""
+
+import contextlib
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from tracker.github.api import Api, Passing, Refused
+
+ACTIONS_BOT = "github-actions[bot]"
+MAX_TITLE = 256
+
+Item = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Issue:
+    title: str
+    body: str
+    month: date
+    labels: Sequence[str] = ()
+    number: int | None = None  # where it was last time
+
+    @property
+    def marker(self) -> str:
+        return f"<!-- tracker:issue {hashlib.sha256(self.title.encode()).hexdigest()[:16]} -->"
+
+
+class Board:
+    def __init__(self, api: Api, repository: str, author: str | None = None, also: str | None = None) -> None:
+        """`also` is who our posts turned out to be by, last time, if not the expected author."""
+        self.api = api
+        self.root = f"/repos/{repository}"
+        self.author = author
+        self.also = also
+
+    def ensure_issue(self, issue: Issue) -> int:
+        """Find or create the issue, and return its number."""
+        return self.api.retrying(lambda: self._ensure_issue(issue))
+
+    def put_body(self, number: int, issue: Issue) -> None:
+        """Replace the tracker's part of the issue's body. What people wrote above its marker stays."""
+
+        def put() -> None:
+            current = _text(self.api.call("GET", f"{self.root}/issues/{number}"))
+            above = current.partition(issue.marker)[0].strip()
+            wanted = f"{above}\n\n{issue.marker}\n{issue.body}".strip()
+            if current != wanted:
+                self._write("PATCH", f"/issues/{number}", {"body": wanted})
+
+        self.api.retrying(put)
+
+    def put_comments(self, number: int, key: str, parts: Sequence[str]) -> str:
+        """Make `parts` the only comments with this key, and return the address of the first."""
+        return self.api.retrying(lambda: self._put_comments(number, key, parts))
+
+    def own_comments(self, number: int) -> list[Item]:
+        return self.api.retrying(lambda: list(self._own_comments(number)))
+
+    def _ensure_issue(self, issue: Issue) -> int:
+        found = self._remembered(issue) or self._listed(issue)
+        if found is None:
+            body = f"{issue.marker}\n{issue.body}".strip()
+            found = self._write("POST", "/issues", {"title": issue.title[:MAX_TITLE], "body": body})
+        number = int(found["number"])
+        if issue.labels and issue.number != number:
+            # Afterwards, since Gitea refuses names on creation. A report matters more than its label.
+            with contextlib.suppress(Refused):
+                self.api.call("POST", f"{self.root}/issues/{number}/labels", {"labels": list(issue.labels)})
+        return number
+
+    def _remembered(self, issue: Issue) -> Item | None:
+        if issue.number is None:
+            return None
+        path = f"{self.root}/issues/{issue.number}"
+        try:
+            found = self.api.call("GET", path)
+        except Refused as refusal:
+            if refusal.status in (301, 404, 410):
+                return None
+            raise
+        # PyGithub follows a moved issue into its new repository without a word.
+        here = isinstance(found, dict) and str(found.get("url", path)).lower().endswith(path.lower())
+        return found if here and self._is_the_issue(found, issue) else None
+
+    def _listed(self, issue: Issue) -> Item | None:
+        since = min(issue.month, date.today()) - timedelta(days=2)
+        items = self.api.list(f"{self.root}/issues", state="all", since=f"{since}T00:00:00Z")
+        candidates = [item for item in items if self._is_the_issue(item, issue)]
+        return min(candidates, key=lambda item: int(item["number"]), default=None)
+
+    def _is_the_issue(self, item: Item, issue: Issue) -> bool:
+        if item.get("pull_request"):
+            return False
+        titled = item.get("title") == issue.title[:MAX_TITLE]
+        if titled and item.get("author_association") in ("OWNER", "MEMBER", "COLLABORATOR"):
+            return True
+        return (titled or issue.marker in _text(item)) and self._is_ours(item)
+
+    def _put_comments(self, number: int, key: str, parts: Sequence[str]) -> str:
+        marker = re.compile(rf"<!-- tracker:comment {re.escape(key)} part (\d+) -->")
+        existing: dict[int, Item] = {}
+        surplus = []
+        for comment in self._own_comments(number):
+            if match := marker.fullmatch(_text(comment).rpartition("\n")[2]):
+                part = int(match[1])
+                if part > len(parts) or existing.setdefault(part, comment) is not comment:
+                    surplus.append(comment)
+        for part, text in enumerate(parts, 1):
+            body = f"{text.strip()}\n\n<!-- tracker:comment {key} part {part} -->"
+            if part not in existing:
+                existing[part] = self._write("POST", f"/issues/{number}/comments", {"body": body})
+            elif _text(existing[part]) != body:
+                self._write("PATCH", f"/issues/comments/{existing[part]['id']}", {"body": body})
+        for comment in surplus:
+            self.api.call("DELETE", f"{self.root}/issues/comments/{comment['id']}")
+        return str(existing[1].get("html_url", ""))
+
+    def _own_comments(self, number: int) -> Iterator[Item]:
+        return filter(self._is_ours, self.api.list(f"{self.root}/issues/{number}/comments"))
+
+    def _write(self, verb: str, path: str, body: Item) -> Item:
+        try:
+            written = self.api.call(verb, self.root + path, body)
+        except Refused as refusal:
+            if verb == "PATCH" and refusal.status == 404:
+                raise Passing(str(refusal)) from None  # deleted since it was listed
+            raise
+        # A redirected write comes back as a success with nothing in it.
+        if not isinstance(written, dict) or not written.get("id"):
+            raise Refused(f"GitHub did not store {verb} {self.root}{path}. Was the repository renamed?", 307)
+        if verb == "POST" and not self._is_ours(written):
+            self.also = _login(written)
+        return written
+
+    def _is_ours(self, item: Item) -> bool:
+        if self.author is None:
+            try:
+                self.author = str(self.api.call("GET", "/user")["login"])
+            except Refused as refusal:
+                if refusal.status not in (403, 404):
+                    raise
+                self.author = ACTIONS_BOT  # a job's token may not ask who it is
+        return _login(item).lower() in {name.lower() for name in (self.author, self.also) if name}
+
+
+def _login(item: Item) -> str:
+    return str((item.get("user") or {}).get("login", ""))
+
+
+def _text(item: Item) -> str:
+    return str(item.get("body") or "").replace("\r\n", "\n").strip()

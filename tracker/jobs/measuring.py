@@ -1,0 +1,63 @@
+"""Measure one case: its data, then its trials, then its points."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tracker import reasons
+from tracker.analysis.points import summarise
+from tracker.domain.plans import CasePlan
+from tracker.domain.results import Result, Status, Trial
+from tracker.measure import datasets, git, launch
+from tracker.measure.gpus import Gpu
+from tracker.measure.trial import run_trial
+from tracker.measure.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Bench:
+    workspace: Workspace
+    gpus: Sequence[Gpu]
+    data: Mapping[str, Path]
+    logs: Path
+
+    def measure(self, plan: CasePlan) -> tuple[Result, list[Trial]]:
+        """The first trial that does not end well decides the result, and no more are run."""
+        try:
+            data = plan.data and datasets.folder_for(
+                plan.data, self.data, self.workspace, self.logs / "data.log"
+            )
+        except datasets.DataError as error:
+            return Result(plan.case, Status.FAILED, reasons.say("data_failed", text=error)), []
+        beside = plan.suite_file.parent
+        folder = self.workspace.checkout or (plan.command and git.work_tree_of(beside)) or beside
+        trials: list[Trial] = []
+        with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as compile_cache:
+            setting = launch.Setting(self.workspace, folder, self.gpus, Path(compile_cache), data)
+            while len(trials) < plan.trials and all(trial.status is Status.OK for trial in trials):
+                log = self.logs / f"{file_name(plan.case.name)}.{len(trials) + 1}.log"
+                trials.append(run_trial(plan, setting, log))
+        result = summarise(plan.case, (source.metric for source in plan.metrics), trials)
+        return replace(result, details={**result.details, "workload": _workload_hash(plan)}), trials
+
+
+def file_name(name: str) -> str:
+    safe = re.sub(r"[^A-Za-z0-9_+-]", "_", name)[:120]
+    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def _workload_hash(plan: CasePlan) -> str:
+    """Covers the script and the neighbours it imports, so a report can say that the benchmark changed."""
+    digest = hashlib.sha256(repr((plan.command, dict(plan.env))).encode())
+    files = [plan.workload] if plan.workload else []
+    for path in files:
+        source = path.read_bytes()
+        digest.update(source)
+        for module in re.findall(rb"^\s*(?:from|import) (\w+)", source, re.MULTILINE):
+            neighbour = path.with_name(f"{module.decode()}.py")
+            if neighbour.is_file() and neighbour not in files:
+                files.append(neighbour)
+    return digest.hexdigest()[:12]

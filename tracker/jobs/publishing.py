@@ -1,0 +1,98 @@
+"""Post the nights that are due to their months' issues."""
+
+import hashlib
+import os
+from datetime import date
+
+from tracker import placeholders
+from tracker.config.settings import Settings
+from tracker.errors import ServiceError, TrackerError
+from tracker.github.api import Api, Refused
+from tracker.github.board import Board, Issue
+from tracker.jobs import locks, reporting
+from tracker.jobs.progress import Progress
+from tracker.report import comment, split
+from tracker.store import memo, outbox, reading
+from tracker.store.database import Database
+
+
+def connect(settings: Settings) -> Board:
+    """Checks the settings; makes no request yet."""
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    if not token or not token.isascii() or not token.isprintable():
+        raise TrackerError("GITHUB_TOKEN holds no token. Set it to one that may write issues.")
+    if not settings.github.repository:
+        raise TrackerError("No repository. Set GITHUB_REPOSITORY, or `github.repository`, to OWNER/NAME.")
+    api = Api(settings.github.api_url, token, settings.github.max_wait_s)
+    return Board(api, settings.github.repository, settings.github.author)
+
+
+def publish(
+    database: Database, settings: Settings, board: Board, only: tuple[date, str] | None, progress: Progress
+) -> list[str]:
+    """Post what is due, oldest first, or `only` one night and line. Returns the comments' addresses."""
+    if not database.exists:
+        return []
+    with locks.held(database.path.with_name(database.path.name + ".lock"), "posting", progress):
+        with database.write() as connection:
+            if only:
+                outbox.mark_due(connection, *only)
+            due = [each for each in outbox.due(connection) if only in (None, (each.night, each.line))]
+        poster = _Poster(database, settings, board)
+        addresses, faults = [], []
+        for each in due:
+            try:
+                addresses.append(poster.post(each))
+                progress.note(f"Posted {each.night}: {addresses[-1]}")
+            except ServiceError as fault:
+                faults.append(f"{each.night} was not posted. {fault}")
+                # Last month's locked issue must not hold back this month's reports.
+                if not isinstance(fault, Refused) or fault.status == 401:
+                    break
+    if faults:
+        raise ServiceError("\n".join([*faults, "The results are kept; `tracker publish` sends them."]))
+    return addresses
+
+
+class _Poster:
+    def __init__(self, database: Database, settings: Settings, board: Board) -> None:
+        self.database, self.settings, self.board = database, settings, board
+        self.templates = reporting.templates_for(settings)
+        self.place = f"{settings.github.api_url}/{settings.github.repository}"
+        with database.read() as connection:
+            board.also = memo.get(connection, f"author {self.place}")
+
+    def post(self, due: outbox.Due) -> str:
+        day = reporting.load_day(self.database, due.night, due.line)
+        lead = self.templates.say("continued", night=due.night)
+        parts = split.split(comment.render(day, self.templates), lead=lead)
+        issue = self._issue(due)
+        try:
+            number = self.board.ensure_issue(issue)
+            self._remember(f"issue {self.place} {issue.title}", str(number))
+            key = (
+                f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
+            )
+            address = self.board.put_comments(number, key, parts)
+        finally:
+            if self.board.also:
+                self._remember(f"author {self.place}", self.board.also)
+        with self.database.write() as connection:
+            outbox.mark_sent(connection, due)
+        return address
+
+    def _issue(self, due: outbox.Due) -> Issue:
+        settings, month = self.settings, due.night.replace(day=1)
+        with self.database.read() as connection:
+            project, branch = reading.latest_names(connection)
+            project = settings.project or project or str(settings.github.repository).rpartition("/")[2]
+            branch = due.line or settings.branch or branch or "main"
+            names = {"month": f"{month:%Y%m}", "project": project, "branch": branch}
+            title = placeholders.fill(settings.github.issue_title, names)
+            number = memo.get(connection, f"issue {self.place} {title}")
+        body = self.templates.render("issue.md.j2", project=project, branch=branch, month=month)
+        return Issue(title, body, month, settings.github.labels, int(number) if number else None)
+
+    def _remember(self, key: str, value: str) -> None:
+        with self.database.write() as connection:
+            memo.put(connection, key, value)

@@ -1,0 +1,103 @@
+"""What is under test: a commit of a repository, or the installed torch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tracker.config.settings import Settings
+from tracker.domain.results import BuildFailure, Revision
+from tracker.errors import TrackerError
+from tracker.jobs.planning import workspace_for
+from tracker.jobs.progress import Progress
+from tracker.measure import machine
+from tracker.measure.git import Repository
+from tracker.measure.workspace import Checkout, Workspace
+
+TORCH_URL = "https://github.com/pytorch/pytorch"
+
+
+@dataclass(frozen=True)
+class Subject:
+    revision: Revision
+    project: str
+    branch: str
+    workspace: Workspace
+    tracked: bool = True
+    checkout: Checkout | None = None
+    failure: BuildFailure | None = None  # of the set-up command
+
+
+def find(
+    settings: Settings, setup_log: Path, is_interrupted: Callable[[Revision], bool], progress: Progress
+) -> Subject:
+    if settings.repo is None and (settings.ref != "HEAD" or settings.build):
+        what = "`build`" if settings.build else f"--ref {settings.ref}"
+        raise TrackerError(f"{what} needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
+    subject = _commit(settings, settings.repo, progress) if settings.repo else _torch(settings)
+    # Upgrading torch now would leave an interrupted night without its commit.
+    if settings.setup and (settings.repo or not is_interrupted(subject.revision)):
+        progress.note(f"Setting up (log: {setup_log}).")
+        failure = replace(subject.workspace, checkout=None).run(
+            settings.setup, setup_log, settings.build_timeout_s
+        )
+        subject = replace(subject if settings.repo else _torch(settings), failure=failure)
+    if not subject.revision.sha:
+        if not subject.failure:
+            raise TrackerError(
+                f"{subject.workspace.python} does not run or has no torch, so there is nothing to measure. "
+                "Check `python` in tracker.yaml, or name a repository with --repo."
+            )
+        return replace(subject, revision=Revision("unknown"))
+    return subject
+
+
+def build(subject: Subject, settings: Settings, log: Path, progress: Progress) -> BuildFailure | None:
+    checkout = subject.checkout
+    if subject.failure or checkout is None or checkout.is_built:
+        return subject.failure
+    commands = [settings.build] if settings.build else []
+    if (checkout.path / ".gitmodules").exists():
+        commands.insert(0, ("git", "submodule", "update", "--init", "--recursive"))
+    if commands:
+        progress.note(f"Building {subject.revision.sha[:7]} (log: {log}).")
+    for command in commands:
+        if failure := subject.workspace.run(command, log, settings.build_timeout_s):
+            return failure
+    checkout.mark_built()
+    return None
+
+
+def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
+    repository = Repository.open(folder)
+    revision = repository.revision(settings.ref)
+    revision = replace(revision, repo_url=settings.repo_url or revision.repo_url)
+    branch = settings.branch or repository.default_branch()
+    if repository.find(branch) is None:
+        raise TrackerError(f"{repository.root} has no branch '{branch}'. Check `branch` in tracker.yaml.")
+    tracked = repository.is_on(revision.sha, branch)
+    if settings.ref == "HEAD" and repository.has_edits():
+        progress.note(f"Uncommitted changes in {repository.root} are not measured; {revision.sha[:7]} is.")
+    checkout = Checkout(
+        settings.cache, repository, revision.sha, (settings.build, settings.python, settings.env)
+    )
+    if not checkout.is_built:
+        checkout.refresh()
+    return Subject(
+        revision=revision,
+        project=settings.project or repository.name(),
+        branch=branch if tracked else repository.branch_of(settings.ref, revision.sha),
+        workspace=workspace_for(settings, checkout.path),
+        tracked=tracked,
+        checkout=checkout,
+    )
+
+
+def _torch(settings: Settings) -> Subject:
+    """Its revision's SHA is empty where there is no torch."""
+    workspace = workspace_for(settings, None)
+    software = machine.probe(workspace.python, workspace.env, (), machine.this_machine())
+    version = software.versions.get("torch", "")
+    revision = Revision(
+        software.torch_commit or version, f"torch {version}", None, settings.repo_url or TORCH_URL
+    )
+    return Subject(revision, settings.project or "PyTorch", settings.branch or "main", workspace)

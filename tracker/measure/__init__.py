@@ -1,0 +1,1 @@
+"""Check out and build a revision, describe the testbed, launch and watch a trial."""

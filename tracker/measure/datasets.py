@@ -1,0 +1,29 @@
+"""The folder that a case trains from: the user's, or one made once and cached."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from tracker.domain.plans import DataSet
+from tracker.measure.workspace import Workspace
+
+MAKE_TIMEOUT_S = 3600
+
+
+class DataError(Exception):
+    pass
+
+
+def folder_for(data: DataSet, named: Mapping[str, Path], workspace: Workspace, log: Path) -> Path:
+    if data.name in named:
+        return named[data.name]
+    folder = workspace.cache / "data" / hashlib.sha256(data.make.read_bytes()).hexdigest()[:12]
+    if not folder.is_dir():
+        partial = folder.with_suffix(".partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        if failure := workspace.run(("{python}", str(data.make), str(partial)), log, MAKE_TIMEOUT_S):
+            raise DataError(failure.reason)
+        partial.rename(folder)
+    return folder

@@ -1,0 +1,131 @@
+"""Ask git about a repository, and check a commit out apart from the user's working tree."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker.domain.results import Revision
+from tracker.errors import TrackerError
+from tracker.measure.process import child_environment
+
+# Set inside a git hook, these would point every command at the user's own working tree.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+class GitError(TrackerError):
+    pass
+
+
+def _git(folder: Path, *args: str) -> str:
+    env = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(folder), *args],
+            env=env | {"GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed. Install it to measure a repository.") from None
+    if done.returncode:
+        message = re.sub(r"://[^/@\s]+@", "://", done.stderr.strip())
+        raise GitError(f"git {args[0]} failed in {folder}: {message}")
+    return done.stdout.strip()
+
+
+def _ask(folder: Path, *args: str) -> str | None:
+    try:
+        return _git(folder, *args)
+    except GitError:
+        return None
+
+
+def work_tree_of(folder: Path) -> Path | None:
+    root = _ask(folder, "rev-parse", "--show-toplevel")
+    return Path(root) if root else None
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+
+    @classmethod
+    def open(cls, folder: Path) -> "Repository":
+        try:
+            _git(folder, "rev-parse", "--git-dir")
+        except GitError as error:
+            raise TrackerError(f"{error}\nPoint --repo, or `repo` in tracker.yaml, at a clone.") from None
+        return cls(work_tree_of(folder) or folder.resolve())
+
+    def find(self, ref: str) -> str | None:
+        """The full SHA of a ref. A branch that exists only on `origin` counts, as in an Actions checkout."""
+        for name in (ref, f"origin/{ref}"):
+            if sha := _ask(
+                self.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+            ):
+                return sha
+        return None
+
+    def revision(self, ref: str) -> Revision:
+        sha = self.find(ref)
+        if sha is None:
+            raise TrackerError(
+                f"{self.root} has no commit '{ref}'. Check the name, or fetch it "
+                "(in Actions, check out with `fetch-depth: 0`)."
+            )
+        shallow = _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
+        position = None if shallow else int(_git(self.root, "rev-list", "--first-parent", "--count", sha))
+        subject = _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
+        return Revision(sha, subject, position, self.web_address())
+
+    def web_address(self) -> str:
+        """Where `origin` can be browsed, without any password that its address holds."""
+        url = _ask(self.root, "config", "remote.origin.url") or ""
+        path = r"(?P<path>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?"
+        if match := re.fullmatch(rf"(?P<scheme>https?)://(?:[^/]*@)?(?P<host>[\w.:-]+)/{path}", url):
+            return f"{match['scheme']}://{match['host']}/{match['path']}"
+        if match := re.fullmatch(rf"(?:ssh://)?[\w.-]+@(?P<host>[\w.-]+)(?::\d+/|[:/]){path}", url):
+            return f"https://{match['host']}/{match['path']}"
+        return ""
+
+    def name(self) -> str:
+        return self.web_address().rpartition("/")[2] or self.root.name.removesuffix(".git")
+
+    def default_branch(self) -> str:
+        if remote := _ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+            return remote.removeprefix("origin/")
+        usual = next((name for name in ("main", "master") if self.find(name)), None)
+        return usual or _ask(self.root, "symbolic-ref", "--short", "HEAD") or "HEAD"
+
+    def has_edits(self) -> bool:
+        return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
+
+    def is_on(self, sha: str, branch: str) -> bool:
+        tips = (branch, f"origin/{branch}")
+        return any(_ask(self.root, "merge-base", "--is-ancestor", "--", sha, tip) is not None for tip in tips)
+
+    def branch_of(self, ref: str, sha: str) -> str:
+        """A name for a commit that is not on the tracked branch."""
+        named = (
+            _ask(self.root, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref) or ""
+        )
+        holders = _git(
+            self.root, "for-each-ref", "--format=%(refname)", "--contains", sha, "refs/heads", "refs/remotes"
+        )
+        for name in (named, *holders.splitlines()):
+            if match := re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", name):
+                return match[1]
+        return "detached"
+
+    def check_out(self, sha: str, target: Path) -> None:
+        """A clone rather than a worktree, which would write into the user's `.git`."""
+        _git(target.parent, "clone", "-q", "--no-checkout", "--", str(self.root), str(target))
+        if _ask(target, "cat-file", "-e", sha) is None:
+            _git(target, "fetch", "-q", "--update-shallow", "origin", sha)
+        _git(target, "checkout", "-q", "--detach", sha)
+        # Submodules may be named relative to the real origin.
+        if origin := _ask(self.root, "config", "remote.origin.url"):
+            _git(target, "remote", "set-url", "origin", re.sub(r"^(https?://)[^/]*@", r"\1", origin))

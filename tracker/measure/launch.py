@@ -1,0 +1,79 @@
+"""The command line and environment of one trial."""
+
+import json
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker import bundled, placeholders
+from tracker.domain.plans import CasePlan
+from tracker.measure.gpus import Gpu
+from tracker.measure.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a case's trials share."""
+
+    workspace: Workspace
+    folder: Path  # where they run
+    gpus: Sequence[Gpu]
+    compile_cache: Path  # empty before the first trial
+    data: Path | None = None
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    env: dict[str, str]
+    gpus: Sequence[Gpu]
+    output: Path
+
+
+def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
+    topology, python = plan.topology, setting.workspace.python
+    gpus = setting.gpus[: topology.ranks if topology.on_gpu else 0] if topology else setting.gpus
+    output = scratch / "ranks"
+    output.mkdir()
+    spec = {
+        "params": dict(plan.case.params),
+        "device": topology and ("cuda" if topology.on_gpu else "cpu"),
+        "data": setting.data and str(setting.data),
+        "timing": dict(plan.timing),
+        "output": str(output),
+        "launched_at": time.time(),
+    }
+    (scratch / "trial.json").write_text(json.dumps(spec))
+    values = {
+        **plan.spelled,
+        "python": python,
+        "checkout": str(setting.folder),
+        "suite_dir": str(plan.suite_file.parent),
+        "scratch": str(scratch),
+    }
+    env = dict(setting.workspace.env) | {
+        "TRACKER_TRIAL": str(scratch / "trial.json"),
+        "PYTHONUNBUFFERED": "1",
+        "TORCHINDUCTOR_CACHE_DIR": str(setting.compile_cache / "inductor"),
+        "TRITON_CACHE_DIR": str(setting.compile_cache / "triton"),
+    }
+    if topology or gpus:
+        # By UUID, so that the GPUs used are the GPUs watched: CUDA and NVML number them differently.
+        env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu.uuid for gpu in gpus)
+    if topology and plan.workload:
+        env["OMP_NUM_THREADS"] = "1"  # torchrun sets this only for several ranks, which would skew scaling
+    env |= {name: placeholders.fill(value, values) for name, value in plan.env.items()}
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(bundled.HARNESS)]))
+    if plan.workload is None:
+        command = [placeholders.fill(word, values) for word in plan.command]
+    elif topology is None:
+        command = [python, str(plan.workload)]
+    else:
+        # -P's effect, for any Python: `-m` would put the checkout first on the path, and a checkout of
+        # PyTorch would then shadow the torch that was built from it.
+        torchrun = "import sys; del sys.path[0]; from torch.distributed.run import main; main()"
+        ranks = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={topology.ranks}"]
+        command = [python, "-c", torchrun, *ranks, "--log-dir", str(scratch / "torchrun"), str(plan.workload)]
+    return Launch(command, env, gpus, output)

@@ -1,0 +1,60 @@
+"""Read what the workloads' measuring module wrote: versioned JSON lines, a file for each rank."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tracker import reasons
+from tracker.domain.results import Sample, Status
+
+VERSION = 1
+
+
+@dataclass
+class Output:
+    samples: list[Sample] = field(default_factory=list)
+    peaks: dict[str, float] = field(default_factory=dict)  # the largest over the ranks
+    notes: dict[str, str] = field(default_factory=dict)
+    errors: list[tuple[float, Status, str]] = field(default_factory=list)
+    unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
+    unreadable: str | None = None
+
+    def first_error(self) -> tuple[Status, str] | None:
+        """When one rank dies the others fail too, but later and with less to say."""
+        return min(self.errors)[1:] if self.errors else None
+
+
+def read(folder: Path) -> Output:
+    output = Output()
+    for path in sorted(folder.glob("rank[0-9]*.jsonl")):
+        # What follows the last newline is half a line from a rank that was killed.
+        for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
+            try:
+                _add(output, int(path.stem.removeprefix("rank")), json.loads(line))
+            except (ValueError, KeyError, TypeError) as error:
+                output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {error}")
+    return output
+
+
+def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
+    if record["v"] != VERSION:
+        raise ValueError(f"format version {record['v']}; this tracker reads version {VERSION}")
+    match record["type"]:
+        case "sample":
+            output.samples.append(
+                Sample(str(record["metric"]), float(record["value"]), bool(record.get("warmup")))
+            )
+        case "peak":
+            output.peaks[record["metric"]] = max(
+                float(record["value"]), output.peaks.get(record["metric"], 0)
+            )
+        case "note":
+            output.notes[str(record["name"])] = reasons.one_line(str(record["value"]))
+        case "error":
+            reason = reasons.one_line(str(record["reason"]))
+            output.errors.append((float(record["at"]), Status(record["status"]), reason))
+        case "begin":
+            output.unfinished.add(rank)
+        case "end":
+            output.unfinished.discard(rank)

@@ -1,0 +1,113 @@
+"""Run one trial in a fresh process and decide how it ended."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from tracker import reasons
+from tracker.domain.plans import CasePlan
+from tracker.domain.results import Sample, Status, Trial
+from tracker.measure import launch, process, protocol
+from tracker.measure.gpus import GpuWatch
+
+# These exist only on some devices or for some workloads, so their absence is no failure.
+OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
+GPU_IN_USE_MIB = 32  # any CUDA context takes more
+
+_OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemory|\bMemoryError|bad_alloc|can't allocate memory", re.I)
+_TORCHRUN_FAILED = re.compile(r"^.*failed \(exitcode: (-?\d+)\) local_rank", re.MULTILINE)
+
+
+def run_trial(plan: CasePlan, setting: launch.Setting, log: Path) -> Trial:
+    log.unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as scratch:
+        started = launch.prepare(plan, setting, Path(scratch))
+        watch, oom_kills = GpuWatch(started.gpus), _oom_kills()
+        ended = process.run(
+            started.command,
+            cwd=setting.folder,
+            env=started.env,
+            log=log,
+            timeout_s=plan.timeout_s,
+            poll=watch.poll,
+        )
+        output = protocol.read(started.output)
+    details = output.notes | watch.details()
+    samples = output.samples + [Sample(name, value) for name, value in output.peaks.items() if name != "rss"]
+    if not any(sample.metric == "memory" for sample in samples):
+        source, memory = _memory(plan, watch, output.peaks.get("rss", ended.peak_rss_mib))
+        samples += [] if memory is None else [Sample("memory", memory)]
+        details["memory_source"] = source
+    failure = _failure(plan, ended, output, log, _oom_kills() > oom_kills) or _unusable(plan, samples)
+    status, reason = failure or (Status.OK, "")
+    if status.is_failure:
+        details["log_tail"] = _own_output(log, lines=20)[0]
+    return Trial(status, reason, tuple(samples), ended.duration_s, str(log), details)
+
+
+def _memory(plan: CasePlan, watch: GpuWatch, rss_mib: float | None) -> tuple[str, float | None]:
+    peak = watch.peak_mib()
+    if plan.topology:
+        on_gpu = plan.topology.on_gpu
+    else:
+        on_gpu = "gpu" in plan.needs.machine or bool(watch.error) or (peak or 0) >= GPU_IN_USE_MIB
+    return ("gpu", peak) if on_gpu else ("rss", rss_mib)
+
+
+def _failure(
+    plan: CasePlan, ended: process.Exit, output: protocol.Output, log: Path, kernel_killed: bool
+) -> tuple[Status, str] | None:
+    error = output.first_error()
+    if ended.ok:
+        if output.unreadable:
+            return Status.FAILED, output.unreadable
+        if output.unfinished and not error:
+            return Status.FAILED, reasons.say("unfinished", rank=min(output.unfinished))
+        return error
+    text, worker_code = _own_output(log, lines=200)
+    code = ended.code if worker_code is None else worker_code
+    if code in (-9, 137) and kernel_killed and not ended.timed_out:
+        return Status.OOM, reasons.say("oom_killed")
+    # A rank that a signal ended wrote no error; the errors of the others only follow from its death.
+    if error and (code > 0 or ended.timed_out or not output.unfinished or error[0] is Status.OOM):
+        return error
+    reason = process.explain(process.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
+    if ended.timed_out:
+        return Status.TIMEOUT, reason
+    if line := next((line for line in text.splitlines()[-30:] if _OUT_OF_MEMORY.search(line)), None):
+        return Status.OOM, reasons.one_line(line)
+    return Status.FAILED, reason
+
+
+def _own_output(log: Path, lines: int) -> tuple[str, int | None]:
+    """The end of the log without torchrun's summary, and the exit code of the worker that it blames.
+
+    torchrun itself exits with 1 whatever the cause.
+    """
+    text = process.tail(log, lines=1000, size=64_000)
+    failed = _TORCHRUN_FAILED.search(text)
+    own = (text[: failed.start()] if failed else text).splitlines()
+    kept = [line[:300] for line in own if "torch/distributed/elastic" not in line][-lines:]
+    return "\n".join(kept), int(failed[1]) if failed else None
+
+
+def _unusable(plan: CasePlan, samples: Sequence[Sample]) -> tuple[Status, str] | None:
+    for source in plan.metrics:
+        metric = source.metric
+        values = [sample.value for sample in samples if sample.metric == metric.name and not sample.warmup]
+        if not values and metric.name not in OPTIONAL_METRICS:
+            return Status.FAILED, reasons.say("no_metric", text=metric.name)
+        for value in values:
+            if not metric.admits(value):
+                return Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
+    if not {source.metric.name for source in plan.metrics} & {sample.metric for sample in samples}:
+        return Status.FAILED, reasons.say("no_metric", text=plan.metrics[0].metric.name)
+    return None
+
+
+def _oom_kills() -> int:
+    """How often the kernel has killed a process for memory; the victim itself sees only SIGKILL."""
+    path = Path("/proc/vmstat")
+    match = re.search(r"^oom_kill (\d+)", path.read_text(), re.MULTILINE) if path.exists() else None
+    return int(match[1]) if match else 0

@@ -1,0 +1,96 @@
+"""A day's comment: gather what the template shows."""
+
+from dataclasses import dataclass
+
+from tracker.domain.day import Day
+from tracker.domain.results import Result, Run, Status
+from tracker.report import markdown, tables
+from tracker.report.phrases import Phrases
+from tracker.report.templates import Templates
+
+MAX_LOGS = 10
+
+
+@dataclass(frozen=True)
+class Absent:
+    """The cases that were skipped, or are missing, for one reason."""
+
+    line: str
+    cases: list[str]
+
+
+def render(day: Day, templates: Templates) -> str:
+    say = templates.say
+    failed = [result for run in day.runs for result in run.results if result.status.is_failure]
+    return templates.render(
+        "comment.md.j2",
+        day=day,
+        headline=_headline(day, say),
+        notes=_notes(day, say),
+        tables=tables.main_tables(day, say),
+        compared=_compared(day, say),
+        missing=_absent(day, Status.MISSING, say),
+        skipped=_absent(day, Status.SKIPPED, say),
+        logs=[result for result in failed if result.details.get("log_tail")][:MAX_LOGS],
+        secondary=tables.secondary_table(day, say),
+        facts=[(run, _facts(run, say)) for run in day.runs],
+    )
+
+
+def _having(day: Day, *statuses: Status) -> list[Result]:
+    return [result for run in day.runs for result in run.results if result.status in statuses]
+
+
+def _count(day: Day, *statuses: Status) -> int:
+    return len({(run.testbed, r.case) for run in day.runs for r in run.results if r.status in statuses})
+
+
+def _headline(day: Day, say: Phrases) -> str:
+    measured, missing = _count(day, Status.OK), _count(day, Status.MISSING)
+    failing = _count(day, Status.FAILED, Status.OOM, Status.TIMEOUT)
+    broken = any(run.build_failure for run in day.runs)
+    counts = {"measured": measured, "failing": failing, "missing": 0 if broken else missing}
+    words = [say("verdict.build_failed")] * broken + [
+        say(f"verdict.{k}", n=n) for k, n in counts.items() if n
+    ]
+    mark = "🔴" if broken or failing else "🟡" if missing or not measured else "⚪"
+    commits = dict.fromkeys(markdown.commit(run.revision.sha, run.revision.repo_url) for run in day.runs)
+    parts = [f"{mark} {day.night}", ", ".join(commits), say("pause").join(words) or say("verdict.nothing")]
+    return " · ".join(filter(None, parts))
+
+
+def _notes(day: Day, say: Phrases) -> list[str]:
+    branches = dict.fromkeys(run.branch for run in day.runs if not run.tracked)
+    return [say("other_branch", branch=markdown.code(branch)) for branch in branches]
+
+
+def _compared(day: Day, say: Phrases) -> str:
+    shas = dict.fromkeys(previous.sha for previous in day.previous.values())
+    url = next((run.revision.repo_url for run in day.runs), "")
+    return say("compared", commits=say.join((markdown.commit(sha, url) for sha in shas), 4)) if shas else ""
+
+
+def _absent(day: Day, status: Status, say: Phrases) -> list[Absent]:
+    by_reason: dict[str, set[str]] = {}
+    for result in _having(day, status):
+        by_reason.setdefault(result.reason, set()).add(result.case.name)
+    return [
+        Absent(
+            say(f"absent.{status}", n=len(names), reason=say.reason(reason) or say("no_reason")),
+            [markdown.text(name) for name in sorted(names, key=tables.natural)],
+        )
+        for reason, names in sorted(by_reason.items())
+    ]
+
+
+def _facts(run: Run, say: Phrases) -> list[tuple[str, str]]:
+    decoders = sorted({result.details["decoder"] for result in run.results if "decoder" in result.details})
+    facts = {
+        "testbed": run.testbed.name,
+        "hardware": run.testbed.fingerprint,
+        "subject": run.revision.subject,
+        **run.environment,
+        "decoder": ", ".join(decoders),
+        "tracker": run.tracker_version,
+    }
+    return [(say.term("fact", name), markdown.code(value)) for name, value in facts.items() if value]

@@ -1,0 +1,74 @@
+"""Put other people's text into GitHub's Markdown so that it stays text."""
+
+import math
+import re
+from collections.abc import Sequence
+
+# Letters and digits, with inner separators: nothing here can start emphasis, a tag or a mention.
+_HARMLESS = re.compile(r"[^\W_]+(?:(?:[_./=+-]|[ ,] ?)[^\W_]+)*")
+_LINKED_BY_GITHUB = re.compile(r"www\.|\bgh-\d|\b[0-9a-f]{7,40}\b|^\d+\.", re.IGNORECASE)
+
+
+def text(words: object) -> str:
+    """Plain where that is safe, else a code span, in which GitHub neither links nor pings."""
+    line = _one_line(words)
+    return line if _HARMLESS.fullmatch(line) and not _LINKED_BY_GITHUB.search(line) else code(line)
+
+
+def code(words: object) -> str:
+    line = _one_line(words)
+    if not line:
+        return ""
+    ticks = "`" * (_longest_backticks(line) + 1)
+    pad = " " if "`" in line else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def row(cells: Sequence[str]) -> str:
+    """A table's row. A pipe splits a cell even inside a code span."""
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def log_block(log: str) -> str:
+    """The bar keeps a line from passing for an Actions command, a fence or one of our markers."""
+    lines = (
+        "│ " + "".join(c for c in line.expandtabs(4) if c.isprintable())[:300] for line in log.splitlines()
+    )
+    return "```text\n" + "\n".join(lines) + "\n```"
+
+
+def short(sha: str) -> str:
+    return sha[:7] if re.fullmatch(r"[0-9a-f]{13,}", sha) else sha
+
+
+def commit(sha: str, repo_url: str = "") -> str:
+    linkable = repo_url and re.fullmatch(r"[0-9a-f]{7,}", sha)
+    return link(code(short(sha)), f"{repo_url}/commit/{sha}" if linkable else "")
+
+
+def link(label: str, url: str) -> str:
+    return f"[{label}]({url})" if re.fullmatch(r"https?://[\w.:/~%+\[\]-]+", url) else label
+
+
+def number(value: float, unit: str = "") -> str:
+    """Four significant digits, and every digit of a larger whole part."""
+    if value == 0 or (value == round(value) and abs(value) < 1e15) or (unit == "MiB" and abs(value) >= 100):
+        return f"{value:,.0f}"
+    if not 1e-4 <= abs(value) < 1e15:
+        return f"{value:.3e}"
+    return f"{value:,.{max(0, 3 - math.floor(math.log10(abs(value))))}f}"
+
+
+def change(before: float, after: float) -> str:
+    if before == 0:
+        return "0.0%" if after == 0 else f"{after:+.4g}"
+    percent = 100 * (after - before) / abs(before)
+    return "0.0%" if abs(percent) < 0.05 else f"{percent:+,.{0 if abs(percent) >= 10 else 1}f}%"
+
+
+def _one_line(words: object) -> str:
+    return "".join(char if char.isprintable() else " " for char in str(words)).strip()
+
+
+def _longest_backticks(line: str) -> int:
+    return max(map(len, re.findall(r"`+", line)), default=0)

@@ -1,0 +1,68 @@
+"""The report's words in one language, from templates/phrases/ and the user's overrides."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+from tracker import bundled, placeholders, reasons
+from tracker.errors import TrackerError, suggest
+from tracker.report import markdown
+from tracker.textfile import read_text
+
+
+class Phrases:
+    def __init__(self, lang: str, overrides: Path | None = None) -> None:
+        self.lang = lang
+        self._words = {f"reason.{key}": english for key, english in reasons.ENGLISH.items()}
+        self._words |= _read(bundled.TEMPLATES / "phrases" / f"{lang}.toml")
+        if overrides and (path := overrides / "phrases" / f"{lang}.toml").exists():
+            self._override(path)
+
+    def __call__(self, key: str, **values: object) -> str:
+        """Values go in as they are: the caller makes foreign text safe."""
+        template = (values.get("n") == 1 and self._words.get(f"{key}_one")) or self._words[key]
+        return placeholders.fill(template, {name: str(value) for name, value in values.items()})
+
+    def join(self, items: Iterable[str], limit: int = 8) -> str:
+        words = list(items)
+        if len(words) > limit:
+            words = [*words[: limit - 1], self("more", n=len(words) - limit + 1)]
+        if len(words) < 2:
+            return "".join(words)
+        return self("and", most=self("comma").join(words[:-1]), last=words[-1])
+
+    def term(self, group: str, name: str) -> str:
+        """A metric, unit or fact, translated if it is one of the tracker's own."""
+        return self._words.get(f"{group}.{name}") or markdown.text(name)
+
+    def amount(self, value: float, unit: str) -> str:
+        figure = markdown.number(value, unit)
+        return f"{figure}%" if unit == "%" else f"{figure} {self.term('unit', unit)}".strip()
+
+    def reason(self, reason: str) -> str:
+        if (parsed := reasons.parse(reason)) is None:
+            return markdown.code(reason)
+        key, values = parsed
+        return self(f"reason.{key}", **{k: markdown.code(v) if k == "text" else v for k, v in values.items()})
+
+    def _override(self, path: Path) -> None:
+        for key, template in _read(path).items():
+            if key not in self._words and key.split(".")[0] not in ("metric", "unit", "fact"):
+                raise TrackerError(f"{path}: unknown phrase '{key}'. {suggest(key, self._words)}")
+            known = placeholders.names(self._words.get(key.removesuffix("_one"), ""))
+            for name in set(placeholders.names(template)) - set(known):
+                raise TrackerError(f"{path}: {key}: unknown placeholder {{{name}}}. {suggest(name, known)}")
+            self._words[key] = template
+
+
+def _read(path: Path) -> dict[str, str]:
+    try:
+        data = tomllib.loads(read_text(path, limit_mib=1))
+    except tomllib.TOMLDecodeError as error:
+        raise TrackerError(f'{path}: {error}. Write each phrase as key = "text".') from None
+    flat = {}
+    for key, value in data.items():
+        flat |= (
+            {f"{key}.{k}": str(v) for k, v in value.items()} if isinstance(value, dict) else {key: str(value)}
+        )
+    return flat

@@ -1,0 +1,124 @@
+"""Lay a night's results out as tables: one for each model, mode and kind."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tracker.domain.day import Day, SeriesKey
+from tracker.domain.metrics import BUILT_IN, SECONDARY
+from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.report import markdown
+from tracker.report.phrases import Phrases
+
+Row = list[tuple[Run, Result]]  # one case, at each of the night's commits that measured it
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every string is finished Markdown."""
+
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def caption_of(case: Case) -> str:
+    """The suite's caption; for an imported `Model_mode_kind_..._1n8g`, its first three words."""
+    named = re.fullmatch(r"([^_]+)_([^_]+)_([^_]+)_(?:.+_)?\d+n\d+[gc]", case.name)
+    return case.table or (" ".join(named.groups()) if named else "")
+
+
+def natural(name: str) -> list[str]:
+    """A sort key that puts b512 before b65536."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def in_order(metrics: Iterable[str]) -> list[str]:
+    built_in = list(BUILT_IN)
+    return sorted(
+        set(metrics), key=lambda name: (built_in.index(name) if name in BUILT_IN else len(built_in), name)
+    )
+
+
+def main_tables(day: Day, say: Phrases) -> list[Table]:
+    several = len({run.testbed for run in day.runs}) > 1
+    tables = []
+    for (testbed, name), rows in _grouped(day.runs).items():
+        caption = say("caption" if name else "caption_plain", night=day.night, name=markdown.text(name))
+        if several:
+            caption += f" · {markdown.text(testbed.name)}"
+        tables.append(_table(caption, rows, day, say))
+    return tables
+
+
+def secondary_table(day: Day, say: Phrases) -> Table | None:
+    """The figures that explain a result, for all cases together."""
+    found = [
+        (run, result)
+        for rows in _grouped(day.runs).values()
+        for row in rows
+        for run, result in row
+        if any(point.metric.name in SECONDARY for point in result.points)
+    ]
+    metrics = in_order(
+        p.metric.name for _, result in found for p in result.points if p.metric.name in SECONDARY
+    )
+    lines = []
+    for run, result in found:
+        where = f" · {markdown.commit(run.revision.sha)} · {markdown.text(run.testbed.name)}"
+        name = markdown.text(result.case.name) + (where if len(day.runs) > 1 else "")
+        lines.append([name, *(_cell(run, result, metric, day, say) for metric in metrics)])
+    return Table("", [say("case"), *(say.term("metric", m) for m in metrics)], lines) if found else None
+
+
+def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
+    groups: dict[tuple[Testbed, str], dict[str, Row]] = {}
+    for run in runs:
+        for result in run.results:
+            if result.status is Status.OK or result.status.is_failure:
+                rows = groups.setdefault((run.testbed, caption_of(result.case)), {})
+                rows.setdefault(result.case.name, []).append((run, result))
+    return {
+        key: [groups[key][name] for name in sorted(groups[key], key=natural)]
+        for key in sorted(groups, key=lambda key: (key[0].name, natural(key[1])))
+    }
+
+
+def _table(caption: str, rows: list[Row], day: Day, say: Phrases) -> Table:
+    names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
+    metrics = [name for name in names if name not in SECONDARY] or names or ["result"]
+    runs = [run for run in day.runs if any(run is other for row in rows for other, _ in row)]
+    several = len({run.revision.sha for run in day.runs}) > 1
+    header = [say("case")]
+    for run in runs:
+        commit = f" {markdown.commit(run.revision.sha, run.revision.repo_url)}" if several else ""
+        header += [say.term("metric", metric) + commit for metric in metrics]
+    lines = []
+    for row in rows:
+        cells = [markdown.text(row[0][1].case.name)]
+        for run in runs:
+            result = next((result for other, result in row if other is run), None)
+            if result and result.status is Status.OK:
+                cells += [_cell(run, result, metric, day, say) for metric in metrics]
+            else:
+                cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
+        lines.append(cells)
+    return Table(caption, header, lines)
+
+
+def failure(result: Result, say: Phrases) -> str:
+    status = say(f"status.{result.status}")
+    return "❌ " + (
+        say("labelled", label=status, text=say.reason(result.reason)) if result.reason else status
+    )
+
+
+def _cell(run: Run, result: Result, metric: str, day: Day, say: Phrases) -> str:
+    point = result.point(metric)
+    if point is None:
+        return ""
+    amount = say.amount(point.value, point.metric.unit)
+    previous = day.previous.get((SeriesKey(run.testbed, result.case, point.metric), run.revision.sha))
+    if previous is None or metric == "input_wait":  # a share near zero changes by meaningless percentages
+        return amount
+    return f"{amount} ({markdown.change(previous.value, point.value)})"

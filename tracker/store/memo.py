@@ -1,0 +1,16 @@
+"""Small facts that save work and can be found out again, such as the number of a month's issue."""
+
+import sqlalchemy as sa
+
+from tracker.store import schema
+from tracker.store.database import Connection
+
+
+def get(connection: Connection, key: str) -> str | None:
+    value: str | None = connection.scalar(sa.select(schema.memo.c.value).filter_by(key=key))
+    return value
+
+
+def put(connection: Connection, key: str, value: str) -> None:
+    connection.execute(schema.memo.delete().filter_by(key=key))
+    connection.execute(schema.memo.insert().values(key=key, value=value))

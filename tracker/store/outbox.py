@@ -1,0 +1,37 @@
+"""Which nights' comments are due. One stays due until GitHub has its current body."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import sqlalchemy as sa
+
+from tracker.store import schema
+from tracker.store.database import Connection
+
+
+@dataclass(frozen=True)
+class Due:
+    night: date
+    line: str
+    version: int
+
+
+def mark_due(connection: Connection, night: date, line: str) -> None:
+    table = schema.outbox
+    update = table.update().filter_by(night=night, line=line).values(version=table.c.version + 1)
+    if not connection.execute(update).rowcount:
+        connection.execute(table.insert().values(night=night, line=line, version=1, sent_version=0))
+
+
+def due(connection: Connection) -> list[Due]:
+    table = schema.outbox
+    query = sa.select(table.c.night, table.c.line, table.c.version).where(
+        table.c.version > table.c.sent_version
+    )
+    return [Due(*row) for row in connection.execute(query.order_by(table.c.night, table.c.line))]
+
+
+def mark_sent(connection: Connection, sent: Due) -> None:
+    """Results that arrived while it was being posted leave it due."""
+    update = schema.outbox.update().filter_by(night=sent.night, line=sent.line)
+    connection.execute(update.values(sent_version=sent.version))

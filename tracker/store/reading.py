@@ -1,0 +1,131 @@
+"""Read runs back, with their results and points."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.domain.metrics import Metric
+from tracker.domain.results import BuildFailure, Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.store import schema
+from tracker.store.database import Connection
+
+_RUNS_AT_ONCE = 50
+_STATUS = {status.value: status for status in Status}
+
+
+def nights(connection: Connection, line: str | None = "") -> list[date]:
+    """Every night with a run on a line (None: on any), oldest first."""
+    query = sa.select(schema.run.c.night).distinct().filter_by(purpose=schema.NIGHTLY).order_by("night")
+    return list(connection.scalars(query if line is None else query.filter_by(line=line)))
+
+
+def lines(connection: Connection, night: date | None = None) -> list[str]:
+    """The lines that have runs, the tracked one first."""
+    query = sa.select(schema.run.c.line).distinct().filter_by(purpose=schema.NIGHTLY).order_by("line")
+    return list(connection.scalars(query if night is None else query.filter_by(night=night)))
+
+
+def latest_names(connection: Connection) -> tuple[str, str]:
+    """The project and branch of the latest run on the tracked line that has them."""
+    table = schema.run
+    latest = sa.select(table).filter_by(line="").order_by(table.c.id.desc()).limit(1)
+    project = connection.scalar(latest.with_only_columns(table.c.project).where(table.c.project != ""))
+    branch = connection.scalar(latest.with_only_columns(table.c.branch).where(table.c.branch != ""))
+    return project or "", branch or ""
+
+
+def runs(
+    connection: Connection,
+    first: date = date.min,
+    last: date = date.max,
+    line: str | None = "",
+    sha: str | None = None,
+    only: Callable[[str], bool] | None = None,
+) -> Iterator[Run]:
+    """Runs by night and then in the order of their commits. `only` chooses cases by name."""
+    table, revision = schema.run, schema.revision
+    query = (
+        sa.select(
+            table,
+            *revision.c["sha", "subject", "position", "repo_url"],
+            *schema.testbed.c["name", "fingerprint"],
+        )
+        .join_from(table, revision)
+        .join(schema.testbed)
+        .where(table.c.night.between(first, last), table.c.purpose == schema.NIGHTLY)
+        .order_by(
+            table.c.night,
+            revision.c.position,
+            revision.c.sha,
+            table.c.testbed_id,
+            table.c.line,
+            table.c.attempt,
+        )
+    )
+    if line is not None:
+        query = query.where(table.c.line == line)
+    if sha is not None:
+        query = query.where(revision.c.sha == sha)
+    reader = _ResultReader(connection, only)
+    rows = iter(connection.execute(query))
+    while batch := list(itertools.islice(rows, _RUNS_AT_ONCE)):
+        results = reader.read([row.id for row in batch])
+        yield from (_run(row, results[row.id]) for row in batch)
+
+
+def _run(row: sa.Row[Any], results: list[Result]) -> Run:
+    return Run(
+        night=row.night,
+        revision=Revision(row.sha, row.subject, row.position, row.repo_url),
+        testbed=Testbed(row.name, row.fingerprint),
+        project=row.project,
+        branch=row.line or row.branch,
+        tracked=not row.line,
+        tracker_version=row.tracker_version,
+        attempt=row.attempt,
+        environment=json.loads(row.environment),
+        build_failure=BuildFailure(row.build_error, row.build_log or "") if row.build_error else None,
+        results=tuple(results),
+    )
+
+
+class _ResultReader:
+    def __init__(self, connection: Connection, only: Callable[[str], bool] | None) -> None:
+        self.connection = connection
+        self.chosen = only is not None
+        self.cases = {
+            row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params))
+            for row in connection.execute(sa.select(schema.case))
+            if only is None or only(row.name)
+        }
+        self.series = {
+            row.id: (row.bench_case_id, Metric(row.metric, row.unit, row.better))
+            for row in connection.execute(sa.select(schema.series))
+            if row.bench_case_id in self.cases
+        }
+
+    def read(self, run_ids: Sequence[int]) -> dict[int, list[Result]]:
+        points: dict[tuple[int, int], list[Point]] = {}
+        for run_id, series_id, value in self._rows(schema.point, run_ids, "series_id", self.series):
+            case_id, metric = self.series[series_id]
+            points.setdefault((run_id, case_id), []).append(Point(metric, value))
+        results: dict[int, list[Result]] = {run_id: [] for run_id in run_ids}
+        for run_id, case_id, status, reason, details in self._rows(
+            schema.result, run_ids, "bench_case_id", self.cases
+        ):
+            found = tuple(points.get((run_id, case_id), ()))
+            facts = {} if details == "{}" else json.loads(details)
+            results[run_id].append(Result(self.cases[case_id], _STATUS[status], reason, found, facts))
+        return results
+
+    def _rows(
+        self, table: sa.Table, run_ids: Sequence[int], column: str, wanted: dict[int, Any]
+    ) -> Sequence[Any]:
+        query = sa.select(table).where(table.c.run_id.in_(run_ids)).order_by(table.c.run_id, table.c[column])
+        if self.chosen:  # as literals, since SQLite limits the number of parameters
+            query = query.where(table.c[column].in_(sa.bindparam("ids", list(wanted), literal_execute=True)))
+        return self.connection.execute(query).all()

@@ -1,0 +1,154 @@
+"""Write a run as it is measured: every case pending first, then each result as it ends."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.domain import units
+from tracker.domain.results import BuildFailure, Case, Result, Run, Status, Trial
+from tracker.store import outbox, schema
+from tracker.store.catalog import Catalog, find_revision, insert
+from tracker.store.database import Connection, Database
+
+_UNFINISHED = (Status.MISSING, Status.SKIPPED)  # what was skipped may have become possible
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def run_values(run: Run) -> dict[str, Any]:
+    """A run's columns, apart from its links."""
+    return {
+        "night": run.night,
+        "line": run.line,
+        "purpose": schema.NIGHTLY,
+        "attempt": run.attempt,
+        "project": run.project,
+        "branch": run.branch,
+        "tracker_version": run.tracker_version,
+        "environment": json.dumps(dict(run.environment)),
+        "started_at": now(),
+    }
+
+
+def interrupted_night(database: Database, run: Run, since: datetime) -> date | None:
+    """The night of a run of this commit, on this testbed, that started after `since` and has cases left."""
+    table = schema.run
+    with database.read() as connection:
+        revision = find_revision(connection, run.revision.sha)
+        if revision is None:
+            return None
+        pending = sa.exists().where(
+            schema.result.c.run_id == table.c.id, schema.result.c.status == Status.MISSING
+        )
+        query = (
+            sa.select(table.c.night, pending)
+            .join(schema.testbed)
+            .where(schema.testbed.c.name == run.testbed.name, table.c.revision_id == revision.id)
+            .where(table.c.line == run.line, table.c.started_at >= since.astimezone(UTC).replace(tzinfo=None))
+            .where(table.c.tracker_version != "", table.c.purpose == schema.NIGHTLY)
+            .where(table.c.build_error.is_(None))
+            .order_by(table.c.id.desc())
+        )
+        latest = connection.execute(query).first()
+    return latest[0] if latest and latest[1] else None
+
+
+@dataclass(frozen=True)
+class Recording:
+    database: Database
+    run: Run
+    run_id: int
+    testbed_id: int
+    attempt: int
+    left: frozenset[Case]
+
+    @classmethod
+    def begin(cls, database: Database, run: Run, again: bool = False) -> "Recording":
+        """Start the run, whose results are its planned cases, or take up the one that is stored."""
+        table = schema.run
+        with database.write() as connection:
+            catalog = Catalog(connection)
+            links = {
+                "revision_id": catalog.revision(run.revision),
+                "testbed_id": catalog.testbed(run.testbed),
+            }
+            query = sa.select(table).filter_by(
+                night=run.night, line=run.line, purpose=schema.NIGHTLY, **links
+            )
+            attempts = connection.execute(query.order_by(table.c.attempt)).all()
+            if attempts and not again:
+                run_id, attempt = attempts[-1].id, attempts[-1].attempt
+            else:
+                attempt = attempts[-1].attempt + 1 if attempts else 1
+                run_id = insert(connection, table, **links, **run_values(run) | {"attempt": attempt})
+            stored = sa.select(schema.result).where(schema.result.c.run_id.in_([row.id for row in attempts]))
+            rows = [] if again else connection.execute(stored.order_by(schema.result.c.run_id)).all()
+            status = {row.bench_case_id: row.status for row in rows}
+            left = [r for r in run.results if status.get(catalog.case(r.case), Status.MISSING) in _UNFINISHED]
+            for pending in left:
+                _put_result(connection, run_id, catalog.case(pending.case), pending)
+            outbox.mark_due(connection, run.night, run.line)
+        return cls(database, run, run_id, links["testbed_id"], attempt, frozenset(r.case for r in left))
+
+    def describe(self, environment: Mapping[str, str], failure: BuildFailure | None = None) -> None:
+        values = {
+            "environment": json.dumps(dict(environment)),
+            "build_error": failure and failure.reason,
+            "build_log": failure and failure.log_tail,
+        }
+        with self.database.write() as connection:
+            connection.execute(schema.run.update().filter_by(id=self.run_id).values(values))
+            outbox.mark_due(connection, self.run.night, self.run.line)
+
+    def save(self, *results: Result, trials: Sequence[Trial] = ()) -> None:
+        with self.database.write() as connection:
+            catalog = Catalog(connection)
+            for result in results:
+                case_id = catalog.case(result.case)
+                _put_result(connection, self.run_id, case_id, result)
+                for point in result.points:
+                    series_id, unit = catalog.series(self.testbed_id, case_id, point.metric)
+                    value = units.convert(point.value, point.metric.unit, unit)
+                    insert(connection, schema.point, run_id=self.run_id, series_id=series_id, value=value)
+                for trial in trials:
+                    _add_trial(connection, self.run_id, case_id, trial)
+            outbox.mark_due(connection, self.run.night, self.run.line)
+
+
+def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:
+    key = {"run_id": run_id, "bench_case_id": case_id}
+    values = {
+        "status": result.status.value,
+        "reason": result.reason,
+        "details": json.dumps(dict(result.details)),
+    }
+    if not connection.execute(schema.result.update().filter_by(**key).values(values)).rowcount:
+        insert(connection, schema.result, **key, **values)
+
+
+def _add_trial(connection: Connection, run_id: int, case_id: int, trial: Trial) -> None:
+    trial_id = insert(
+        connection,
+        schema.trial,
+        run_id=run_id,
+        bench_case_id=case_id,
+        status=trial.status.value,
+        reason=trial.reason,
+        log=trial.log,
+        details=json.dumps(dict(trial.details)),
+        duration_s=trial.duration_s,
+    )
+    rows = [
+        {"trial_id": trial_id, "number": n, "metric": s.metric, "warmup": s.warmup, "value": s.value}
+        for n, s in enumerate(trial.samples)
+        if math.isfinite(s.value)
+    ]
+    if rows:
+        connection.execute(schema.sample.insert(), rows)

@@ -1,0 +1,144 @@
+"""The tables as the latest migration leaves them. docs/storage.md explains each."""
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+# Every constraint has a name, since SQLite migrations that rebuild a table drop those without one.
+metadata = MetaData(
+    naming_convention={"uq": "uq_%(table_name)s", "fk": "fk_%(table_name)s_%(column_0_name)s"}
+)
+
+revision = Table(
+    "revision",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("sha", Text, nullable=False, unique=True),
+    Column("subject", Text, nullable=False),
+    Column("repo_url", Text, nullable=False),
+    Column("position", Integer),
+)
+
+testbed = Table(
+    "testbed",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    UniqueConstraint("name", "fingerprint"),
+)
+
+case = Table(
+    "bench_case",  # CASE is a keyword
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("identity", Text, nullable=False),
+    Column("suite", Text, nullable=False),
+    Column("caption", Text, nullable=False),
+    Column("params", Text, nullable=False),
+    UniqueConstraint("name", "identity"),
+)
+
+run = Table(
+    "run",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("night", Date, nullable=False),
+    Column("revision_id", ForeignKey("revision.id"), nullable=False),
+    Column("testbed_id", ForeignKey("testbed.id"), nullable=False),
+    Column("attempt", Integer, nullable=False),
+    Column("line", Text, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("project", Text, nullable=False),
+    Column("branch", Text, nullable=False),
+    Column("tracker_version", Text, nullable=False),
+    Column("environment", Text, nullable=False),
+    Column("started_at", DateTime, nullable=False),  # UTC
+    Column("build_error", Text),
+    Column("build_log", Text),
+    UniqueConstraint("night", "revision_id", "testbed_id", "line", "purpose", "attempt"),
+    Index("ix_run_revision", "revision_id"),
+)
+NIGHTLY = "nightly"  # the purpose of a run that belongs in reports, measured or imported
+
+result = Table(
+    "result",
+    metadata,
+    Column("run_id", ForeignKey("run.id"), primary_key=True),
+    Column("bench_case_id", ForeignKey("bench_case.id"), primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("details", Text, nullable=False),
+)
+
+trial = Table(
+    "trial",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", ForeignKey("run.id"), nullable=False),
+    Column("bench_case_id", ForeignKey("bench_case.id"), nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("log", Text, nullable=False),
+    Column("details", Text, nullable=False),
+    Column("duration_s", Double, nullable=False),
+    Index("ix_trial_result", "run_id", "bench_case_id"),
+)
+
+sample = Table(
+    "sample",
+    metadata,
+    Column("trial_id", ForeignKey("trial.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("metric", Text, nullable=False),
+    Column("warmup", Boolean, nullable=False),
+    Column("value", Double, nullable=False),
+)
+
+series = Table(
+    "series",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("testbed_id", ForeignKey("testbed.id"), nullable=False),
+    Column("bench_case_id", ForeignKey("bench_case.id"), nullable=False),
+    Column("metric", Text, nullable=False),
+    Column("unit", Text, nullable=False),
+    Column("better", Text, nullable=False),
+    UniqueConstraint("testbed_id", "bench_case_id", "metric", "unit"),
+)
+
+point = Table(
+    "point",
+    metadata,
+    Column("run_id", ForeignKey("run.id"), primary_key=True),
+    Column("series_id", ForeignKey("series.id"), primary_key=True),
+    Column("value", Double, nullable=False),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("night", Date, primary_key=True),
+    Column("line", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("sent_version", Integer, nullable=False),
+)
+
+memo = Table(
+    "memo",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
