@@ -20,20 +20,22 @@ def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
 
     import gpu_decode
     import image_folder
+    import image_loader
     import make_images
 
     for number in range(16):  # colour, greyscale and CMYK, in mixed sizes; one of each class
         make_images.write_image(tmp_path, number)
     folder = image_folder.ImageFolder(tmp_path, 1000)
-    chunk = (5, list(range(16)))
     # Larger than any crop, since only the CPU's resize filters when it shrinks.
-    expected, _ = image_folder.Decoded(folder, 512)[chunk]
-    batch = image_folder.Encoded(folder, 512)[chunk]
+    on_cpu, on_gpu = (
+        next(image_loader.ImageLoader(folder, iter(range(16)), 16, 512, 0, for_gpu).chunks())
+        for for_gpu in (False, True)
+    )
     decoder = gpu_decode.find_decoder(SimpleNamespace(params={"decoder": library}, note=lambda *_: None))
-    output = torch.zeros(16, 512, 512, 3, dtype=torch.uint8, device="cuda")
-    decoder.decode_into(output, batch)
-    assert len(batch.decoded) == 1
-    assert (output.cpu().float() - expected[batch.labels].float()).abs().mean((1, 2, 3)).max() < 2
+    output = torch.zeros(15, 512, 512, 3, dtype=torch.uint8, device="cuda")
+    decoder.decode_into(output, on_gpu.files, on_gpu.crops)
+    expected = on_cpu.pixels[on_gpu.labels[:15], :, :, :3]
+    assert (output.cpu().float() - expected.float()).abs().mean((1, 2, 3)).max() < 2
 
 
 def test_memory_is_the_devices_peak_and_running_out_is_a_status():
@@ -111,7 +113,8 @@ def test_graph_mode_keeps_two_ranks_in_step():
         optimizer = torch.optim.SGD(model.parameters(), lr=0.05, fused=True)
         loss = torch.nn.functional.binary_cross_entropy_with_logits
         step = training.make_step(trial, model, loss, optimizer, training.set_precision(trial))
-        losses = [step(wdl.criteo_like(512, 1000, 2 * n + trial.rank, trial.device)).item() for n in range(60)]
+        seeds = range(trial.rank, 120, 2)
+        losses = [step(wdl.criteo_like(512, 1000, seed, trial.device)).item() for seed in seeds]
         assert sum(losses[-5:]) < sum(losses[:5])
         weights = [None, None]
         torch.distributed.all_gather_object(weights, model.deep.weight.cpu())

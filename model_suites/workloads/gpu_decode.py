@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
-from image_folder import EncodedBatch
 from perftrial import Trial
 
 # In order of preference: torchvision's decoder is deprecated in favour of TorchCodec's.
@@ -25,15 +23,10 @@ class Decoder:
     name: str
     decode_jpeg: Callable[..., list[Tensor]]
 
-    def decode_into(self, output: Tensor, batch: EncodedBatch) -> None:
-        count = len(batch.lengths)
-        if count:
-            # The libraries write on a stream of their own, into memory that the last crop may still read.
-            torch.cuda.current_stream().synchronize()
-            files = list(batch.content.split(batch.lengths.tolist()))
-            crop_into(output[:count], self.decode_jpeg(files, mode="RGB", device=output.device), batch.crops)
-        if count < len(output):
-            output[count:].copy_(batch.decoded, non_blocking=True)
+    def decode_into(self, output: Tensor, files: Sequence[Tensor], crops: Tensor) -> None:
+        # The libraries write on a stream of their own, into memory that the last crop may still read.
+        torch.cuda.current_stream().synchronize()
+        crop_into(output, self.decode_jpeg(list(files), mode="RGB", device=output.device), crops)
 
 
 def find_decoder(trial: Trial) -> Decoder:
@@ -62,7 +55,7 @@ def crop_into(output: Tensor, images: list[Tensor], crops: Tensor) -> None:
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def _crop_kernel(table: Any, output: Any, size: tl.constexpr, block: tl.constexpr) -> None:
+def _crop_kernel(table: tl.tensor, output: tl.tensor, size: tl.constexpr, block: tl.constexpr) -> None:
     image = tl.program_id(1).to(tl.int64)
     row = table + image * 9
     source = tl.load(row).to(tl.pointer_type(tl.uint8))

@@ -7,19 +7,18 @@ import os
 import queue
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
-from torch.utils.data import DataLoader
 
-from image_folder import Decoded, Encoded, ImageFolder
+from image_folder import ImageFolder
+from image_loader import PREFETCH, ImageLoader
 from perftrial import Trial
 
 CHUNK = 32  # all workers share each batch; a batch for each worker would arrive in bursts
 MAX_WORKERS = 32
 READ_WORKERS = 4  # enough to read files and headers for the GPU's decoder
-PREFETCH = 2
 SLOTS = 3
 
 
@@ -29,8 +28,7 @@ class Slot:
 
     images: Tensor
     labels: Tensor
-    filled: torch.cuda.Event = field(default_factory=torch.cuda.Event)
-    used: torch.cuda.Event = field(default_factory=lambda: torch.cuda.Event(blocking=True))
+    used: torch.cuda.Event | None = None  # after the step that last trained on it
 
 
 class ImageFeed:
@@ -50,15 +48,8 @@ class ImageFeed:
         self.chunk = batch if gpu_decode else max(n for n in range(1, CHUNK + 1) if batch % n == 0)
         self.backlog = math.ceil(workers * PREFETCH * self.chunk / batch) + (SLOTS if on_gpu else 0)
         trial.note("loader_workers", workers)
-        loader: DataLoader[object] = DataLoader(
-            (Encoded if gpu_decode else Decoded)(folder, size),
-            batch_size=None,
-            sampler=folder.shuffled_chunks(self.chunk, trial.rank, trial.world_size),
-            num_workers=workers,
-            prefetch_factor=PREFETCH,
-            pin_memory=on_gpu,
-        )
-        self.chunks = iter(loader)
+        order = folder.shuffled(trial.rank, trial.world_size)
+        self.chunks = ImageLoader(folder, order, self.chunk, size, workers, gpu_decode, trial.rank).chunks()
         self.free: queue.SimpleQueue[Slot | None] = queue.SimpleQueue()
         self.ready: queue.SimpleQueue[Slot | BaseException] = queue.SimpleQueue()
         self.thread = threading.Thread(target=self._keep_filling, daemon=True)
@@ -66,10 +57,7 @@ class ImageFeed:
     def __enter__(self) -> ImageFeed:
         if self.device.type == "cuda":
             for _ in range(SLOTS):
-                images = torch.empty(
-                    self.batch, self.size, self.size, 3, dtype=torch.uint8, device=self.device
-                )
-                self.free.put(Slot(images, torch.empty(self.batch, dtype=torch.int64, device=self.device)))
+                self.free.put(self._new_slot())
             torch.cuda.synchronize()
             self.thread.start()
         return self
@@ -78,21 +66,27 @@ class ImageFeed:
         if self.thread.is_alive():
             self.free.put(None)
             self.thread.join(30)
-        del self.chunks
+        if not self.thread.is_alive():
+            self.chunks.close()
 
     def batches(self) -> Iterator[tuple[Tensor, Tensor]]:
         """A batch is valid until the next one is asked for."""
         while self.device.type != "cuda":
-            images, labels = zip(*(next(self.chunks) for _ in range(self.batch // self.chunk)), strict=True)
-            yield torch.cat(images), torch.cat(labels)
-        while True:
-            slot = self.ready.get()
-            if isinstance(slot, BaseException):
-                raise slot
-            slot.filled.wait()
+            slot = self._new_slot()
+            self._fill(slot)
             yield slot.images, slot.labels
-            slot.used.record()
-            self.free.put(slot)
+        while True:
+            ready = self.ready.get()
+            if isinstance(ready, BaseException):
+                raise ready
+            yield ready.images, ready.labels
+            ready.used = torch.cuda.Event(blocking=True)
+            ready.used.record()
+            self.free.put(ready)
+
+    def _new_slot(self) -> Slot:
+        images = torch.empty(self.batch, self.size, self.size, 3, dtype=torch.uint8, device=self.device)
+        return Slot(images, torch.empty(self.batch, dtype=torch.int64, device=self.device))
 
     def _keep_filling(self) -> None:
         try:
@@ -100,20 +94,21 @@ class ImageFeed:
             # High priority, or its small kernels would queue behind the training step's large ones.
             with torch.cuda.stream(torch.cuda.Stream(priority=-1)):
                 while (slot := self.free.get()) is not None:
-                    slot.used.synchronize()
+                    if slot.used is not None:
+                        slot.used.synchronize()
                     self._fill(slot)
-                    slot.filled.record()
+                    torch.cuda.current_stream().synchronize()
                     self.ready.put(slot)
         except BaseException as error:
             self.ready.put(error)
 
     def _fill(self, slot: Slot) -> None:
-        if self.decoder is not None:
-            batch = next(self.chunks)
-            self.decoder.decode_into(slot.images, batch)
-            slot.labels.copy_(batch.labels, non_blocking=True)
-            return
+        labels = []
         for start in range(0, self.batch, self.chunk):
-            images, labels = next(self.chunks)
-            slot.images[start : start + self.chunk].copy_(images, non_blocking=True)
-            slot.labels[start : start + self.chunk].copy_(labels, non_blocking=True)
+            chunk = next(self.chunks)
+            middle = start + len(chunk.files)
+            if chunk.files and self.decoder is not None:
+                self.decoder.decode_into(slot.images[start:middle], chunk.files, chunk.crops)
+            slot.images[middle : start + self.chunk] = chunk.pixels.to(self.device)[..., :3]
+            labels += chunk.labels
+        slot.labels.copy_(torch.tensor(labels))

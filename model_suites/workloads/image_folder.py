@@ -1,4 +1,4 @@
-"""Read a folder of images, one subfolder a class, in loader workers."""
+"""A folder of images, one subfolder a class, and the crops that training takes from them."""
 
 from __future__ import annotations
 
@@ -15,11 +15,9 @@ import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor
-from torch.utils.data import Dataset
+from torch.nn import functional
 
 SUFFIXES = (".jpg", ".jpeg", ".png")
-
-Chunk = tuple[int, list[int]]  # a seed for the crops, and which files
 
 
 class Crop(NamedTuple):
@@ -45,12 +43,10 @@ class ImageFolder:
         self.paths = np.array([path for group in groups for path in group])
         self.labels = np.repeat(np.arange(len(groups)) % max_classes, [len(group) for group in groups])
 
-    def shuffled_chunks(self, length: int, rank: int, world_size: int) -> Iterator[Chunk]:
+    def shuffled(self, rank: int, world_size: int) -> Iterator[int]:
         """Epoch after epoch, with each rank taking its own share of one common order."""
         epochs = (np.random.default_rng(epoch).permutation(len(self.paths)) for epoch in itertools.count())
-        mine = itertools.islice(itertools.chain.from_iterable(epochs), rank, None, world_size)
-        for seed in itertools.count(rank, world_size):
-            yield seed, [int(index) for index in itertools.islice(mine, length)]
+        return map(int, itertools.islice(itertools.chain.from_iterable(epochs), rank, None, world_size))
 
     def open(self, index: int) -> tuple[bytes, Image.Image]:
         """The file's bytes, and the image with only its header read."""
@@ -75,64 +71,14 @@ def random_crop(width: int, height: int, rng: random.Random) -> Crop:
 
 
 def decode_crop(image: Image.Image, crop: Crop, size: int) -> Tensor:
-    """Decode on the CPU to size×size×3 bytes."""
+    """Decode on the CPU to size×size×4 bytes; the fourth is padding."""
     box = (crop.left, crop.top, crop.left + crop.width, crop.top + crop.height)
-    rgb = image if image.mode == "RGB" else image.convert("RGB")
-    resized = rgb.resize((size, size), Image.Resampling.BILINEAR, box)
-    if crop.flip:
-        resized = resized.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    return torch.from_numpy(np.array(resized))
-
-
-class Decoded(Dataset[tuple[Tensor, Tensor]]):
-    """`cpudecode`: a chunk of cropped images and their labels."""
-
-    def __init__(self, folder: ImageFolder, size: int) -> None:
-        self.folder, self.size = folder, size
-
-    def __getitem__(self, chunk: Chunk) -> tuple[Tensor, Tensor]:
-        seed, indices = chunk
-        rng = random.Random(seed)
-        crops = []
-        for index in indices:
-            _, image = self.folder.open(index)
-            crops.append(decode_crop(image, random_crop(*image.size, rng), self.size))
-        return torch.stack(crops), torch.from_numpy(self.folder.labels[indices])
-
-
-class EncodedBatch(NamedTuple):
-    content: Tensor  # the files that the GPU will decode, end to end
-    lengths: Tensor
-    crops: Tensor  # a row of `Crop` for each of those files
-    decoded: Tensor  # the rest, already cropped
-    labels: Tensor  # for the files, then for the rest
-
-
-class Encoded(Dataset[EncodedBatch]):
-    """`gpudecode`: a batch of files and the crop to take from each."""
-
-    def __init__(self, folder: ImageFolder, size: int) -> None:
-        self.folder, self.size = folder, size
-
-    def __getitem__(self, chunk: Chunk) -> EncodedBatch:
-        seed, indices = chunk
-        rng = random.Random(seed)
-        files, crops, decoded, first, last = [], [], [], [], []
-        for index in indices:
-            content, image = self.folder.open(index)
-            crop = random_crop(*image.size, rng)
-            # nvJPEG fails a whole batch for one CMYK file, and ImageNet holds some, and a PNG.
-            if image.format == "JPEG" and image.mode in ("RGB", "L"):
-                files.append(content)
-                crops.append(crop)
-                first.append(index)
-            else:
-                decoded.append(decode_crop(image, crop, self.size))
-                last.append(index)
-        return EncodedBatch(
-            content=torch.from_numpy(np.frombuffer(bytearray().join(files), np.uint8)),
-            lengths=torch.tensor([len(file) for file in files]),
-            crops=torch.tensor(crops, dtype=torch.int64),
-            decoded=torch.stack(decoded) if decoded else torch.empty(0, dtype=torch.uint8),
-            labels=torch.from_numpy(self.folder.labels[first + last]),
-        )
+    region = image.crop(box)
+    pixels = bytearray((region if region.mode == "RGB" else region.convert("RGB")).tobytes("raw", "RGBX"))
+    # torch resizes bytes with SIMD and Pillow does not; both hold four bytes a pixel, so nothing is repacked.
+    source = (
+        torch.frombuffer(pixels, dtype=torch.uint8).view(1, crop.height, crop.width, 4).permute(0, 3, 1, 2)
+    )
+    resized = functional.interpolate(source, (size, size), mode="bilinear", antialias=True)
+    words = resized[0].permute(1, 2, 0).contiguous().view(torch.int32)
+    return (words.flip(1) if crop.flip else words).view(torch.uint8)

@@ -50,7 +50,11 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             matrix.check_selector(document, (key, number, "when"), entry.when, known)
     _check_templates(suite, document, cells, set(seen))
     workload = _script(document, ("workload",), path, suite.workload) if suite.workload else None
-    data = suite.data and DataSet(suite.data.name, _script(document, ("data", "make"), path, suite.data.make))
+    data = (
+        DataSet(suite.data.name, _script(document, ("data", "make"), path, suite.data.make))
+        if suite.data
+        else None
+    )
     metrics = tuple(_metric(document, name, spec) for name, spec in suite.metrics.items())
     plans = [
         CasePlan(
@@ -70,7 +74,7 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
     ]
     if clash := first_clash(plans):
         one, other = (plan.spelled for plan in clash)
-        differing = [key for key in one | other if one.get(key) != other.get(key)]
+        differing = [key for key in {**one, **other} if one.get(key) != other.get(key)]
         fix = f"Add {{{differing[0]}}} to it." if differing else "Remove the repeated matrix value."
         raise document.error(("case",), f"gives two cases the name '{clash[0].case.name}'. {fix}")
     return plans

@@ -27,9 +27,8 @@ class Bench:
     def measure(self, plan: CasePlan) -> tuple[Result, list[Trial]]:
         """The first trial that does not end well decides the result, and no more are run."""
         try:
-            data = plan.data and datasets.folder_for(
-                plan.data, self.data, self.workspace, self.logs / "data.log"
-            )
+            log = self.logs / "data.log"
+            data = datasets.folder_for(plan.data, self.data, self.workspace, log) if plan.data else None
         except datasets.DataError as error:
             return Result(plan.case, Status.FAILED, reasons.say("data_failed", text=error)), []
         beside = plan.suite_file.parent

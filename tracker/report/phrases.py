@@ -60,7 +60,7 @@ def _read(path: Path) -> dict[str, str]:
         data = tomllib.loads(read_text(path, limit_mib=1))
     except tomllib.TOMLDecodeError as error:
         raise TrackerError(f'{path}: {error}. Write each phrase as key = "text".') from None
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in data.items():
         flat |= (
             {f"{key}.{k}": str(v) for k, v in value.items()} if isinstance(value, dict) else {key: str(value)}

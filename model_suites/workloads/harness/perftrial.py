@@ -128,7 +128,7 @@ class Trial:
     def _time(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
         """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
         waits, losses = [], []
-        self._synchronize()
+        self._synchronize(whole_device=batches is None)
         start = time.perf_counter()
         for _ in range(steps):
             if batches is None:
@@ -143,7 +143,7 @@ class Trial:
                 losses.append(torch.tensor(loss))
             elif isinstance(loss, torch.Tensor) and loss.dim() == 0:
                 losses.append(loss.detach())
-        self._synchronize()
+        self._synchronize(whole_device=batches is None)
         seconds = time.perf_counter() - start
         for number, value in enumerate(torch.stack(losses).tolist() if losses else ()):
             if not math.isfinite(value):
@@ -166,9 +166,12 @@ class Trial:
         event.record()
         return event
 
-    def _synchronize(self) -> None:
-        if self.device.type == "cuda":
+    def _synchronize(self, whole_device: bool) -> None:
+        """An input pipeline's own stream is working on later steps, and must not be waited for."""
+        if self.device.type == "cuda" and whole_device:
             torch.cuda.synchronize(self.device)
+        elif self.device.type == "cuda":
+            torch.cuda.current_stream(self.device).synchronize()
 
     def _write(self, **record: object) -> None:
         if self._output is not None:
