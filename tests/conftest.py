@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fake_github import FakeGitHub
+from helpers import write
 from tracker.measure.gpus import visible_gpus
 
 settings.register_profile(
@@ -38,3 +40,15 @@ def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
     if not request.node.get_closest_marker("gpu"):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    server = FakeGitHub()
+    monkeypatch.setenv("GITHUB_API_URL", server.url)
+    monkeypatch.setenv("GITHUB_REPOSITORY", "team/models")
+    monkeypatch.setenv("GITHUB_TOKEN", "ghs_notARealToken123")
+    write("tracker.yaml", "github: {max_wait_s: 0}")
+    yield server
+    server.shutdown()
+    server.server_close()

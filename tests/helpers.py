@@ -9,12 +9,19 @@ import sys
 import textwrap
 import time
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from unittest import mock
 
+import cmarkgfm
 import pytest
 
 from tracker import cli
+from tracker.config.settings import load
+from tracker.domain.metrics import BUILT_IN
+from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.store.database import Database
+from tracker.store.recording import Recording
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -111,3 +118,25 @@ class Repo:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", subject)
         return self.git("rev-parse", "HEAD")
+
+
+def store_night(night, sha, results, **fields):
+    """Record a run without measuring. A result is a latency, a mapping of metrics, or a status and reason."""
+
+    def result(name, given):
+        if isinstance(given, tuple):
+            return Result(Case(name), Status(given[0]), given[1])
+        figures = given if isinstance(given, dict) else {"latency": given}
+        return Result(Case(name), Status.OK, "", tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
+
+    revision = Revision(sha, position=fields.pop("position", None), repo_url=fields.pop("repo_url", ""))
+    fields = {"testbed": Testbed("box", "1× GPU"), "project": "Models", "branch": "main"} | fields
+    run = Run(date.fromisoformat(str(night)), revision, tracker_version="0", **fields)
+    with Database.open(load().db, create=True) as database:
+        recording = Recording.begin(database, run)
+        recording.describe(run.environment, run.build_failure)
+        recording.save(*(result(name, given) for name, given in results.items()))
+
+
+def html(markdown):
+    return cmarkgfm.github_flavored_markdown_to_html(markdown, options=cmarkgfm.Options.CMARK_OPT_UNSAFE)

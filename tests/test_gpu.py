@@ -32,9 +32,9 @@ def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
         for for_gpu in (False, True)
     )
     decoder = gpu_decode.find_decoder(SimpleNamespace(params={"decoder": library}, note=lambda *_: None))
-    output = torch.zeros(15, 512, 512, 3, dtype=torch.uint8, device="cuda")
+    output = torch.zeros(14, 512, 512, 3, dtype=torch.uint8, device="cuda")
     decoder.decode_into(output, on_gpu.files, on_gpu.crops)
-    expected = on_cpu.pixels[on_gpu.labels[:15], :, :, :3]
+    expected = on_cpu.pixels[on_gpu.labels[:14], :, :, :3]
     assert (output.cpu().float() - expected.float()).abs().mean((1, 2, 3)).max() < 2
 
 

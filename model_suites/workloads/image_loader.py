@@ -82,8 +82,9 @@ class ImageLoader(Dataset[Receipt]):
         for index in indices:
             file, image = self.folder.open(index)
             crop = random_crop(*image.size, rng)
-            # nvJPEG fails a whole batch for one CMYK file, and ImageNet holds some, and a PNG.
-            if image.format == "JPEG" and image.mode in ("RGB", "L") and used + len(file) <= len(content):
+            # ImageNet holds CMYK files and a PNG, which nvJPEG does not take, and greyscale files, for
+            # which an H100's hardware decoder returns wrong colours.
+            if image.format == "JPEG" and image.mode == "RGB" and used + len(file) <= len(content):
                 content[used : used + len(file)] = np.frombuffer(file, np.uint8)
                 used += len(file)
                 lengths.append(len(file))

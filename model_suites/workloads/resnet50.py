@@ -67,7 +67,7 @@ def build(trial: perftrial.Trial) -> training.Step:
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     model = ResNet50(channels_last=precision != "FP32").to(trial.device)
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9, weight_decay=1e-4, fused=True)
+    optimizer = training.sgd(model, lr=0.01, momentum=0.9, weight_decay=1e-4)
     return training.make_step(trial, model, functional.cross_entropy, optimizer, precision)
 
 

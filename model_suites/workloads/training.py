@@ -42,6 +42,14 @@ def set_precision(trial: Trial) -> str:
     return precision
 
 
+def sgd(model: nn.Module, lr: float, momentum: float = 0, weight_decay: float = 0) -> torch.optim.SGD:
+    optimizer = torch.optim.SGD(model.parameters(), lr, momentum, weight_decay=weight_decay, fused=True)
+    # Fused SGD fills these in its first step, and leaves garbage in them if loss scaling skips that step.
+    for parameter in model.parameters() if momentum else ():
+        optimizer.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
+    return optimizer
+
+
 def make_step(
     trial: Trial,
     model: nn.Module,
@@ -57,7 +65,7 @@ def make_step(
     whole_step = graph and on_gpu and trial.world_size == 1
     forward: Callable[..., Tensor] = model
     if not graph or trial.world_size > 1:
-        forward = DistributedDataParallel(model, gradient_as_bucket_view=True, broadcast_buffers=False)
+        forward = DistributedDataParallel(model, gradient_as_bucket_view=True)
     if graph:
         # Inductor would turn convolutions to channels-last, which is slower in strict FP32.
         options = {"triton.cudagraphs": on_gpu and not whole_step, "layout_optimization": precision != "FP32"}

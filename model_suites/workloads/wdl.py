@@ -65,7 +65,7 @@ def main() -> None:
     torch.manual_seed(0)
     with trial.device:
         model = WideAndDeep(params["vocab"], params["embedding"], params["hidden_layers"])
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.01, fused=True)
+    optimizer = training.sgd(model, lr=0.01)
     step = training.make_step(trial, model, functional.binary_cross_entropy_with_logits, optimizer, precision)
     columns = criteo_like(batch * max(4, RESIDENT_ROWS // batch), params["vocab"], trial.rank, trial.device)
     batches = itertools.cycle(zip(*(column.split(batch) for column in columns), strict=True))

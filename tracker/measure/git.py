@@ -84,7 +84,7 @@ class Repository:
     def web_address(self) -> str:
         """Where `origin` can be browsed, without any password that its address holds."""
         url = _ask(self.root, "config", "remote.origin.url") or ""
-        path = r"(?P<path>[\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?"
+        path = r"(?P<path>(?:[\w.-]+/)+[\w.-]+?)(?:\.git)?/?"
         if match := re.fullmatch(rf"(?P<scheme>https?)://(?:[^/]*@)?(?P<host>[\w.:-]+)/{path}", url):
             return f"{match['scheme']}://{match['host']}/{match['path']}"
         if match := re.fullmatch(rf"(?:ssh://)?[\w.-]+@(?P<host>[\w.-]+)(?::\d+/|[:/]){path}", url):

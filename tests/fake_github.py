@@ -1,0 +1,118 @@
+"""GitHub's issue API on loopback, with the faults and limits that Gitea does not have."""
+
+import itertools
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+REPO = "/repos/team/models"
+
+
+@dataclass
+class Fault:
+    verb: str
+    path: str  # a regular expression, searched for
+    status: int | None  # None drops the connection
+    stored: bool = False  # the request takes effect all the same
+    times: int = 1
+    headers: dict = field(default_factory=dict)
+    message: str = "Fault"
+
+
+class FakeGitHub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.login = "github-actions[bot]"
+        self.issues, self.comments, self.faults, self.requests = [], [], [], []
+        self.ids = itertools.count(1)
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def writes(self):
+        return [request for request in self.requests if request[0] != "GET"]
+
+    def add_issue(self, title, body="", login=None, **extra):
+        number = next(self.ids)
+        issue = {"id": number, "number": number, "url": f"{self.url}{REPO}/issues/{number}"}
+        self.issues.append(
+            issue | {"title": title, "body": body, "user": {"login": login or self.login}} | extra
+        )
+        return self.issues[-1]
+
+    def add_comment(self, number, body, login=None):
+        key = next(self.ids)
+        comment = {"id": key, "issue": number, "html_url": f"{self.url}/issues/{number}#issuecomment-{key}"}
+        self.comments.append(comment | {"body": body, "user": {"login": login or self.login}})
+        return self.comments[-1]
+
+    def answer(self, verb, path, body):
+        if path == "/user":
+            return 403, {"message": "Resource not accessible by integration"}
+        if len(body.get("body", "")) > 65_536 or len(body.get("title", "")) > 256:
+            return 422, {"message": "Validation Failed"}
+        if path == f"{REPO}/issues":
+            return (200, self.issues[::-1]) if verb == "GET" else (201, self.add_issue(**body))
+        if match := re.fullmatch(rf"{REPO}/issues/comments/(\d+)", path):
+            for comment in (c for c in self.comments if c["id"] == int(match[1])):
+                if verb == "DELETE":
+                    self.comments.remove(comment)
+                    return 204, None
+                comment.update(body)
+                return 200, comment
+        if match := re.fullmatch(rf"{REPO}/issues/(\d+)(/comments|/labels)?", path):
+            for issue in (i for i in self.issues if i["number"] == int(match[1])):
+                if match[2] != "/comments":
+                    issue.update(body)
+                    return 200, issue
+                if verb == "GET":
+                    return 200, [c for c in self.comments if c["issue"] == issue["number"]]
+                if issue.get("locked"):
+                    return 403, {"message": "Unable to create comment because issue is locked."}
+                return 201, self.add_comment(issue["number"], body["body"])
+            return 410, {"message": "This issue was deleted"}
+        return 404, {"message": "Not Found"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def handle_any(self):
+        server, address = self.server, urlsplit(self.path)
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length") or 0)) or "{}")
+        server.requests.append((self.command, address.path))
+        due = (
+            f
+            for f in server.faults
+            if f.times and f.verb in (self.command, "*") and re.search(f.path, address.path)
+        )
+        fault, headers = next(due, None), {}
+        if fault is None or fault.stored:
+            status, data = server.answer(self.command, address.path, body)
+        if fault:
+            fault.times -= 1
+            if fault.status is None:
+                return
+            status, data, headers = fault.status, {"message": fault.message}, fault.headers
+        if isinstance(data, list):
+            query = dict(parse_qsl(address.query))
+            size, page = min(100, int(query.get("per_page", 30))), int(query.get("page", 1))
+            if len(data) > size * page:
+                following = urlencode(query | {"page": page + 1})
+                headers = {"Link": f'<{server.url}{address.path}?{following}>; rel="next"'}
+            data = data[size * (page - 1) : size * page]
+        content = b"" if data is None else json.dumps(data).encode()
+        self.send_response(status)
+        for name, value in {
+            **headers,
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+        }.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    do_GET = do_POST = do_PATCH = do_DELETE = handle_any
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,66 @@
+import os
+
+import pytest
+
+import gitea
+from helpers import light_suite, store_night, tracker
+
+pytestmark = pytest.mark.xdist_group("gitea")
+
+
+@pytest.fixture(scope="module")
+def server():
+    if not (program := gitea.find_program()):
+        pytest.skip("Gitea is not installed; .ci/run installs it")
+    with gitea.running(program) as running:
+        yield running
+
+
+@pytest.fixture
+def repo(server, monkeypatch):
+    name = f"models-{os.urandom(4).hex()}"
+    server.call("POST", "/user/repos", {"name": name})
+    monkeypatch.setenv("GITHUB_API_URL", server.url)
+    monkeypatch.setenv("GITHUB_REPOSITORY", f"bot/{name}")
+    monkeypatch.setenv("GITHUB_TOKEN", server.tokens["bot"])
+    return f"/repos/bot/{name}"
+
+
+def test_a_night_is_posted_once_and_edited_as_it_gains_results(server, repo):
+    light_suite(extra="matrix: {size: [1, 2]}")
+    night = ("nightly", "--suite", "suite.yaml", "--date", "2026-06-24", "--post")
+    tracker(*night, "--only", "toy_1")
+    [issue] = server.call("GET", f"{repo}/issues")
+    assert issue["title"] == "202606_PyTorch_All_Models_Test_Report_On_main"
+    [first] = server.call("GET", f"{repo}/issues/1/comments")
+    assert "toy_1" in first["body"] and "toy_2" not in first["body"]
+
+    printed = tracker(*night).out
+    tracker("publish", "--date", "2026-06-24")
+    [edited] = server.call("GET", f"{repo}/issues/1/comments")
+    assert edited["id"] == first["id"]
+    assert "toy_2" in edited["body"] and edited["body"].startswith(printed.strip())
+
+
+def test_a_closed_issue_on_a_later_page_is_found_from_another_database(server, repo, monkeypatch):
+    store_night("2026-06-24", "a" * 40, {"net": 1.0})
+    tracker("publish")
+    server.call("PATCH", f"{repo}/issues/1", {"state": "closed", "title": "June"})
+    for number in range(11):  # this server gives five a page
+        server.call("POST", f"{repo}/issues", {"title": f"Other {number}"})
+    monkeypatch.setenv("TRACKER_DB", "other.db")
+    store_night("2026-06-25", "b" * 40, {"net": 1.0})
+    tracker("publish")
+    assert len(server.call("GET", f"{repo}/issues/1/comments")) == 2
+    assert server.call("GET", f"{repo}/issues?state=all")[0]["number"] == 12
+
+
+def test_a_strangers_copy_of_our_comment_is_left_alone(server, repo):
+    store_night("2026-06-24", "a" * 40, {"net": 1.0})
+    tracker("publish")
+    [ours] = server.call("GET", f"{repo}/issues/1/comments")
+    server.call("POST", f"{repo}/issues/1/comments", {"body": "Mine\n" + ours["body"]}, user="stranger")
+    server.call("DELETE", f"{repo}/issues/comments/{ours['id']}")
+    tracker("publish", "--date", "2026-06-24")
+    theirs, again = server.call("GET", f"{repo}/issues/1/comments")
+    assert theirs["body"].startswith("Mine") and again["body"] == ours["body"]
