@@ -58,6 +58,8 @@ def _syntax_error(name: str, text: str, error: yaml.MarkedYAMLError) -> TrackerE
     line = lines[number]
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return TrackerError(f"{name}:{number + 1}: is indented with a tab. YAML allows only spaces there.")
+    if "nesting depth" in str(error.problem):
+        return TrackerError(f"{name}:{number + 1}: is nested deeper than the limit of {MAX_DEPTH} levels.")
     start = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""
     return TrackerError(
         f"{name}:{number + 1}: not valid YAML: {error.problem}{start}. Check the indentation, "
