@@ -47,7 +47,7 @@ def compare(folder: Path, name: str, params: str, script: str, pairs: int) -> No
     by_hand = launch.prepare(plan, launch.Setting(workspace, folder, bench.gpus, folder), folder)
 
     def tracked(recording: Recording) -> None:
-        result, trials = bench.measure(plan)
+        [result], trials = bench.measure(plan)
         if result.status is not Status.OK:
             sys.exit(result.reason)
         recording.save(result, trials=trials)

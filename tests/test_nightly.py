@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from helpers import exported, light_suite, outcomes, start, tracker, values, wait_for, write
-from tracker.config.settings import load
+from tracker.config.settings import Settings, load
 from tracker.jobs import nightly
 
 NIGHT = ("nightly", "--suite", "suite.yaml")
@@ -142,16 +142,16 @@ def test_a_run_resumed_after_midnight_keeps_its_night_but_the_next_night_is_its_
             return datetime.now(zone) + timedelta(hours=hours)
 
     monkeypatch.setattr(nightly, "datetime", Later)
-    monkeypatch.setattr(nightly, "today", lambda _: datetime.now(UTC).date() + timedelta(days=1))
+    monkeypatch.setattr(Settings, "today", lambda _: datetime.now(UTC).date() + timedelta(days=1))
     tracker(*NIGHT)
     assert len({row["date"] for row in exported()}) == nights
 
 
 def test_the_night_is_a_date_in_the_configured_zone():
     write("tracker.yaml", "timezone: Pacific/Kiritimati")
-    east = nightly.today(load())
+    east = load().today()
     write("tracker.yaml", "timezone: Pacific/Pago_Pago")  # 25 hours behind
-    assert nightly.today(load()) < east
+    assert load().today() < east
 
 
 def test_running_twice_adds_nothing_and_again_keeps_both():

@@ -29,6 +29,11 @@ ENGLISH = {
     "non_finite_loss": "the loss is {text} at step {step}",
     "no_metric": "reported no value for {text}",
     "bad_value": "reported an impossible value: {text}",
+    "not_a_number": "reported {text} in place of a number",
+    "empty": "reported no value",
+    "marked": "marked as {text}",
+    "no_match": "no line of its output matches the pattern for {text}",
+    "no_file": "wrote no result file at {text}",
     "unfinished": "rank {rank} ended without finishing",
     "bad_output": "wrote results that cannot be read: {text}",
 }
@@ -47,8 +52,12 @@ def parse(reason: str) -> tuple[str, dict[str, str]] | None:
     return None
 
 
+def without_colour(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+
+
 def one_line(text: str) -> str:
-    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+    text = without_colour(text)
     line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     return line if len(line) <= MAX_LENGTH else line[: MAX_LENGTH - 1] + "…"
 

@@ -24,9 +24,12 @@ def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
             yield attempts[0]
             continue
         results = {result.case.name: result for result in attempts[0].results}
-        for result in (result for run in attempts[1:] for result in run.results):
-            if result.status not in (Status.MISSING, Status.SKIPPED) or result.case.name not in results:
-                results[result.case.name] = result
+        for run in attempts[1:]:
+            for name in (result.case.name for result in run.results if result.status.is_failure):
+                results = {key: kept for key, kept in results.items() if not key.startswith(f"{name}/")}
+            for result in run.results:
+                if result.status not in (Status.MISSING, Status.SKIPPED) or result.case.name not in results:
+                    results[result.case.name] = result
         yield replace(attempts[-1], results=tuple(results.values()))
 
 
@@ -34,7 +37,7 @@ def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
     series: dict[SeriesKey, list[Reading]] = {}
     for run in runs:
         for result in run.results:
-            for point in result.points:
+            for point in result.points if result.status is Status.OK else ():
                 key = SeriesKey(run.testbed, result.case, point.metric)
                 series.setdefault(key, []).append(Reading(run, point.value))
     return series
@@ -63,6 +66,11 @@ def previous_points(tonight: Sequence[Run], history: Iterable[Run]) -> dict[tupl
                 value = median(reading.value for reading in tied)
                 found[key, run.revision.sha] = Previous(value, tied[-1].run.revision.sha)
     return found
+
+
+def in_order(runs: Sequence[Run]) -> list[Run]:
+    known = all(run.revision.position is not None for run in runs)
+    return sorted(runs, key=lambda run: _place(run, known))
 
 
 def _place(run: Run, git_knows_all: bool) -> tuple[int, date, int]:

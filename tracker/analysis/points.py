@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from statistics import median
 
+from tracker.domain import units
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Point, Result, Status, Trial
 
@@ -21,3 +22,23 @@ def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) ->
             # Later trials find the compile cache warm, which would hide a change in compile time.
             points.append(Point(metric, medians[0] if metric.name == "prepare" else median(medians)))
     return Result(case, Status.OK, "", tuple(points), trials[-1].details)
+
+
+def combine(results: Iterable[Result]) -> list[Result]:
+    """One result for each case, from those of several trials: a failure, or else the medians."""
+    by_case: dict[Case, list[Result]] = {}
+    for result in results:
+        by_case.setdefault(result.case, []).append(result)
+    combined = []
+    for case, repeats in by_case.items():
+        values: dict[Metric, list[float]] = {}
+        for point in (point for result in repeats for point in result.points):
+            same = (
+                m for m in values if m.name == point.metric.name and units.factor(point.metric.unit, m.unit)
+            )
+            metric = next(same, point.metric)
+            values.setdefault(metric, []).append(units.convert(point.value, point.metric.unit, metric.unit))
+        points = tuple(Point(metric, median(each)) for metric, each in values.items())
+        bad = next((result for result in repeats if result.status is not Status.OK), None)
+        combined.append(Result(case, bad.status, bad.reason) if bad else Result(case, Status.OK, "", points))
+    return combined

@@ -4,6 +4,7 @@ Commands import what they need when they run, so that `--help` is quick.
 """
 
 import contextlib
+import gc
 import io
 import signal
 import sys
@@ -53,6 +54,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(100_000)  # results are millions of small objects with no cycles among them
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     try:

@@ -1,9 +1,9 @@
-"""`export` and `backup`."""
+"""`import`, `export` and `backup`."""
 
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,77 @@ app = typer.Typer()
 class Rows(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
+
+
+class Decimal(StrEnum):
+    point = "point"
+    comma = "comma"
+
+
+class Order(StrEnum):
+    dmy = "dmy"
+    mdy = "mdy"
+    ymd = "ymd"
+
+
+def _names(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="NAME", help=text)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", show_default=False)] = None,
+    issue: Annotated[list[int] | None, typer.Option(metavar="N", help="Our comments on this issue.")] = None,
+    commit: Annotated[str | None, typer.Option(metavar="SHA", help="The commit that was measured.")] = None,
+    date: options.Night = None,
+    testbed: Annotated[str | None, _names("--testbed", "The machine. [default: imported]")] = None,
+    better: Annotated[
+        list[str] | None, typer.Option(metavar="[METRIC=]higher|lower", help="Where the file does not say.")
+    ] = None,
+    branch: Annotated[str | None, _names("--branch", "The tracked branch. [default: main or master]")] = None,
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A clone that gives the commits' order.")
+    ] = None,
+    case: Annotated[str | None, _names("--case", "The case, for a file that names none.")] = None,
+    case_column: Annotated[
+        list[str] | None, _names("--case-column", "A column that is part of the case.")
+    ] = None,
+    ignore_column: Annotated[list[str] | None, _names("--ignore-column", "A column to leave out.")] = None,
+    decimal: Annotated[Decimal | None, typer.Option(help="Settles 1,234 and 1.234.")] = None,
+    date_order: Annotated[Order | None, typer.Option(help="Settles 03/04/2026.")] = None,
+    encoding: Annotated[str | None, _names("--encoding", "[default: recognised]")] = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Read results from other tools, spreadsheets, exports or comments.
+
+    The format is recognised from the content. Everything goes in, or nothing; importing twice adds nothing.
+
+    Example: tracker import history.csv --better score=higher
+    """
+    from zoneinfo import ZoneInfo
+
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.jobs import importing
+    from tracker.readers import rows
+
+    if not files and not issue:
+        raise TrackerError("Name the files to import, or an issue with --issue N.")
+    settings = load(config, db=db, branch=branch, repo=repo)
+    reading = rows.Options(
+        zone=ZoneInfo(settings.timezone),
+        encoding=encoding,
+        decimal=None if decimal is None else "." if decimal is Decimal.point else ",",
+        date_order=date_order.value if date_order else None,
+        case=rows.name(case or "") or rows.NO_CASE,
+        case_columns=tuple(case_column or ()),
+        ignored_columns=tuple(ignore_column or ()),
+    )
+    request = importing.Request(
+        files or (), issue or (), reading, better or (), date, commit or "", rows.name(testbed or "")
+    )
+    importing.import_results(settings, request, Lines())
 
 
 @app.command()

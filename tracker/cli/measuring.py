@@ -51,8 +51,8 @@ def nightly(
     with progress.display() as shown:
         run = measure_night(settings, Request(only or (), date, again, trials), shown)
     with Database.open(settings.db) as database:
-        report = comment.render(reporting.load_day(database, run.night, run.line), templates)
-        output.show(report)
+        report = comment.render(reporting.load_day(database, settings, run.night, run.line), templates)
+        output.show_report(report)
         reporting.write_step_summary(report, progress.Lines())
         if post:
             publishing.publish(database, settings, board, None, progress.Lines())

@@ -5,9 +5,16 @@ import os
 import re
 import sys
 
+from tracker import payload
+
 
 def show(text: str) -> None:
     print(_inert(text.rstrip("\n")), flush=True)
+
+
+def show_report(markdown: str) -> None:
+    """A file or a pipe gets the hidden data lines too, so that it can be imported."""
+    show(payload.LINE.sub("", markdown) if sys.stdout.isatty() else markdown)
 
 
 def show_json(value: object) -> None:

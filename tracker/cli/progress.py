@@ -38,9 +38,8 @@ class Lines(Progress):
         else:
             words = result.reason + (f" (log: {trials[-1].log})" if trials else "")
         seconds = sum(trial.duration_s for trial in trials)
-        self.note(
-            f"[{self.number}/{self.total}] {result.case.name}: {result.status} in {seconds:.0f} s: {words}"
-        )
+        start = f"[{self.number}/{self.total}] {result.case.name}: {result.status} in {seconds:.0f} s"
+        self.note(f"{start}: {words}" if words else start)
         for line in result.details.get("log_tail", "").splitlines()[-8:]:
             self.note(f"    │ {line}")
 

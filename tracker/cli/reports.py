@@ -1,4 +1,6 @@
-"""`report` and `publish`."""
+"""`report`, `publish` and `history`."""
+
+from typing import Annotated
 
 import typer
 
@@ -26,8 +28,8 @@ def report(
 
     settings = load(config, db=db, lang=lang)
     with Database.open(settings.db) as database:
-        day = reporting.load_day(database, *reporting.choose(database, date, branch))
-    output.show(comment.render(day, reporting.templates_for(settings)))
+        day = reporting.load_day(database, settings, *reporting.choose(database, date, branch))
+    output.show_report(comment.render(day, reporting.templates_for(settings)))
 
 
 @app.command()
@@ -57,3 +59,31 @@ def publish(
             output.tell(
                 f"Nothing in {database.path} is due. --date posts a night that was imported or sent before."
             )
+
+
+@app.command()
+def history(
+    cases: Annotated[str, typer.Argument(metavar="CASE_GLOB")],
+    metric: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this metric.")] = None,
+    last: Annotated[int, typer.Option(min=1, metavar="N", help="How many results to show.")] = 60,
+    branch: options.Branch = None,
+    shape: options.Format = options.Shape.text,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Show a case over time, with a small chart.
+
+    Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
+    """
+    from tracker.config.settings import load
+    from tracker.jobs import reporting
+    from tracker.report import export, timeline
+    from tracker.store.database import Database
+
+    settings = load(config, db=db)
+    with Database.open(settings.db) as database:
+        runs = reporting.case_history(database, settings, cases, metric or (), branch)
+    if shape is options.Shape.json:
+        output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(runs)])
+    else:
+        output.show(timeline.render(runs, last))

@@ -7,12 +7,11 @@ from typing import Any
 from tracker import bundled, placeholders
 from tracker.config import matrix, yamlfile
 from tracker.config.matrix import Cell
+from tracker.config.metrics import read_metrics
 from tracker.config.schema import check_placeholders, validate
-from tracker.config.suite import MetricSpec, Selector, Suite
+from tracker.config.suite import Selector, Suite
 from tracker.config.yamlfile import Document, Place
-from tracker.domain import units
-from tracker.domain.metrics import BUILT_IN, Metric
-from tracker.domain.plans import CasePlan, DataSet, MetricSource, Needs, Topology
+from tracker.domain.plans import CasePlan, DataSet, Needs, Topology
 from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
 
@@ -55,7 +54,7 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
         if suite.data
         else None
     )
-    metrics = tuple(_metric(document, name, spec) for name, spec in suite.metrics.items())
+    metrics, directions = read_metrics(suite, document)
     plans = [
         CasePlan(
             case=_case(suite, document, cell),
@@ -68,6 +67,8 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             topology=_topology(suite, document, cell),
             needs=_needs(suite, cell),
             data=data,
+            results=suite.results,
+            directions=directions,
             **_effort(suite, cell),
         )
         for cell in cells
@@ -92,6 +93,7 @@ def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: 
     templates: list[tuple[Place, str, set[str]]] = [
         (("case",), suite.case or "", set()),
         (("table",), suite.table or "", set()),
+        (("results",), suite.results or "", LAUNCH_PLACEHOLDERS),
         *((("command", n), word, LAUNCH_PLACEHOLDERS) for n, word in enumerate(suite.command or ())),
         *((("env", name), value, LAUNCH_PLACEHOLDERS) for name, value in suite.env.items()),
     ]
@@ -126,16 +128,6 @@ def _script(document: Document, place: Place, suite_file: Path, name: str) -> Pa
         if path.is_file():
             return path
     raise document.error(place, f"there is no file '{name}'. The path starts at the suite's own folder.")
-
-
-def _metric(document: Document, name: str, spec: MetricSpec) -> MetricSource:
-    known = BUILT_IN.get(name)
-    better = spec.better or (known.better if known else None)
-    if better is None:
-        hint = f"Add `better: lower` or `better: higher`, or use a built-in metric. {suggest(name, BUILT_IN)}"
-        raise document.error(("metrics", name), f"has no direction. {hint}")
-    unit = units.spell(spec.unit) if spec.unit is not None else known.unit if known else ""
-    return MetricSource(Metric(name, unit, better))
 
 
 def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:

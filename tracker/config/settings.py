@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
@@ -70,6 +71,19 @@ def _web_address(url: str) -> str:
     return url.rstrip("/")
 
 
+def _final_names(aliases: dict[str, str]) -> dict[str, str]:
+    """A case may have been renamed more than once."""
+    final = {}
+    for old in aliases:
+        chain = [old]
+        while chain[-1] in aliases:
+            if aliases[chain[-1]] in chain:
+                raise ValueError(f"'{old}' leads round in a circle. Write each as OLD_NAME: NEW_NAME.")
+            chain.append(aliases[chain[-1]])
+        final[old] = chain[-1]
+    return final
+
+
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Script = Annotated[Command, PlainValidator(_command)]
 
@@ -96,6 +110,7 @@ class Settings(Model):
     env: Env = Field(default_factory=dict)
     pass_env: OneOrMore[Name] = Field(default_factory=list)
     suites: OneOrMore[Name] = Field(default_factory=lambda: ["resnet50", "wdl"], min_length=1)
+    aliases: Annotated[dict[str, Name], AfterValidator(_final_names)] = Field(default_factory=dict)
     data: dict[str, Path] = Field(default_factory=dict)
     db: Name = Field(default_factory=lambda: str(data_folder() / "tracker.db"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tracker"))
@@ -105,6 +120,9 @@ class Settings(Model):
     lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"
     templates: Path | None = None
     github: GitHubSettings = Field(default_factory=GitHubSettings)
+
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezone)).date()
 
 
 def data_folder() -> Path:

@@ -16,6 +16,8 @@ Timeout = Annotated[float, Field(gt=0, le=30 * 86400)]
 class MetricSpec(Model):
     unit: Text | None = None
     better: Annotated[Literal["lower", "higher"], BeforeValidator(lower_case)] | None = None
+    pattern: Name | None = None
+    skip: Whole = Field(default=0, ge=0)
 
 
 class NeedSpec(Model):
@@ -67,7 +69,8 @@ class Suite(Model):
     needs: list[NeedSpec] = Field(default_factory=list)
     env: Env = Field(default_factory=dict)
     data: DataSpec | None = None
-    metrics: Annotated[dict[str, MetricSpec], BeforeValidator(_named), Field(min_length=1)]
+    metrics: Annotated[dict[str, MetricSpec], BeforeValidator(_named)] = Field(default_factory=dict)
+    results: Name | None = None
     trials: Trials = 1
     timeout_s: Timeout = 1800
     timing: TimingSpec = Field(default_factory=TimingSpec)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from tracker.domain.metrics import Metric
+from tracker.domain.metrics import Better, Metric
 from tracker.domain.results import Case
 
 Command = str | tuple[str, ...]  # a shell script, or a program and its arguments
@@ -41,6 +41,8 @@ class DataSet:
 @dataclass(frozen=True)
 class MetricSource:
     metric: Metric
+    pattern: re.Pattern[str] | None = None  # in the command's output
+    skip: int = 0  # how many of the first matches are warm-up
 
 
 @dataclass(frozen=True)
@@ -57,4 +59,6 @@ class CasePlan:
     topology: Topology | None = None
     needs: Needs = Needs()
     data: DataSet | None = None
+    results: str | None = None  # a file that the trial writes, in any format that can be imported
+    directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
     timing: Mapping[str, float] = field(default_factory=dict)

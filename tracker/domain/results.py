@@ -25,6 +25,13 @@ class Status(StrEnum):
         return self in (Status.FAILED, Status.OOM, Status.TIMEOUT)
 
 
+MIN_PREFIX = 7  # shorter ids stand only for themselves
+
+
+def is_sha(text: str) -> bool:
+    return len(text) >= MIN_PREFIX and not text.strip("0123456789abcdef")
+
+
 @dataclass(frozen=True, slots=True)
 class Revision:
     sha: str

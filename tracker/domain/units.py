@@ -88,7 +88,9 @@ def factor(source: str, target: str) -> Fraction | None:
 
 
 def convert(value: float, source: str, target: str) -> float:
+    if source == target:
+        return value
     ratio = factor(source, target)
     if ratio is None:
         raise ValueError(f"cannot convert {source} to {target}")
-    return value if source == target else value * ratio.numerator / ratio.denominator
+    return value * ratio.numerator / ratio.denominator

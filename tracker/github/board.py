@@ -7,7 +7,7 @@ lists before it writes, so a write whose answer was lost is found rather than re
 import contextlib
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
@@ -61,8 +61,15 @@ class Board:
         """Make `parts` the only comments with this key, and return the address of the first."""
         return self.api.retrying(lambda: self._put_comments(number, key, parts))
 
-    def own_comments(self, number: int) -> list[Item]:
-        return self.api.retrying(lambda: list(self._own_comments(number)))
+    def comments(self, number: int) -> tuple[list[str], int]:
+        """The bodies of our comments on an issue, and how many others there are."""
+
+        def fetch() -> tuple[list[str], int]:
+            every = list(self.api.list(f"{self.root}/issues/{number}/comments"))
+            own = [_text(comment) for comment in every if self._is_ours(comment)]
+            return own, len(every) - len(own)
+
+        return self.api.retrying(fetch)
 
     def _ensure_issue(self, issue: Issue) -> int:
         found = self._remembered(issue) or self._listed(issue)
@@ -108,7 +115,7 @@ class Board:
         marker = re.compile(rf"<!-- tracker:comment {re.escape(key)} part (\d+) -->")
         existing: dict[int, Item] = {}
         surplus = []
-        for comment in self._own_comments(number):
+        for comment in filter(self._is_ours, self.api.list(f"{self.root}/issues/{number}/comments")):
             if match := marker.fullmatch(_text(comment).rpartition("\n")[2]):
                 part = int(match[1])
                 if part > len(parts) or existing.setdefault(part, comment) is not comment:
@@ -122,9 +129,6 @@ class Board:
         for comment in surplus:
             self.api.call("DELETE", f"{self.root}/issues/comments/{comment['id']}")
         return str(existing[1].get("html_url", ""))
-
-    def _own_comments(self, number: int) -> Iterator[Item]:
-        return filter(self._is_ours, self.api.list(f"{self.root}/issues/{number}/comments"))
 
     def _write(self, verb: str, path: str, body: Item) -> Item:
         try:

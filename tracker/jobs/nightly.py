@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from tracker import __version__, reasons
 from tracker.config.settings import Settings
@@ -32,13 +31,9 @@ class Request:
     trials: int | None = None
 
 
-def today(settings: Settings) -> date:
-    return datetime.now(ZoneInfo(settings.timezone)).date()
-
-
 def measure_night(settings: Settings, request: Request, progress: Progress) -> Run:
     """Returns the run that was measured or resumed, without its results."""
-    night, here = request.night or today(settings), machine.this_machine()
+    night, here = request.night or settings.today(), machine.this_machine()
     testbed = here.testbed(settings.testbed)
     logs = sqlite_path(settings.db).parent / "logs"
     # A bad database is refused here, before a long set-up.
@@ -120,6 +115,6 @@ def _measure(
     bench = Bench(workspace, here.gpus, settings.data, logs)
     for plan in runnable:
         progress.started(plan.case.name)
-        result, trials = bench.measure(plan)
-        recording.save(result, trials=trials)
-        progress.finished(result, trials)
+        results, trials = bench.measure(plan)
+        recording.save(*results, trials=trials)
+        progress.finished(results[0], trials)

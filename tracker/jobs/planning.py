@@ -3,13 +3,13 @@
 import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from tracker.config import cases
 from tracker.config.settings import Settings
 from tracker.domain.plans import CasePlan
-from tracker.errors import TrackerError, suggest
+from tracker.errors import TrackerError
+from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
 from tracker.measure.git import Repository
@@ -42,11 +42,6 @@ def workspace_for(settings: Settings, checkout: Path | None) -> Workspace:
     return Workspace.of(settings.cache, checkout, settings.python, settings.env, settings.pass_env)
 
 
-def name_matches(name: str, patterns: Sequence[str]) -> bool:
-    """A whole name matches itself, though it may hold brackets as pytest's do."""
-    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
-
-
 def load_plans(
     settings: Settings, only: Sequence[str], root: Path | None, checkout: Path | None, progress: Progress
 ) -> list[CasePlan]:
@@ -60,9 +55,7 @@ def load_plans(
     names = [each.case.name for each in plans]
     for pattern in only:
         if not any(name_matches(name, [pattern]) for name in names):
-            part = any(pattern in name for name in names)
-            hint = f"Did you mean '*{pattern}*'?" if part else suggest(pattern, names)
-            raise TrackerError(f"--only '{pattern}' matches no case. {hint}")
+            raise TrackerError(f"--only '{pattern}' matches no case. {no_such_case(pattern, names)}")
     chosen = [each for each in plans if not only or name_matches(each.case.name, only)]
     _check_data(settings, {each.data.name for each in chosen if each.data})
     return chosen

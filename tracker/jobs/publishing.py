@@ -63,7 +63,7 @@ class _Poster:
             board.also = memo.get(connection, f"author {self.place}")
 
     def post(self, due: outbox.Due) -> str:
-        day = reporting.load_day(self.database, due.night, due.line)
+        day = reporting.load_day(self.database, self.settings, due.night, due.line)
         lead = self.templates.say("continued", night=due.night)
         parts = split.split(comment.render(day, self.templates), lead=lead)
         issue = self._issue(due)

@@ -81,6 +81,19 @@ class Repository:
         subject = _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
         return Revision(sha, subject, position, self.web_address())
 
+    def first_parents(self, branch: str) -> list[Revision]:
+        """The branch's own commits, oldest first; none if the clone is too shallow to number them."""
+        tip = self.find(branch)
+        if tip is None or _git(self.root, "rev-parse", "--is-shallow-repository") == "true":
+            return []
+        log = _git(
+            self.root, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %s", tip
+        )
+        url, commits = self.web_address(), (line.partition(" ") for line in log.split("\n"))
+        return [
+            Revision(sha, subject, position, url) for position, (sha, _, subject) in enumerate(commits, 1)
+        ]
+
     def web_address(self) -> str:
         """Where `origin` can be browsed, without any password that its address holds."""
         url = _ask(self.root, "config", "remote.origin.url") or ""

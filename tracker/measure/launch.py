@@ -30,6 +30,7 @@ class Launch:
     env: dict[str, str]
     gpus: Sequence[Gpu]
     output: Path
+    results: Path | None
 
 
 def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
@@ -76,4 +77,5 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         torchrun = "import sys; del sys.path[0]; from torch.distributed.run import main; main()"
         ranks = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={topology.ranks}"]
         command = [python, "-c", torchrun, *ranks, "--log-dir", str(scratch / "torchrun"), str(plan.workload)]
-    return Launch(command, env, gpus, output)
+    results = setting.folder / placeholders.fill(plan.results, values) if plan.results else None
+    return Launch(command, env, gpus, output, results)

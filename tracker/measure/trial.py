@@ -2,13 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tracker import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
-from tracker.measure import launch, process, protocol
+from tracker.errors import TrackerError
+from tracker.measure import launch, patterns, process, protocol
 from tracker.measure.gpus import GpuWatch
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
@@ -19,11 +20,15 @@ _OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemory|\bMemoryError|bad_alloc|
 _TORCHRUN_FAILED = re.compile(r"^.*failed \(exitcode: (-?\d+)\) local_rank", re.MULTILINE)
 
 
-def run_trial(plan: CasePlan, setting: launch.Setting, log: Path) -> Trial:
+def run_trial(
+    plan: CasePlan, setting: launch.Setting, log: Path, read_results: Callable[[Path], list[Sample]]
+) -> Trial:
+    """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
     log.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as scratch:
         started = launch.prepare(plan, setting, Path(scratch))
         watch, oom_kills = GpuWatch(started.gpus), _oom_kills()
+        stale = _stamp(started.results)
         ended = process.run(
             started.command,
             cwd=setting.folder,
@@ -33,6 +38,16 @@ def run_trial(plan: CasePlan, setting: launch.Setting, log: Path) -> Trial:
             poll=watch.poll,
         )
         output = protocol.read(started.output)
+        if ended.ok and not output.errors:
+            try:
+                output.samples += patterns.samples(plan.metrics, log)
+                if started.results and _stamp(started.results) in (None, stale):
+                    raise patterns.Unmatched(reasons.say("no_file", text=plan.results))
+                output.samples += read_results(started.results) if started.results else []
+            except patterns.Unmatched as error:
+                output.unreadable = str(error)
+            except TrackerError as error:
+                output.unreadable = reasons.say("bad_output", text=error)
     details = output.notes | watch.details()
     samples = output.samples + [Sample(name, value) for name, value in output.peaks.items() if name != "rss"]
     if not any(sample.metric == "memory" for sample in samples):
@@ -44,6 +59,11 @@ def run_trial(plan: CasePlan, setting: launch.Setting, log: Path) -> Trial:
     if status.is_failure:
         details["log_tail"] = _own_output(log, lines=20)[0]
     return Trial(status, reason, tuple(samples), ended.duration_s, str(log), details)
+
+
+def _stamp(path: Path | None) -> int | None:
+    """Tells a file that this trial wrote from one that an earlier trial left."""
+    return path.stat().st_mtime_ns if path and path.is_file() else None
 
 
 def _memory(plan: CasePlan, watch: GpuWatch, rss_mib: float | None) -> tuple[str, float | None]:
@@ -101,7 +121,9 @@ def _unusable(plan: CasePlan, samples: Sequence[Sample]) -> tuple[Status, str] |
         for value in values:
             if not metric.admits(value):
                 return Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
-    if not {source.metric.name for source in plan.metrics} & {sample.metric for sample in samples}:
+    if not plan.results and not {source.metric.name for source in plan.metrics} & {
+        sample.metric for sample in samples
+    }:
         return Status.FAILED, reasons.say("no_metric", text=plan.metrics[0].metric.name)
     return None
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tracker import payload
 from tracker.domain.day import Day
 from tracker.domain.results import Result, Run, Status
 from tracker.report import markdown, tables
@@ -22,7 +23,7 @@ class Absent:
 def render(day: Day, templates: Templates) -> str:
     say = templates.say
     failed = [result for run in day.runs for result in run.results if result.status.is_failure]
-    return templates.render(
+    text = templates.render(
         "comment.md.j2",
         day=day,
         headline=_headline(day, say),
@@ -35,6 +36,39 @@ def render(day: Day, templates: Templates) -> str:
         secondary=tables.secondary_table(day, say),
         facts=[(run, _facts(run, say)) for run in day.runs],
     )
+    return "\n".join([text, *(line for run in day.runs for line in _hidden(run)), ""]).strip() + "\n"
+
+
+def _hidden(run: Run) -> list[str]:
+    about: dict[str, object] = {
+        "night": str(run.night),
+        "commit": run.revision.sha,
+        "subject": run.revision.subject,
+        "position": run.revision.position,
+        "repo_url": run.revision.repo_url,
+        "testbed": run.testbed.name,
+        "project": run.project,
+        "branch": run.branch,
+        "tracked": run.tracked,
+    }
+    results: list[object] = [
+        {
+            "case": result.case.name,
+            "table": result.case.table,
+            "status": result.status,
+            "reason": result.reason,
+            "points": {
+                point.metric.name: {
+                    "value": point.value,
+                    "unit": point.metric.unit,
+                    "better": point.metric.better,
+                }
+                for point in result.points
+            },
+        }
+        for result in run.results
+    ]
+    return payload.pack(about, results)
 
 
 def _having(day: Day, *statuses: Status) -> list[Result]:
@@ -42,7 +76,14 @@ def _having(day: Day, *statuses: Status) -> list[Result]:
 
 
 def _count(day: Day, *statuses: Status) -> int:
-    return len({(run.testbed, r.case) for run in day.runs for r in run.results if r.status in statuses})
+    return len(
+        {
+            (run.testbed, r.case)
+            for run in day.runs
+            for r in run.results
+            if r.status in statuses and (r.points or r.status is not Status.OK)
+        }
+    )
 
 
 def _headline(day: Day, say: Phrases) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tracker import bundled, placeholders, reasons
+from tracker.domain import units
 from tracker.errors import TrackerError, suggest
 from tracker.report import markdown
 from tracker.textfile import read_text
@@ -36,6 +37,9 @@ class Phrases:
         return self._words.get(f"{group}.{name}") or markdown.text(name)
 
     def amount(self, value: float, unit: str) -> str:
+        for smaller in ("ms", "us", "ns"):
+            if 0 < value < 0.01 and (units.factor(unit, smaller) or 0) > 1:
+                value, unit = units.convert(value, unit, smaller), smaller
         figure = markdown.number(value, unit)
         return f"{figure}%" if unit == "%" else f"{figure} {self.term('unit', unit)}".strip()
 

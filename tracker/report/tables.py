@@ -75,7 +75,7 @@ def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
     groups: dict[tuple[Testbed, str], dict[str, Row]] = {}
     for run in runs:
         for result in run.results:
-            if result.status is Status.OK or result.status.is_failure:
+            if result.points or result.status.is_failure:
                 rows = groups.setdefault((run.testbed, caption_of(result.case)), {})
                 rows.setdefault(result.case.name, []).append((run, result))
     return {

@@ -7,16 +7,10 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Case, Revision, Testbed
+from tracker.domain.results import MIN_PREFIX, Case, Revision, Testbed, is_sha
 from tracker.errors import TrackerError
 from tracker.store import schema
 from tracker.store.database import Connection
-
-MIN_PREFIX = 7  # shorter ids stand only for themselves
-
-
-def is_sha(text: str) -> bool:
-    return len(text) >= MIN_PREFIX and not text.strip("0123456789abcdef")
 
 
 def insert(connection: Connection, table: sa.Table, **values: Any) -> int:
@@ -31,8 +25,8 @@ class Catalog:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self._testbeds: dict[Testbed, int] = {}
-        self._cases: dict[Case, int] = {}
-        self._series: dict[tuple[int, int, Metric], tuple[int, str]] = {}
+        self._cases: dict[tuple[str, str], int] = {}
+        self._series: dict[tuple[int, int, str, str, str], tuple[int, str]] = {}
 
     def revision(self, revision: Revision) -> int:
         """A short and a full SHA of one commit are one revision, kept under the longer."""
@@ -55,14 +49,15 @@ class Catalog:
         return self._testbeds[testbed]
 
     def case(self, case: Case) -> int:
-        if case not in self._cases:
+        key = (case.name, case.identity)
+        if key not in self._cases:
             described = {"suite": case.suite, "caption": case.table, "params": json.dumps(dict(case.params))}
-            self._cases[case] = self._named(schema.case, case.name, "identity", case.identity, **described)
-        return self._cases[case]
+            self._cases[key] = self._named(schema.case, case.name, "identity", case.identity, **described)
+        return self._cases[key]
 
     def series(self, testbed_id: int, case_id: int, metric: Metric) -> tuple[int, str]:
         """The series' id and unit. Points in any unit that converts to it belong to it."""
-        key = (testbed_id, case_id, metric)
+        key = (testbed_id, case_id, metric.name, metric.unit, metric.better)
         if key not in self._series:
             table = schema.series
             place = {"testbed_id": testbed_id, "bench_case_id": case_id, "metric": metric.name}

@@ -2,15 +2,18 @@
 
 import itertools
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 import sqlalchemy as sa
 
-from tracker.domain.metrics import Metric
+from tracker.domain import units
+from tracker.domain.metrics import Better, Metric
 from tracker.domain.results import BuildFailure, Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.store import schema
+from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
 
 _RUNS_AT_ONCE = 50
@@ -45,6 +48,7 @@ def runs(
     line: str | None = "",
     sha: str | None = None,
     only: Callable[[str], bool] | None = None,
+    aliases: Mapping[str, str] | None = None,
 ) -> Iterator[Run]:
     """Runs by night and then in the order of their commits. `only` chooses cases by name."""
     table, revision = schema.run, schema.revision
@@ -70,7 +74,7 @@ def runs(
         query = query.where(table.c.line == line)
     if sha is not None:
         query = query.where(revision.c.sha == sha)
-    reader = _ResultReader(connection, only)
+    reader = _ResultReader(connection, only, aliases or {})
     rows = iter(connection.execute(query))
     while batch := list(itertools.islice(rows, _RUNS_AT_ONCE)):
         results = reader.read([row.id for row in batch])
@@ -93,25 +97,64 @@ def _run(row: sa.Row[Any], results: list[Result]) -> Run:
     )
 
 
+def directions(connection: Connection) -> dict[tuple[str, str], Better]:
+    """By the names of case and metric."""
+    query = sa.select(schema.case.c.name, *schema.series.c["metric", "better"]).join_from(
+        schema.series, schema.case
+    )
+    return {
+        (name, metric): better
+        for name, metric, better in connection.execute(query.order_by(schema.series.c.id))
+    }
+
+
+def latest_night_of(connection: Connection, sha: str) -> date | None:
+    revision = find_revision(connection, sha)
+    latest = sa.select(sa.func.max(schema.run.c.night))
+    return connection.scalar(latest.where(schema.run.c.revision_id == revision.id)) if revision else None
+
+
+def _cases(connection: Connection, aliases: Mapping[str, str]) -> dict[int, Case]:
+    """The last version of a renamed case carries on as the first version under its new name."""
+    rows = connection.execute(sa.select(schema.case).order_by(schema.case.c.id))
+    cases = {
+        row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params)) for row in rows
+    }
+    first = {case.name: case for case in reversed(cases.values())}
+    last = {case.name: case for case in cases.values()}
+    for case_id, case in cases.items():
+        if new := aliases.get(case.name):
+            renamed = replace(case, name=new)
+            cases[case_id] = first.setdefault(new, renamed) if case is last[case.name] else renamed
+    return cases
+
+
 class _ResultReader:
-    def __init__(self, connection: Connection, only: Callable[[str], bool] | None) -> None:
+    def __init__(
+        self, connection: Connection, only: Callable[[str], bool] | None, aliases: Mapping[str, str]
+    ) -> None:
         self.connection = connection
         self.chosen = only is not None
         self.cases = {
-            row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params))
-            for row in connection.execute(sa.select(schema.case))
-            if only is None or only(row.name)
+            key: case for key, case in _cases(connection, aliases).items() if not only or only(case.name)
         }
-        self.series = {
-            row.id: (row.bench_case_id, Metric(row.metric, row.unit, row.better))
-            for row in connection.execute(sa.select(schema.series))
-            if row.bench_case_id in self.cases
-        }
+        self.series: dict[int, tuple[int, Metric, str]] = {}
+        newest: dict[tuple[int, Case, str], Metric] = {}
+        for row in connection.execute(sa.select(schema.series).order_by(schema.series.c.id.desc())):
+            if row.bench_case_id in self.cases:
+                own = Metric(row.metric, row.unit, row.better)
+                metric = newest.setdefault((row.testbed_id, self.cases[row.bench_case_id], row.metric), own)
+                self.series[row.id] = (
+                    row.bench_case_id,
+                    metric if units.factor(own.unit, metric.unit) else own,
+                    own.unit,
+                )
 
     def read(self, run_ids: Sequence[int]) -> dict[int, list[Result]]:
         points: dict[tuple[int, int], list[Point]] = {}
         for run_id, series_id, value in self._rows(schema.point, run_ids, "series_id", self.series):
-            case_id, metric = self.series[series_id]
+            case_id, metric, unit = self.series[series_id]
+            value = value if unit == metric.unit else units.convert(value, unit, metric.unit)
             points.setdefault((run_id, case_id), []).append(Point(metric, value))
         results: dict[int, list[Result]] = {run_id: [] for run_id in run_ids}
         for run_id, case_id, status, reason, details in self._rows(

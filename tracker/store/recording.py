@@ -108,6 +108,7 @@ class Recording:
             outbox.mark_due(connection, self.run.night, self.run.line)
 
     def save(self, *results: Result, trials: Sequence[Trial] = ()) -> None:
+        """The trials are the first result's."""
         with self.database.write() as connection:
             catalog = Catalog(connection)
             for result in results:
@@ -117,8 +118,8 @@ class Recording:
                     series_id, unit = catalog.series(self.testbed_id, case_id, point.metric)
                     value = units.convert(point.value, point.metric.unit, unit)
                     insert(connection, schema.point, run_id=self.run_id, series_id=series_id, value=value)
-                for trial in trials:
-                    _add_trial(connection, self.run_id, case_id, trial)
+            for trial in trials:
+                _add_trial(connection, self.run_id, catalog.case(results[0].case), trial)
             outbox.mark_due(connection, self.run.night, self.run.line)
 
 

@@ -1,0 +1,1 @@
+"""Other tools' result files to runs; a file for each format."""

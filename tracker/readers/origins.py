@@ -1,0 +1,110 @@
+"""Complete what a file says about where its rows were measured."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from tracker.domain.results import Revision, Run, Testbed, is_sha
+from tracker.readers.rows import Origin, Source, commit_id
+
+IMPORTED = "imported"  # never this machine's baseline
+_USUAL_BRANCHES = ("main", "master", "trunk")
+_FLAGS = {"night": "--date", "commit": "--commit", "testbed": "--testbed"}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the flags, the database and git add."""
+
+    night_of: Callable[[str], date]  # for a commit with no date
+    night: date | None = None
+    commit: str = ""
+    testbed: str = ""
+    branch: str = ""  # the tracked one, if it is configured
+    last_branch: str = ""  # the tracked one so far
+    known: Mapping[str, Sequence[Revision]] = field(
+        default_factory=dict
+    )  # git's commits, by their first 7 digits
+
+
+def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
+    """For each origin, its run, as yet without results."""
+    given = {"night": context.night, "commit": commit_id(context.commit), "testbed": context.testbed}
+    for name, value in given.items():
+        own = {getattr(origin, name) for origin in origins}
+        several = len(own - {None, ""}) > 1
+        if value and several and all(own):
+            raise source.error(
+                None, f"has several values of its own for {_FLAGS[name]}. Leave that flag out."
+            )
+        if value:
+            origins = [o if several and getattr(o, name) else o._replace(**{name: value}) for o in origins]  # type: ignore[arg-type]
+        elif name != "testbed" and len(own) > 1 and not all(own):
+            flag = _FLAGS[name]
+            raise source.error(
+                source.first_blank.get(name),
+                f"has no {flag[2:]}, as other rows do. Fill it in, or add {flag}.",
+            )
+    if not any(origin.commit for origin in origins):
+        if len({origin.night for origin in origins}) == 1:
+            raise source.error(None, "names no commit. Add --commit SHA.")
+        source.note("has no commits, so each date stands for one")
+        origins = [origin._replace(commit=str(origin.night)) for origin in origins]
+    if origins[0].night is None:
+        nights = {commit: context.night_of(commit) for commit in {origin.commit for origin in origins}}
+        source.note(f"has no date, so it goes under {max(nights.values())}; --date says otherwise")
+        origins = [origin._replace(night=nights[origin.commit]) for origin in origins]
+    revisions = _revisions(source, origins, context)
+    tracked = _tracked_branch({origin.branch for origin in origins if origin.tracked is None}, context)
+    runs = []
+    for origin in origins:
+        assert origin.night is not None
+        on_line = not origin.branch or (
+            origin.branch == tracked if origin.tracked is None else origin.tracked
+        )
+        testbed = Testbed(origin.testbed or IMPORTED)
+        revision = revisions[origin.commit]
+        runs.append(
+            Run(
+                origin.night,
+                revision,
+                testbed,
+                origin.project,
+                origin.branch,
+                on_line,
+                attempt=origin.attempt,
+            )
+        )
+    if apart := sorted({run.branch for run in runs if not run.tracked}):
+        names = ", ".join(apart[:5]) + ", ..." * (len(apart) > 5)
+        source.note(f"kept apart from the tracked branch: {names}; --branch names the tracked one")
+    return runs
+
+
+def _tracked_branch(names: set[str], context: Context) -> str:
+    usual = (name for name in (context.last_branch, *_USUAL_BRANCHES) if name and name in names)
+    return context.branch or next(usual, "")
+
+
+def _revisions(source: Source, origins: Sequence[Origin], context: Context) -> dict[str, Revision]:
+    """A short and a full SHA of one commit are one revision."""
+    described = {o.commit: o for o in sorted(origins, key=lambda o: (o.subject, o.repo_url))}
+    revisions: dict[str, Revision] = {}
+    longest: list[str] = []  # of the SHAs that start with the same seven digits
+    for sha in sorted(described, reverse=True):
+        longest = longest if longest and longest[0][:7] == sha[:7] else []
+        longer = [other for other in longest if is_sha(sha) and is_sha(other) and other.startswith(sha)]
+        if len(longer) > 1:
+            raise source.error(
+                None, f"commit {sha} could be {longer[0]} or {longer[1]}. Give more of its SHA."
+            )
+        if longer:
+            revisions[sha] = revisions[longer[0]]
+            continue
+        longest.append(sha)
+        origin = described[sha]
+        in_git = [each for each in context.known.get(sha[:7], ()) if each.sha.startswith(sha)]
+        revisions[sha] = (
+            in_git[0] if len(in_git) == 1 else Revision(sha, origin.subject, origin.position, origin.repo_url)
+        )
+    return revisions

@@ -1,0 +1,106 @@
+"""What every reader yields: rows, each one value or one failure."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import UTC, date, tzinfo
+from typing import Literal, NamedTuple
+
+from tracker import numerals, reasons
+from tracker.domain.metrics import Better
+from tracker.domain.results import Status
+from tracker.errors import TrackerError
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Outcome = tuple[Status, str]
+
+NO_CASE = "results"  # for a file that names none
+
+
+class Origin(NamedTuple):
+    """Where and when rows were measured, as far as the file says."""
+
+    night: date | None = None
+    commit: str = ""
+    testbed: str = ""
+    branch: str = ""
+    tracked: bool | None = None
+    attempt: int = 1
+    subject: str = ""
+    repo_url: str = ""
+    project: str = ""
+    position: int | None = None
+
+
+class Column(NamedTuple):
+    """What rows are values of."""
+
+    case: str
+    metric: str = ""  # empty for an outcome of the case as a whole
+    unit: str = ""
+    better: Better | None = None  # only if the file says so
+    table: str = ""
+    optional: bool = False  # left out, rather than asked about, if its direction is unknown
+
+
+class Row(NamedTuple):
+    origin: Origin
+    column: Column
+    value: float | Outcome
+    variant: int = 0  # a hash of the cells that were left out, which may have told two cases apart
+
+
+@dataclass(frozen=True)
+class Options:
+    zone: tzinfo = UTC
+    encoding: str | None = None
+    decimal: numerals.Mark | None = None
+    date_order: DateOrder | None = None
+    case: str = NO_CASE
+    case_columns: tuple[str, ...] = ()
+    ignored_columns: tuple[str, ...] = ()
+
+
+@dataclass
+class Source:
+    """One file being read, and what there is to say about it."""
+
+    name: str
+    options: Options
+    format: str = ""
+    one_direction: bool = False  # the format has one direction for the whole file
+    left_out: list[str] = field(default_factory=list)  # the columns behind `Row.variant`
+    first_blank: dict[str, int] = field(default_factory=dict)  # lines, by the field of `Origin`
+    notes: Counter[str] = field(default_factory=Counter)
+
+    def error(self, place: int | str | None, message: str) -> TrackerError:
+        where = f":{place}" if isinstance(place, int) else f": {place}" if place else ""
+        return TrackerError(f"{self.name}{where}: {message}")
+
+    def note(self, message: str) -> None:
+        self.notes[message] += 1
+
+
+def failure(text: str) -> Outcome:
+    """What stood in place of a number."""
+    words = reasons.one_line(text)
+    if re.search(r"\boom\b|out ?of ?memory", words, re.IGNORECASE):
+        return Status.OOM, words
+    if re.search(r"time[d ]*out", words, re.IGNORECASE):
+        return Status.TIMEOUT, words
+    return Status.FAILED, reasons.say("not_a_number", text=words) if words else reasons.say("empty")
+
+
+def commit_id(text: str) -> str:
+    """A SHA in lower case, also from a link; any other label as it is."""
+    if match := re.fullmatch(r"(?:https?://\S+/commit/)?([0-9a-fA-F]+)", text):
+        return match[1].lower()
+    return "" if text.lower() in ("<unknown>", "unversioned", "none", "null") else reasons.one_line(text)
+
+
+def name(text: str) -> str:
+    return (
+        text.strip()
+        if text.isprintable()
+        else " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    )

@@ -1,0 +1,72 @@
+"""A case over time, as plain text for a terminal."""
+
+from collections.abc import Sequence
+
+from tracker.domain.metrics import SECONDARY, Metric
+from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.report import charts, markdown
+from tracker.report.tables import in_order, natural
+
+CHART_HEIGHT = 4
+CHART_WIDTH = 60
+
+Entries = Sequence[tuple[Run, Result]]
+
+
+def render(runs: Sequence[Run], last: int) -> str:
+    by_case: dict[tuple[Case, Testbed], list[tuple[Run, Result]]] = {}
+    for run in runs:
+        for result in run.results:
+            by_case.setdefault((result.case, run.testbed), []).append((run, result))
+    blocks = []
+    for case, testbed in sorted(by_case, key=lambda key: (natural(key[0].name), key[1].name)):
+        entries = by_case[case, testbed]
+        shown = entries[-last:]
+        found = {point.metric.name: point.metric for _, result in shown for point in result.points}
+        metrics = [found[name] for name in in_order(found)]
+        part = f", the last {last} of {len(entries)} results" if len(entries) > last else ""
+        blocks.append(f"{case.name} on {testbed.name}{part}")
+        blocks += filter(
+            None, (_chart(shown, m) for m in [m for m in metrics if m.name not in SECONDARY] or metrics)
+        )
+        blocks.append(_table(shown, metrics))
+    return "\n\n".join(blocks)
+
+
+def _value(result: Result, metric: Metric) -> float | None:
+    return next((point.value for point in result.points if point.metric == metric), None)
+
+
+def _chart(entries: Entries, metric: Metric) -> str:
+    values = [_value(result, metric) if result.status is Status.OK else None for _, result in entries]
+    if all(value is None for value in values):
+        return ""
+    low, high = (markdown.number(value, metric.unit) for value in charts.span(values))
+    labels = [high, *[""] * (CHART_HEIGHT - 2), low]
+    width, stretch = max(map(len, labels)), max(1, min(3, CHART_WIDTH // len(values)))
+    rows = charts.bars([value for value in values for _ in range(stretch)], CHART_HEIGHT)
+    title = ", ".join(filter(None, [metric.name, metric.unit, f"{metric.better} is better"]))
+    return "\n".join(
+        [
+            f"  {title}",
+            *(f"  {label:>{width}} │{row}".rstrip() for label, row in zip(labels, rows, strict=True)),
+        ]
+    )
+
+
+def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
+    rows = [["night", "commit", *(f"{m.name} ({m.unit})" if m.unit else m.name for m in metrics), ""]]
+    for run, result in entries:
+        figures = ["" if (v := _value(result, m)) is None else markdown.number(v, m.unit) for m in metrics]
+        remark = "" if result.status is Status.OK else f"{result.status}: {result.reason}".rstrip(": ")
+        rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
+    return aligned(rows, left=2)
+
+
+def aligned(rows: Sequence[Sequence[str]], left: int) -> str:
+    """The first `left` columns and the last are aligned left, the others right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pad = [str.ljust if n < left or n == len(widths) - 1 else str.rjust for n in range(len(widths))]
+    return "\n".join(
+        "  " + "  ".join(pad[n](cell, widths[n]) for n, cell in enumerate(row)).rstrip() for row in rows
+    )

@@ -1,0 +1,213 @@
+"""Add imported runs to what is stored, in bulk. What is already there is never added again or overwritten."""
+
+import math
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import sqlalchemy as sa
+
+from tracker.domain import units
+from tracker.domain.results import MIN_PREFIX, Result, Revision, Run, Status, is_sha
+from tracker.errors import TrackerError
+from tracker.store import schema
+from tracker.store.catalog import Catalog
+from tracker.store.database import Connection
+from tracker.store.recording import run_values
+
+_BATCH = 20_000
+_UNMEASURED = (Status.MISSING, Status.SKIPPED)
+
+
+@dataclass
+class Tally:
+    results: int = 0
+    failed: int = 0
+    known: int = 0  # were stored already
+    differing: int = 0  # from what was stored, and so became another attempt
+    nights: set[date] = field(default_factory=set)
+    revisions: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Stored:
+    case_id: int
+    status: str
+    values: dict[str, tuple[float, str]] = field(default_factory=dict)  # with its unit, by metric
+
+
+@dataclass
+class _Attempt:
+    number: int
+    run_id: int
+    testbed_id: int
+    results: dict[str, _Stored] = field(default_factory=dict)
+
+
+def merge(connection: Connection, runs: Iterable[Run]) -> Tally:
+    merger = _Merger(connection)
+    for run in runs:
+        merger.add(run)
+    merger.flush()
+    return merger.tally
+
+
+class _Merger:
+    def __init__(self, connection: Connection) -> None:
+        self.connection, self.catalog, self.tally = connection, Catalog(connection), Tally()
+        self.pending: dict[sa.Table, list[Any]] = {
+            table: [] for table in (schema.revision, schema.run, schema.result, schema.point)
+        }
+        # Ids are given out here, which the write lock makes safe, so that rows can go in by the thousand.
+        self.last_id = {
+            table: connection.scalar(sa.select(sa.func.max(table.c.id))) or 0
+            for table in (schema.revision, schema.run)
+        }
+        self.revisions: dict[str, dict[int, str]] = {}
+        for row_id, sha in connection.execute(sa.select(*schema.revision.c["id", "sha"])):
+            self.revisions.setdefault(sha[:MIN_PREFIX], {})[row_id] = sha
+        self.runs: dict[tuple[date, int, str, str], list[tuple[int, int, int]]] = {}
+        columns = schema.run.c["night", "revision_id", "line", "attempt", "id", "testbed_id"]
+        query = sa.select(schema.testbed.c.name, *columns).join_from(schema.run, schema.testbed)
+        for name, night, revision_id, line, *attempt in connection.execute(
+            query.where(schema.run.c.purpose == schema.NIGHTLY)
+        ):
+            self.runs.setdefault((night, revision_id, name, line), []).append(
+                (attempt[0], attempt[1], attempt[2])
+            )
+
+    def add(self, run: Run) -> None:
+        revision_id = self._revision(run.revision)
+        stored = self.runs.setdefault((run.night, revision_id, run.testbed.name, run.line), [])
+        attempts = {each[0]: self._load(*each) for each in sorted(stored)}
+        earlier = bool(attempts)
+        self.tally.nights.add(run.night)
+        self.tally.revisions.add(revision_id)
+        self.tally.results += len(run.results)
+        self.tally.failed += sum(r.status is not Status.OK and r.status.is_failure for r in run.results)
+        for result in run.results:
+            number = self._free_attempt(attempts, run.attempt, result) if earlier else run.attempt
+            if number is None:
+                continue
+            if (attempt := attempts.get(number)) is None:
+                attempt = attempts[number] = self._new_attempt(run, revision_id, number)
+                stored.append((number, attempt.run_id, attempt.testbed_id))
+            case_id = self.catalog.case(result.case)
+            self.pending[schema.result].append(
+                (attempt.run_id, case_id, str(result.status), result.reason, "{}")
+            )
+            self._add_points(attempt, case_id, result)
+        if len(self.pending[schema.result]) >= _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        for table, rows in self.pending.items():
+            if rows and isinstance(rows[0], dict):
+                self.connection.execute(table.insert(), rows)
+            elif rows:  # tuples in the order of the columns: several times faster
+                self.connection.exec_driver_sql(str(table.insert().compile(self.connection)), rows)
+            rows.clear()
+
+    def _free_attempt(self, attempts: dict[int, _Attempt], first: int, result: Result) -> int | None:
+        """The first attempt that has no result for this case; None if one has this very result."""
+        if any(self._absorbs(attempt, result) for number, attempt in attempts.items() if number >= first):
+            return None
+        number = first
+        while number in attempts and result.case.name in attempts[number].results:
+            number += 1
+        self.tally.differing += number > first
+        return number
+
+    def _revision(self, revision: Revision) -> int:
+        near = self.revisions.setdefault(revision.sha[:MIN_PREFIX], {})
+        same = [row_id for row_id, sha in near.items() if _same_commit(sha, revision.sha)]
+        if len(same) > 1:
+            both = " and ".join(near[row_id] for row_id in same[:2])
+            raise TrackerError(
+                f"Commit {revision.sha} is ambiguous: the database holds {both}. Give more of its SHA."
+            )
+        if not same:
+            row_id = self._next_id(schema.revision)
+            self.pending[schema.revision].append(
+                (row_id, revision.sha, revision.subject, revision.repo_url, revision.position)
+            )
+            near[row_id] = revision.sha
+            return row_id
+        [row_id] = same
+        has_news = revision.subject or revision.repo_url or revision.position
+        if len(revision.sha) > len(near[row_id]) or (has_news and row_id not in self.tally.revisions):
+            self.flush()
+            self.catalog.revision(revision)
+            near[row_id] = max(near[row_id], revision.sha, key=len)
+        return row_id
+
+    def _next_id(self, table: sa.Table) -> int:
+        self.last_id[table] += 1
+        return int(self.last_id[table])
+
+    def _new_attempt(self, run: Run, revision_id: int, number: int) -> _Attempt:
+        attempt = _Attempt(number, self._next_id(schema.run), self.catalog.testbed(run.testbed))
+        links = {"id": attempt.run_id, "revision_id": revision_id, "testbed_id": attempt.testbed_id}
+        self.pending[schema.run].append(run_values(run) | links | {"attempt": number})
+        return attempt
+
+    def _load(self, number: int, run_id: int, testbed_id: int) -> _Attempt:
+        self.flush()
+        attempt, by_id = _Attempt(number, run_id, testbed_id), {}
+        for name, case_id, status in self.connection.execute(_RESULTS, {"run": run_id}):
+            attempt.results[name] = by_id[case_id] = _Stored(case_id, status)
+        for row in self.connection.execute(_POINTS, {"run": run_id}):
+            by_id[row.bench_case_id].values[row.metric] = (row.value, row.unit)
+        return attempt
+
+    def _absorbs(self, attempt: _Attempt, result: Result) -> bool:
+        """Whether the stored result is this one. It gains any metrics that it lacks."""
+        stored = attempt.results.get(result.case.name)
+        if stored is None:
+            return False
+        if stored.status in _UNMEASURED and result.status not in _UNMEASURED:
+            update = schema.result.update().filter_by(run_id=attempt.run_id, bench_case_id=stored.case_id)
+            self.connection.execute(update.values(status=result.status.value, reason=result.reason))
+        elif result.status not in _UNMEASURED and stored.status != result.status:
+            return False
+        for point in result.points:
+            value, unit = stored.values.get(point.metric.name, (point.value, point.metric.unit))
+            convertible = units.factor(point.metric.unit, unit)
+            if not convertible or not math.isclose(
+                units.convert(point.value, point.metric.unit, unit), value, rel_tol=1e-9
+            ):
+                return False
+        added = self._add_points(attempt, stored.case_id, result, stored.values)
+        self.tally.known += not added and (stored.status == result.status or result.status in _UNMEASURED)
+        return True
+
+    def _add_points(
+        self, attempt: _Attempt, case_id: int, result: Result, present: Container[str] = ()
+    ) -> int:
+        added = 0
+        for point in result.points:
+            series_id, unit = self.catalog.series(attempt.testbed_id, case_id, point.metric)
+            if point.metric.name not in present:
+                value = units.convert(point.value, point.metric.unit, unit)
+                self.pending[schema.point].append((attempt.run_id, series_id, value))
+                added += 1
+        return added
+
+
+def _same_commit(one: str, other: str) -> bool:
+    return one == other or (
+        is_sha(one) and is_sha(other) and (one.startswith(other) or other.startswith(one))
+    )
+
+
+_RESULTS = (
+    sa.select(schema.case.c.name, *schema.result.c["bench_case_id", "status"])
+    .join_from(schema.result, schema.case)
+    .where(schema.result.c.run_id == sa.bindparam("run"))
+)
+_POINTS = (
+    sa.select(*schema.series.c["bench_case_id", "metric", "unit"], schema.point.c.value)
+    .join_from(schema.point, schema.series)
+    .where(schema.point.c.run_id == sa.bindparam("run"))
+)
