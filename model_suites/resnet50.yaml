@@ -37,3 +37,8 @@ trials: 1
 timeout_s: 1200
 overrides:
   - {when: {topology: [1n1c, 1n2c]}, timing: {warmup_s: 1, measure_s: 3}}
+
+derived:
+  - {name: 1n8g/1n1g, metric: throughput, of: {topology: 1n8g}, over: {topology: 1n1g}}
+  - {name: graph/ddp, metric: throughput, of: {mode: graph}, over: {mode: ddp}}
+  - {name: FP16/FP32, metric: throughput, of: {precision: FP16}, over: {precision: FP32, batch: 256}}

@@ -32,3 +32,7 @@ trials: 1
 timeout_s: 900
 overrides:
   - {when: {topology: [1n1c, 1n2c]}, timing: {warmup_s: 1, measure_s: 3}}
+
+derived:
+  - {name: 1n8g/1n1g, metric: latency, of: {topology: 1n8g}, over: {topology: 1n1g}}
+  - {name: graph/ddp, metric: latency, of: {mode: graph}, over: {mode: ddp}}

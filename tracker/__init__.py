@@ -1,3 +1,18 @@
 """A nightly performance-regression tracker for deep learning."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tracker.analysis.changes import Change, find_changes
+
+__all__ = ["Change", "__version__", "find_changes"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> object:
+    """NumPy is imported on first use, so that the command line starts quickly."""
+    if name in ("Change", "find_changes"):
+        from tracker.analysis import changes
+
+        return getattr(changes, name)
+    raise AttributeError(f"module 'tracker' has no attribute {name!r}")

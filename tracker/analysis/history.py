@@ -8,11 +8,13 @@ from statistics import median
 from typing import NamedTuple
 
 from tracker.domain.day import Previous, SeriesKey
+from tracker.domain.incidents import Place
 from tracker.domain.results import Run, Status
 
 
 class Reading(NamedTuple):
     run: Run
+    place: Place
     value: float
 
 
@@ -36,19 +38,12 @@ def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
 def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
     series: dict[SeriesKey, list[Reading]] = {}
     for run in runs:
+        place = Place(run.night, run.revision.sha, run.revision.position)
         for result in run.results:
             for point in result.points if result.status is Status.OK else ():
                 key = SeriesKey(run.testbed, result.case, point.metric)
-                series.setdefault(key, []).append(Reading(run, point.value))
+                series.setdefault(key, []).append(Reading(run, place, point.value))
     return series
-
-
-def is_before(one: Run, other: Run) -> bool:
-    """By git's first-parent order where known, else by night, within which there is then no order."""
-    first, second = one.revision.position, other.revision.position
-    if first is not None and second is not None and first != second:
-        return first < second
-    return one.night < other.night
 
 
 def previous_points(tonight: Sequence[Run], history: Iterable[Run]) -> dict[tuple[SeriesKey, str], Previous]:
@@ -56,8 +51,8 @@ def previous_points(tonight: Sequence[Run], history: Iterable[Run]) -> dict[tupl
     earlier = series_of(history)
     found = {}
     for key, readings in series_of(tonight).items():
-        for run, _ in readings:
-            before = [reading for reading in earlier.get(key, ()) if is_before(reading.run, run)]
+        for run, place, _ in readings:
+            before = [reading for reading in earlier.get(key, ()) if reading.place.is_before(place)]
             before = [reading for reading in before if reading.run.revision.sha != run.revision.sha] or before
             if before:
                 known = all(reading.run.revision.position is not None for reading in before)

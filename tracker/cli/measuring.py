@@ -39,19 +39,18 @@ def nightly(
     from tracker.config.settings import load
     from tracker.jobs import reporting
     from tracker.jobs.nightly import Request, measure_night
-    from tracker.report import comment
     from tracker.store.database import Database
 
     settings = load(config, db=db, suites=suite or None, repo=repo, ref=ref, testbed=testbed, lang=lang)
-    templates = reporting.templates_for(settings)
+    reporting.templates_for(settings)  # a mistake in them is refused now, not after hours of measuring
     if post:
         from tracker.jobs import publishing
 
-        board = publishing.connect(settings)  # a missing token is refused now, not after hours of measuring
+        board = publishing.connect(settings)  # and so is a missing token
     with progress.display() as shown:
         run = measure_night(settings, Request(only or (), date, again, trials), shown)
     with Database.open(settings.db) as database:
-        report = comment.render(reporting.load_day(database, settings, run.night, run.line), templates)
+        report = reporting.render(reporting.load_day(database, settings, run.night, run.line), settings)
         output.show_report(report)
         reporting.write_step_summary(report, progress.Lines())
         if post:

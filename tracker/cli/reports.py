@@ -23,13 +23,12 @@ def report(
     """
     from tracker.config.settings import load
     from tracker.jobs import reporting
-    from tracker.report import comment
     from tracker.store.database import Database
 
     settings = load(config, db=db, lang=lang)
     with Database.open(settings.db) as database:
         day = reporting.load_day(database, settings, *reporting.choose(database, date, branch))
-    output.show_report(comment.render(day, reporting.templates_for(settings)))
+    output.show_report(reporting.render(day, settings))
 
 
 @app.command()
@@ -76,13 +75,13 @@ def history(
     Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
     """
     from tracker.config.settings import load
-    from tracker.jobs import reporting
+    from tracker.jobs import lookup
     from tracker.report import export, timeline
     from tracker.store.database import Database
 
     settings = load(config, db=db)
     with Database.open(settings.db) as database:
-        runs = reporting.case_history(database, settings, cases, metric or (), branch)
+        runs = lookup.case_history(database, settings, cases, metric or (), branch)
     if shape is options.Shape.json:
         output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(runs)])
     else:

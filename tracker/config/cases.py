@@ -1,6 +1,7 @@
 """Find a suite file and turn it into the plans of its cases."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from tracker import bundled, placeholders
 from tracker.config import matrix, yamlfile
 from tracker.config.matrix import Cell
 from tracker.config.metrics import read_metrics
+from tracker.config.rules import read_rules
 from tracker.config.schema import check_placeholders, validate
 from tracker.config.suite import Selector, Suite
 from tracker.config.yamlfile import Document, Place
@@ -78,7 +80,8 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
         differing = [key for key in {**one, **other} if one.get(key) != other.get(key)]
         fix = f"Add {{{differing[0]}}} to it." if differing else "Remove the repeated matrix value."
         raise document.error(("case",), f"gives two cases the name '{clash[0].case.name}'. {fix}")
-    return plans
+    rules = read_rules(suite, document, cells, [plan.case.name for plan in plans], known)
+    return [replace(plan, rules=each) for plan, each in zip(plans, rules, strict=True)]
 
 
 def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:

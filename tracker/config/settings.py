@@ -22,9 +22,12 @@ from tracker.config.schema import (
     lower_case,
     validate,
 )
+from tracker.config.suite import FloorSpec
 from tracker.domain.plans import Command
+from tracker.domain.rules import Floor
 from tracker.errors import TrackerError, suggest
 
+GITHUB_API = "https://api.github.com"
 DEFAULT_TITLE = "{month}_{project}_All_Models_Test_Report_On_{branch}"
 
 ENVIRONMENT = {
@@ -84,13 +87,25 @@ def _final_names(aliases: dict[str, str]) -> dict[str, str]:
     return final
 
 
+def _owner(name: str) -> str:
+    if not re.fullmatch(r"@?[A-Za-z0-9][\w-]*(/[\w.-]+)?", name):
+        raise ValueError("must be a GitHub user, or ORGANISATION/TEAM.")
+    return name
+
+
+def _for_all_cases(raw: Any) -> Any:
+    return raw if isinstance(raw, dict) else {"*": raw}
+
+
+Owner = Annotated[str, AfterValidator(_owner)]
+Trigger = Literal["regression", "suspected", "new_failure", "failure", "missing", "no_results", "derived"]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Script = Annotated[Command, PlainValidator(_command)]
 
 
 class GitHubSettings(Model):
     repository: Annotated[str, AfterValidator(_repository)] | None = None
-    api_url: WebAddress = "https://api.github.com"
+    api_url: WebAddress = GITHUB_API
     author: Name | None = None
     issue_title: Name = DEFAULT_TITLE
     labels: OneOrMore[Name] = Field(default_factory=list)
@@ -118,8 +133,16 @@ class Settings(Model):
     testbed: Name | None = None
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"
+    floors: dict[str, FloorSpec] = Field(default_factory=dict)
+    owners: Annotated[dict[str, OneOrMore[Owner]], BeforeValidator(_for_all_cases)] = Field(
+        default_factory=dict
+    )
+    fail_on: OneOrMore[Trigger] = Field(default=["regression", "new_failure", "no_results"])
     templates: Path | None = None
     github: GitHubSettings = Field(default_factory=GitHubSettings)
+
+    def default_floors(self) -> dict[str, Floor]:
+        return {metric: spec.value() for metric, spec in self.floors.items()}
 
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezone)).date()

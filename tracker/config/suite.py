@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from tracker.config.schema import Env, Model, Name, OneOrMore, Param, Text, Whole, lower_case
 from tracker.domain.plans import Hardware
+from tracker.domain.rules import Floor, Rules
 
 Axis = Annotated[OneOrMore[Param], Field(min_length=1)]
 Selector = dict[str, Axis]
@@ -13,7 +14,25 @@ Trials = Annotated[Whole, Field(ge=1, le=1000)]
 Timeout = Annotated[float, Field(gt=0, le=30 * 86400)]
 
 
+class FloorSpec(Model):
+    relative: float | None = Field(default=None, ge=0, le=1)
+    absolute: float | None = Field(default=None, ge=0)
+
+    def value(self) -> Floor:
+        return Floor(self.relative, self.absolute)
+
+
+class DerivedSpec(Model):
+    name: Name
+    metric: Name
+    of: Selector = Field(default_factory=dict)
+    over: dict[str, Param] = Field(default_factory=dict)
+    baseline: Name | None = None
+    min: float | None = Field(default=None, gt=0)
+
+
 class MetricSpec(Model):
+    floor: FloorSpec | None = None
     unit: Text | None = None
     better: Annotated[Literal["lower", "higher"], BeforeValidator(lower_case)] | None = None
     pattern: Name | None = None
@@ -70,6 +89,8 @@ class Suite(Model):
     env: Env = Field(default_factory=dict)
     data: DataSpec | None = None
     metrics: Annotated[dict[str, MetricSpec], BeforeValidator(_named)] = Field(default_factory=dict)
+    derived: list[DerivedSpec] = Field(default_factory=list)
+    min_headroom: float = Field(default=Rules.min_headroom, ge=0, lt=1)
     results: Name | None = None
     trials: Trials = 1
     timeout_s: Timeout = 1800

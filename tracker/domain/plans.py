@@ -8,6 +8,7 @@ from typing import Literal
 
 from tracker.domain.metrics import Better, Metric
 from tracker.domain.results import Case
+from tracker.domain.rules import Rules
 
 Command = str | tuple[str, ...]  # a shell script, or a program and its arguments
 Hardware = Literal["gpu", "no_gpu", "cxx"]
@@ -59,6 +60,7 @@ class CasePlan:
     topology: Topology | None = None
     needs: Needs = Needs()
     data: DataSet | None = None
+    rules: Rules = field(default_factory=Rules)
     results: str | None = None  # a file that the trial writes, in any format that can be imported
     directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
     timing: Mapping[str, float] = field(default_factory=dict)

@@ -55,7 +55,7 @@ class Bench:
                 trials.append(run_trial(plan, setting, log, read_results))
         result = summarise(plan.case, (source.metric for source in plan.metrics), trials)
         results = combine([result, *inner]) if result.status is Status.OK else [result]
-        details = {**result.details, "workload": _workload_hash(plan)}
+        details = {**result.details, **plan.rules.as_details(), "workload": _workload_hash(plan)}
         return [replace(each, details=details) for each in results], trials
 
 

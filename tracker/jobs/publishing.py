@@ -1,17 +1,19 @@
 """Post the nights that are due to their months' issues."""
 
 import hashlib
+import json
 import os
 from datetime import date
 
 from tracker import placeholders
 from tracker.config.settings import Settings
+from tracker.domain.day import Day
 from tracker.errors import ServiceError, TrackerError
 from tracker.github.api import Api, Refused
 from tracker.github.board import Board, Issue
 from tracker.jobs import locks, reporting
 from tracker.jobs.progress import Progress
-from tracker.report import comment, split
+from tracker.report import comment, split, verdict
 from tracker.store import memo, outbox, reading
 from tracker.store.database import Database
 
@@ -59,21 +61,30 @@ class _Poster:
         self.database, self.settings, self.board = database, settings, board
         self.templates = reporting.templates_for(settings)
         self.place = f"{settings.github.api_url}/{settings.github.repository}"
-        with database.read() as connection:
-            board.also = memo.get(connection, f"author {self.place}")
+        board.also = self._recall(f"author {self.place}")
 
     def post(self, due: outbox.Due) -> str:
         day = reporting.load_day(self.database, self.settings, due.night, due.line)
-        lead = self.templates.say("continued", night=due.night)
-        parts = split.split(comment.render(day, self.templates), lead=lead)
-        issue = self._issue(due)
+        key = f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
+        mentions = reporting.mentions(day, self.settings)
+        # An edit notifies nobody. What the first post did not hold is announced in a comment of its own.
+        first = json.loads(self._recall(f"announced {self.place} {key}") or json.dumps(list(mentions)))
+        self._remember(f"announced {self.place} {key}", json.dumps(first))
+        report = comment.render(
+            day, self.templates, {n: owners for n, owners in mentions.items() if n in first}
+        )
+        parts = split.split(report, lead=self.templates.say("continued", night=due.night))
+        issue, is_latest = self._issue(day, due.line)
         try:
             number = self.board.ensure_issue(issue)
             self._remember(f"issue {self.place} {issue.title}", str(number))
-            key = (
-                f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
-            )
             address = self.board.put_comments(number, key, parts)
+            for late in (each for each in day.incidents if each.id in mentions and each.id not in first):
+                [paragraph] = verdict.paragraphs(day, [late], self.templates.say, mentions)
+                text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
+                self.board.put_comments(number, f"{key} incident {late.id}", [text])
+            if is_latest:
+                self.board.put_body(number, issue)
         finally:
             if self.board.also:
                 self._remember(f"author {self.place}", self.board.also)
@@ -81,17 +92,31 @@ class _Poster:
             outbox.mark_sent(connection, due)
         return address
 
-    def _issue(self, due: outbox.Due) -> Issue:
-        settings, month = self.settings, due.night.replace(day=1)
+    def _issue(self, day: Day, line: str) -> tuple[Issue, bool]:
+        """The month's issue, and whether this is its latest night, whose incidents its body shows."""
+        settings, month = self.settings, day.night.replace(day=1)
         with self.database.read() as connection:
             project, branch = reading.latest_names(connection)
-            project = settings.project or project or str(settings.github.repository).rpartition("/")[2]
-            branch = due.line or settings.branch or branch or "main"
-            names = {"month": f"{month:%Y%m}", "project": project, "branch": branch}
-            title = placeholders.fill(settings.github.issue_title, names)
-            number = memo.get(connection, f"issue {self.place} {title}")
-        body = self.templates.render("issue.md.j2", project=project, branch=branch, month=month)
-        return Issue(title, body, month, settings.github.labels, int(number) if number else None)
+            later = [
+                n for n in reading.nights(connection, line) if n > day.night and n.replace(day=1) == month
+            ]
+        project = settings.project or project or str(settings.github.repository).rpartition("/")[2]
+        branch = line or settings.branch or branch or "main"
+        names = {"month": f"{month:%Y%m}", "project": project, "branch": branch}
+        title = placeholders.fill(settings.github.issue_title, names)
+        incidents = verdict.paragraphs(day, verdict.active(day.incidents), self.templates.say, {})
+        night = None if line else day.night
+        body = self.templates.render(
+            "issue.md.j2", project=project, branch=branch, month=month, night=night, incidents=incidents
+        )
+        number = self._recall(f"issue {self.place} {title}")
+        return Issue(
+            title, split.split(body)[0], month, settings.github.labels, int(number) if number else None
+        ), not later
+
+    def _recall(self, key: str) -> str | None:
+        with self.database.read() as connection:
+            return memo.get(connection, key)
 
     def _remember(self, key: str, value: str) -> None:
         with self.database.write() as connection:

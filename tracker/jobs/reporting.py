@@ -1,24 +1,22 @@
 """From the database to a night's report."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from tracker.analysis import history
-from tracker.config.settings import Settings
-from tracker.domain.day import Day
-from tracker.domain.results import Result, Run
+from tracker.analysis import history, outlook
+from tracker.analysis.window import Window
+from tracker.config.settings import GITHUB_API, Settings
+from tracker.domain.day import Day, Gaps
 from tracker.errors import TrackerError, suggest
-from tracker.jobs.globs import name_matches, no_such_case
+from tracker.jobs import analysing
+from tracker.jobs.globs import name_matches
 from tracker.jobs.progress import Progress
-from tracker.report import split
+from tracker.report import comment, split
 from tracker.report.templates import Templates
 from tracker.store import reading
 from tracker.store.database import Database
-
-LOOK_BACK_NIGHTS = 45  # far enough for a weekly case that has missed a few turns
 
 
 def templates_for(settings: Settings) -> Templates:
@@ -44,49 +42,71 @@ def choose(database: Database, night: date | None, branch: str | None) -> tuple[
         return night, next(iter(reading.lines(connection, night)), "") if line is None else line
 
 
+def night_to_check(database: Database, settings: Settings) -> date:
+    """The latest night; but today, if a tracker that measures here has had no run since before yesterday."""
+    today = settings.today()
+    with database.read() as connection:
+        latest = max(reading.nights(connection), default=today)
+        measured = any(run.tracker_version for run in reading.runs(connection, latest, latest))
+    return today if measured and (today - latest).days > 1 else latest
+
+
 def load_day(database: Database, settings: Settings, night: date, line: str) -> Day:
-    """As it was known on that night. Another branch is compared with the tracked one as well as itself."""
+    """As it was known on that night. Another branch has no incidents, and is compared with the tracked one."""
+    incidents = () if line else tuple(analysing.incidents_on(database, settings, night))
+    window, runs = Window(), []
     with database.read() as connection:
-        known = [each for each in reading.nights(connection, None) if each <= night][-LOOK_BACK_NIGHTS:]
-        runs = [
-            run
-            for each in {"", line}
-            for run in history.latest_attempts(
-                reading.runs(connection, min(known, default=night), night, each, aliases=settings.aliases)
-            )
-        ]
-    tonight = tuple(run for run in runs if run.night == night and run.line == line)
-    return Day(night, tonight, history.previous_points(tonight, runs))
-
-
-def case_history(
-    database: Database, settings: Settings, pattern: str, metrics: Sequence[str], branch: str | None
-) -> list[Run]:
-    """The runs that hold such a case, in the order of their commits, with only those cases and metrics."""
-    line = choose(database, None, branch)[1] if branch else None
-    names: set[str] = set()
-
-    def wanted(name: str) -> bool:
-        names.add(name)
-        return name_matches(name, [pattern, settings.aliases.get(pattern, pattern)])
-
-    with database.read() as connection:
-        line = next(iter(reading.lines(connection)), "") if line is None else line
-        stored = reading.runs(connection, line=line, only=wanted, aliases=settings.aliases)
-        runs = history.in_order([run for run in history.latest_attempts(stored) if run.results])
-    if not runs:
-        hint = "Try --branch." if any(map(wanted, list(names))) else no_such_case(pattern, names)
-        raise TrackerError(f"{database.path} has no results for '{pattern}'. {hint}")
-    known = {point.metric.name for run in runs for result in run.results for point in result.points}
-    for name in set(metrics) - known:
-        raise TrackerError(f"'{pattern}' has no metric '{name}'. {suggest(name, known)}")
-
-    def narrowed(result: Result) -> Result:
-        return replace(
-            result, points=tuple(p for p in result.points if not metrics or p.metric.name in metrics)
+        for each, of_night in analysing.nights_up_to(connection, settings, night, night, line):
+            window.add(each, of_night)
+            runs += of_night
+        if line:
+            runs += [
+                run for _, some in analysing.nights_up_to(connection, settings, night, night) for run in some
+            ]
+    if night not in window.nights:
+        window.add(night, [])
+    url = settings.repo_url or next(
+        (run.revision.repo_url for run in runs[::-1] if run.revision.repo_url), ""
+    )
+    if not url and settings.github.repository:
+        server = os.environ.get(
+            "GITHUB_SERVER_URL", "https://github.com" * (settings.github.api_url == GITHUB_API)
         )
+        url = server and f"{server}/{settings.github.repository}"
+    tonight = tuple(
+        replace(run, revision=replace(run.revision, repo_url=run.revision.repo_url or url))
+        for run in window.tonight
+    )
+    return Day(
+        night=night,
+        runs=tonight,
+        previous=history.previous_points(tonight, runs),
+        trends={} if line else outlook.trends(window, incidents),
+        incidents=incidents,
+        derived=tuple(outlook.derived(tonight)),
+        gaps=Gaps() if line else outlook.gaps(window),
+        repo_url=url,
+    )
 
-    return [replace(run, results=tuple(map(narrowed, run.results))) for run in runs]
+
+def mentions(day: Day, settings: Settings) -> dict[int, list[str]]:
+    """For each incident that opened on this night, its owners."""
+    return {
+        incident.id: sorted(
+            {
+                owner.removeprefix("@")
+                for pattern, owners in settings.owners.items()
+                for owner in owners
+                if any(name_matches(member.case, [pattern]) for member in incident.members)
+            }
+        )
+        for incident in day.incidents
+        if incident.confirmed_on == day.night and incident.state == "open" and incident.kind != "improvement"
+    }
+
+
+def render(day: Day, settings: Settings) -> str:
+    return comment.render(day, templates_for(settings), mentions(day, settings))
 
 
 def write_step_summary(markdown: str, progress: Progress) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tracker import payload
 from tracker.domain.day import Day
 from tracker.domain.results import Result, Run, Status
-from tracker.report import markdown, tables
+from tracker.report import markdown, tables, verdict
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
 
@@ -20,14 +20,16 @@ class Absent:
     cases: list[str]
 
 
-def render(day: Day, templates: Templates) -> str:
+def render(day: Day, templates: Templates, mentions: verdict.Mentions) -> str:
     say = templates.say
     failed = [result for run in day.runs for result in run.results if result.status.is_failure]
     text = templates.render(
         "comment.md.j2",
         day=day,
-        headline=_headline(day, say),
-        notes=_notes(day, say),
+        headline=verdict.headline(day, say),
+        incidents=verdict.paragraphs(day, verdict.active(day.incidents), say, mentions),
+        notes=verdict.notes(day, say),
+        derived=tables.derived_table(day, say),
         tables=tables.main_tables(day, say),
         compared=_compared(day, say),
         missing=_absent(day, Status.MISSING, say),
@@ -73,36 +75,6 @@ def _hidden(run: Run) -> list[str]:
 
 def _having(day: Day, *statuses: Status) -> list[Result]:
     return [result for run in day.runs for result in run.results if result.status in statuses]
-
-
-def _count(day: Day, *statuses: Status) -> int:
-    return len(
-        {
-            (run.testbed, r.case)
-            for run in day.runs
-            for r in run.results
-            if r.status in statuses and (r.points or r.status is not Status.OK)
-        }
-    )
-
-
-def _headline(day: Day, say: Phrases) -> str:
-    measured, missing = _count(day, Status.OK), _count(day, Status.MISSING)
-    failing = _count(day, Status.FAILED, Status.OOM, Status.TIMEOUT)
-    broken = any(run.build_failure for run in day.runs)
-    counts = {"measured": measured, "failing": failing, "missing": 0 if broken else missing}
-    words = [say("verdict.build_failed")] * broken + [
-        say(f"verdict.{k}", n=n) for k, n in counts.items() if n
-    ]
-    mark = "🔴" if broken or failing else "🟡" if missing or not measured else "⚪"
-    commits = dict.fromkeys(markdown.commit(run.revision.sha, run.revision.repo_url) for run in day.runs)
-    parts = [f"{mark} {day.night}", ", ".join(commits), say("pause").join(words) or say("verdict.nothing")]
-    return " · ".join(filter(None, parts))
-
-
-def _notes(day: Day, say: Phrases) -> list[str]:
-    branches = dict.fromkeys(run.branch for run in day.runs if not run.tracked)
-    return [say("other_branch", branch=markdown.code(branch)) for branch in branches]
 
 
 def _compared(day: Day, say: Phrases) -> str:

@@ -1,7 +1,7 @@
 """The report's words in one language, from templates/phrases/ and the user's overrides."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tracker import bundled, placeholders, reasons
@@ -32,9 +32,9 @@ class Phrases:
             return "".join(words)
         return self("and", most=self("comma").join(words[:-1]), last=words[-1])
 
-    def term(self, group: str, name: str) -> str:
+    def term(self, group: str, name: str, quote: Callable[[object], str] = markdown.text) -> str:
         """A metric, unit or fact, translated if it is one of the tracker's own."""
-        return self._words.get(f"{group}.{name}") or markdown.text(name)
+        return self._words.get(f"{group}.{name}") or quote(name)
 
     def amount(self, value: float, unit: str) -> str:
         for smaller in ("ms", "us", "ns"):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tracker.domain.day import Day, SeriesKey
+from tracker.domain.day import Day, SeriesKey, Trend
 from tracker.domain.metrics import BUILT_IN, SECONDARY
 from tracker.domain.results import Case, Result, Run, Status, Testbed
-from tracker.report import markdown
+from tracker.report import charts, markdown, verdict
 from tracker.report.phrases import Phrases
 
 Row = list[tuple[Run, Result]]  # one case, at each of the night's commits that measured it
@@ -42,12 +42,12 @@ def in_order(metrics: Iterable[str]) -> list[str]:
 
 def main_tables(day: Day, say: Phrases) -> list[Table]:
     several = len({run.testbed for run in day.runs}) > 1
-    tables = []
+    tables, marks = [], _marks(day)
     for (testbed, name), rows in _grouped(day.runs).items():
         caption = say("caption" if name else "caption_plain", night=day.night, name=markdown.text(name))
         if several:
             caption += f" · {markdown.text(testbed.name)}"
-        tables.append(_table(caption, rows, day, say))
+        tables.append(_table(caption, rows, day, say, marks))
     return tables
 
 
@@ -84,7 +84,9 @@ def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
     }
 
 
-def _table(caption: str, rows: list[Row], day: Day, say: Phrases) -> Table:
+def _table(
+    caption: str, rows: list[Row], day: Day, say: Phrases, marks: dict[tuple[str, str, str], str]
+) -> Table:
     names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
     metrics = [name for name in names if name not in SECONDARY] or names or ["result"]
     runs = [run for run in day.runs if any(run is other for row in rows for other, _ in row)]
@@ -93,17 +95,71 @@ def _table(caption: str, rows: list[Row], day: Day, say: Phrases) -> Table:
     for run in runs:
         commit = f" {markdown.commit(run.revision.sha, run.revision.repo_url)}" if several else ""
         header += [say.term("metric", metric) + commit for metric in metrics]
+    # The main figure is the first that is not memory, which seldom moves.
+    main = next((metric for metric in metrics if metric != "memory"), metrics[0])
+    trends = [_trend(row, main, day) for row in rows]
+    has_trends = any(trend.baseline is not None for _, trend in filter(None, trends))
+    header += [say("vs_baseline", metric=say.term("metric", main)), say("recent")] * has_trends
     lines = []
-    for row in rows:
+    for row, trend in zip(rows, trends, strict=True):
         cells = [markdown.text(row[0][1].case.name)]
         for run in runs:
             result = next((result for other, result in row if other is run), None)
             if result and result.status is Status.OK:
-                cells += [_cell(run, result, metric, day, say) for metric in metrics]
+                where = (run.testbed.name, result.case.name)
+                cells += [
+                    marks.get((*where, m), "") * (m != main) + _cell(run, result, m, day, say)
+                    for m in metrics
+                ]
             else:
                 cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
-        lines.append(cells)
+        if has_trends and trend:
+            value, (run, result) = trend[0], row[-1]
+            change = "" if trend[1].baseline is None else markdown.change(trend[1].baseline, value)
+            cells += [
+                marks.get((run.testbed.name, result.case.name, main), "") + change,
+                charts.bars(trend[1].recent)[0],
+            ]
+        lines.append(cells + [""] * (len(header) - len(cells)))
     return Table(caption, header, lines)
+
+
+def _trend(row: Row, metric: str, day: Day) -> tuple[float, Trend] | None:
+    """The value that is furthest from the baseline, if the night has several."""
+    points = [(run, result.case, point) for run, result in row if (point := result.point(metric))]
+    found = [
+        (p.value, t)
+        for run, case, p in points
+        if (t := day.trends.get(SeriesKey(run.testbed, case, p.metric)))
+    ]
+    found = [(value, trend) for value, trend in found if any(each is not None for each in trend.recent)]
+    return max(found, key=lambda pair: abs(pair[0] - (pair[1].baseline or 0)), default=None)
+
+
+def _marks(day: Day) -> dict[tuple[str, str, str], str]:
+    return {
+        (incident.testbed, member.case, member.key[2]): "🔴 " if incident.state == "open" else "🟡 "
+        for incident in reversed(verdict.active(day.incidents))
+        for member in incident.current
+    }
+
+
+def derived_table(day: Day, say: Phrases) -> Table | None:
+    names = sorted({each.name for each in day.derived})
+    cells: dict[str, dict[str, str]] = {}
+    for each in day.derived:
+        cells.setdefault(each.case, {})[each.name] = "🟡 " * each.falls_short + verdict.derived_value(
+            each.name, each.value
+        )
+    rows = [
+        [markdown.text(case), *(cells[case].get(name, "") for name in names)]
+        for case in sorted(cells, key=natural)
+    ]
+    return (
+        Table("", [say("case"), *(markdown.text(name) or say("headroom") for name in names)], rows)
+        if rows
+        else None
+    )
 
 
 def failure(result: Result, say: Phrases) -> str:

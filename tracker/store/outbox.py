@@ -16,11 +16,16 @@ class Due:
     version: int
 
 
-def mark_due(connection: Connection, night: date, line: str) -> None:
+def mark_stale(connection: Connection, night: date, line: str) -> bool:
+    """Makes the night due again if it ever was, and says whether it was."""
     table = schema.outbox
     update = table.update().filter_by(night=night, line=line).values(version=table.c.version + 1)
-    if not connection.execute(update).rowcount:
-        connection.execute(table.insert().values(night=night, line=line, version=1, sent_version=0))
+    return bool(connection.execute(update).rowcount)
+
+
+def mark_due(connection: Connection, night: date, line: str) -> None:
+    if not mark_stale(connection, night, line):
+        connection.execute(schema.outbox.insert().values(night=night, line=line, version=1, sent_version=0))
 
 
 def due(connection: Connection) -> list[Due]:

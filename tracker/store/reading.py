@@ -114,6 +114,11 @@ def latest_night_of(connection: Connection, sha: str) -> date | None:
     return connection.scalar(latest.where(schema.run.c.revision_id == revision.id)) if revision else None
 
 
+def stored_sha(connection: Connection, sha: str) -> str | None:
+    revision = find_revision(connection, sha)
+    return str(revision.sha) if revision else None
+
+
 def _cases(connection: Connection, aliases: Mapping[str, str]) -> dict[int, Case]:
     """The last version of a renamed case carries on as the first version under its new name."""
     rows = connection.execute(sa.select(schema.case).order_by(schema.case.c.id))

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.results import BuildFailure, Case, Result, Run, Status, Trial
-from tracker.store import outbox, schema
+from tracker.store import incidents, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
 from tracker.store.database import Connection, Database
 
@@ -94,7 +94,7 @@ class Recording:
             left = [r for r in run.results if status.get(catalog.case(r.case), Status.MISSING) in _UNFINISHED]
             for pending in left:
                 _put_result(connection, run_id, catalog.case(pending.case), pending)
-            outbox.mark_due(connection, run.night, run.line)
+            _changed(connection, run)
         return cls(database, run, run_id, links["testbed_id"], attempt, frozenset(r.case for r in left))
 
     def describe(self, environment: Mapping[str, str], failure: BuildFailure | None = None) -> None:
@@ -105,7 +105,7 @@ class Recording:
         }
         with self.database.write() as connection:
             connection.execute(schema.run.update().filter_by(id=self.run_id).values(values))
-            outbox.mark_due(connection, self.run.night, self.run.line)
+            _changed(connection, self.run)
 
     def save(self, *results: Result, trials: Sequence[Trial] = ()) -> None:
         """The trials are the first result's."""
@@ -120,7 +120,12 @@ class Recording:
                     insert(connection, schema.point, run_id=self.run_id, series_id=series_id, value=value)
             for trial in trials:
                 _add_trial(connection, self.run_id, catalog.case(results[0].case), trial)
-            outbox.mark_due(connection, self.run.night, self.run.line)
+            _changed(connection, self.run)
+
+
+def _changed(connection: Connection, run: Run) -> None:
+    outbox.mark_due(connection, run.night, run.line)
+    incidents.invalidate(connection, run.night)
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:

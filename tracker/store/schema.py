@@ -142,3 +142,29 @@ memo = Table(
     Column("key", Text, primary_key=True),
     Column("value", Text, nullable=False),
 )
+
+incident = Table(
+    "incident",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+)
+
+incident_state = Table(
+    "incident_state",
+    metadata,
+    Column("incident_id", ForeignKey("incident.id"), primary_key=True),
+    Column("night", Date, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+acceptance = Table(
+    "acceptance",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("night", Date, nullable=False),
+    Column("testbed", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("members", Text, nullable=False),
+    Column("note", Text, nullable=False),
+)

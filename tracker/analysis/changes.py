@@ -1,0 +1,91 @@
+"""Find the changes of level in one series. docs/detection.md explains the method."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from tracker.analysis import evidence
+from tracker.analysis.segments import Floats
+from tracker.domain.metrics import Better
+
+DEFAULT_FLOOR = 0.008
+SUSPECT = 4.0  # how far the newest points must lie from the old level, in units of noise
+UNSURE = 10.0  # with so many earlier points that distance doubles, since the noise is poorly known
+LARGE = 0.15  # a step this large is suspected however short the series is
+FAMILIAR = 0.06  # no suspicion where the series has spent this share of its time, and come back
+
+
+@dataclass(frozen=True)
+class Change:
+    index: int  # the first point of the new level
+    before: float
+    after: float
+    confirmed: bool  # false while it rests on too few points and wants measuring again
+    worse: bool
+
+
+def find_changes(
+    values: Iterable[float | None], better: Better = "lower", floor: float = DEFAULT_FLOOR
+) -> list[Change]:
+    """The changes in a series, oldest first. None and NaN are gaps; `floor` is the least relative step."""
+    if better not in ("lower", "higher"):
+        raise ValueError(f"better must be 'lower' or 'higher', not {better!r}")
+    given = np.array(list(values), dtype=float)
+    places = np.flatnonzero(np.isfinite(given))
+    raw = given[places]
+    if len(raw) < 3 or raw.min() == raw.max():
+        return []
+    x, noise, floor = scaled(raw, floor)
+    confirmed = [each for each in evidence.candidates(x, noise, floor) if each.score > 0]
+    cuts = [each.cut for each in confirmed if len(x) - each.cut > evidence.YOUNG]
+    young = [each for each in confirmed if len(x) - each.cut <= evidence.YOUNG]
+    cuts += [max(young, key=lambda each: each.score).cut] if young else []
+    suspect = _suspect(x, [0, *cuts], floor)
+    cuts += [] if suspect is None else [suspect]
+    levels = [median(raw[start:end].tolist()) for start, end in pairwise([0, *cuts, len(x)])]
+    return [
+        Change(int(places[cut]), before, after, cut != suspect, (after > before) == (better == "lower"))
+        for cut, (before, after) in zip(cuts, pairwise(levels), strict=True)
+        if before != after
+    ]
+
+
+def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
+    """The series, its noise and the floor, as ratios where they can be: noise grows with the level."""
+    x = np.log(raw) if raw.min() > 0 else raw / np.abs(raw).max()
+    floor = max(math.log1p(floor), 1e-9)
+    jumps = np.abs(np.concatenate([x[1:] - x[:-1], x[2:] - x[:-2]]))
+    return x, max(median(jumps.tolist()) / 0.954, floor / 4), floor
+
+
+def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
+    """Where the newest points, all of them, left the level before them."""
+    values, start = x.tolist(), starts[-1]
+    older = [value - level for a, b in pairwise(starts) for level in [median(values[a:b])] for value in values[a:b]]
+    found = []
+    for cut in range(max(start + 2, len(x) - 2 * evidence.YOUNG), len(x)):
+        level, newest = median(values[start:cut]), values[cut:]
+        side = math.copysign(1, newest[0] - level)
+        gap, step = min(side * (value - level) for value in newest), side * (median(newest) - level)
+        if gap < floor / 2 or step < floor:
+            continue
+        residuals = side * np.concatenate([older, x[start:cut] - level])
+        noise = max(_spread(residuals), floor / 4)
+        distance = gap / noise * math.sqrt(len(newest))
+        is_far = distance >= SUSPECT * (1 if gap >= LARGE else 1 + UNSURE / cut)
+        if is_far and (float((residuals > gap - noise).sum()) / cut) ** len(newest) < FAMILIAR:
+            found.append((distance, cut))
+    return max(found)[1] if found else None
+
+
+def _spread(residuals: Floats) -> float:
+    """A deviation in which a spike counts as no more than three."""
+    squares = residuals**2
+    variance = median(squares.tolist()) / 0.455
+    for _ in range(2):
+        variance = float(np.minimum(squares, 9 * variance).sum()) / (len(squares) - 1)
+    return math.sqrt(variance)

@@ -1,0 +1,32 @@
+"""What trips `tracker check`."""
+
+from collections.abc import Collection
+
+from tracker.domain.day import Day
+from tracker.domain.results import Status
+
+
+def tripped(day: Day, counted: Collection[str]) -> list[str]:
+    """A line for each reason."""
+    failed = {result.case.name for run in day.runs for result in run.results if result.status.is_failure}
+    planned = {
+        result.case.name for run in day.runs for result in run.results if result.status is Status.MISSING
+    }
+    failures = [
+        m for each in day.incidents if each.kind == "failure" and each.is_active for m in each.current
+    ]
+    regressions = [each for each in day.incidents if each.kind == "regression"]
+    found = {
+        "regression": [f"incident {each.id} is open" for each in regressions if each.state == "open"],
+        "suspected": [
+            f"incident {each.id} is suspected" for each in regressions if each.state == "suspected"
+        ],
+        "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
+        "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
+        "missing": [f"{name} is missing" for name in sorted({*planned, *day.gaps.cases})],
+        "no_results": [f"{day.night} has no results"] * (not day.has_results),
+        "derived": [
+            f"{d.case} is below its limit for {d.name or 'headroom'}" for d in day.derived if d.falls_short
+        ],
+    }
+    return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]

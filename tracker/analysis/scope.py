@@ -1,0 +1,29 @@
+"""Describe a set of cases by the words of their names, which are the matrix's values."""
+
+import re
+from collections.abc import Collection
+
+from tracker.domain.incidents import Scope
+
+
+def describe(touched: Collection[str], spared: Collection[str]) -> Scope:
+    """The fewest words that cover the touched cases and as few of the others as any could."""
+    words = {name: re.findall(r"[^\s_/,:\[\]]+", name) for name in {*touched, *spared}}
+    sets = {name: set(each) for name, each in words.items()}
+    first = words[min(touched)]
+
+    def covered(terms: list[str]) -> int:
+        return sum(each.issuperset(terms) for each in sets.values())
+
+    terms = [word for word in dict.fromkeys(first) if all(word in sets[name] for name in touched)]
+    cases = covered(terms)
+    for word in reversed(terms[:]):
+        fewer = [term for term in terms if term != word]
+        if word != first[0] and covered(fewer) == cases:  # the first word is the model, and reads well
+            terms = fewer
+    labels: dict[str, int] = {}
+    for name in sorted(set(spared) - set(touched)):
+        depth = next((n for n, term in enumerate(terms) if term not in sets[name]), None)
+        if depth is not None and (place := first.index(terms[depth])) < len(words[name]):
+            labels[" ".join([*terms[:depth], words[name][place]])] = depth
+    return Scope(tuple(terms), cases, tuple(sorted(labels, key=lambda label: -labels[label])))

@@ -1,0 +1,113 @@
+"""Follow one series from night to night: what is new in it, and what became of its earlier changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from statistics import median
+
+from tracker.analysis import floors
+from tracker.analysis.changes import LARGE, find_changes
+from tracker.analysis.window import Entry, differences, index_of, ordered
+from tracker.domain.day import SeriesKey
+from tracker.domain.incidents import Incident, Kind, Member
+from tracker.domain.rules import Floor
+
+NEAR = 2  # points between two sightings of one change
+
+
+class Series:
+    def __init__(self, key: SeriesKey, entries: Sequence[Entry], settings: Mapping[str, Floor]) -> None:
+        self.key, self.entries = key, ordered(entries)
+        self.values = [entry.value for entry in self.entries]
+        self.sign = 1 if key.metric.better == "lower" else -1  # of a change for the worse
+        level = median(self.values)
+        self.least = floors.least_change(key.metric, level, entries[-1].result, settings)
+        scale = abs(level) if min(self.values) > 0 else max(map(abs, self.values))
+        found = find_changes(self.values, key.metric.better, self.least / (scale + self.least or 1))
+        self.changes = [change for change in found if abs(change.after - change.before) >= self.least]
+
+    def follow(self, member: Member, incident: Incident, night: date) -> Member:
+        """The member as it stands tonight."""
+        assert member.before is not None and member.after is not None
+        start = index_of(self.entries, member.bad)
+        since = self.values[start:]
+        if not since:
+            return member
+        step = member.after - member.before
+        # Back means most of the way back, or nearer than is worth reading.
+        margin = min(max(self.least, abs(step) / 4), abs(step) / 2)
+        away = [value for value in since if (value - member.before) * (1 if step > 0 else -1) >= margin]
+        seen = [
+            c for c in self.changes if abs(c.index - start) <= NEAR and (c.after > c.before) == (step > 0)
+        ]
+        needed = 1 if member.size >= LARGE else 2
+        if incident.state == "suspected":
+            over = not any(c.confirmed for c in seen) and (
+                away != since or not (seen or member.size >= LARGE)
+            )
+        else:
+            over = not set(since[-needed if member.nights > 1 else -1 :]) & set(away)
+        if over:
+            return replace(member, ended_on=member.ended_on or night)
+        if member.ended_on:
+            return member
+        later = next((c.index for c in self.changes if c.index > start + NEAR), len(self.values))
+        after = median([value for value in self.values[start:later] if value in away] or [member.after])
+        nights = len({entry.place.night for entry in self.entries[start:]})
+        confirmed = (
+            member.confirmed or any(c.confirmed for c in seen) or (member.size >= LARGE and nights > 1)
+        )
+        return replace(member, after=after, nights=max(nights, member.nights), confirmed=confirmed)
+
+    def news(self, known: Sequence[tuple[Incident, Member]]) -> tuple[Kind, Member, Member] | None:
+        """A change that no incident holds yet; and the same with its range a point wider each way."""
+        if not self.changes:
+            return None
+        change = self.changes[-1]
+        kind: Kind = "regression" if change.worse else "improvement"
+        for incident, member in known:
+            assert member.before is not None and member.after is not None
+            start = index_of(self.entries, member.bad)
+            if incident.state == "dismissed" or (member.ended_on and not member.confirmed):
+                if incident.kind == kind and start == change.index and not change.confirmed:
+                    return None
+            elif incident.kind == kind:
+                goes_further = (change.after - member.after) / (member.after - member.before) > 0.5
+                if change.index <= start or (
+                    change.index <= start + NEAR and not goes_further and not member.ended_on
+                ):
+                    return None
+                same_level = abs(change.after - member.after) < max(
+                    self.least, abs(member.after - member.before) / 4
+                )
+                if same_level and not member.ended_on:
+                    return None
+            elif kind == "improvement" and incident.state != "accepted" and start < change.index:
+                if self.sign * (member.before - change.after) < self.least:
+                    return None  # a recovery, whole or in part
+        good, bad = self.entries[change.index - 1], self.entries[change.index]
+        again = [e for e in self.entries[: change.index] if e.place.sha == bad.place.sha]
+        good = (
+            again[-1]
+            if again and abs(again[-1].value - change.before) < abs(again[-1].value - change.after)
+            else good
+        )
+        member = Member(
+            case=self.key.case.name,
+            identity=self.key.case.identity,
+            good=good.place,
+            bad=bad.place,
+            metric=self.key.metric,
+            before=change.before,
+            after=change.after,
+            nights=len({entry.place.night for entry in self.entries[change.index :]}),
+            confirmed=change.confirmed,
+            differences=differences(good, bad),
+        )
+        if not change.confirmed:
+            return kind, member, member
+        # A step that took several nights to stand out from the noise is not placed exactly.
+        wider = replace(
+            member, good=self.entries[change.index - 2].place, bad=self.entries[change.index + 1].place
+        )
+        return kind, member, wider

@@ -1,0 +1,89 @@
+"""The recent nights, by case and by series."""
+
+from collections import deque
+from collections.abc import Sequence
+from datetime import date
+from itertools import groupby
+from typing import NamedTuple
+
+from tracker.domain.day import SeriesKey
+from tracker.domain.incidents import Place
+from tracker.domain.results import Case, Result, Run, Status, Testbed
+
+NIGHTS = 120  # with results; enough to learn a weekly case's noise, and to see creep
+
+CaseKey = tuple[Testbed, Case]
+
+
+class Entry(NamedTuple):
+    place: Place
+    run: Run
+    result: Result
+    value: float = 0  # in a series
+
+
+class Window:
+    def __init__(self) -> None:
+        self.nights: deque[date] = deque()
+        self.tonight: Sequence[Run] = ()
+        self.cases: dict[CaseKey, deque[Entry]] = {}  # those that passed or failed
+        self.series: dict[SeriesKey, deque[Entry]] = {}
+
+    def add(self, night: date, runs: Sequence[Run]) -> None:
+        self.nights.append(night)
+        self.tonight = runs
+        if len(self.nights) > NIGHTS:
+            oldest = self.nights.popleft()
+            for entries in (*self.cases.values(), *self.series.values()):
+                while entries and entries[0].place.night == oldest:
+                    entries.popleft()
+        for run in runs:
+            place = Place(night, run.revision.sha, run.revision.position)
+            for result in run.results:
+                if result.status is Status.OK or result.status.is_failure:
+                    self.cases.setdefault((run.testbed, result.case), deque()).append(
+                        Entry(place, run, result)
+                    )
+                for point in result.points if result.status is Status.OK else ():
+                    key = SeriesKey(run.testbed, result.case, point.metric)
+                    self.series.setdefault(key, deque()).append(Entry(place, run, result, point.value))
+
+    def is_tonights(self, entries: Sequence[Entry]) -> bool:
+        return bool(entries) and entries[-1].place.night == self.nights[-1]
+
+
+def ordered(entries: Sequence[Entry]) -> list[Entry]:
+    """In git's order. Where that is unknown, a night's points go nearest to the last level first."""
+    if all(entry.place.position is not None for entry in entries):
+        return sorted(entries, key=lambda entry: entry.place.position or 0)
+    if len({entry.place.night for entry in entries}) == len(entries):
+        return list(entries)
+    found: list[Entry] = []
+    for _, group in groupby(entries, lambda entry: entry.place.night):
+        last = found[-1].value if found else 0
+        found += sorted(
+            group, key=lambda e: (e.place.position or 0, e.result.status.is_failure, abs(e.value - last))
+        )
+    return found
+
+
+def index_of(entries: Sequence[Entry], place: Place) -> int:
+    """Of the entry at this place, or else of the first one after it."""
+    same = (
+        n for n, e in enumerate(entries) if e.place.night == place.night and e.place.sha.startswith(place.sha)
+    )
+    later = (n for n, entry in enumerate(entries) if place.is_before(entry.place))
+    return next(same, next(later, len(entries)))
+
+
+def differences(good: Entry, bad: Entry) -> tuple[tuple[str, str, str], ...]:
+    """What else changed between two measurements, besides the commit."""
+    old, new = (
+        {**e.run.environment, **{k: v for k, v in e.result.details.items() if k in ("decoder", "workload")}}
+        for e in (good, bad)
+    )
+    if not old or not new:  # imported
+        return ()
+    return tuple(
+        (key, old.get(key, "–"), new.get(key, "–")) for key in old | new if old.get(key) != new.get(key)
+    )

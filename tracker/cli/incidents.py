@@ -1,0 +1,122 @@
+"""`incidents`, `accept`, `check` and `compare`."""
+
+import datetime
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tracker.cli import options, output
+
+app = typer.Typer()
+
+Trigger = StrEnum("Trigger", "regression suspected new_failure failure missing no_results derived")
+
+
+@app.command()
+def incidents(
+    date: options.Night = None,
+    shape: options.Format = options.Shape.text,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """List the incidents in every state, as known on a night.
+
+    Example: tracker incidents --date 2026-06-25 --format json
+    """
+    from tracker.config.settings import load
+    from tracker.jobs import analysing, reporting
+    from tracker.report import story, timeline
+    from tracker.store.database import Database
+
+    settings = load(config, db=db, lang=lang)
+    say = reporting.templates_for(settings).say
+    with Database.open(settings.db) as database:
+        found = analysing.incidents_on(database, settings, date or datetime.date.max)
+    if shape is options.Shape.json:
+        output.show_json([story.as_json(each, say) for each in found])
+    elif found:
+        rows = [[str(i.id), str(i.opened_on), i.kind, i.state, story.summary(i, say, str)] for i in found]
+        output.show(timeline.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
+    else:
+        output.tell(f"There are no incidents in {database.path}.")
+
+
+@app.command()
+def accept(
+    number: Annotated[int, typer.Argument(metavar="ID")],
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Why the new level is fine.")],
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Close an incident, and make its new level the baseline.
+
+    Example: tracker accept 7 --note 'the larger cache is meant'
+    """
+    from tracker.config.settings import load
+    from tracker.jobs import analysing, reporting
+    from tracker.report import story
+    from tracker.store.database import Database
+
+    settings = load(config, db=db)
+    say = reporting.templates_for(settings).say
+    with Database.open(settings.db) as database:
+        incident = analysing.accept(database, settings, number, note)
+    output.tell(f"Accepted incident {number}: {story.summary(incident, say, str)}")
+
+
+@app.command()
+def check(
+    date: options.Night = None,
+    fail_on: Annotated[
+        list[Trigger] | None,
+        typer.Option(help="May be repeated. [default: regression, new_failure, no_results]"),
+    ] = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Exit with 1 on an open regression, a newly failing case, or a night with no results.
+
+    Example: tracker check --fail-on regression
+    """
+    from tracker.analysis import gate
+    from tracker.config.settings import load
+    from tracker.jobs import reporting
+    from tracker.store.database import Database
+
+    settings = load(config, db=db, fail_on=(fail_on and [each.value for each in fail_on]) or None)
+    with Database.open(settings.db) as database:
+        day = reporting.load_day(database, settings, date or reporting.night_to_check(database, settings), "")
+    if lines := gate.tripped(day, settings.fail_on):
+        output.show("\n".join(lines))
+        raise typer.Exit(1)
+    output.tell(f"{day.night}: nothing trips the gate ({', '.join(settings.fail_on)}).")
+
+
+@app.command()
+def compare(
+    base: str,
+    head: str,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    shape: options.Format = options.Shape.text,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Show two commits' stored results side by side.
+
+    Example: tracker compare 3cbf392 3b90b60 --only 'WDL_ddp_*'
+    """
+    from tracker.config.settings import load
+    from tracker.jobs import lookup
+    from tracker.report import comparison
+    from tracker.store.database import Database
+
+    settings = load(config, db=db, repo=repo)
+    with Database.open(settings.db) as database:
+        sides = [lookup.commit_runs(database, settings, ref, only or ()) for ref in (base, head)]
+    if shape is options.Shape.json:
+        output.show_json(comparison.rows(*sides))
+    else:
+        output.show(comparison.render(*sides))

@@ -1,0 +1,60 @@
+"""A suite's floors and derived checks, for each of its cases."""
+
+from collections.abc import Sequence
+
+from tracker import placeholders
+from tracker.config import matrix
+from tracker.config.matrix import Cell
+from tracker.config.schema import check_placeholders
+from tracker.config.suite import DerivedSpec, Selector, Suite
+from tracker.config.yamlfile import Document
+from tracker.domain.rules import Ratio, Rules
+from tracker.errors import suggest
+
+
+def read_rules(
+    suite: Suite, document: Document, cells: Sequence[Cell], names: Sequence[str], known: Selector
+) -> list[Rules]:
+    ratios: dict[str, list[Ratio]] = {name: [] for name in names}
+    for number, spec in enumerate(suite.derived):
+        place = ("derived", number)
+        if spec.metric not in suite.metrics:
+            raise document.error(
+                (*place, "metric"), f"is not one of the suite's. {suggest(spec.metric, suite.metrics)}"
+            )
+        if bool(spec.over) == bool(spec.baseline):
+            raise document.error(
+                place, "needs either `over` (other parameters) or `baseline` (a case), not both."
+            )
+        matrix.check_selector(document, (*place, "of"), spec.of, known)
+        matrix.check_selector(
+            document, (*place, "over"), {key: [value] for key, value in spec.over.items()}, known
+        )
+        check_placeholders(
+            document, (*place, "baseline"), spec.baseline or "", set.intersection(*map(set, cells))
+        )
+        pairs = _pairs(spec, dict(zip(names, cells, strict=True)))
+        if not pairs:
+            hint = (
+                suggest(spec.baseline, names)
+                if spec.baseline
+                else "List in `over` all that differs between the two."
+            )
+            raise document.error(place, f"pairs no two cases. {hint}")
+        for name, other in pairs.items():
+            ratios[name].append(Ratio(spec.name, spec.metric, other, spec.min))
+    floors = {name: spec.floor.value() for name, spec in suite.metrics.items() if spec.floor}
+    return [Rules(floors, tuple(ratios[name]), suite.min_headroom) for name in names]
+
+
+def _pairs(spec: DerivedSpec, cells: dict[str, Cell]) -> dict[str, str]:
+    by_values = {frozenset((k, v.value) for k, v in cell.items()): name for name, cell in cells.items()}
+    pairs = {}
+    for name, cell in cells.items():
+        if spec.baseline:
+            other = placeholders.fill(spec.baseline, {key: value.text for key, value in cell.items()})
+        else:
+            other = by_values.get(frozenset((k, v.value) for k, v in (cell | spec.over).items()), "")
+        if other in cells and other != name and matrix.matches(cell, spec.of):
+            pairs[name] = other
+    return pairs

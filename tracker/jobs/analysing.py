@@ -1,0 +1,79 @@
+"""Replay the nights that have not been analysed yet, and keep what each showed."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import groupby
+
+from tracker import reasons
+from tracker.analysis import history
+from tracker.analysis.incidents import METHOD, Ledger, accepted_names
+from tracker.analysis.window import NIGHTS, Window
+from tracker.config.settings import Settings
+from tracker.domain.incidents import Acceptance, Incident
+from tracker.domain.results import Run
+from tracker.errors import TrackerError
+from tracker.store import incidents as stored
+from tracker.store import outbox, reading
+from tracker.store.database import Connection, Database
+
+NIGHTS_AT_ONCE = 60  # in one transaction: others wait for it, and an interrupted replay keeps the rest
+
+
+def incidents_on(database: Database, settings: Settings, night: date) -> list[Incident]:
+    """In every state, as known on that night."""
+    method = repr((METHOD, sorted(settings.aliases.items()), sorted(settings.default_floors().items())))
+    while True:
+        with database.read() as connection:
+            if not _left(connection, method, night):
+                return stored.as_of(connection, night)
+        with database.write() as connection:
+            if left := _left(connection, method, night)[:NIGHTS_AT_ONCE]:
+                _replay(connection, settings, left[0], left[-1])
+                stored.mark_analysed(connection, left[-1] + timedelta(1), method)
+
+
+def nights_up_to(
+    connection: Connection, settings: Settings, first: date, last: date, line: str = ""
+) -> Iterator[tuple[date, list[Run]]]:
+    """Each night's runs, starting early enough to fill the window of the night `first`."""
+    start = min(
+        [night for night in reading.nights(connection, line) if night < first][-NIGHTS:], default=first
+    )
+    runs = history.latest_attempts(reading.runs(connection, start, last, line, aliases=settings.aliases))
+    return ((night, list(group)) for night, group in groupby(runs, lambda run: run.night))
+
+
+def accept(database: Database, settings: Settings, number: int, note: str) -> Incident:
+    known = {incident.id: incident for incident in incidents_on(database, settings, date.max)}
+    if number not in known:
+        raise TrackerError(f"There is no incident {number}. `tracker incidents` lists them.")
+    incident = known[number]
+    if not incident.is_active:
+        raise TrackerError(f"Incident {number} is already {incident.state}, so there is nothing to accept.")
+    if not note.strip():
+        raise TrackerError("--note is empty. Say why the new level is fine.")
+    with database.write() as connection:
+        night = reading.nights(connection)[-1]
+        names = accepted_names(incident)
+        stored.accept(
+            connection, Acceptance(night, incident.testbed, incident.kind, names, reasons.one_line(note))
+        )
+        outbox.mark_stale(connection, night, "")
+    return incident
+
+
+def _left(connection: Connection, method: str, last: date) -> list[date]:
+    first = stored.unanalysed_from(connection, method)
+    return [night for night in reading.nights(connection) if first <= night <= last]
+
+
+def _replay(connection: Connection, settings: Settings, first: date, last: date) -> None:
+    stored.rewind(connection, first)
+    ledger = Ledger(
+        stored.as_of(connection, first), stored.acceptances(connection), settings.default_floors()
+    )
+    window = Window()
+    for night, runs in nights_up_to(connection, settings, first, last):
+        window.add(night, runs)
+        if night >= first:
+            stored.save(connection, night, ledger.advance(window))

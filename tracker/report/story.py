@@ -1,0 +1,168 @@
+"""Incidents in words."""
+
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from datetime import date
+from statistics import median
+
+from tracker.domain import units
+from tracker.domain.incidents import Incident, Member
+from tracker.report import markdown
+from tracker.report.phrases import Phrases
+
+Quote = Callable[[object], str]
+
+
+def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> str:
+    """One sentence. `quote` makes the cases' names safe for where it goes."""
+    members, scope = incident.current, incident.scope
+    names = sorted({member.case for member in members})
+    if incident.kind == "failure":
+        return say("story.stop", text=say("semicolon").join(_failures(members, say, quote)))
+    metric = members[0].metric
+    assert metric is not None
+    rose = (members[0].after or 0) > (members[0].before or 0)
+    is_speed = units.kind(metric.unit) not in (None, "bytes") and metric.name != "prepare"
+    way = (
+        ("slower" if incident.kind == "regression" else "faster")
+        if is_speed
+        else "higher"
+        if rose
+        else "lower"
+    )
+    words = {"amount": _amount(members, say), "metric": say.term("metric", metric.name, quote)}
+    if len(names) == 1:
+        return say("story.stop", text=say(f"story.{way}", who=quote(names[0]), **words))
+    what = (
+        say(f"story.{way}", who=quote(" ".join(scope.terms)), **words)
+        if scope.terms
+        else say(f"story.{way}_bare", **words)
+    )
+    text = say(
+        "story.in_all" if len(names) >= scope.cases else "story.in_some",
+        what=what,
+        n=len(names),
+        total=scope.cases,
+    )
+    if scope.spared:
+        text = say("story.spared", text=text, n=len(scope.spared), who=say.join(map(quote, scope.spared), 4))
+    return say("story.stop", text=text)
+
+
+def paragraph(incident: Incident, night: date, repo_url: str, say: Phrases) -> str:
+    is_open = incident.state == "open"
+    sentences = [f"{'🔴' if is_open else '🟡'} **{summary(incident, say)}**"]
+    sentences += [say("story.suspected")] * (not is_open)
+    sentences.append(say("story.age", id=incident.id, n=(night - incident.opened_on).days + 1))
+    good, bad = incident.good, incident.bad
+    if good and incident.cause == "machine":
+        sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
+    elif good and good.position is not None and bad.position == good.position + 1:
+        sentences.append(
+            say("story.commit", commit=_range(good.sha, bad.sha, repo_url, markdown.short(bad.sha)))
+        )
+    elif good:
+        label = f"{markdown.short(good.sha)}...{markdown.short(bad.sha)}"
+        sentences.append(say("story.commits", commits=_range(good.sha, bad.sha, repo_url, label)))
+    if incident.differences:
+        changes = (
+            f"{say.term('fact', k)} {markdown.code(a)} → {markdown.code(b)}"
+            for k, a, b in incident.differences
+        )
+        sentences.append(say("story.also_changed", changes=say("comma").join(changes)))
+    sentences.append(say("story.reproduce", command=markdown.code(_command(incident))))
+    return say("space").join(sentences)
+
+
+def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
+    """One line for what became good, or was accepted, on this night."""
+    ended = sorted({member.case for member in incident.members if member.ended_on == night})
+    if incident.kind == "improvement":
+        return [say("story.improved", text=summary(incident, say))] * (incident.confirmed_on == night)
+    if incident.state == "accepted":
+        line = say(
+            "story.accepted", id=incident.id, text=summary(incident, say), note=markdown.code(incident.note)
+        )
+        return [line] * (incident.closed_on == night)
+    if ended and incident.confirmed_on:
+        return [say("story.recovered", id=incident.id, who=say.join(map(markdown.text, ended), 4))]
+    return []
+
+
+def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
+    return {
+        "id": incident.id,
+        "kind": incident.kind,
+        "state": incident.state,
+        "opened_on": incident.opened_on,
+        "closed_on": incident.closed_on,
+        "testbed": incident.testbed,
+        "cause": incident.cause,
+        "good_commit": incident.good and incident.good.sha,
+        "bad_commit": incident.bad.sha,
+        "culprit": None,
+        "summary": summary(incident, say, str),
+        "note": incident.note or None,
+        "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
+        "changes": [
+            {
+                "case": member.case,
+                "metric": member.metric and member.metric.name,
+                "before": member.before,
+                "after": member.after,
+                "unit": member.metric and member.metric.unit,
+                "flaky": member.flaky,
+                "recovered_on": member.ended_on,
+            }
+            for member in incident.members
+        ],
+    }
+
+
+def _failures(members: Sequence[Member], say: Phrases, quote: Quote) -> list[str]:
+    groups: dict[tuple[str, int], list[str]] = {}
+    for member in members:
+        how = (
+            "flaky"
+            if member.flaky
+            else "failed"
+            if member.ended_on
+            else "new"
+            if member.nights == 1
+            else "failing"
+        )
+        groups.setdefault((how, member.nights * (how == "failing")), []).append(member.case)
+    return [
+        say(f"story.{how}", who=say.join(map(quote, sorted(names)), 4), n=len(names), nights=nights)
+        for (how, nights), names in groups.items()
+    ]
+
+
+def _amount(members: Sequence[Member], say: Phrases) -> str:
+    metric = members[0].metric
+    assert metric is not None
+    steps = [abs((m.after or 0) - (m.before or 0)) for m in members if m.metric == metric]
+    if metric.unit == "%":
+        return say("story.points", n=markdown.number(median(steps)))
+    if units.kind(metric.unit) == "bytes" or not members[0].before:
+        amount = say.amount(float(f"{median(steps):.2g}"), metric.unit)
+        return say("story.about", amount=amount)
+    sizes = sorted(100 * member.size for member in members)
+    return (
+        "–".join(dict.fromkeys(f"{size:.{0 if size >= 10 else 1}f}" for size in (sizes[0], sizes[-1]))) + "%"
+    )
+
+
+def _range(good: str, bad: str, repo_url: str, label: str) -> str:
+    linkable = repo_url and re.fullmatch(r"[0-9a-f]{14,}", good + bad)
+    return markdown.link(markdown.code(label), f"{repo_url}/compare/{good}...{bad}" if linkable else "")
+
+
+def _command(incident: Incident) -> str:
+    names = sorted({member.case for member in incident.current})
+    cases = names[0] if len(names) == 1 else "*".join(["", *incident.scope.terms, ""])
+    if incident.good is None or incident.cause == "machine":
+        return shlex.join(["tracker", "history", cases])
+    commits = [markdown.short(place.sha) for place in (incident.good, incident.bad)]
+    return shlex.join(["tracker", "compare", *commits, *(["--only", cases] if cases != "*" else [])])

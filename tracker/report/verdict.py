@@ -1,0 +1,92 @@
+"""The top of a report: one line that says whether to read on, then the incidents, then what is absent."""
+
+from collections.abc import Mapping, Sequence
+
+from tracker.domain.day import Day
+from tracker.domain.incidents import Incident
+from tracker.domain.results import Status
+from tracker.report import markdown, story
+from tracker.report.phrases import Phrases
+
+Mentions = Mapping[int, Sequence[str]]  # owners, by the id of an incident
+
+
+def active(incidents: Sequence[Incident]) -> list[Incident]:
+    """The worst first: open before suspected, regressions before failures, large before small."""
+    found = [each for each in incidents if each.is_active and each.kind != "improvement"]
+    return sorted(
+        found, key=lambda i: (i.state != "open", i.kind == "failure", -max(m.size for m in i.current))
+    )
+
+
+def headline(day: Day, say: Phrases) -> str:
+    results = [(run.testbed, result) for run in day.runs for result in run.results]
+    broken, incidents = any(run.build_failure for run in day.runs), active(day.incidents)
+    regressions = [each.state for each in incidents if each.kind == "regression"]
+    failing = {(testbed.name, result.case.name) for testbed, result in results if result.status.is_failure}
+    troubled = {(each.testbed, m.case) for each in incidents if each.kind == "failure" for m in each.current}
+    accepted = {
+        (i.testbed, m.case)
+        for i in day.incidents
+        if (i.kind, i.state) == ("failure", "accepted")
+        for m in i.members
+    }
+    missing = {result.case.name for _, result in results if result.status is Status.MISSING}
+    counts = {
+        "build_failed": int(broken),
+        "open": regressions.count("open"),
+        "suspected": regressions.count("suspected"),
+        "failing": len(failing),
+        "unsteady": len(troubled - failing),
+        "short": sum(each.falls_short for each in day.derived),
+        "missing": 0 if broken else len(missing | set(day.gaps.cases)),
+        "lost": len(day.gaps.lost_baselines),
+    }
+    words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
+    measured = len({(testbed, result.case) for testbed, result in results if result.points})
+    judged = any(trend.judged for trend in day.trends.values())
+    if broken or counts["open"] or failing - (accepted - troubled):
+        mark = "🔴"
+    else:
+        mark = "🟡" if words or not measured else "🟢" if judged else "⚪"
+    if not measured and not broken:
+        words.insert(0, say("verdict.nothing"))
+    elif not words:
+        words = [say("verdict.measured", n=measured), say("verdict.fine" if judged else "verdict.unjudged")]
+    commits = dict.fromkeys(markdown.commit(run.revision.sha, run.revision.repo_url) for run in day.runs)
+    return " · ".join(filter(None, [f"{mark} {day.night}", ", ".join(commits), say("pause").join(words)]))
+
+
+def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
+    several = len({each.testbed for each in incidents} | {run.testbed.name for run in day.runs}) > 1
+    return [
+        " ".join(
+            [
+                story.paragraph(incident, day.night, day.repo_url, say),
+                *[f"({markdown.text(incident.testbed)})"] * several,
+                *(f"@{owner}" for owner in mentions.get(incident.id, ())),
+            ]
+        )
+        for incident in incidents
+    ]
+
+
+def notes(day: Day, say: Phrases) -> list[str]:
+    lines = [line for incident in day.incidents for line in story.endings(incident, day.night, say)]
+    for each in day.derived:
+        if each.falls_short and each.minimum is not None:
+            value, limit = (derived_value(each.name, number) for number in (each.value, each.minimum))
+            name = markdown.text(each.name) or say("headroom")
+            lines.append(say("gaps.short", who=markdown.text(each.case), name=name, value=value, limit=limit))
+    gaps = day.gaps
+    if gaps.nights:
+        lines.append(say("gaps.nights", n=len(gaps.nights), nights=say.join(map(str, gaps.nights), 4)))
+    for key, names in (("cases", gaps.cases), ("lost", gaps.lost_baselines)):
+        if names:
+            lines.append(say(f"gaps.{key}", n=len(names), who=say.join(map(markdown.text, names), 4)))
+    branches = dict.fromkeys(run.branch for run in day.runs if not run.tracked)
+    return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
+
+
+def derived_value(name: str, value: float) -> str:
+    return f"{value:.2f}×" if name else f"{value:.0%}"
