@@ -26,7 +26,10 @@ class Series:
 
 def load(path: Path) -> list[Series]:
     rows = map(json.loads, path.read_text().splitlines())
-    return [Series(r["values"], r["better"], r["changes"], zlib.crc32(r["id"].split("|")[0].encode()) % 2) for r in rows]
+    return [
+        Series(r["values"], r["better"], r["changes"], zlib.crc32(r["id"].split("|")[0].encode()) % 2)
+        for r in rows
+    ]
 
 
 def paired(alerts: Iterable[int], steps: Sequence[int]) -> dict[int, int]:
@@ -40,7 +43,11 @@ def paired(alerts: Iterable[int], steps: Sequence[int]) -> dict[int, int]:
 
 def f1(series: Sequence[Series], alerts: Sequence[Sequence[int]]) -> float:
     both = list(zip(series, alerts, strict=True))
-    return 2 * sum(len(paired(found, s.steps)) for s, found in both) / sum(len(a) + len(s.steps) for s, a in both)
+    return (
+        2
+        * sum(len(paired(found, s.steps)) for s, found in both)
+        / sum(len(a) + len(s.steps) for s, a in both)
+    )
 
 
 def first_raised(by_night: Iterable[tuple[int, int]]) -> dict[int, int]:
@@ -55,7 +62,9 @@ def first_raised(by_night: Iterable[tuple[int, int]]) -> dict[int, int]:
 def timely(series: Sequence[Series], raised: Sequence[Mapping[int, int]]) -> tuple[float, float]:
     """F1 in which a late alert is a miss, and false alerts in 1,000 nights of series with no step."""
     both = list(zip(series, raised, strict=True))
-    delays = [r[alert] - step for s, r in both for alert, step in paired(r, s.steps).items() if r[alert] >= step]
+    delays = [
+        r[alert] - step for s, r in both for alert, step in paired(r, s.steps).items() if r[alert] >= step
+    ]
     hits, false = sum(delay <= TIMELY for delay in delays), sum(map(len, raised)) - len(delays)
     quiet = [(len(r), len(s.values)) for s, r in both if not s.steps]
     rate = 1000 * sum(alerts for alerts, _ in quiet) / sum(nights for _, nights in quiet)

@@ -65,6 +65,7 @@ def test_memory_is_the_peak_on_the_fullest_gpu_less_its_idle_level():
     assert values("memory") == {"toy_1n2g": 9000}
     assert outcomes()["toy_1n8g"] == ("skipped", "needs 8 GPUs; this machine has 3")
     assert outcomes()["toy_2n1g"][0] == "skipped"
+    assert "| toy_1n2g | 88% |" in report  # of 80,000 MiB, 9,700 were in use
     assert "3× Fake H100" in report and "580.1" in report
 
 

@@ -65,7 +65,9 @@ def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
 def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
     """Where the newest points, all of them, left the level before them."""
     values, start = x.tolist(), starts[-1]
-    older = [value - level for a, b in pairwise(starts) for level in [median(values[a:b])] for value in values[a:b]]
+    older = [
+        value - level for a, b in pairwise(starts) for level in [median(values[a:b])] for value in values[a:b]
+    ]
     found = []
     for cut in range(max(start + 2, len(x) - 2 * evidence.YOUNG), len(x)):
         level, newest = median(values[start:cut]), values[cut:]

@@ -12,6 +12,8 @@ from tracker.analysis import segments
 from tracker.analysis.segments import SHORTEST, Floats
 
 YOUNG = 4  # so few points seldom win a stretch of their own, so they are always tried as one
+PLAIN = 3  # times the whole range of the residuals
+PLAIN_SCORE = 100
 
 
 class Evidence(NamedTuple):
@@ -28,17 +30,20 @@ class Evidence(NamedTuple):
 
 
 # Fitted by benchmarks/fit_detector.py.
-WEIGHTS = Evidence(3.45, 3.19, 0.55, 0.82, -0.79, -1.26, -3.76, -1.76, 0.55, -10.81)
+WEIGHTS = Evidence(4.32, 3.69, 0.9, 0.5, -0.2, -2.79, -6.3, -0.89, -0.98, -15.0)
 
 
 class Candidate(NamedTuple):
     cut: int
     evidence: Evidence
+    plain: bool  # the gap between its sides dwarfs all else that the series does, spikes included
 
     @property
     def score(self) -> float:
         """Above zero, the change is confirmed."""
-        return sum(weight * each for weight, each in zip(WEIGHTS, self.evidence, strict=True))
+        return PLAIN_SCORE * self.plain + sum(
+            weight * each for weight, each in zip(WEIGHTS, self.evidence, strict=True)
+        )
 
 
 def candidates(x: Floats, noise: float, floor: float) -> Iterator[Candidate]:
@@ -57,7 +62,7 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
     for n in which:
         start, cut, end = bounds[n - 1 : n + 2]
         step = abs(levels[n] - levels[n - 1])
-        if step < max(floor, 1.5 * noise):
+        if step < max(floor, segments.SMALLEST * noise):
             continue
         residuals = x - np.repeat(levels, np.diff(bounds))
         uncut = residuals.copy()
@@ -71,7 +76,9 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
         )
         evidence = Evidence(
             surprise=math.log(0.5 - float(np.log((as_far + 0.5) / (len(rest) + 1)).sum())),
-            gain=math.asinh((segments.likelihood(residuals / noise) - segments.likelihood(uncut / noise)) / 4),
+            gain=math.asinh(
+                (segments.likelihood(residuals / noise) - segments.likelihood(uncut / noise)) / 4
+            ),
             size_in_noise=math.log(step / noise),
             size=math.log(step),
             short_before=10 / (cut - start),
@@ -80,4 +87,5 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
             settled=len(x) - cut > YOUNG,
             undone=undone,
         )
-        yield Candidate(cut, evidence)
+        spread = max(float(np.ptp(residuals)), 2 * noise)
+        yield Candidate(cut, evidence, step - spread > PLAIN * spread)

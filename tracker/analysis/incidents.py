@@ -191,7 +191,7 @@ def _may_precede(good: Place | None, bad: Place) -> bool:
 
 def _overlap(incident: Incident, member: Member) -> bool:
     """Whether one moment could lie in both ranges."""
-    if member.good is None or incident.good is None:
+    if member.good is None or incident.good is None or incident.kind == "failure":
         return member.bad.night == incident.bad.night
     return _may_precede(incident.good, member.bad) and _may_precede(member.good, incident.bad)
 

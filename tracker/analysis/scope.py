@@ -15,6 +15,8 @@ def describe(touched: Collection[str], spared: Collection[str]) -> Scope:
     def covered(terms: list[str]) -> int:
         return sum(each.issuperset(terms) for each in sets.values())
 
+    if any(words[name][:1] != first[:1] for name in touched):  # several models
+        return Scope((), len(sets))
     terms = [word for word in dict.fromkeys(first) if all(word in sets[name] for name in touched)]
     cases = covered(terms)
     for word in reversed(terms[:]):

@@ -19,7 +19,7 @@ SCANT = 9.0  # and this much more, over the points of a first or last stretch
 SMALLEST = 2.0  # a step's size, in units of noise
 
 _GRID = 4
-_REACH = 50 * _GRID  # all that lies further from its level is equally far
+_REACH = 50 * _GRID  # of the tables; all that lies further from its level is equally unlikely
 _MAX_LEVELS = 400
 _PRIOR_POINTS = 20  # the weight of the first guess, a Student's t with 3 degrees of freedom
 _OFFSETS = np.arange(-_REACH, _REACH + 1) / _GRID
@@ -33,7 +33,7 @@ def stretches(z: Floats, floor: float) -> list[int]:
     """Where each stretch starts, and then the length. `z` and `floor` are in units of the noise."""
     if len(z) < 2 * SHORTEST:
         return [0, len(z)]
-    grid = np.rint(np.clip(z - z[0], -1e15, 1e15) * _GRID).astype(np.int64)
+    grid = _on_grid(z - z[0])
     levels = np.unique(grid)
     levels = levels[:: math.ceil(len(levels) / _MAX_LEVELS)]
     distance = _index(grid - levels[:, None])
@@ -42,27 +42,33 @@ def stretches(z: Floats, floor: float) -> list[int]:
     if len(bounds) == 2:
         return bounds
     # Again, with the noise that the first cuts leave. No point is allowed to explain itself.
-    own = fit.residuals(bounds)
-    others = _density(own)[distance] - _KERNEL[_index(distance - own)]
+    own = _index(fit.residuals(bounds))
+    density = np.convolve(np.bincount(own, minlength=len(_OFFSETS)), _NARROW_KERNEL, "same")
+    density[[0, -1]] = 0  # points out of reach share a cell, not a level
+    others = density[distance] - _KERNEL[_index(distance - own)]
     fit = _Fit(grid, levels, -np.log(np.maximum(others, 0) + _PRIOR[distance]))
     return fit.prune(fit.partition(), max(SMALLEST, floor) * _GRID)
 
 
 def likelihood(residuals: Floats) -> float:
-    return _likelihood(_index(np.rint(np.clip(residuals * _GRID, -_REACH, _REACH)).astype(np.int64)))
+    return _likelihood(_on_grid(residuals))
 
 
-def _likelihood(own: Ints) -> float:
+def _likelihood(residuals: Ints) -> float:
     """Of each residual, given all the others. Levels that a series keeps visiting cost little here."""
-    return float(np.log(np.maximum(_density(own)[own] - _KERNEL[_REACH], 0) + _PRIOR[own]).sum())
+    own = np.sort(residuals)
+    # Gaps wider than the kernel are closed up, which changes no density and keeps the table small.
+    places = np.concatenate([[0], np.minimum(own[1:] - own[:-1], len(_NARROW_KERNEL)).cumsum()])
+    density = np.convolve(np.bincount(places), _NARROW_KERNEL)[places + len(_NARROW_KERNEL) // 2]
+    return float(np.log(np.maximum(density - _KERNEL[_REACH], 0) + _PRIOR[_index(own)]).sum())
+
+
+def _on_grid(z: Floats) -> Ints:
+    return np.rint(np.clip(z, -1e15, 1e15) * _GRID).astype(np.int64)
 
 
 def _index(offsets: Ints) -> Ints:
     return np.minimum(np.maximum(offsets, -_REACH), _REACH) + _REACH
-
-
-def _density(residuals: Ints) -> Floats:
-    return np.convolve(np.bincount(residuals, minlength=len(_OFFSETS)), _NARROW_KERNEL, "same")
 
 
 class _Fit:
@@ -115,7 +121,7 @@ class _Fit:
         return bounds
 
     def residuals(self, bounds: list[int]) -> Ints:
-        return _index(self.grid - np.repeat(self._levels(bounds), np.diff(bounds)))
+        return self.grid - np.repeat(self._levels(bounds), np.diff(bounds))
 
     def _levels(self, bounds: list[int]) -> Ints:
         found: Ints = self.levels[(self.total[:, bounds[1:]] - self.total[:, bounds[:-1]]).argmin(axis=0)]

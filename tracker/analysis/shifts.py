@@ -83,9 +83,12 @@ class Series:
                 if same_level and not member.ended_on:
                     return None
             elif kind == "improvement" and incident.state != "accepted" and start < change.index:
-                if self.sign * (member.before - change.after) < self.least:
+                beyond_baseline = self.sign * (member.before - change.after)
+                if beyond_baseline < self.least:
                     return None  # a recovery, whole or in part
         good, bad = self.entries[change.index - 1], self.entries[change.index]
+        # Among one night's commits, with no order from git, none is known to come before the bad one.
+        good = next((e for e in self.entries[change.index - 1 :: -1] if e.place.is_before(bad.place)), good)
         again = [e for e in self.entries[: change.index] if e.place.sha == bad.place.sha]
         good = (
             again[-1]

@@ -58,6 +58,14 @@ def _syntax_error(name: str, text: str, error: yaml.MarkedYAMLError) -> TrackerE
     line = lines[number]
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return TrackerError(f"{name}:{number + 1}: is indented with a tab. YAML allows only spaces there.")
+    for near in range(max(0, number - 1), number + 1):
+        if "\xa0" in lines[near] or lines[near].startswith("```"):
+            what = (
+                "a no-break space. Type a plain one"
+                if "\xa0" in lines[near]
+                else "a Markdown fence. Remove it"
+            )
+            return TrackerError(f"{name}:{near + 1}: holds {what}.")
     if "nesting depth" in str(error.problem):
         return TrackerError(f"{name}:{number + 1}: is nested deeper than the limit of {MAX_DEPTH} levels.")
     start = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""

@@ -52,7 +52,7 @@ def night_to_check(database: Database, settings: Settings) -> date:
 
 
 def load_day(database: Database, settings: Settings, night: date, line: str) -> Day:
-    """As it was known on that night. Another branch has no incidents, and is compared with the tracked one."""
+    """As it was known on that night. Another branch has no incidents; it is set against the tracked one."""
     incidents = () if line else tuple(analysing.incidents_on(database, settings, night))
     window, runs = Window(), []
     with database.read() as connection:

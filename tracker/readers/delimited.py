@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from tracker.domain import units
 from tracker.readers import naming
 from tracker.readers.layout import header_score
 from tracker.readers.rows import Row, Source
@@ -70,6 +71,10 @@ def _records(
                 continue
             if end > line and any(cell.count(delimiter) >= width - 1 for cell in cells if "\n" in cell):
                 raise source.error(line, "a quotation mark here is never closed. Close it, or double it.")
+            if line == start + 1 and _is_units_row(cells):
+                raise source.error(
+                    line, "holds units, not results. Move them into the header: `latency (ms)`."
+                )
             if len(cells) != width or "" in cells or cells[0].lower() == first_key:
                 if why := _not_a_result(cells, header):
                     if first_pass:
@@ -92,11 +97,18 @@ def _not_a_result(cells: list[str], header: list[str]) -> str | None:
         map(naming.key, header)
     ):
         return "a repeat of the header"
-    if cells[0].startswith("#") or (len(filled) == 1 and " " in filled[0] and len(header) > 2):
+    if cells[0].startswith(("#", "```")) or (len(filled) == 1 and " " in filled[0] and len(header) > 2):
         return "a remark"
     if _TOTAL.fullmatch(cells[0]) and not cells[1]:
         return "a row of totals"
     return None
+
+
+def _is_units_row(cells: list[str]) -> bool:
+    has_units = any(units.kind(units.spell(cell.strip("()[]"))) for cell in cells)
+    return (
+        has_units and not any(char.isdigit() for cell in cells for char in cell) and not cells[0].strip("-")
+    )
 
 
 def _plain(cell: str) -> str:

@@ -62,6 +62,8 @@ def _read(source: Source, text: TextIO) -> Iterator[Row]:
         before, _, rest = _whole(source, text).partition("BENCHMARK_DATA")
         document = rest.partition("=")[2].rstrip().removesuffix(";")
         return action_benchmark.read_history(jsontree.parse(source, document, before.count("\n") + 1))
+    if re.match(r"```\w*\s+[{\[]", head):
+        raise source.error(1, "starts with a Markdown code fence. Remove the lines of backticks.")
     if _is_json_lines(head):
         return records.read_lines(source, text)
     if re.match(r'\{|\[\s*[{\[\]"]|//|/\*', head):

@@ -1,6 +1,7 @@
 """A metric's name, unit and direction, from what a file calls it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from tracker.domain import units
@@ -48,7 +49,7 @@ _DOUBTFUL |= {"drop", "dropped", "failed", "failures", "misses", "faults", "retr
 
 def key(header: str) -> str:
     """A header without its letter case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "_", header.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
 
 
 @lru_cache(maxsize=4096)

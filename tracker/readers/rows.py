@@ -99,8 +99,6 @@ def commit_id(text: str) -> str:
 
 
 def name(text: str) -> str:
-    return (
-        text.strip()
-        if text.isprintable()
-        else " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    )
+    if text.isprintable():
+        return text.strip()
+    return " ".join("".join(c if c.isprintable() else " " for c in reasons.without_colour(text)).split())

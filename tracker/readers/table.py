@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from tracker import reasons
 from tracker.domain import units
-from tracker.domain.metrics import Better
+from tracker.domain.metrics import BUILT_IN, Better
 from tracker.domain.results import Status
 from tracker.errors import suggest
 from tracker.readers import naming, rows
@@ -160,6 +160,7 @@ class Table:
                 )
             elif metric and "tracked" in self.roles:
                 label, own_unit = rows.name(metric), units.spell(unit)  # an export means what it says
+                label = naming.key(label) if naming.key(label) in BUILT_IN else label
             else:
                 label, own_unit = naming.metric_and_unit(
                     rows.name(metric) or naming.by_unit(units.spell(unit)), unit

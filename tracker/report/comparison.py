@@ -12,10 +12,10 @@ from tracker.report.timeline import aligned
 
 def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:
     """A row for each metric of each case. Cases on other hardware, or defined otherwise, are not paired."""
-    values: dict[tuple[str, ...], dict[Metric | None, tuple[list[float], list[float]]]] = {}
-    statuses: dict[tuple[str, ...], list[str]] = {}
+    values: dict[tuple[str, str, str, str], dict[Metric | None, tuple[list[float], list[float]]]] = {}
+    statuses: dict[tuple[str, str, str, str], list[str]] = {}
     for side, runs in enumerate((base, head)):
-        for run, result in ((run, result) for run in runs for result in run.results):
+        for run, result in [(each, result) for each in runs for result in each.results]:
             if result.status is Status.OK or result.status.is_failure:
                 key = (run.testbed.name, result.case.name, run.testbed.fingerprint, result.case.identity)
                 statuses.setdefault(key, [Status.MISSING, Status.MISSING])[side] = result.status

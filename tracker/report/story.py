@@ -145,7 +145,8 @@ def _amount(members: Sequence[Member], say: Phrases) -> str:
     steps = [abs((m.after or 0) - (m.before or 0)) for m in members if m.metric == metric]
     if metric.unit == "%":
         return say("story.points", n=markdown.number(median(steps)))
-    if units.kind(metric.unit) == "bytes" or not members[0].before:
+    is_even = len(steps) == 1 or sorted(steps)[len(steps) * 3 // 4] < 2 * sorted(steps)[len(steps) // 4]
+    if (units.kind(metric.unit) == "bytes" and is_even) or not members[0].before:
         amount = say.amount(float(f"{median(steps):.2g}"), metric.unit)
         return say("story.about", amount=amount)
     sizes = sorted(100 * member.size for member in members)

@@ -78,14 +78,14 @@ def _revived(data: dict[str, Any]) -> dict[str, Any]:
     return data | days | {key: Place(**_revived(data[key])) for key in ("good", "bad") if data.get(key)}
 
 
+def _member(data: dict[str, Any]) -> Member:
+    data["metric"] = data["metric"] and Metric(**data["metric"])
+    data["differences"] = tuple(map(tuple, data["differences"]))
+    return Member(**_revived(data))
+
+
 def _incident(data: dict[str, Any]) -> Incident:
-    members = tuple(
-        Member(
-            **_revived(member)
-            | {"metric": member["metric"] and Metric(**member["metric"])}
-            | {"differences": tuple(map(tuple, member["differences"]))}
-        )
-        for member in data["members"]
-    )
-    scope = Scope(tuple(data["scope"]["terms"]), data["scope"]["cases"], tuple(data["scope"]["spared"]))
-    return Incident(**_revived(data) | {"members": members, "scope": scope})
+    scope = data["scope"]
+    data["scope"] = Scope(tuple(scope["terms"]), scope["cases"], tuple(scope["spared"]))
+    data["members"] = tuple(map(_member, data["members"]))
+    return Incident(**_revived(data))
