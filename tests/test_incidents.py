@@ -304,6 +304,12 @@ def test_oneflows_june():
     ]
     [shift] = touching("memory", 28, "_ddp_dlperf")
     assert shift["opened_on"] == "2022-06-22" and touching("memory", 28, "ResNet50") == [shift]
+    sixty = [
+        i
+        for i in incidents()
+        if any(c["metric"] == "memory" and 55 < c["after"] - c["before"] < 63 for c in i["changes"])
+    ]
+    assert [each["id"] for each in sixty if each["opened_on"] >= "2022-06-22"] == [shift["id"]]
     assert all(touching("throughput", f"{day:02}") == [] for day in range(7, 31))
     assert len([each for each in incidents() if each["state"] != "dismissed"]) <= 8
     assert "Recovered: WDL_graph_dlperf_vs2322444_devs16_hun2_b512_1n1g" in report("--date", "2022-06-18")
@@ -311,3 +317,9 @@ def test_oneflows_june():
     assert "flaky" in report("--date", "2022-06-28") and "2022-06-20 and 2022-06-21" in report(
         "--date", "2022-06-22"
     )
+
+
+def test_a_case_too_new_to_judge_alone_joins_its_siblings(nights):
+    nights.add({"WDL_ddp_new": 1}, times=2)
+    nights.add(dict.fromkeys([*DDP, "WDL_ddp_new"], 1.1), times=2)
+    assert [len(each["changes"]) for each in incidents()] == [4]

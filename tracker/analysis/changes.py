@@ -80,6 +80,8 @@ def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
         distance = gap / noise * math.sqrt(len(newest))
         is_far = distance >= SUSPECT * (1 if gap >= LARGE else 1 + UNSURE / cut)
         if is_far and (float((residuals > gap - noise).sum()) / cut) ** len(newest) < FAMILIAR:
+            while cut - 1 > start and side * (values[cut - 1] - level) >= gap:
+                cut -= 1  # it began earlier, when too little was known to say so
             found.append((distance, cut))
     return max(found)[1] if found else None
 

@@ -53,7 +53,7 @@ class Ledger:
         return [each for key, each in self.incidents.items() if each != before.get(key)]
 
     def _shifts(self) -> None:
-        found = []
+        found, quiet = [], []
         for key, entries in self.window.series.items():
             if key.metric.name in floors.UNWATCHED or not self.window.is_tonights(entries):
                 continue
@@ -66,9 +66,22 @@ class Ledger:
                 known.append((incident, member))
             if news := series.news(known):
                 found.append((key.testbed, *news))
+            elif not any(incident.is_active for incident, _ in known):
+                quiet.append((series, name))
         # The narrowest ranges first, so that a wide one cannot join two causes into one.
         for testbed, kind, member, wider in sorted(found, key=lambda each: (_width(each[2]), each[2].key)):
             self._place(testbed, kind, member, wider)
+        for incident in self.incidents.values():
+            members, testbed = self.members[incident.key], Testbed(incident.testbed, incident.fingerprint)
+            if incident.is_active and incident.kind == "regression" and len(members) >= SIBLINGS:
+                family, whole = (
+                    _family(incident.members[0]),
+                    replace(incident, members=tuple(members.values())),
+                )
+                for series, name in quiet:
+                    related = series.key.testbed == testbed and floors.family(series.key.metric) == family
+                    if related and name not in members and (sibling := series.moved_with(whole)):
+                        members[name] = sibling
 
     def _failures(self) -> None:
         for (testbed, case), unordered in sorted(self.window.cases.items(), key=lambda item: item[0][1].name):

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median, median_low
 
+from tracker.analysis.shifts import RECENT
 from tracker.analysis.window import Entry, Window, index_of, ordered
 from tracker.domain import units
 from tracker.domain.day import Derived, Gaps, SeriesKey, Trend
@@ -13,7 +14,6 @@ from tracker.domain.metrics import Metric
 from tracker.domain.results import Run, Status
 from tracker.domain.rules import Rules
 
-RECENT = 14
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
 
 
@@ -95,7 +95,9 @@ def gaps(window: Window) -> Gaps:
     pace = median_low([(b - a).days for a, b in pairwise(earlier[-USUAL - 1 :])] or [1])
     skipped = range(pace, (night - earlier[-1]).days - pace + 1, pace)
     present = {(run.testbed.name, result.case.name) for run in window.tonight for result in run.results}
-    recent, absent, known, new = set(earlier[-USUAL:]), set(), set(), set()
+    recent, absent = set(earlier[-USUAL:]), set()
+    known: set[tuple[str, str]] = set()
+    new: set[tuple[str, str]] = set()
     for (testbed, case), entries in window.cases.items():
         name, nights = (testbed.name, case.name), {entry.place.night for entry in entries}
         if name not in present and 2 * len(nights & recent) > len(recent):

@@ -6,12 +6,13 @@ from datetime import date
 from statistics import median
 
 from tracker.analysis import floors
-from tracker.analysis.changes import LARGE, find_changes
+from tracker.analysis.changes import LARGE, Change, find_changes
 from tracker.analysis.window import Entry, differences, index_of, ordered
 from tracker.domain.day import SeriesKey
 from tracker.domain.incidents import Incident, Kind, Member
 from tracker.domain.rules import Floor
 
+RECENT = 14  # points that make a baseline
 NEAR = 2  # points between two sightings of one change
 
 
@@ -86,6 +87,26 @@ class Series:
                 beyond_baseline = self.sign * (member.before - change.after)
                 if beyond_baseline < self.least:
                     return None  # a recovery, whole or in part
+        member = self._member(change)
+        if not change.confirmed:
+            return kind, member, member
+        # A step that took several nights to stand out from the noise is not placed exactly.
+        around = self.entries[change.index - 2].place, self.entries[change.index + 1].place
+        return kind, member, replace(member, good=around[0], bad=around[1])
+
+    def moved_with(self, incident: Incident) -> Member | None:
+        """A step too weak to stand alone still counts if it is where its siblings' is, and like theirs."""
+        cut = index_of(self.entries, incident.bad)
+        earlier, since = self.values[:cut][-RECENT:], self.values[cut:]
+        if len(earlier) < 2 or not 0 < len(since) <= RECENT // 2:
+            return None
+        before, after = median(earlier), median(since)
+        clear = min(self.sign * value for value in since) > max(self.sign * value for value in earlier)
+        member = self._member(Change(cut, before, after, confirmed=False, worse=True))
+        alike = member.size >= min(each.size for each in incident.current) / 2
+        return member if clear and alike and abs(after - before) >= self.least else None
+
+    def _member(self, change: Change) -> Member:
         good, bad = self.entries[change.index - 1], self.entries[change.index]
         # Among one night's commits, with no order from git, none is known to come before the bad one.
         good = next((e for e in self.entries[change.index - 1 :: -1] if e.place.is_before(bad.place)), good)
@@ -95,7 +116,7 @@ class Series:
             if again and abs(again[-1].value - change.before) < abs(again[-1].value - change.after)
             else good
         )
-        member = Member(
+        return Member(
             case=self.key.case.name,
             identity=self.key.case.identity,
             good=good.place,
@@ -107,10 +128,3 @@ class Series:
             confirmed=change.confirmed,
             differences=differences(good, bad),
         )
-        if not change.confirmed:
-            return kind, member, member
-        # A step that took several nights to stand out from the noise is not placed exactly.
-        wider = replace(
-            member, good=self.entries[change.index - 2].place, bad=self.entries[change.index + 1].place
-        )
-        return kind, member, wider
