@@ -190,6 +190,7 @@ def test_zero_is_a_true_value_for_an_error():
         ("throughput (img/sec)", "throughput", "img/s", "higher"),
         ("tokens_per_sec", "tokens_per_sec", "", "higher"),
         ("img/s", "img/s", "", "higher"),
+        ("ms_per_token", "ms_per_token", "", "lower"),
         ("val_loss", "val_loss", "", "lower"),
         ("Top-1", "top1", "%", "higher"),
         ("time_min", "time_min", "", "lower"),

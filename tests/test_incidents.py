@@ -217,8 +217,12 @@ def test_what_is_absent_is_said_aloud(nights):
 
 
 def test_check_without_a_date_notices_that_the_nights_stopped(nights):
+    tracker("check", code=0)
+    with closing(sqlite3.connect(load().db)) as connection, connection:
+        connection.execute("UPDATE run SET started_at = '2026-05-12 00:00:00.000000'")
     assert "has no results" in tracker("check", code=1).out
     tracker("check", "--db", "none.db", code=1)
+    tracker("check", "--db", "none.db", "--fail-on", "regression", code=2)
 
 
 def test_derived_checks():
@@ -323,3 +327,28 @@ def test_a_case_too_new_to_judge_alone_joins_its_siblings(nights):
     nights.add({"WDL_ddp_new": 1}, times=2)
     nights.add(dict.fromkeys([*DDP, "WDL_ddp_new"], 1.1), times=2)
     assert [len(each["changes"]) for each in incidents()] == [4]
+
+
+@pytest.mark.parametrize("peak", [1, 5])
+def test_part_of_the_way_back_is_still_open_at_its_present_size(nights, peak):
+    nights.add({DDP[0]: 10}, times=peak)
+    for _ in range(10):
+        nights.add({DDP[0]: 1.5})
+        assert states() == ["open"] and states(kind="improvement") == []
+    [incident] = incidents()
+    assert incident["good_commit"] == "12" * 20
+    assert incident["changes"][0]["after"] == pytest.approx(150, rel=0.02)
+
+
+def test_creep_is_one_incident(nights):
+    for night in range(60):
+        nights.add({DDP[0]: 1.004**night})
+    [incident] = [each for each in incidents() if each["state"] != "dismissed"]
+    assert incident["state"] == "open" and incident["changes"][0]["after"] > 120
+
+
+def test_a_few_unrelated_cases_are_named_also_once_it_is_over(nights):
+    nights.add({CASES[0]: 1.5, DDP[2]: 1.5}, times=2)
+    nights.add({CASES[0]: 1.5})
+    nights.add()
+    assert incidents()[0]["summary"].endswith(f"slower in {CASES[0]} and {DDP[2]}.")

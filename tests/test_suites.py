@@ -121,6 +121,7 @@ BOMB = "a: &a [x, x, x, x, x, x, x, x, x, x]\n" + "".join(
         ("trials: 1\ntrials: 2", "suite.yaml:5: 'trials' is already set on line 4"),
         ("matrix:\n\tsize: [1]", "suite.yaml:5: is indented with a tab"),
         ("trials:\xa01\ntimeout_s: 1", "suite.yaml:4: holds a no-break space"),
+        ("matrix: {n: [1]}\ncase: 'x{n:03d}'", "{n} takes no format"),
         ("command: [echo]", "either `workload`"),
         (
             "matrix: {" + ", ".join(f"{a}: [0,1,2,3,4,5,6,7,8,9]" for a in "abcdefghi") + "}",

@@ -132,6 +132,10 @@ class Ledger:
             return incident
         if not live:
             ending: State = "recovered" if incident.confirmed_on else "dismissed"
+            everyone = {member.case for member in incident.members}
+            incident = replace(
+                incident, scope=scope.describe(everyone, self._measured_since(incident) - everyone)
+            )
             return replace(incident, state=ending, closed_on=incident.closed_on or self.night)
         if incident.kind != "failure":  # a sibling that came back at once was never part of it
             incident = replace(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from statistics import median
+from statistics import median, median_high, median_low
 
 from tracker.analysis import floors
 from tracker.analysis.changes import LARGE, Change, find_changes
@@ -13,6 +13,7 @@ from tracker.domain.incidents import Incident, Kind, Member
 from tracker.domain.rules import Floor
 
 RECENT = 14  # points that make a baseline
+CREEP = 3  # floors; a smaller step on top of an open change is more of the same
 NEAR = 2  # points between two sightings of one change
 
 
@@ -23,6 +24,10 @@ class Series:
         self.sign = 1 if key.metric.better == "lower" else -1  # of a change for the worse
         level = median(self.values)
         self.least = floors.least_change(key.metric, level, entries[-1].result, settings)
+        self.noise, wander = (_jump(self.values, lags) for lags in ((1, 2), (4, 5, 6)))
+        if len(self.values) >= 20 and wander > 1.25 * self.noise:
+            # Its noise carries over from night to night, so it strays further than its jumps suggest.
+            self.least = max(self.least, 3 * min(wander, 2 * self.noise))
         scale = abs(level) if min(self.values) > 0 else max(map(abs, self.values))
         found = find_changes(self.values, key.metric.better, self.least / (scale + self.least or 1))
         self.changes = [change for change in found if abs(change.after - change.before) >= self.least]
@@ -35,8 +40,7 @@ class Series:
         if not since:
             return member
         step = member.after - member.before
-        # Back means most of the way back, or nearer than is worth reading.
-        margin = min(max(self.least, abs(step) / 4), abs(step) / 2)
+        margin = min(max(self.least, 3 * self.noise), abs(step) / 2)  # nearer than this is back
         away = [value for value in since if (value - member.before) * (1 if step > 0 else -1) >= margin]
         seen = [
             c for c in self.changes if abs(c.index - start) <= NEAR and (c.after > c.before) == (step > 0)
@@ -52,13 +56,19 @@ class Series:
             return replace(member, ended_on=member.ended_on or night)
         if member.ended_on:
             return member
-        later = next((c.index for c in self.changes if c.index > start + NEAR), len(self.values))
-        after = median([value for value in self.values[start:later] if value in away] or [member.after])
+        # A further large step is another incident's. Creep, and a part of the way back, are this one's.
+        further = (c.index for c in self.changes if c.index > start + NEAR and self._is_another(c, step))
+        own = [value for value in self.values[start : next(further, len(self.values))] if value in away]
+        after = (median_low if step > 0 else median_high)(own[-5:] or [member.after])
+        member = replace(member, after=after)
         nights = len({entry.place.night for entry in self.entries[start:]})
         confirmed = (
             member.confirmed or any(c.confirmed for c in seen) or (member.size >= LARGE and nights > 1)
         )
-        return replace(member, after=after, nights=max(nights, member.nights), confirmed=confirmed)
+        return replace(member, nights=max(nights, member.nights), confirmed=confirmed)
+
+    def _is_another(self, change: Change, step: float) -> bool:
+        return (change.after - change.before) * (1 if step > 0 else -1) > CREEP * self.least
 
     def news(self, known: Sequence[tuple[Incident, Member]]) -> tuple[Kind, Member, Member] | None:
         """A change that no incident holds yet; and the same with its range a point wider each way."""
@@ -81,7 +91,8 @@ class Series:
                 same_level = abs(change.after - member.after) < max(
                     self.least, abs(member.after - member.before) / 4
                 )
-                if same_level and not member.ended_on:
+                creeps = incident.is_active and not self._is_another(change, member.after - member.before)
+                if (same_level or creeps) and not member.ended_on:
                     return None
             elif kind == "improvement" and incident.state != "accepted" and start < change.index:
                 beyond_baseline = self.sign * (member.before - change.after)
@@ -128,3 +139,11 @@ class Series:
             confirmed=change.confirmed,
             differences=differences(good, bad),
         )
+
+
+def _jump(values: Sequence[float], lags: Sequence[int]) -> float:
+    """The noise that the jumps between points so far apart imply."""
+    return (
+        median([abs(b - a) for lag in lags for a, b in zip(values, values[lag:], strict=False)] or [0])
+        / 0.954
+    )

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tracker.cli import options, output
+from tracker.errors import TrackerError
 
 app = typer.Typer()
 
@@ -87,6 +88,8 @@ def check(
 
     settings = load(config, db=db, fail_on=(fail_on and [each.value for each in fail_on]) or None)
     with Database.open(settings.db) as database:
+        if not database.exists and "no_results" not in settings.fail_on:
+            raise TrackerError(f"{database.path}: there is no database to check. Check --db.")
         day = reporting.load_day(database, settings, date or reporting.night_to_check(database, settings), "")
     if lines := gate.tripped(day, settings.fail_on):
         output.show("\n".join(lines))

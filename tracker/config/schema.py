@@ -148,6 +148,8 @@ def explain(detail: Any) -> tuple[Place, str]:
 
 
 def check_placeholders(document: Document, place: Place, template: str, known: set[str]) -> None:
+    for name in known.intersection(re.findall(r"(?<![{$])\{(\w+)[:!][^{}]*\}", template)):
+        raise document.error(place, f"{{{name}}} takes no format. Write the value as it should appear.")
     for name in placeholders.names(template):
         if name not in known:
             literal = f"Write {{{{{name}}}}} for literal braces."

@@ -58,6 +58,8 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
     with Database.open(settings.db, create=True) as database, database.write() as connection:
         tallies = [merging.merge(connection, each) for each in runs]
     for each, tally in zip(read, tallies, strict=True):
+        if max(tally.nights) > settings.today():
+            each.source.note(f"holds dates in the future; reports now show {max(tally.nights)} by default")
         progress.note(_summary(each.source, tally))
 
 

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from tracker.analysis import history, outlook
@@ -17,6 +17,8 @@ from tracker.report import comment, split
 from tracker.report.templates import Templates
 from tracker.store import reading
 from tracker.store.database import Database
+
+STOPPED_AFTER = timedelta(hours=36)  # a day, and the hours by which a schedule may be late
 
 
 def templates_for(settings: Settings) -> Templates:
@@ -43,12 +45,13 @@ def choose(database: Database, night: date | None, branch: str | None) -> tuple[
 
 
 def night_to_check(database: Database, settings: Settings) -> date:
-    """The latest night; but today, if a tracker that measures here has had no run since before yesterday."""
-    today = settings.today()
+    """The latest night; but today, if the nightly job has stopped running."""
     with database.read() as connection:
-        latest = max(reading.nights(connection), default=today)
-        measured = any(run.tracker_version for run in reading.runs(connection, latest, latest))
-    return today if measured and (today - latest).days > 1 else latest
+        latest = max(reading.nights(connection), default=settings.today())
+        started = reading.measured_at(connection, latest)
+    return (
+        max(latest, settings.today()) if started and datetime.now(UTC) - started > STOPPED_AFTER else latest
+    )
 
 
 def load_day(database: Database, settings: Settings, night: date, line: str) -> Day:

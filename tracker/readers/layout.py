@@ -33,7 +33,7 @@ ROLES = {
 _AXES = """model mode precision dtype device backend batch batch_size bs size seq_len seq_length
     sequence_length sparsity gpus num_gpus nodes threads num_threads topology decode"""
 _REMARKS = """note notes comment comments remark remarks description url link author message subject id
-    index unnamed_0 trial repeat repetition run run_id iteration range extra 备注"""
+    index unnamed_0 seed trial repeat repetition run run_id iteration range extra 备注"""
 _MACHINES = ("machine", "host", "hostname", "机器")
 
 

@@ -97,7 +97,7 @@ def direction(label: str, unit: str) -> Better | None:
     if words & _DOUBTFUL:
         return None
     kind = units.kind(unit)
-    if kind == "time":
+    if kind == "time" or re.match(r"(ns|us|ms|s|sec|seconds)(/|_per_)", label, re.IGNORECASE):
         return "lower"
     if kind in ("rate", "bandwidth", "flops") or re.search(
         r"(/|[_ ]per[_ ])s(ec(ond)?)?$", label, re.IGNORECASE

@@ -61,7 +61,7 @@ def render(base: Sequence[Run], head: Sequence[Run]) -> str:
             change = markdown.change(before, after)
             way = (
                 ""
-                if change == "0.0%"
+                if abs(after - before) <= 0.01 * abs(before)
                 else "worse"
                 if (after > before) == (row["better"] == "lower")
                 else "better"

@@ -34,6 +34,9 @@ def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> s
     words = {"amount": _amount(members, say), "metric": say.term("metric", metric.name, quote)}
     if len(names) == 1:
         return say("story.stop", text=say(f"story.{way}", who=quote(names[0]), **words))
+    if len(names) <= 3 and (len(names) < scope.cases or not scope.terms):  # few, and no words single them out
+        what = say("story.among", what=say(f"story.{way}_bare", **words), who=say.join(map(quote, names)))
+        return say("story.stop", text=what)
     what = (
         say(f"story.{way}", who=quote(" ".join(scope.terms)), **words)
         if scope.terms

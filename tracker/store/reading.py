@@ -4,7 +4,7 @@ import itertools
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -112,6 +112,16 @@ def latest_night_of(connection: Connection, sha: str) -> date | None:
     revision = find_revision(connection, sha)
     latest = sa.select(sa.func.max(schema.run.c.night))
     return connection.scalar(latest.where(schema.run.c.revision_id == revision.id)) if revision else None
+
+
+def measured_at(connection: Connection, night: date) -> datetime | None:
+    """When the night's last run started; None if it was only imported."""
+    table = schema.run
+    query = sa.select(sa.func.max(table.c.started_at)).where(
+        table.c.night == night, table.c.tracker_version != ""
+    )
+    started: datetime | None = connection.scalar(query)
+    return started.replace(tzinfo=UTC) if started else None
 
 
 def stored_sha(connection: Connection, sha: str) -> str | None:
