@@ -36,11 +36,7 @@ def ours(values: list[float]) -> list[int]:
 
 
 def by_otava(values: list[float], max_pvalue: float = 0.001) -> list[int]:
-    try:
-        points, _ = otava.compute_change_points(np.array(values), window_len=50, max_pvalue=max_pvalue)
-    except ValueError:  # Otava 0.8 raises this for a few series
-        print("Otava failed on a series; counted as no change", file=sys.stderr)
-        return []
+    points, _ = otava.compute_change_points(values, window_len=50, max_pvalue=max_pvalue)
     return [point.index for point in points]
 
 
