@@ -4,6 +4,7 @@ Needs `pip install apache-otava asv ruptures`, which the tracker itself does not
 the best of a few settings, chosen separately for each length; ours has one setting.
 """
 
+import gc
 import random
 import sys
 import tempfile
@@ -50,7 +51,7 @@ def by_ruptures(values: list[float], penalty: float = 3) -> list[int]:
 
 DETECTORS: dict[str, list[Detector]] = {
     "tracker": [ours],
-    "Otava": [by_otava, *(partial(by_otava, max_pvalue=p) for p in (1e-4, 1e-5))],
+    "Otava": [by_otava, *(partial(by_otava, max_pvalue=p) for p in (0.01, 1e-4, 1e-5, 1e-6))],
     "asv": [by_asv],
     "ruptures": [by_ruptures, *(partial(by_ruptures, penalty=p) for p in (1.5, 2, 2.5))],
 }
@@ -80,6 +81,7 @@ def whole_night(year: list[list[float]]) -> float:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # as the command line does
     series = scoring.load(Path(sys.argv[1]))
     tracks = [
         [s for s in series if len(s.values) == n]
