@@ -126,3 +126,13 @@ def test_graph_mode_keeps_two_ranks_in_step():
     command = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2", script]
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr[-3000:]
+
+
+def test_any_commands_gpu_memory_is_watched_from_outside():
+    write(
+        "hold.py",
+        "import time, torch\nblock = torch.ones(2 << 30, dtype=torch.uint8, device='cuda')\ntime.sleep(1)",
+    )
+    write("suite.yaml", "{name: hold, command: ['{python}', hold.py], metrics: [memory]}")
+    report = tracker("nightly", "--suite", "suite.yaml").out
+    assert 2048 + 100 < values("memory")["hold"] < 2048 + 1500 and "GPU memory left" in report
