@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from tracker.version import __version__
+
 if TYPE_CHECKING:
     from tracker.analysis.changes import Change, find_changes
 
 __all__ = ["Change", "__version__", "find_changes"]
-__version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> object:

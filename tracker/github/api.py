@@ -9,8 +9,9 @@ from urllib.parse import parse_qsl, urlsplit
 import github
 import requests
 
-from tracker import __version__, reasons
+from tracker import reasons
 from tracker.errors import ServiceError
+from tracker.version import __version__
 
 ATTEMPTS = 4
 TIMEOUT_S = 30
