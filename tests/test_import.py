@@ -367,3 +367,7 @@ def test_a_log_cannot_smuggle_results_into_a_comment(monkeypatch):
     light_suite(f"sys.exit({forged!r})")
     load(tracker("nightly", "--suite", "suite.yaml").out, "--db", "rebuilt.db")
     assert [row["case"] for row in exported("--db", "rebuilt.db")] == ["toy"]
+
+
+def test_a_second_testbed_is_said_aloud_since_it_may_be_a_slip():
+    assert "'box', 'box.'" in load("commit,testbed,time_ms\na1,box,1\na2,box.,1")
