@@ -1,7 +1,7 @@
 """Errors that are shown to the user without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class TrackerError(Exception):
@@ -24,5 +24,8 @@ def suggest(word: str, valid: Iterable[str]) -> str:
     near = difflib.get_close_matches(word.lower(), by_lower, n=1, cutoff=0.55)
     if near:
         return f"Did you mean '{by_lower[near[0]]}'?"
-    names = sorted(by_lower.values())
-    return f"Choose from: {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}."
+    return f"Choose from: {listing(sorted(by_lower.values()), 30)}."
+
+
+def listing(names: Sequence[str], limit: int) -> str:
+    return ", ".join(names[:limit]) + ", ..." * (len(names) > limit)

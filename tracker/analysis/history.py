@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tracker.domain.day import Previous, SeriesKey
 from tracker.domain.incidents import Place
-from tracker.domain.results import Run, Status
+from tracker.domain.results import UNMEASURED, Run, Status
 
 
 class Reading(NamedTuple):
@@ -30,7 +30,7 @@ def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
             for name in (result.case.name for result in run.results if result.status.is_failure):
                 results = {key: kept for key, kept in results.items() if not key.startswith(f"{name}/")}
             for result in run.results:
-                if result.status not in (Status.MISSING, Status.SKIPPED) or result.case.name not in results:
+                if result.status not in UNMEASURED or result.case.name not in results:
                     results[result.case.name] = result
         yield replace(attempts[-1], results=tuple(results.values()))
 

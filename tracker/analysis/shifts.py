@@ -113,9 +113,11 @@ class Series:
             return None
         before, after = median(earlier), median(since)
         clear = min(self.sign * value for value in since) > max(self.sign * value for value in earlier)
+        if not clear or abs(after - before) < self.least:
+            return None
         member = self._member(Change(cut, before, after, confirmed=False, worse=True))
         alike = member.size >= min(each.size for each in incident.current) / 2
-        return member if clear and alike and abs(after - before) >= self.least else None
+        return member if alike else None
 
     def _member(self, change: Change) -> Member:
         good, bad = self.entries[change.index - 1], self.entries[change.index]

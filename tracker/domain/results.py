@@ -25,6 +25,7 @@ class Status(StrEnum):
         return self in (Status.FAILED, Status.OOM, Status.TIMEOUT)
 
 
+UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
 MIN_PREFIX = 7  # shorter ids stand only for themselves
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TextIO
 
+from tracker import formulas
 from tracker.domain import units
 from tracker.readers import naming
 from tracker.readers.layout import header_score
@@ -15,7 +16,6 @@ from tracker.readers.table import Table
 HEAD_LINES = 50
 MAX_COLUMNS = 20_000
 
-_GUARDED = re.compile(r"'+\s*[=+\-@\t\r＝＋－＠]")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean|合计|总计|平均", re.IGNORECASE)
 
 
@@ -115,4 +115,4 @@ def _plain(cell: str) -> str:
     """Without the guards that keep a spreadsheet from reading text as a formula or a number."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return cell[1:] if _GUARDED.match(cell) else cell
+    return formulas.unguard(cell)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from tracker.domain.metrics import Better
-from tracker.errors import TrackerError, suggest
+from tracker.errors import TrackerError, listing, suggest
 from tracker.readers import naming
 from tracker.readers.rows import Column, Source
 
@@ -49,7 +49,7 @@ class Directions:
             else:
                 unknown[label] = column.optional
         if needed := sorted(name for name, optional in unknown.items() if not optional):
-            names = ", ".join(f"'{name}'" for name in needed[:8]) + ", ..." * (len(needed) > 8)
+            names = listing([f"'{name}'" for name in needed], 8)
             fix = f"Add --better higher or --better lower, or one for each: --better '{needed[0]}=lower'."
             if self.in_suite:
                 fix = "Give each a `better` under the suite's `metrics`."

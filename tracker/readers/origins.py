@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from tracker.domain.results import Revision, Run, Testbed, is_sha
+from tracker.errors import listing
 from tracker.readers.rows import Origin, Source, commit_id
 
 IMPORTED = "imported"  # never this machine's baseline
@@ -76,10 +77,10 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
             )
         )
     if apart := sorted({run.branch for run in runs if not run.tracked}):
-        names = ", ".join(apart[:5]) + ", ..." * (len(apart) > 5)
+        names = listing(apart, 5)
         source.note(f"kept apart from the tracked branch: {names}; --branch names the tracked one")
     if len(testbeds := sorted({run.testbed.name for run in runs})) > 1:
-        names = ", ".join(f"'{name}'" for name in testbeds[:5]) + ", ..." * (len(testbeds) > 5)
+        names = listing([f"'{name}'" for name in testbeds], 5)
         source.note(f"names {len(testbeds)} testbeds, which never share a baseline: {names}")
     return runs
 

@@ -2,17 +2,16 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from tracker import formulas
 from tracker.domain.results import Run
 
 COLUMNS = (
     *("date", "commit", "testbed", "case", "status", "metric", "value", "unit", "better"),
     *("reason", "branch", "tracked", "attempt"),
 )
-_FORMULA = re.compile(r"'*\s*[=+\-@\t\r＝＋－＠]")
 
 
 def rows(runs: Iterable[Run]) -> Iterator[tuple[object, ...]]:
@@ -44,7 +43,6 @@ def write_csv(runs: Iterable[Run], output: TextIO) -> None:
 
 
 def _cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(value, bool):
         return str(value).lower()
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return formulas.guard(value) if isinstance(value, str) else value

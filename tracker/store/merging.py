@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
-from tracker.domain.results import MIN_PREFIX, Result, Revision, Run, Status, is_sha
+from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, is_sha
 from tracker.errors import TrackerError
 from tracker.store import incidents, schema
 from tracker.store.catalog import Catalog
@@ -17,7 +17,6 @@ from tracker.store.database import Connection
 from tracker.store.recording import run_values
 
 _BATCH = 20_000
-_UNMEASURED = (Status.MISSING, Status.SKIPPED)
 
 
 @dataclass
@@ -168,10 +167,10 @@ class _Merger:
         stored = attempt.results.get(result.case.name)
         if stored is None:
             return False
-        if stored.status in _UNMEASURED and result.status not in _UNMEASURED:
+        if stored.status in UNMEASURED and result.status not in UNMEASURED:
             update = schema.result.update().filter_by(run_id=attempt.run_id, bench_case_id=stored.case_id)
             self.connection.execute(update.values(status=result.status.value, reason=result.reason))
-        elif result.status not in _UNMEASURED and stored.status != result.status:
+        elif result.status not in UNMEASURED and stored.status != result.status:
             return False
         for point in result.points:
             value, unit = stored.values.get(point.metric.name, (point.value, point.metric.unit))
@@ -181,7 +180,7 @@ class _Merger:
             ):
                 return False
         added = self._add_points(attempt, stored.case_id, result, stored.values)
-        self.tally.known += not added and (stored.status == result.status or result.status in _UNMEASURED)
+        self.tally.known += not added and (stored.status == result.status or result.status in UNMEASURED)
         return True
 
     def _add_points(

@@ -10,12 +10,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
-from tracker.domain.results import BuildFailure, Case, Result, Run, Status, Trial
+from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
 from tracker.store import incidents, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
 from tracker.store.database import Connection, Database
-
-_UNFINISHED = (Status.MISSING, Status.SKIPPED)  # what was skipped may have become possible
 
 
 def now() -> datetime:
@@ -66,7 +64,6 @@ class Recording:
     run: Run
     run_id: int
     testbed_id: int
-    attempt: int
     left: frozenset[Case]
 
     @classmethod
@@ -84,18 +81,18 @@ class Recording:
             )
             attempts = connection.execute(query.order_by(table.c.attempt)).all()
             if attempts and not again:
-                run_id, attempt = attempts[-1].id, attempts[-1].attempt
+                run_id = attempts[-1].id
             else:
                 attempt = attempts[-1].attempt + 1 if attempts else 1
                 run_id = insert(connection, table, **links, **run_values(run) | {"attempt": attempt})
             stored = sa.select(schema.result).where(schema.result.c.run_id.in_([row.id for row in attempts]))
             rows = [] if again else connection.execute(stored.order_by(schema.result.c.run_id)).all()
             status = {row.bench_case_id: row.status for row in rows}
-            left = [r for r in run.results if status.get(catalog.case(r.case), Status.MISSING) in _UNFINISHED]
+            left = [r for r in run.results if status.get(catalog.case(r.case), Status.MISSING) in UNMEASURED]
             for pending in left:
                 _put_result(connection, run_id, catalog.case(pending.case), pending)
             _changed(connection, run)
-        return cls(database, run, run_id, links["testbed_id"], attempt, frozenset(r.case for r in left))
+        return cls(database, run, run_id, links["testbed_id"], frozenset(r.case for r in left))
 
     def describe(self, environment: Mapping[str, str], failure: BuildFailure | None = None) -> None:
         values = {
