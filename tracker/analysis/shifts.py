@@ -41,7 +41,8 @@ class Series:
             return member
         step = member.after - member.before
         margin = min(max(self.least, 3 * self.noise), abs(step) / 2)  # nearer than this is back
-        away = [value for value in since if (value - member.before) * (1 if step > 0 else -1) >= margin]
+        moved = [value for value in since if value != member.before]  # at a level of zero the margin is too
+        away = [value for value in moved if (value - member.before) * (1 if step > 0 else -1) >= margin]
         seen = [
             c for c in self.changes if abs(c.index - start) <= NEAR and (c.after > c.before) == (step > 0)
         ]
