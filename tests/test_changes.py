@@ -54,6 +54,18 @@ def test_a_series_that_jumps_between_levels_has_no_change_until_it_leaves_them()
     assert quiet >= 18
 
 
+def test_a_step_among_deep_spikes_is_found_by_the_order_of_the_points():
+    found_it = 0
+    for seed in range(20):
+        draw = random.Random(seed)
+        values = [
+            v * (draw.uniform(1.3, 3) if draw.random() < 0.15 else 1)
+            for v in noisy((100, 15), (110, 15), noise=0.025, seed=seed)
+        ]
+        found_it += any(confirmed and abs(index - 15) <= 2 for index, confirmed in found(values))
+    assert found_it >= 10
+
+
 def test_creep_that_no_night_shows_is_found():
     values = [value * 1.002 ** max(0, night - 20) for night, value in enumerate(noisy((100, 80)))]
     changes = [change for change in find_changes(values) if change.confirmed]

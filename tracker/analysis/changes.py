@@ -8,8 +8,8 @@ from statistics import median
 
 import numpy as np
 
-from tracker.analysis import evidence
-from tracker.analysis.segments import Floats
+from tracker.analysis import evidence, ranks, segments
+from tracker.analysis.segments import Floats, middle
 from tracker.domain.metrics import Better
 
 DEFAULT_FLOOR = 0.008
@@ -40,13 +40,12 @@ def find_changes(
     if len(raw) < 3 or raw.min() == raw.max():
         return []
     x, noise, floor = scaled(raw, floor)
-    confirmed = [each for each in evidence.candidates(x, noise, floor) if each.score > 0]
-    cuts = [each.cut for each in confirmed if len(x) - each.cut > evidence.YOUNG]
-    young = [each for each in confirmed if len(x) - each.cut <= evidence.YOUNG]
-    cuts += [max(young, key=lambda each: each.score).cut] if young else []
+    bounds = segments.stretches(x / noise, floor / noise)
+    weighed = [(each.cut, each.score) for each in evidence.candidates(x, noise, floor, bounds)]
+    cuts = confirmed_cuts(len(x), weighed, ranks.steps(x, bounds, ranks.least_step(noise, floor)))
     suspect = _suspect(x, [0, *cuts], floor)
     cuts += [] if suspect is None else [suspect]
-    levels = [median(raw[start:end].tolist()) for start, end in pairwise([0, *cuts, len(x)])]
+    levels = [middle(raw[start:end]) for start, end in pairwise([0, *cuts, len(x)])]
     return [
         Change(int(places[cut]), before, after, cut != suspect, (after > before) == (better == "lower"))
         for cut, (before, after) in zip(cuts, pairwise(levels), strict=True)
@@ -54,28 +53,35 @@ def find_changes(
     ]
 
 
+def confirmed_cuts(count: int, weighed: Iterable[tuple[int, float]], by_rank: Iterable[int]) -> list[int]:
+    """From cuts with their scores, and those that ranks vouch for. The newest points start one at most."""
+    passed = [(score, cut) for cut, score in weighed if score > 0]
+    cuts = sorted({*by_rank, *(cut for _, cut in passed if count - cut > evidence.YOUNG)})
+    earliest = max(count - evidence.YOUNG, cuts[-1] + segments.SHORTEST if cuts else 0)
+    young = [(score, cut) for score, cut in passed if cut >= earliest]
+    return [*cuts, max(young)[1]] if young else cuts
+
+
 def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
     """The series, its noise and the floor, as ratios where they can be: noise grows with the level."""
     x = np.log(raw) if raw.min() > 0 else raw / np.abs(raw).max()
     floor = max(math.log1p(floor), 1e-9)
     jumps = np.abs(np.concatenate([x[1:] - x[:-1], x[2:] - x[:-2]]))
-    return x, max(median(jumps.tolist()) / 0.954, floor / 4), floor
+    return x, max(middle(jumps) / 0.954, floor / 4), floor
 
 
 def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
     """Where the newest points, all of them, left the level before them."""
     values, start = x.tolist(), starts[-1]
-    older = [
-        value - level for a, b in pairwise(starts) for level in [median(values[a:b])] for value in values[a:b]
-    ]
+    older = [x[a:b] - middle(x[a:b]) for a, b in pairwise(starts)]
     found = []
     for cut in range(max(start + 2, len(x) - 2 * evidence.YOUNG), len(x)):
-        level, newest = median(values[start:cut]), values[cut:]
+        level, newest = middle(x[start:cut]), values[cut:]
         side = math.copysign(1, newest[0] - level)
         gap, step = min(side * (value - level) for value in newest), side * (median(newest) - level)
         if gap < floor / 2 or step < floor:
             continue
-        residuals = side * np.concatenate([older, x[start:cut] - level])
+        residuals = side * np.concatenate([*older, x[start:cut] - level])
         noise = max(_spread(residuals), floor / 4)
         distance = gap / noise * math.sqrt(len(newest))
         is_far = distance >= SUSPECT * (1 if gap >= LARGE else 1 + UNSURE / cut)
@@ -89,7 +95,7 @@ def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
 def _spread(residuals: Floats) -> float:
     """A deviation in which a spike counts as no more than three."""
     squares = residuals**2
-    variance = median(squares.tolist()) / 0.455
+    variance = middle(squares) / 0.455
     for _ in range(2):
         variance = float(np.minimum(squares, 9 * variance).sum()) / (len(squares) - 1)
     return math.sqrt(variance)

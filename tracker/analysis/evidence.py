@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.analysis import segments
-from tracker.analysis.segments import SHORTEST, Floats
+from tracker.analysis.segments import SHORTEST, Floats, middle
 
 YOUNG = 4  # so few points seldom win a stretch of their own, so they are always tried as one
 PLAIN = 3  # times the whole range of the residuals
@@ -29,8 +28,8 @@ class Evidence(NamedTuple):
     constant: float = 1
 
 
-# Fitted by benchmarks/fit_detector.py.
-WEIGHTS = Evidence(4.32, 3.69, 0.9, 0.5, -0.2, -2.79, -6.3, -0.89, -0.98, -15.0)
+# Fitted on real noise with injected steps; benchmarks/fit_detector.py has the search.
+WEIGHTS = Evidence(4.31, 3.7, 0.93, 0.71, -0.44, -2.7, -7.1, -1.01, -1.09, -14.15)
 
 
 class Candidate(NamedTuple):
@@ -46,9 +45,8 @@ class Candidate(NamedTuple):
         )
 
 
-def candidates(x: Floats, noise: float, floor: float) -> Iterator[Candidate]:
+def candidates(x: Floats, noise: float, floor: float, bounds: list[int]) -> Iterator[Candidate]:
     count = len(x)
-    bounds = segments.stretches(x / noise, floor / noise)
     yield from _weigh(x, noise, floor, bounds, range(1, len(bounds) - 1))
     starts = [0, *(cut for cut in bounds[1:-1] if count - cut > YOUNG)]
     for cut in range(count - YOUNG, count - SHORTEST + 1):
@@ -57,8 +55,7 @@ def candidates(x: Floats, noise: float, floor: float) -> Iterator[Candidate]:
 
 
 def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: range) -> Iterator[Candidate]:
-    values = x.tolist()
-    levels = [median(values[start:end]) for start, end in pairwise(bounds)] if which else []
+    levels = [middle(x[start:end]) for start, end in pairwise(bounds)] if which else []
     for n in which:
         start, cut, end = bounds[n - 1 : n + 2]
         step = abs(levels[n] - levels[n - 1])
@@ -66,7 +63,7 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
             continue
         residuals = x - np.repeat(levels, np.diff(bounds))
         uncut = residuals.copy()
-        uncut[start:end] = x[start:end] - median(values[start:end])
+        uncut[start:end] = x[start:end] - middle(x[start:end])
         short, long = (slice(start, cut), n) if end - cut > cut - start else (slice(cut, end), n - 1)
         side = math.copysign(1, levels[2 * n - 1 - long] - levels[long])
         rest = np.sort(side * np.delete(residuals, short))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 
 from tracker.analysis import failures, floors, scope
 from tracker.analysis.changes import LARGE
@@ -12,7 +13,7 @@ from tracker.domain.incidents import Acceptance, Incident, Kind, Member, MemberK
 from tracker.domain.results import Testbed
 from tracker.domain.rules import Floor
 
-METHOD = 1  # raise it when a change here should replay the stored history
+METHOD = 2  # raise it when a change here should replay the stored history
 SIBLINGS = 3  # so many cases moving together are evidence
 
 
@@ -39,6 +40,7 @@ class Ledger:
                 self.holders.setdefault(
                     (Testbed(incident.testbed, incident.fingerprint), member.key), []
                 ).append(key)
+        self.latest: dict[tuple[Testbed, str | None], dict[Place, set[str]]] = {}
         self._shifts()
         self._failures()
         for key, incident in self.incidents.items():
@@ -87,9 +89,7 @@ class Ledger:
         for (testbed, case), unordered in sorted(self.window.cases.items(), key=lambda item: item[0][1].name):
             name = (case.name, case.identity, "")
             holders = self.holders.get((testbed, name), [])
-            if not self.window.is_tonights(unordered) or not (
-                holders or any(e.result.status.is_failure for e in unordered)
-            ):
+            if not self.window.is_tonights(unordered) or not (holders or (testbed, case) in self.window.failed):
                 continue
             entries = ordered(unordered)
             member = self.members[holders[-1]][name] if holders else None
@@ -162,25 +162,27 @@ class Ledger:
 
     def _measured_since(self, incident: Incident) -> set[str]:
         """The cases that have been measured with the cause present."""
-        testbed, family, bad = (
-            Testbed(incident.testbed, incident.fingerprint),
-            _family(incident.members[0]),
-            incident.bad,
-        )
-        if incident.kind == "failure":
-            histories = [
-                (case, entries) for (bed, case), entries in self.window.cases.items() if bed == testbed
-            ]
+        testbed, bad = Testbed(incident.testbed, incident.fingerprint), incident.bad
+        family = None if incident.kind == "failure" else _family(incident.members[0])
+        if (testbed, family) not in self.latest:
+            self.latest[testbed, family] = self._latest(testbed, family)
+        places = self.latest[testbed, family].items()
+        return set().union(*(cases for place, cases in places if place == bad or bad.is_before(place)))
+
+    def _latest(self, testbed: Testbed, family: str | None) -> dict[Place, set[str]]:
+        """Where each case was last measured, the last three times; in one family of metrics, or at all."""
+        if family is None:
+            histories = [(case, each) for (bed, case), each in self.window.cases.items() if bed == testbed]
         else:
             series = self.window.series.items()
             histories = [
                 (k.case, e) for k, e in series if k.testbed == testbed and floors.family(k.metric) == family
             ]
-        return {
-            case.name
-            for case, entries in histories
-            if any(e.place == bad or bad.is_before(e.place) for e in list(entries)[-3:])
-        }
+        found: dict[Place, set[str]] = {}
+        for case, entries in histories:
+            for entry in islice(reversed(entries), 3):
+                found.setdefault(entry.place, set()).add(case.name)
+        return found
 
     def _accept(self, incident: Incident) -> Incident:
         for acceptance in self.acceptances if incident.is_active else ():

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 
 from tracker.domain.incidents import Scope
 
 
 def describe(touched: Collection[str], spared: Collection[str]) -> Scope:
     """The fewest words that cover the touched cases and as few of the others as any could."""
-    words = {name: re.findall(r"[^\s_/,:\[\]]+", name) for name in {*touched, *spared}}
-    sets = {name: set(each) for name, each in words.items()}
-    first = words[min(touched)]
+    sets = {name: _word_set(name) for name in {*touched, *spared}}
+    first = _words(min(touched))
 
     def covered(terms: list[str]) -> int:
         return sum(each.issuperset(terms) for each in sets.values())
 
-    if any(words[name][:1] != first[:1] for name in touched):  # several models
+    if any(_words(name)[:1] != first[:1] for name in touched):  # several models
         return Scope((), len(sets))
     terms = [word for word in dict.fromkeys(first) if all(word in sets[name] for name in touched)]
     cases = covered(terms)
@@ -26,6 +26,16 @@ def describe(touched: Collection[str], spared: Collection[str]) -> Scope:
     labels: dict[str, int] = {}
     for name in sorted(set(spared) - set(touched)):
         depth = next((n for n, term in enumerate(terms) if term not in sets[name]), None)
-        if depth is not None and (place := first.index(terms[depth])) < len(words[name]):
-            labels[" ".join([*terms[:depth], words[name][place]])] = depth
+        if depth is not None and (place := first.index(terms[depth])) < len(_words(name)):
+            labels[" ".join([*terms[:depth], _words(name)[place]])] = depth
     return Scope(tuple(terms), cases, tuple(sorted(labels, key=lambda label: -labels[label])))
+
+
+@cache
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\s_/,:\[\]]+", name))
+
+
+@cache
+def _word_set(name: str) -> frozenset[str]:
+    return frozenset(_words(name))

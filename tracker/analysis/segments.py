@@ -50,6 +50,12 @@ def stretches(z: Floats, floor: float) -> list[int]:
     return fit.prune(fit.partition(), max(SMALLEST, floor) * _GRID)
 
 
+def middle(values: Floats) -> float:
+    """The median. For so few points, numpy's own spends most of its time on checks."""
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+
+
 def likelihood(residuals: Floats) -> float:
     return _likelihood(_on_grid(residuals))
 

@@ -5,8 +5,11 @@ from dataclasses import replace
 from datetime import date
 from statistics import median, median_high, median_low
 
+import numpy as np
+
 from tracker.analysis import floors
 from tracker.analysis.changes import LARGE, Change, find_changes
+from tracker.analysis.segments import Floats, middle
 from tracker.analysis.window import Entry, differences, index_of, ordered
 from tracker.domain.day import SeriesKey
 from tracker.domain.incidents import Incident, Kind, Member
@@ -22,9 +25,10 @@ class Series:
         self.key, self.entries = key, ordered(entries)
         self.values = [entry.value for entry in self.entries]
         self.sign = 1 if key.metric.better == "lower" else -1  # of a change for the worse
-        level = median(self.values)
+        points = np.array(self.values)
+        level = middle(points)
         self.least = floors.least_change(key.metric, level, entries[-1].result, settings)
-        self.noise, wander = (_jump(self.values, lags) for lags in ((1, 2), (4, 5, 6)))
+        self.noise, wander = (_jump(points, lags) for lags in ((1, 2), (4, 5, 6)))
         if len(self.values) >= 20 and wander > 1.25 * self.noise:
             # Its noise carries over from night to night, so it strays further than its jumps suggest.
             self.least = max(self.least, 3 * min(wander, 2 * self.noise))
@@ -108,7 +112,8 @@ class Series:
 
     def moved_with(self, incident: Incident) -> Member | None:
         """A step too weak to stand alone still counts if it is where its siblings' is, and like theirs."""
-        cut = index_of(self.entries, incident.bad)
+        newest = self.entries[-RECENT:]
+        cut = len(self.entries) - len(newest) + index_of(newest, incident.bad)
         earlier, since = self.values[:cut][-RECENT:], self.values[cut:]
         if len(earlier) < 2 or not 0 < len(since) <= RECENT // 2:
             return None
@@ -144,9 +149,7 @@ class Series:
         )
 
 
-def _jump(values: Sequence[float], lags: Sequence[int]) -> float:
+def _jump(values: Floats, lags: Sequence[int]) -> float:
     """The noise that the jumps between points so far apart imply."""
-    return (
-        median([abs(b - a) for lag in lags for a, b in zip(values, values[lag:], strict=False)] or [0])
-        / 0.954
-    )
+    jumps = np.abs(np.concatenate([values[lag:] - values[:-lag] for lag in lags]))
+    return middle(jumps) / 0.954 if len(jumps) else 0

@@ -1,14 +1,15 @@
 """The recent nights, by case and by series."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from datetime import date
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from tracker.domain.day import SeriesKey
 from tracker.domain.incidents import Place
-from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed
 
 NIGHTS = 120  # with results; enough to learn a weekly case's noise, and to see creep
 
@@ -22,12 +23,19 @@ class Entry(NamedTuple):
     value: float = 0  # in a series
 
 
+_entry = partial(tuple.__new__, Entry)  # half the time of Entry(), for a million of them
+_Slot = tuple[deque[Entry], dict[tuple[str, str, str], deque[Entry]]]
+
+
 class Window:
     def __init__(self) -> None:
         self.nights: deque[date] = deque()
         self.tonight: Sequence[Run] = ()
         self.cases: dict[CaseKey, deque[Entry]] = {}  # those that passed or failed
+        self.failed: set[CaseKey] = set()  # on any night so far
         self.series: dict[SeriesKey, deque[Entry]] = {}
+        # The same queues by plain tuples, which hash several times faster than dataclasses.
+        self._slots: defaultdict[Testbed, dict[tuple[str, str], _Slot]] = defaultdict(dict)
 
     def add(self, night: date, runs: Sequence[Run]) -> None:
         self.nights.append(night)
@@ -38,15 +46,23 @@ class Window:
                 while entries and entries[0].place.night == oldest:
                     entries.popleft()
         for run in runs:
-            place = Place(night, run.revision.sha, run.revision.position)
+            place, slots = Place(night, run.revision.sha, run.revision.position), self._slots[run.testbed]
             for result in run.results:
-                if result.status is Status.OK or result.status.is_failure:
-                    self.cases.setdefault((run.testbed, result.case), deque()).append(
-                        Entry(place, run, result)
-                    )
-                for point in result.points if result.status is Status.OK else ():
-                    key = SeriesKey(run.testbed, result.case, point.metric)
-                    self.series.setdefault(key, deque()).append(Entry(place, run, result, point.value))
+                if result.status in UNMEASURED:
+                    continue
+                case = result.case
+                if (slot := slots.get((case.name, case.identity))) is None:
+                    slot = slots[case.name, case.identity] = (deque(), {})
+                    self.cases[run.testbed, case] = slot[0]
+                slot[0].append(_entry((place, run, result, 0)))
+                if result.status is not Status.OK:
+                    self.failed.add((run.testbed, case))
+                    continue
+                for point in result.points:
+                    metric = point.metric
+                    if (series := slot[1].get(name := (metric.name, metric.unit, metric.better))) is None:
+                        series = slot[1][name] = self.series[SeriesKey(run.testbed, case, metric)] = deque()
+                    series.append(_entry((place, run, result, point.value)))
 
     def is_tonights(self, entries: Sequence[Entry]) -> bool:
         return bool(entries) and entries[-1].place.night == self.nights[-1]
@@ -69,11 +85,10 @@ def ordered(entries: Sequence[Entry]) -> list[Entry]:
 
 def index_of(entries: Sequence[Entry], place: Place) -> int:
     """Of the entry at this place, or else of the first one after it."""
-    same = (
-        n for n, e in enumerate(entries) if e.place.night == place.night and e.place.sha.startswith(place.sha)
-    )
+    same = [n for n, entry in enumerate(entries) if entry.place.night == place.night]
+    found = (n for n in same if entries[n].place.sha.startswith(place.sha))
     later = (n for n, entry in enumerate(entries) if place.is_before(entry.place))
-    return next(same, next(later, len(entries)))
+    return next(chain(found, later), len(entries))
 
 
 def differences(good: Entry, bad: Entry) -> tuple[tuple[str, str, str], ...]:

@@ -166,18 +166,21 @@ class _ResultReader:
                 )
 
     def read(self, run_ids: Sequence[int]) -> dict[int, list[Result]]:
-        points: dict[tuple[int, int], list[Point]] = {}
+        points: dict[int, dict[int, tuple[Point, ...]]] = {run_id: {} for run_id in run_ids}
         for run_id, series_id, value in self._rows(schema.point, run_ids, "series_id", self.series):
             case_id, metric, unit = self.series[series_id]
-            value = value if unit == metric.unit else units.convert(value, unit, metric.unit)
-            points.setdefault((run_id, case_id), []).append(Point(metric, value))
+            point = Point(metric, value if unit == metric.unit else units.convert(value, unit, metric.unit))
+            found = points[run_id]
+            found[case_id] = (*found[case_id], point) if case_id in found else (point,)
         results: dict[int, list[Result]] = {run_id: [] for run_id in run_ids}
+        parsed: dict[str, Mapping[str, str]] = {}
         for run_id, case_id, status, reason, details in self._rows(
             schema.result, run_ids, "bench_case_id", self.cases
         ):
-            found = tuple(points.get((run_id, case_id), ()))
-            facts = {} if details == "{}" else json.loads(details)
-            results[run_id].append(Result(self.cases[case_id], _STATUS[status], reason, found, facts))
+            if details not in parsed:
+                parsed[details] = json.loads(details)
+            own = points[run_id].get(case_id, ())
+            results[run_id].append(Result(self.cases[case_id], _STATUS[status], reason, own, parsed[details]))
         return results
 
     def _rows(
@@ -186,4 +189,5 @@ class _ResultReader:
         query = sa.select(table).where(table.c.run_id.in_(run_ids)).order_by(table.c.run_id, table.c[column])
         if self.chosen:  # as literals, since SQLite limits the number of parameters
             query = query.where(table.c[column].in_(sa.bindparam("ids", list(wanted), literal_execute=True)))
-        return self.connection.execute(query).all()
+        with self.connection.execute(query) as result:
+            return result.cursor.fetchall()  # plain tuples: these columns need no conversion
