@@ -13,7 +13,7 @@ from tracker import bundled
 pytestmark = pytest.mark.gpu
 
 
-@pytest.mark.parametrize("library", ["torchcodec", "torchvision"])
+@pytest.mark.parametrize("library", ["torchcodec", "torchvision", "nvidia.nvimgcodec"])
 def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
     pytest.importorskip(library)
     import torch
@@ -31,7 +31,9 @@ def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
         next(image_loader.ImageLoader(folder, iter(range(16)), 16, 512, 0, for_gpu).chunks())
         for for_gpu in (False, True)
     )
-    decoder = gpu_decode.find_decoder(SimpleNamespace(params={"decoder": library}, note=lambda *_: None))
+    decoder = gpu_decode.find_decoder(
+        SimpleNamespace(params={"decoder": library.removeprefix("nvidia.")}, note=lambda *_: None)
+    )
     output = torch.zeros(14, 512, 512, 3, dtype=torch.uint8, device="cuda")
     decoder.decode_into(output, on_gpu.files, on_gpu.crops)
     expected = on_cpu.pixels[on_gpu.labels[:14], :, :, :3]

@@ -101,6 +101,16 @@ def test_workers_give_what_one_process_gives_although_they_reuse_memory(images, 
     assert sum(len(files) for files, _, _ in alone) == (28 if for_gpu else 0)  # not greyscale or CMYK
 
 
+def test_an_image_that_exif_turns_is_not_left_to_the_gpu(tmp_path):
+    exif = Image.Exif()
+    exif[image_loader.ORIENTATION] = 6
+    Image.new("RGB", (64, 16)).save(tmp_path / "turned.jpg", exif=exif)
+    Image.new("RGB", (64, 16)).save(tmp_path / "upright.jpg")
+    loader = image_loader.ImageLoader(image_folder.ImageFolder(tmp_path, 1), iter([0, 1]), 2, 8, 0, True)
+    [chunk] = loader.chunks()
+    assert [file.numpy().tobytes() for file in chunk.files] == [(tmp_path / "upright.jpg").read_bytes()]
+
+
 def test_both_models_train_through_torchrun_and_two_ranks_count_together(images):
     write("tracker.yaml", f"data: {{images: {images}}}")
     write(

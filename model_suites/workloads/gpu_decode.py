@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import torch
 import triton
@@ -14,19 +14,63 @@ from torch import Tensor
 from perftrial import Trial
 
 # In order of preference: torchvision's decoder is deprecated in favour of TorchCodec's.
-BACK_ENDS = {"torchcodec": "torchcodec.decoders", "torchvision": "torchvision.io"}
+BACK_ENDS = {
+    "torchcodec": "torchcodec.decoders",
+    "torchvision": "torchvision.io",
+    "nvimgcodec": "nvidia.nvimgcodec",
+}
 BLOCK = 1024
 
 
-@dataclass(frozen=True)
+class Decoded(NamedTuple):
+    images: Sequence[Any]  # they own the memory
+    places: list[tuple[int, ...]]  # of each: its address, and its strides by colour, row and column
+
+
+Decode = Callable[[Sequence[Tensor], torch.device], Decoded]
+
+
 class Decoder:
-    name: str
-    decode_jpeg: Callable[..., list[Tensor]]
+    def __init__(self, name: str) -> None:
+        module = importlib.import_module(BACK_ENDS[name])
+        make = _by_nvimgcodec if name == "nvimgcodec" else _by_torch
+        self.name = name
+        self.version = (module if name == "nvimgcodec" else importlib.import_module(name)).__version__
+        self.decode = make(module)
 
     def decode_into(self, output: Tensor, files: Sequence[Tensor], crops: Tensor) -> None:
-        # The libraries write on a stream of their own, into memory that the last crop may still read.
+        decoded = self.decode(files, output.device)
+        crop_into(output, decoded.places, crops)
+        # The libraries write on streams of their own, and will soon reuse the images' memory.
         torch.cuda.current_stream().synchronize()
-        crop_into(output, self.decode_jpeg(list(files), mode="RGB", device=output.device), crops)
+
+
+def _by_torch(module: Any) -> Decode:
+    decode_jpeg = module.decode_jpeg
+
+    def decode(files: Sequence[Tensor], device: torch.device) -> Decoded:
+        images = decode_jpeg(list(files), mode="RGB", device=device)
+        return Decoded(images, [(image.data_ptr(), *image.stride()) for image in images])
+
+    return decode
+
+
+def _by_nvimgcodec(module: Any) -> Decode:
+    kinds = (module.BackendKind.HW_GPU_ONLY, module.BackendKind.HYBRID_CPU_GPU)
+    decoder = module.Decoder(
+        torch.cuda.current_device(), max_num_cpu_threads=2, backends=[module.Backend(kind) for kind in kinds]
+    )
+
+    def decode(files: Sequence[Tensor], device: torch.device) -> Decoded:
+        stream = torch.cuda.current_stream(device).cuda_stream
+        images = decoder.decode([file.numpy() for file in files], cuda_stream=stream)
+        if any(image is None for image in images):
+            raise OSError("nvImageCodec could not decode an image")
+        arrays = [image.__cuda_array_interface__ for image in images]
+        rows = [(each["strides"] or [3 * each["shape"][1]])[0] for each in arrays]
+        return Decoded(images, [(each["data"][0], 1, row, 3) for each, row in zip(arrays, rows, strict=True)])
+
+    return decode
 
 
 def find_decoder(trial: Trial) -> Decoder:
@@ -37,21 +81,20 @@ def find_decoder(trial: Trial) -> Decoder:
     problems = []
     for name in [wanted] if wanted else BACK_ENDS:
         try:
-            decoder = Decoder(name, importlib.import_module(BACK_ENDS[name]).decode_jpeg)
+            decoder = Decoder(name)
         except Exception as error:  # one built for another torch fails in many ways
             problems.append(f"{name}: {error}")
             continue
-        trial.note("decoder", f"{name} {importlib.import_module(name).__version__}")
+        trial.note("decoder", f"{name} {decoder.version}")
         return decoder
     trial.skip(f"no GPU decoder loads ({'; '.join(problems)})")
 
 
-def crop_into(output: Tensor, images: list[Tensor], crops: Tensor) -> None:
-    """Fill N×size×size×3 bytes from 3×H×W images. Bilinear, without antialiasing."""
-    places = torch.tensor([(image.data_ptr(), *image.stride()) for image in images])
-    table = torch.cat([places, crops], dim=1).pin_memory().to(output.device, non_blocking=True)
+def crop_into(output: Tensor, places: list[tuple[int, ...]], crops: Tensor) -> None:
+    """Fill N×size×size×3 bytes from the decoded images. Bilinear, without antialiasing."""
+    table = torch.cat([torch.tensor(places), crops], dim=1).pin_memory().to(output.device, non_blocking=True)
     size = output.shape[1]
-    _crop_kernel[(triton.cdiv(size * size * 3, BLOCK), len(images))](table, output, size, BLOCK)
+    _crop_kernel[(triton.cdiv(size * size * 3, BLOCK), len(places))](table, output, size, BLOCK)
 
 
 @triton.jit  # type: ignore[untyped-decorator]

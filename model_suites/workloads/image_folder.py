@@ -7,7 +7,7 @@ import itertools
 import math
 import os
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,9 @@ class Crop(NamedTuple):
     flip: bool
 
 
+Cropper = Callable[[int, int, random.Random], Crop]
+
+
 class ImageFolder:
     def __init__(self, root: Path, max_classes: int) -> None:
         by_class: dict[str, list[bytes]] = {}
@@ -38,15 +41,18 @@ class ImageFolder:
                 by_class.setdefault(name, []).extend(os.fsencode(f"{folder}/{file}") for file in files)
         if not by_class:
             raise FileNotFoundError(f"no JPEG files under {root}; check `data` in the settings")
-        groups = [sorted(by_class[name]) for name in sorted(by_class)]
+        self.classes = sorted(by_class)
+        groups = [sorted(by_class[name]) for name in self.classes]
         # Arrays rather than lists: a forked worker would copy every Python object that it touches.
         self.paths = np.array([path for group in groups for path in group])
         self.labels = np.repeat(np.arange(len(groups)) % max_classes, [len(group) for group in groups])
 
-    def shuffled(self, rank: int, world_size: int) -> Iterator[int]:
-        """Epoch after epoch, with each rank taking its own share of one common order."""
-        epochs = (np.random.default_rng(epoch).permutation(len(self.paths)) for epoch in itertools.count())
-        return map(int, itertools.islice(itertools.chain.from_iterable(epochs), rank, None, world_size))
+    def shuffled(self, rank: int, world_size: int, seen: int = 0) -> Iterator[int]:
+        """Epoch after epoch, each rank taking its share of one common order, after the `seen` by all."""
+        first, skipped = divmod(seen, len(self.paths))
+        epochs = (np.random.default_rng(n).permutation(len(self.paths)) for n in itertools.count(first))
+        order = itertools.chain.from_iterable(epochs)
+        return map(int, itertools.islice(order, skipped + rank, None, world_size))
 
     def open(self, index: int) -> tuple[bytes, Image.Image]:
         """The file's bytes, and the image with only its header read."""
@@ -58,16 +64,22 @@ class ImageFolder:
             raise OSError(f"{path} is not an image; remove it from the data folder") from None
 
 
-def random_crop(width: int, height: int, rng: random.Random) -> Crop:
+def random_crop(width: int, height: int, rng: random.Random, least_area: float = 0.08) -> Crop:
     """The usual ImageNet crop: 8–100% of the area, an aspect of 3:4 to 4:3, flipped half the time."""
     flip = rng.random() < 0.5
     for _ in range(10):
-        area, aspect = width * height * rng.uniform(0.08, 1), (4 / 3) ** rng.uniform(-1, 1)
+        area, aspect = width * height * rng.uniform(least_area, 1), (4 / 3) ** rng.uniform(-1, 1)
         w, h = round(math.sqrt(area * aspect)), round(math.sqrt(area / aspect))
         if 0 < w <= width and 0 < h <= height:
             return Crop(rng.randint(0, width - w), rng.randint(0, height - h), w, h, flip)
     side = min(width, height)
     return Crop((width - side) // 2, (height - side) // 2, side, side, flip)
+
+
+def centre_crop(width: int, height: int, rng: random.Random, share: float = 0.875) -> Crop:
+    """For validation: 224 of 256 pixels along the shorter side."""
+    side = max(1, round(share * min(width, height)))
+    return Crop((width - side) // 2, (height - side) // 2, side, side, False)
 
 
 def decode_crop(image: Image.Image, crop: Crop, size: int) -> Tensor:

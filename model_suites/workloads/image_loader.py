@@ -14,13 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from image_folder import Crop, ImageFolder, decode_crop, random_crop
+from image_folder import Crop, Cropper, ImageFolder, decode_crop, random_crop
 
 PREFETCH = 2
-ROOM_PER_FILE = 1 << 20  # on average; pages that are never touched cost nothing
+ROOM_PER_FILE = 192 << 10  # on average; files that do not fit are decoded on the CPU
+ORIENTATION = 0x112  # the EXIF tag
 
 
 class Chunk(NamedTuple):
@@ -46,12 +48,14 @@ class ImageLoader(Dataset[Receipt]):
         workers: int,
         for_gpu: bool,
         seed: int = 0,
+        cropper: Cropper = random_crop,
+        first: int = 0,  # the first chunk's number, which seeds its crops
     ) -> None:
         self.folder, self.order, self.length, self.size = folder, order, length, size
-        self.workers, self.seed = workers, seed
+        self.workers, self.seed, self.cropper, self.first = workers, seed, cropper, first
         self.places = workers * PREFETCH + 1  # those being filled, and the one being used
         self.pixels = _shared(self.places, length, size, size, 4)
-        self.content = _shared(self.places, length * ROOM_PER_FILE if for_gpu else 1)
+        self.content = _shared(self.places, max(length, 32) * ROOM_PER_FILE if for_gpu else 1)
 
     def chunks(self) -> Generator[Chunk, None, None]:
         tasks = enumerate(iter(lambda: list(itertools.islice(self.order, self.length)), []))
@@ -75,16 +79,14 @@ class ImageLoader(Dataset[Receipt]):
 
     def __getitem__(self, task: Task) -> Receipt:
         number, indices = task
-        rng = random.Random(f"{self.seed} {number}")
+        rng = random.Random(f"{self.seed} {self.first + number}")
         content, pixels = self.content[number % self.places].numpy(), self.pixels[number % self.places]
         lengths, crops, first, last = [], [], [], list[int]()
         used = 0
         for index in indices:
             file, image = self.folder.open(index)
-            crop = random_crop(*image.size, rng)
-            # ImageNet holds CMYK files and a PNG, which nvJPEG does not take, and greyscale files, for
-            # which an H100's hardware decoder returns wrong colours.
-            if image.format == "JPEG" and image.mode == "RGB" and used + len(file) <= len(content):
+            crop = self.cropper(*image.size, rng)
+            if used + len(file) <= len(content) and _suits_gpu(image):
                 content[used : used + len(file)] = np.frombuffer(file, np.uint8)
                 used += len(file)
                 lengths.append(len(file))
@@ -94,6 +96,15 @@ class ImageLoader(Dataset[Receipt]):
                 pixels[len(last)] = decode_crop(image, crop, self.size)
                 last.append(index)
         return lengths, crops, self.folder.labels[first + last].tolist()
+
+
+def _suits_gpu(image: Image.Image) -> bool:
+    """nvJPEG takes neither CMYK nor ImageNet's one PNG, and an H100's decoder gets greyscale wrong.
+
+    An image that EXIF turns would come back in another shape than its crop was drawn for.
+    """
+    is_turned = "exif" in image.info and image.getexif().get(ORIENTATION, 1) != 1
+    return image.format == "JPEG" and image.mode == "RGB" and not is_turned
 
 
 def _shared(*shape: int) -> Tensor:

@@ -33,11 +33,10 @@ def write_image(folder: Path, number: int) -> None:
     image.convert(mode).save(path, quality=92, subsampling=int(random.choice([0, 2])))
 
 
-def main() -> None:
-    folder, count = Path(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else COUNT
+def write_all(folder: Path, count: int = COUNT) -> None:
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda number: write_image(folder, number), range(count)))
 
 
 if __name__ == "__main__":
-    main()
+    write_all(Path(sys.argv[1]), *map(int, sys.argv[2:3]))

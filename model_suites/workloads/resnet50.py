@@ -8,7 +8,7 @@ from torch.nn import functional
 
 import perftrial
 import training
-from image_feed import ImageFeed
+from image_feed import ImageFeed, widen_gpu_queues
 from image_folder import ImageFolder
 
 CLASSES = 1000
@@ -72,6 +72,7 @@ def build(trial: perftrial.Trial) -> training.Step:
 
 
 def main() -> None:
+    widen_gpu_queues()
     trial = perftrial.start()
     on_gpu = training.choice(trial, "decode", ["cpudecode", "gpudecode"]) == "gpudecode"
     if trial.data is None:

@@ -42,12 +42,29 @@ def set_precision(trial: Trial) -> str:
     return precision
 
 
-def sgd(model: nn.Module, lr: float, momentum: float = 0, weight_decay: float = 0) -> torch.optim.SGD:
-    optimizer = torch.optim.SGD(model.parameters(), lr, momentum, weight_decay=weight_decay, fused=True)
+def sgd(
+    model: nn.Module, lr: float | Tensor, momentum: float = 0, weight_decay: float = 0, decay_all: bool = True
+) -> torch.optim.SGD:
+    """Without `decay_all`, biases and the weights of normalisation do not decay."""
+    decayed = [each for each in model.parameters() if decay_all or each.dim() > 1]
+    spared = [each for each in model.parameters() if not decay_all and each.dim() <= 1]
+    groups = [
+        {"params": each, "weight_decay": decay} for each, decay in ((decayed, weight_decay), (spared, 0))
+    ]
+    optimizer = torch.optim.SGD([group for group in groups if group["params"]], lr, momentum, fused=True)
     # Fused SGD fills these in its first step, and leaves garbage in them if loss scaling skips that step.
     for parameter in model.parameters() if momentum else ():
         optimizer.state[parameter]["momentum_buffer"] = torch.zeros_like(parameter)
     return optimizer
+
+
+def autocast(device: torch.device, precision: str) -> torch.autocast:
+    dtype = AUTOCAST[precision]
+    return torch.autocast(device.type, dtype, enabled=dtype is not None, cache_enabled=False)
+
+
+def loss_scaler(device: torch.device, precision: str) -> torch.amp.GradScaler:
+    return torch.amp.GradScaler(device.type, enabled=precision == "FP16")
 
 
 def make_step(
@@ -56,6 +73,7 @@ def make_step(
     loss_of: Callable[[Tensor, Tensor], Tensor],
     optimizer: torch.optim.Optimizer,
     precision: str,
+    scaler: torch.amp.GradScaler | None = None,
 ) -> Step:
     """A function that trains on one batch (the model's inputs, then the labels) and returns the loss."""
     graph = choice(trial, "mode", ["ddp", "graph"]) == "graph"
@@ -70,13 +88,12 @@ def make_step(
         # Inductor would turn convolutions to channels-last, which is slower in strict FP32.
         options = {"triton.cudagraphs": on_gpu and not whole_step, "layout_optimization": precision != "FP32"}
         forward = torch.compile(forward, dynamic=False, options=dict(options))
-    dtype = AUTOCAST[precision]
-    scaler = torch.amp.GradScaler(trial.device.type, enabled=precision == "FP16")
+    scaler = scaler or loss_scaler(trial.device, precision)
 
     def step(batch: Sequence[Tensor]) -> Tensor:
         *inputs, labels = batch
         optimizer.zero_grad()
-        with torch.autocast(trial.device.type, dtype, enabled=dtype is not None, cache_enabled=False):
+        with autocast(trial.device, precision):
             loss = loss_of(forward(*inputs), labels)
         scaler.scale(loss).backward()
         scaler.step(optimizer)

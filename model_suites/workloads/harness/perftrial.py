@@ -60,6 +60,9 @@ class Trial:
         self.device = torch.device("cuda", local_rank) if on_gpu else torch.device("cpu")
         self._launched_at: float = spec.get("launched_at", time.time())
         self._output = Path(spec["output"]) / f"rank{self.rank}.jsonl" if spec.get("output") else None
+        # Of a long case: a folder that outlives this launch, and a file that appears when it should pause.
+        self.checkpoint = Path(spec["checkpoint"]) if spec.get("checkpoint") else None
+        self._stop = Path(spec["stop"]) if spec.get("stop") else None
         self._steps = 0
 
     def measure(
@@ -77,7 +80,7 @@ class Trial:
         self._write(type="begin")
 
         def block(steps: int, warmup: bool) -> float:
-            seconds, waited = self._time(step, steps, batches)
+            seconds, waited = self.time_steps(step, steps, batches)
             self.report("latency", 1000 * seconds / steps, warmup)
             if batch_size:
                 self.report("throughput", batch_size * self.world_size * steps / seconds, warmup)
@@ -85,7 +88,7 @@ class Trial:
                 self.report("input_wait", 100 * waited, warmup)
             return seconds / steps
 
-        self._time(step, first_steps, batches)
+        self.time_steps(step, first_steps, batches)
         steps, spent = 1, 0.0
         warm: list[float] = []
         while True:
@@ -119,13 +122,25 @@ class Trial:
         print(f"skipped: {reason}", file=sys.stderr)
         sys.exit(0)
 
+    def should_pause(self) -> bool:
+        """Whether the tracker wants the machine back. Every rank must ask at the same step."""
+        return self.any_rank(self._stop is not None and self._stop.exists())
+
+    def pause(self) -> NoReturn:
+        """End this stretch of a long case, once its state is saved in `checkpoint`."""
+        self._write(type="error", status="missing", reason="paused")
+        sys.exit(0)
+
+    def any_rank(self, answer: bool) -> bool:
+        return bool(self._largest([float(answer)])[0])
+
     def _enough(self, times: list[float], steps: int) -> bool:
         if len(times) < MIN_SAMPLES:
             return False
         known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
         return known or sum(times) * steps >= self.timing.measure_s
 
-    def _time(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
+    def time_steps(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
         """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
         waits, losses = [], []
         self._synchronize(whole_device=batches is None)
@@ -150,13 +165,15 @@ class Trial:
                 raise NonFiniteLoss(value, self._steps + number + 1)
         self._steps += steps
         waited = sum(b - a if isinstance(a, float) else a.elapsed_time(b) / 1000 for a, b in waits)
-        figures = [seconds, waited / seconds]
+        return self._largest([seconds, waited / seconds])
+
+    def _largest(self, figures: list[float]) -> list[float]:
+        """With the same figures on every rank, all ranks take the same number of steps."""
         if self.world_size == 1:
             return figures
-        # With the same figures on every rank, all ranks take the same number of steps.
-        slowest = torch.tensor(figures, dtype=torch.float64, device=self.device)
-        dist.all_reduce(slowest, dist.ReduceOp.MAX)
-        return slowest.tolist()
+        largest = torch.tensor(figures, dtype=torch.float64, device=self.device)
+        dist.all_reduce(largest, dist.ReduceOp.MAX)
+        return largest.tolist()
 
     def _mark(self) -> Any:
         """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
