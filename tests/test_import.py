@@ -298,6 +298,8 @@ def test_history_draws_a_chart_and_says_why_a_night_has_no_point():
         "     │         ███",
         "  10 │▁▁▁▁▁▁···███",
         "",
+        "  Smallest change that one night can detect: latency 33.4%",
+        "",
         "  night       commit   latency (ms)",
         "  2026-01-01  1111111            10",
         "  2026-01-02  2222222            10",

@@ -1,5 +1,6 @@
 """GPU memory, with NVML faked: the memory in use on each GPU is a file that the workload writes."""
 
+import json
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -79,3 +80,72 @@ def test_if_nvml_fails_midway_memory_is_absent_and_the_rest_is_kept():
 def test_cuda_visible_devices_is_honoured(visible, expected, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     assert [gpu.handle for gpu in visible_gpus()] == expected
+
+
+@pytest.fixture
+def gpu_state(monkeypatch):
+    """Each line of `pids` is a process on the GPU; `events` holds the bits of its clock events."""
+
+    def processes(_):
+        pids = Path("pids").read_text().split()
+        with Path("polls").open("a") as polls:
+            polls.write(".")
+        return [SimpleNamespace(pid=int(pid)) for pid in pids]
+
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetComputeRunningProcesses", processes)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetClockInfo", lambda *_: 1755)
+    monkeypatch.setattr(
+        pynvml, "nvmlDeviceGetCurrentClocksEventReasons", lambda _: int(Path("events").read_text() or 0)
+    )
+    write("pids", "")
+    write("events", "4")
+    command_suite(
+        """
+        pids, events, latency = json.load(open("script"))[os.path.getsize("trials")]
+        open("trials", "a").write(".")
+        before = open("pids").read()
+        open("pids", "a").write(f" {os.getpid()} {pids}")
+        open("events", "w").write(str(events))
+        polls = os.path.getsize("polls")
+        while os.path.getsize("polls") < polls + 3:
+            time.sleep(0.01)
+        open("pids", "w").write(before)
+        open("events", "w").write("4")
+        report("latency", latency)
+        """,
+        "[1n1g]",
+    )
+
+    def night(day, *trials):
+        write("script", json.dumps(trials))
+        write("trials", "")
+        done = tracker("nightly", "--suite", "suite.yaml", "--date", f"2026-01-{day:02}")
+        assert Path("trials").stat().st_size == len(trials)
+        return done
+
+    return night
+
+
+def test_a_disturbed_trial_is_repeated_and_only_the_quiet_one_counts(gpu_state):
+    report = gpu_state(1, ("1", 4, 30), ("", 0x40, 20), ("", 4, 10)).out
+    assert values("latency") == {"toy_1n1g": 10}
+    assert "⚠" not in report and "1755" in report
+
+
+def test_a_gpu_that_stays_busy_is_waited_for_and_then_marked_and_never_judged(gpu_state):
+    write("tracker.yaml", "busy_wait_s: 0.2")
+    for day in (1, 2, 3):
+        gpu_state(day, ("", 4, 10))
+    write("pids", "1")
+    done = gpu_state(4, ("", 4, 30))
+    assert "The GPU is busy" in done.err
+    assert "🟡 2026-01-04" in done.out and "toy_1n1g ⚠" in done.out and "another process" in done.out
+    write("pids", "")
+    assert "| 10 ms (0.0%) | 0.0% |" in gpu_state(5, ("", 4, 10)).out
+    write("all.csv", tracker("export").out)
+    tracker("import", "all.csv", "--db", "copy.db")
+    for db in ((), ("--db", "copy.db")):
+        assert json.loads(tracker("incidents", "--date", "2026-01-04", "--format", "json", *db).out) == []
+    write("pids", "1")
+    write("tracker.yaml", "shared_gpu: true")
+    assert "1 suspected" in gpu_state(6, ("", 4, 30)).out

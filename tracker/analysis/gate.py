@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from tracker import reasons
 from tracker.domain.day import Day
 from tracker.domain.results import Status
 
@@ -24,9 +25,16 @@ def tripped(day: Day, counted: Collection[str]) -> list[str]:
         "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
         "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
         "missing": [f"{name} is missing" for name in sorted({*planned, *day.gaps.cases})],
-        "no_results": [f"{day.night} has no results"] * (not day.has_results),
+        "no_results": [f"{day.night} has no results"] * (not day.has_results and not _is_day_off(day)),
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in day.derived if d.falls_short
         ],
     }
     return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]
+
+
+def _is_day_off(day: Day) -> bool:
+    """Every case was skipped, and the suite's `days` are why for some."""
+    results = [result for run in day.runs for result in run.results]
+    keys = {parsed[0] for result in results if (parsed := reasons.parse(result.reason))}
+    return "other_day" in keys and all(result.status is Status.SKIPPED for result in results)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tracker.domain.day import Previous, SeriesKey
 from tracker.domain.incidents import Place
-from tracker.domain.results import UNMEASURED, Run, Status
+from tracker.domain.results import UNMEASURED, Run
 
 
 class Reading(NamedTuple):
@@ -40,7 +40,7 @@ def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
     for run in runs:
         place = Place(run.night, run.revision.sha, run.revision.position)
         for result in run.results:
-            for point in result.points if result.status is Status.OK else ():
+            for point in result.trusted_points:
                 key = SeriesKey(run.testbed, result.case, point.metric)
                 series.setdefault(key, []).append(Reading(run, place, point.value))
     return series

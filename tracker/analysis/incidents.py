@@ -89,7 +89,9 @@ class Ledger:
         for (testbed, case), unordered in sorted(self.window.cases.items(), key=lambda item: item[0][1].name):
             name = (case.name, case.identity, "")
             holders = self.holders.get((testbed, name), [])
-            if not self.window.is_tonights(unordered) or not (holders or (testbed, case) in self.window.failed):
+            if not self.window.is_tonights(unordered) or not (
+                holders or (testbed, case) in self.window.failed
+            ):
                 continue
             entries = ordered(unordered)
             member = self.members[holders[-1]][name] if holders else None

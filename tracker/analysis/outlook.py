@@ -11,7 +11,7 @@ from tracker.domain import units
 from tracker.domain.day import Derived, Gaps, SeriesKey, Trend
 from tracker.domain.incidents import Incident, Member
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Run, Status
+from tracker.domain.results import Run
 from tracker.domain.rules import Rules
 
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
@@ -43,7 +43,7 @@ def trends(window: Window, incidents: Sequence[Incident]) -> dict[SeriesKey, Tre
 
 
 def _value(entry: Entry, metric: Metric) -> float | None:
-    points = entry.result.points if entry.result.status is Status.OK else ()
+    points = entry.result.trusted_points
     return next((point.value for point in points if point.metric == metric), None)
 
 
@@ -66,7 +66,8 @@ def _baseline(entries: list[Entry], members: list[tuple[Incident, Member]], nigh
 
 def derived(runs: Sequence[Run]) -> Iterator[Derived]:
     for run in runs:
-        passed = {result.case.name: result for result in run.results if result.status is Status.OK}
+        passed = {result.case.name: result for result in run.results if result.points}
+        passed = {name: result for name, result in passed.items() if result.trusted_points == result.points}
         for name, result in passed.items():
             rules = Rules.of(result)
             for ratio in rules.ratios:
@@ -107,4 +108,13 @@ def gaps(window: Window) -> Gaps:
         nights=tuple(earlier[-1] + timedelta(days) for days in skipped),
         cases=tuple(sorted(absent)) if window.tonight else (),
         lost_baselines=tuple(sorted({case for _, case in new & known})),
+        decoders=tuple(sorted(set(_decoder_changes(window)))),
     )
+
+
+def _decoder_changes(window: Window) -> Iterator[tuple[str, str]]:
+    for entries in window.cases.values():
+        if window.is_tonights(entries) and (new := entries[-1].result.details.get("decoder")):
+            earlier = (e.result.details.get("decoder") for e in entries if e.place.night < window.nights[-1])
+            if (old := [new, *filter(None, earlier)][-1]) != new:
+                yield old, new

@@ -10,7 +10,8 @@ from tracker.domain.results import Case, Point, Result, Status, Trial
 
 def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) -> Result:
     """A point is the median over trials of each trial's median: steps of one process are not independent."""
-    if bad := next((trial for trial in trials if trial.status is not Status.OK), None):
+    trials = [trial for trial in trials if "disturbed" not in trial.details] or trials
+    if bad := next((trial for trial in reversed(trials) if trial.status is not Status.OK), None):
         return Result(case, bad.status, bad.reason, (), bad.details)
     points = []
     for metric in metrics:
@@ -21,7 +22,7 @@ def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) ->
         if medians:
             # Later trials find the compile cache warm, which would hide a change in compile time.
             points.append(Point(metric, medians[0] if metric.name == "prepare" else median(medians)))
-    return Result(case, Status.OK, "", tuple(points), trials[-1].details)
+    return Result(case, Status.OK, trials[-1].details.get("disturbed", ""), tuple(points), trials[-1].details)
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

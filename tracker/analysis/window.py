@@ -48,7 +48,11 @@ class Window:
         for run in runs:
             place, slots = Place(night, run.revision.sha, run.revision.position), self._slots[run.testbed]
             for result in run.results:
-                if result.status in UNMEASURED:
+                points = result.points if result.status is Status.OK else ()
+                if result.reason and result.is_disturbed:
+                    if not (points := result.trusted_points):
+                        continue
+                elif not points and result.status in UNMEASURED:
                     continue
                 case = result.case
                 if (slot := slots.get((case.name, case.identity))) is None:
@@ -57,8 +61,7 @@ class Window:
                 slot[0].append(_entry((place, run, result, 0)))
                 if result.status is not Status.OK:
                     self.failed.add((run.testbed, case))
-                    continue
-                for point in result.points:
+                for point in points:
                     metric = point.metric
                     if (series := slot[1].get(name := (metric.name, metric.unit, metric.better))) is None:
                         series = slot[1][name] = self.series[SeriesKey(run.testbed, case, metric)] = deque()

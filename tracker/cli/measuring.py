@@ -1,4 +1,4 @@
-"""`nightly` and `plan`."""
+"""`nightly`, `train` and `plan`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -15,16 +15,15 @@ def nightly(
     suite: options.Suites = None,
     only: options.Only = None,
     repo: options.Repo = None,
-    ref: Annotated[
-        str | None, typer.Option("--ref", metavar="REF", help="Its commit. [default: HEAD]")
-    ] = None,
+    ref: options.Ref = None,
     date: options.Night = None,
-    post: Annotated[bool, typer.Option("--post", help="Post the report to the month's issue.")] = False,
+    post: options.Post = False,
     again: Annotated[bool, typer.Option("--again", help="Measure finished cases anew.")] = False,
     trials: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Trials a case, for all suites.")
     ] = None,
-    testbed: Annotated[str | None, typer.Option(metavar="NAME", help="[default: the host's name]")] = None,
+    any_day: options.AnyDay = False,
+    testbed: options.Testbed = None,
     lang: options.Language = None,
     db: options.Db = None,
     config: options.Config = None,
@@ -37,24 +36,52 @@ def nightly(
     """
     from tracker.cli import progress
     from tracker.config.settings import load
-    from tracker.jobs import reporting
+    from tracker.jobs.delivery import Delivery
     from tracker.jobs.nightly import Request, measure_night
-    from tracker.store.database import Database
 
     settings = load(config, db=db, suites=suite or None, repo=repo, ref=ref, testbed=testbed, lang=lang)
-    reporting.templates_for(settings)  # a mistake in them is refused now, not after hours of measuring
-    if post:
-        from tracker.jobs import publishing
-
-        board = publishing.connect(settings)  # and so is a missing token
+    delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run = measure_night(settings, Request(only or (), date, again, trials), shown)
-    with Database.open(settings.db) as database:
-        report = reporting.render(reporting.load_day(database, settings, run.night, run.line), settings)
-        output.show_report(report)
-        reporting.write_step_summary(report, progress.Lines())
-        if post:
-            publishing.publish(database, settings, board, None, progress.Lines())
+        run = measure_night(settings, Request(only or (), date, again, trials, any_day), shown)
+    delivery.finish(run, output.show_report)
+
+
+@app.command()
+def train(
+    suite: options.Suites = None,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    ref: options.Ref = None,
+    budget_s: Annotated[
+        float | None, typer.Option(min=1, metavar="SECONDS", help="Pause after so long. [default: 10 hours]")
+    ] = None,
+    post: options.Post = False,
+    again: Annotated[bool, typer.Option("--again", help="Drop any checkpoint and start anew, now.")] = False,
+    any_day: options.AnyDay = False,
+    testbed: options.Testbed = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Start or resume the cases that take hours, such as training to accuracy.
+
+    It pauses at a checkpoint when its budget ends or a nightly run wants the machine. Run again, it
+    goes on with the same commit.
+
+    Example: tracker train --budget-s 21600 --post
+    """
+    from tracker.cli import progress
+    from tracker.config.settings import load
+    from tracker.jobs import training
+    from tracker.jobs.delivery import Delivery
+
+    flags = {"suites": suite or None, "repo": repo, "ref": ref, "testbed": testbed, "lang": lang}
+    settings = load(config, db=db, train_budget_s=budget_s, **flags)
+    delivery = Delivery(settings, post, progress.Lines())
+    with progress.display() as shown:
+        run = training.train(settings, only or (), again, any_day, shown)
+    if run:
+        delivery.finish(run, output.show_report)
 
 
 @app.command()

@@ -41,3 +41,7 @@ Suites = Annotated[
 ]
 Only = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only these cases. May be repeated.")]
 Repo = Annotated[Path | None, typer.Option(metavar="DIR", help="The git repository under test.")]
+Ref = Annotated[str | None, typer.Option("--ref", metavar="REF", help="Its commit. [default: HEAD]")]
+Post = Annotated[bool, typer.Option("--post", help="Post the report to the month's issue.")]
+AnyDay = Annotated[bool, typer.Option("--any-day", help="Run cases whatever their suite's `days`.")]
+Testbed = Annotated[str | None, typer.Option(metavar="NAME", help="[default: the host's name]")]

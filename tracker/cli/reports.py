@@ -74,6 +74,7 @@ def history(
 
     Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
     """
+    from tracker.analysis.sensitivity import smallest_changes
     from tracker.config.settings import load
     from tracker.jobs import lookup
     from tracker.report import export, timeline
@@ -85,4 +86,4 @@ def history(
     if shape is options.Shape.json:
         output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(runs)])
     else:
-        output.show(timeline.render(runs, last))
+        output.show(timeline.render(runs, last, smallest_changes(runs, settings.default_floors())))

@@ -50,28 +50,18 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
         for number, entry in enumerate(getattr(suite, key)):
             matrix.check_selector(document, (key, number, "when"), entry.when, known)
     _check_templates(suite, document, cells, set(seen))
-    workload = _script(document, ("workload",), path, suite.workload) if suite.workload else None
-    data = (
-        DataSet(suite.data.name, _script(document, ("data", "make"), path, suite.data.make))
-        if suite.data
-        else None
-    )
-    metrics, directions = read_metrics(suite, document)
+    layers = [_layer(suite, document, path, number) for number in (None, *range(len(suite.overrides)))]
     plans = [
         CasePlan(
             case=_case(suite, document, cell),
             suite_file=path,
-            metrics=metrics,
-            workload=workload,
             command=tuple(suite.command or ()),
             spelled={key: value.text for key, value in cell.items()},
             env=suite.env,
             topology=_topology(suite, document, cell),
             needs=_needs(suite, cell),
-            data=data,
             results=suite.results,
-            directions=directions,
-            **_effort(suite, cell),
+            **_overridden(suite, layers, cell),
         )
         for cell in cells
     ]
@@ -146,13 +136,31 @@ def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:
     raise document.error(places[0], f"cannot be '{value.text}'. Write 1n8g for 8 GPUs, 1n2c for 2 CPU ranks.")
 
 
-def _effort(suite: Suite, cell: Cell) -> dict[str, Any]:
-    effort = suite.model_dump(include={"trials", "timeout_s", "timing"}, exclude_none=True)
-    for override in suite.overrides:
+def _layer(suite: Suite, document: Document, path: Path, number: int | None) -> dict[str, Any]:
+    """The fields of a plan that the suite itself sets, or one of its overrides."""
+    spec = suite if number is None else suite.overrides[number]
+    at: Place = () if number is None else ("overrides", number)
+    fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long"}, exclude_none=True)
+    if spec.days:
+        fields["days"] = tuple(sorted(set(spec.days)))
+    if spec.workload:
+        fields["workload"] = _script(document, (*at, "workload"), path, spec.workload)
+    if spec.data:
+        make = _script(document, (*at, "data", "make"), path, spec.data.make) if spec.data.make else None
+        fields["data"] = DataSet(spec.data.name, make)
+    if spec.metrics is not None:
+        fields["metrics"], fields["directions"] = read_metrics(
+            suite, document, spec.metrics, (*at, "metrics")
+        )
+    return fields
+
+
+def _overridden(suite: Suite, layers: list[dict[str, Any]], cell: Cell) -> dict[str, Any]:
+    fields = layers[0]
+    for override, given in zip(suite.overrides, layers[1:], strict=True):
         if matrix.matches(cell, override.when):
-            given = override.model_dump(exclude={"when"}, exclude_none=True)
-            effort |= given | {"timing": effort["timing"] | given.get("timing", {})}
-    return effort
+            fields = fields | given | {"timing": fields["timing"] | given.get("timing", {})}
+    return fields
 
 
 def _needs(suite: Suite, cell: Cell) -> Needs:

@@ -1,34 +1,37 @@
 """A suite's `metrics`: the unit, direction and source of each."""
 
 import re
+from collections.abc import Mapping
 
 from tracker.config.suite import MetricSpec, Suite
-from tracker.config.yamlfile import Document
+from tracker.config.yamlfile import Document, Place
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better, Metric
 from tracker.domain.plans import MetricSource
 from tracker.errors import suggest
 
 
-def read_metrics(suite: Suite, document: Document) -> tuple[tuple[MetricSource, ...], dict[str, Better]]:
+def read_metrics(
+    suite: Suite, document: Document, specs: Mapping[str, MetricSpec], place: Place
+) -> tuple[tuple[MetricSource, ...], dict[str, Better]]:
     """The metrics that a trial reports itself, and the directions of those in its result file."""
-    if not suite.metrics and not suite.results:
-        raise document.error(("metrics",), "is required. Add it, such as `metrics: [memory, latency]`.")
-    sources = [_source(document, name, spec) for name, spec in suite.metrics.items()]
+    if not specs and not suite.results:
+        raise document.error(place, "is required. Add it, such as `metrics: [memory, latency]`.")
+    sources = [_source(document, (*place, name), name, spec) for name, spec in specs.items()]
     own = [each for each in sources if not suite.results or each.pattern or each.metric.name == "memory"]
     return tuple(own), {each.metric.name: each.metric.better for each in sources if each not in own}
 
 
-def _source(document: Document, name: str, spec: MetricSpec) -> MetricSource:
+def _source(document: Document, place: Place, name: str, spec: MetricSpec) -> MetricSource:
     known = BUILT_IN.get(name)
     better = spec.better or (known.better if known else None)
     if better is None:
         hint = f"Add `better: lower` or `better: higher`, or use a built-in metric. {suggest(name, BUILT_IN)}"
-        raise document.error(("metrics", name), f"has no direction. {hint}")
+        raise document.error(place, f"has no direction. {hint}")
     unit = units.spell(spec.unit) if spec.unit is not None else known.unit if known else ""
     if spec.pattern is None:
         return MetricSource(Metric(name, unit, better))
-    place = ("metrics", name, "pattern")
+    place = (*place, "pattern")
     try:
         pattern = re.compile(spec.pattern, re.MULTILINE)
     except re.error as error:

@@ -43,8 +43,13 @@ def read_rules(
             raise document.error(place, f"pairs no two cases. {hint}")
         for name, other in pairs.items():
             ratios[name].append(Ratio(spec.name, spec.metric, other, spec.min))
-    floors = {name: spec.floor.value() for name, spec in suite.metrics.items() if spec.floor}
-    return [Rules(floors, tuple(ratios[name]), suite.min_headroom) for name in names]
+    rules = []
+    for name, cell in zip(names, cells, strict=True):
+        own = [each.metrics for each in suite.overrides if each.metrics and matrix.matches(cell, each.when)]
+        specs = [item for metrics in (suite.metrics, *own) for item in metrics.items()]
+        floors = {metric: spec.floor.value() for metric, spec in specs if spec.floor}
+        rules.append(Rules(floors, tuple(ratios[name]), suite.min_headroom))
+    return rules
 
 
 def _pairs(spec: DerivedSpec, cells: dict[str, Cell]) -> dict[str, str]:

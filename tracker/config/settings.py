@@ -17,6 +17,7 @@ from tracker.config.schema import (
     Model,
     Name,
     OneOrMore,
+    Whole,
     check_placeholders,
     explain,
     lower_case,
@@ -130,6 +131,10 @@ class Settings(Model):
     db: Name = Field(default_factory=lambda: str(data_folder() / "tracker.db"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tracker"))
     lock: Path = Path("/tmp/tracker-measuring.lock")  # not TMPDIR: every user of the box must agree on it
+    busy_wait_s: float = Field(default=600, ge=0)
+    disturbed_repeats: Whole = Field(default=2, ge=0)
+    shared_gpu: bool = False
+    train_budget_s: float = Field(default=10 * 3600, gt=0)
     testbed: Name | None = None
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"

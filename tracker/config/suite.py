@@ -2,10 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainValidator
 
 from tracker.config.schema import Env, Model, Name, OneOrMore, Param, Text, Whole, lower_case
-from tracker.domain.plans import Hardware
+from tracker.domain.plans import DAYS, Hardware
 from tracker.domain.rules import Floor, Rules
 
 Axis = Annotated[OneOrMore[Param], Field(min_length=1)]
@@ -48,7 +48,7 @@ class NeedSpec(Model):
 
 class DataSpec(Model):
     name: Name
-    make: Name
+    make: Name | None = None
 
 
 class TimingSpec(Model):
@@ -60,17 +60,33 @@ class TimingSpec(Model):
     precision: float | None = Field(default=None, gt=0, lt=1)
 
 
+def _named(raw: object) -> object:
+    if isinstance(raw, list) and all(isinstance(name, str) for name in raw):
+        return dict.fromkeys(raw)
+    return raw
+
+
+def _weekday(raw: object) -> int:
+    word = str(raw).lower()
+    if days := [number for number, day in enumerate(DAYS) if len(word) >= 3 and day.startswith(word)]:
+        return days[0]
+    raise ValueError(f"'{raw}' is not a day of the week. Write a list of names, such as [mon, thu].")
+
+
+Metrics = Annotated[dict[str, MetricSpec], BeforeValidator(_named)]
+Days = Annotated[OneOrMore[Annotated[int, PlainValidator(_weekday)]], Field(min_length=1)]
+
+
 class OverrideSpec(Model):
     when: Selector
     trials: Trials | None = None
     timeout_s: Timeout | None = None
     timing: TimingSpec | None = None
-
-
-def _named(raw: object) -> object:
-    if isinstance(raw, list) and all(isinstance(name, str) for name in raw):
-        return dict.fromkeys(raw)
-    return raw
+    workload: Name | None = None
+    data: DataSpec | None = None
+    metrics: Metrics | None = None
+    days: Days | None = None
+    long: bool | None = None
 
 
 class Suite(Model):
@@ -88,11 +104,13 @@ class Suite(Model):
     needs: list[NeedSpec] = Field(default_factory=list)
     env: Env = Field(default_factory=dict)
     data: DataSpec | None = None
-    metrics: Annotated[dict[str, MetricSpec], BeforeValidator(_named)] = Field(default_factory=dict)
+    metrics: Metrics = Field(default_factory=dict)
     derived: list[DerivedSpec] = Field(default_factory=list)
     min_headroom: float = Field(default=Rules.min_headroom, ge=0, lt=1)
     results: Name | None = None
     trials: Trials = 1
     timeout_s: Timeout = 1800
     timing: TimingSpec = Field(default_factory=TimingSpec)
+    days: Days | None = None
+    long: bool = False
     overrides: list[OverrideSpec] = Field(default_factory=list)

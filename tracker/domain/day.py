@@ -48,6 +48,7 @@ class Gaps:
     nights: tuple[date, ...] = ()  # with no run, just before this one
     cases: tuple[str, ...] = ()  # that usually run, and are not in tonight's runs at all
     lost_baselines: tuple[str, ...] = ()  # cases whose hardware or definition changed
+    decoders: tuple[tuple[str, str], ...] = ()  # the last JPEG decoder and tonight's, where they differ
 
 
 @dataclass(frozen=True)

@@ -41,3 +41,5 @@ BUILT_IN = {
 
 # These explain a result. They are stored and shown, but stay out of the main tables.
 SECONDARY = frozenset({"torch_memory", "prepare", "input_wait"})
+COMPUTED = frozenset({"top1", "max_abs_diff", "cosine"})
+INPUT_BOUND = 5  # percent of the time spent waiting for input

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +12,7 @@ from tracker.domain.results import Case
 from tracker.domain.rules import Rules
 
 Command = str | tuple[str, ...]  # a shell script, or a program and its arguments
+DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 Hardware = Literal["gpu", "no_gpu", "cxx"]
 
 
@@ -36,7 +38,7 @@ class Needs:
 @dataclass(frozen=True)
 class DataSet:
     name: str
-    make: Path  # a script that fills a folder, for when the settings name none
+    make: Path | None  # a script that fills a folder, for when the settings name none
 
 
 @dataclass(frozen=True)
@@ -64,3 +66,15 @@ class CasePlan:
     results: str | None = None  # a file that the trial writes, in any format that can be imported
     directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
     timing: Mapping[str, float] = field(default_factory=dict)
+    days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
+    long: bool = False  # it saves checkpoints, and is run apart from the night
+
+    @property
+    def gpus(self) -> int:
+        """How many it asks for, on each node."""
+        if self.topology and self.topology.on_gpu:
+            return self.topology.ranks
+        return int("gpu" in self.needs.machine)
+
+    def runs_on(self, night: date) -> bool:
+        return not self.days or night.weekday() in self.days

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
-from tracker.domain.metrics import Metric
+from tracker.domain.metrics import COMPUTED, Metric
 
 Scalar = str | int | float | bool
 
@@ -26,6 +26,7 @@ class Status(StrEnum):
 
 
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
+DISTURBED = "disturbed: "
 MIN_PREFIX = 7  # shorter ids stand only for themselves
 
 
@@ -93,6 +94,20 @@ class Result:
     reason: str = ""
     points: tuple[Point, ...] = ()
     details: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_disturbed(self) -> bool:
+        """The reason carries the mark through an export or a comment; a failure has a reason of its own."""
+        return self.reason.startswith(DISTURBED) or (self.status.is_failure and "disturbed" in self.details)
+
+    @property
+    def trusted_points(self) -> tuple[Point, ...]:
+        """Those that may enter a series. A busy GPU does not change what a model computes."""
+        if self.status is not Status.OK:
+            return ()
+        if self.reason and self.is_disturbed:
+            return tuple(point for point in self.points if point.metric.name in COMPUTED)
+        return self.points
 
     def point(self, metric: str) -> Point | None:
         return next((point for point in self.points if point.metric.name == metric), None)

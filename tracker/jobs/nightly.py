@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from tracker import __version__, reasons
+from tracker import reasons
 from tracker.config.settings import Settings
-from tracker.domain.plans import CasePlan
-from tracker.domain.results import BuildFailure, Result, Revision, Run, Status
-from tracker.errors import TrackerError
+from tracker.domain.plans import DAYS, CasePlan
+from tracker.domain.results import Result, Revision, Run, Status
 from tracker.jobs import locks, planning
 from tracker.jobs import subject as subjects
-from tracker.jobs.measuring import Bench, file_name
+from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
 from tracker.store import reading
@@ -29,6 +28,7 @@ class Request:
     night: date | None = None
     again: bool = False
     trials: int | None = None
+    any_day: bool = False
 
 
 def measure_night(settings: Settings, request: Request, progress: Progress) -> Run:
@@ -39,10 +39,6 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> R
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
         last_project, _ = reading.latest_names(connection)
-    try:
-        settings.cache.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise TrackerError(f"{settings.cache}: cannot be created: {error.strerror}. Set `cache`.") from None
 
     def interrupted(run: Run) -> date | None:
         with Database.open(settings.db) as database:
@@ -52,34 +48,38 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> R
     def is_interrupted(revision: Revision) -> bool:
         return interrupted(Run(night, revision, testbed)) is not None
 
-    with locks.held(settings.lock, "measuring on this machine", progress):
+    with locks.held(settings.lock, "measuring on this machine", progress, urgent=True):
         subject = subjects.find(settings, logs / str(night) / "setup.log", is_interrupted, progress)
-        root = subject.checkout.repository.root if subject.checkout else None
-        plans = planning.load_plans(settings, request.only, root, subject.workspace.checkout, progress)
+        plans = subjects.plans_of(subject, settings, request.only, progress)
         plans = [replace(plan, trials=request.trials or plan.trials) for plan in plans]
-        run = Run(
-            night, subject.revision, testbed, subject.project, subject.branch, subject.tracked, __version__
-        )
+        plans = [replace(plan, days=()) if request.any_day else plan for plan in plans]
+        run = subjects.run_of(subject, night, testbed)
         run = replace(run, night=interrupted(run) or night)
         if last_project not in ("", run.project):
             progress.note(f"This database last tracked {last_project}. Give {run.project} its own with --db.")
         with Database.open(settings.db, create=True) as database:
-            pending = tuple(_pending(plan, here) for plan in plans)
+            pending = tuple(_pending(plan, here, settings, run.night) for plan in plans)
             recording = Recording.begin(database, replace(run, results=pending), request.again)
             name = file_name(f"{run.revision.sha[:12]}-{recording.run_id}")
-            left = [plan for plan in plans if plan.case in recording.left]
+            due = recording.left & {result.case for result in pending if result.status is Status.MISSING}
+            left = [plan for plan in plans if plan.case in due]
             _measure(left, subject, here, settings, recording, logs / str(run.night) / name, progress)
     return run
 
 
-def _pending(plan: CasePlan, here: machine.Machine) -> Result:
-    if reason := machine.lacking_hardware(plan, here):
+def _pending(plan: CasePlan, here: machine.Machine, settings: Settings, night: date) -> Result:
+    if reason := machine.lacking_hardware(plan, here) or planning.lacking_data(plan, settings):
         return Result(plan.case, Status.SKIPPED, reason)
+    if plan.long:
+        return Result(plan.case, Status.SKIPPED, reasons.say("long", text="tracker train"))
+    if not plan.runs_on(night):
+        days = ", ".join(DAYS[day][:3].title() for day in plan.days)
+        return Result(plan.case, Status.SKIPPED, reasons.say("other_day", text=days))
     return Result(plan.case, Status.MISSING, reasons.say("not_run"))
 
 
 def _measure(
-    left: Sequence[CasePlan],
+    plans: Sequence[CasePlan],
     subject: subjects.Subject,
     here: machine.Machine,
     settings: Settings,
@@ -87,32 +87,24 @@ def _measure(
     logs: Path,
     progress: Progress,
 ) -> None:
-    plans = [plan for plan in left if not machine.lacking_hardware(plan, here)]
     if not plans:
         progress.note("No case is left that this machine can run. --again measures finished ones anew.")
         return
-    workspace = subject.workspace
-    failure = subjects.build(subject, settings, logs / "build.log", progress)
-    software = machine.Software() if failure else machine.probe(workspace.python, workspace.env, plans, here)
-    failure = failure or (BuildFailure(software.error, "") if software.error else None)
-    data = ", ".join(f"{name}: {folder.name}" for name, folder in settings.data.items())
-    recording.describe(
-        {**software.versions, **here.environment(), **({"data": data} if data else {})}, failure
-    )
-    if failure:
+    built = subjects.make_ready(subject, plans, here, settings, logs / "build.log", progress)
+    recording.describe(built.environment, built.failure)
+    if failure := built.failure:
         progress.note(f"The build failed: {failure.reason}")
         recording.save(*(Result(plan.case, Status.MISSING, reasons.say("build_failed")) for plan in plans))
         return
-    why_not = {plan.case: machine.why_not(plan, here, software, workspace.env) for plan in plans}
-    recording.save(*(Result(case, Status.SKIPPED, reason) for case, reason in why_not.items() if reason))
-    runnable = [plan for plan in plans if not why_not[plan.case]]
+    recording.save(*(Result(case, Status.SKIPPED, reason) for case, reason in built.why_not.items()))
+    runnable = [plan for plan in plans if plan.case not in built.why_not]
     run = recording.run
     progress.note(
         f"Night {run.night}, {run.project} {run.revision.sha[:7]} on {run.testbed.name}: "
-        f"{len(runnable)} to measure, {len(left) - len(runnable)} skipped."
+        f"{len(runnable)} to measure, {len(recording.left) - len(runnable)} skipped."
     )
     progress.planned(len(runnable))
-    bench = Bench(workspace, here.gpus, settings.data, logs)
+    bench = Bench(subject.workspace, here.gpus, settings.data, logs, Patience.of(settings, progress))
     for plan in runnable:
         progress.started(plan.case.name)
         results, trials = bench.measure(plan)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tracker import reasons
 from tracker.config import cases
 from tracker.config.settings import Settings
 from tracker.domain.plans import CasePlan
@@ -34,8 +35,17 @@ def plan(settings: Settings, only: Sequence[str], progress: Progress) -> list[Pl
         progress.note(f"{workspace.python} does not run yet, so this plan is for the tracker's own Python.")
         own = workspace_for(settings.model_copy(update={"python": None}), root)
         software = machine.probe(own.python, own.env, plans, here)
-    verdicts = ((each.case.name, machine.why_not(each, here, software, workspace.env)) for each in plans)
+    verdicts = (
+        (each.case.name, machine.why_not(each, here, software, workspace.env) or lacking_data(each, settings))
+        for each in plans
+    )
     return [Planned(name, reason is None, reason) for name, reason in verdicts]
+
+
+def lacking_data(plan: CasePlan, settings: Settings) -> str | None:
+    if plan.data and not plan.data.make and plan.data.name not in settings.data:
+        return reasons.say("no_data", text=f"data.{plan.data.name}")
+    return None
 
 
 def workspace_for(settings: Settings, checkout: Path | None) -> Workspace:
@@ -57,7 +67,7 @@ def load_plans(
         if not any(name_matches(name, [pattern]) for name in names):
             raise TrackerError(f"--only '{pattern}' matches no case. {no_such_case(pattern, names)}")
     chosen = [each for each in plans if not only or name_matches(each.case.name, only)]
-    _check_data(settings, {each.data.name for each in chosen if each.data})
+    _check_data(settings, *({each.data.name for each in some if each.data} for some in (chosen, plans)))
     return chosen
 
 
@@ -76,15 +86,15 @@ def _locate(suite: str, root: Path | None, checkout: Path | None, progress: Prog
     return path, str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _check_data(settings: Settings, wanted: set[str]) -> None:
+def _check_data(settings: Settings, wanted: set[str], used: set[str]) -> None:
     """A mistyped name or path must not lead to a night on generated data."""
     for name in wanted:
         if name in settings.data and not settings.data[name].is_dir():
             raise TrackerError(
                 f"{settings.data[name]}: is not a folder. Check `data.{name}` in tracker.yaml."
             )
-        near = difflib.get_close_matches(name, settings.data.keys() - wanted, n=1, cutoff=0.7)
-        if name not in settings.data and near:
+    for name in settings.data.keys() - used:
+        if near := difflib.get_close_matches(name, wanted - settings.data.keys(), n=1, cutoff=0.7):
             raise TrackerError(
-                f"tracker.yaml: data.{near[0]}: no suite uses this name. Did you mean '{name}'?"
+                f"tracker.yaml: data.{name}: no suite uses this name. Did you mean '{near[0]}'?"
             )

@@ -1,13 +1,16 @@
 """What is under test: a commit of a repository, or the installed torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
+from tracker import __version__
 from tracker.config.settings import Settings
-from tracker.domain.results import BuildFailure, Revision
+from tracker.domain.plans import CasePlan
+from tracker.domain.results import BuildFailure, Case, Revision, Run, Testbed
 from tracker.errors import TrackerError
-from tracker.jobs.planning import workspace_for
+from tracker.jobs.planning import load_plans, workspace_for
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
 from tracker.measure.git import Repository
@@ -27,12 +30,53 @@ class Subject:
     failure: BuildFailure | None = None  # of the set-up command
 
 
+@dataclass(frozen=True)
+class Built:
+    environment: dict[str, str]
+    failure: BuildFailure | None
+    why_not: dict[Case, str]  # for the cases that it cannot run
+
+
+def run_of(subject: Subject, night: date, testbed: Testbed) -> Run:
+    return Run(
+        night, subject.revision, testbed, subject.project, subject.branch, subject.tracked, __version__
+    )
+
+
+def make_ready(
+    subject: Subject,
+    plans: Sequence[CasePlan],
+    here: machine.Machine,
+    settings: Settings,
+    log: Path,
+    progress: Progress,
+) -> Built:
+    """Build it, and see what it can run."""
+    workspace = subject.workspace
+    failure = build(subject, settings, log, progress)
+    software = machine.Software() if failure else machine.probe(workspace.python, workspace.env, plans, here)
+    failure = failure or (BuildFailure(software.error, "") if software.error else None)
+    data = ", ".join(f"{name}: {folder.name}" for name, folder in settings.data.items())
+    environment = {**software.versions, **here.environment(), **({"data": data} if data else {})}
+    why_not = {plan.case: machine.why_not(plan, here, software, workspace.env) for plan in plans}
+    return Built(environment, failure, {case: reason for case, reason in why_not.items() if reason})
+
+
+def plans_of(subject: Subject, settings: Settings, only: Sequence[str], progress: Progress) -> list[CasePlan]:
+    root = subject.checkout.repository.root if subject.checkout else None
+    return load_plans(settings, only, root, subject.workspace.checkout, progress)
+
+
 def find(
     settings: Settings, setup_log: Path, is_interrupted: Callable[[Revision], bool], progress: Progress
 ) -> Subject:
     if settings.repo is None and (settings.ref != "HEAD" or settings.build):
         what = "`build`" if settings.build else f"--ref {settings.ref}"
         raise TrackerError(f"{what} needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
+    try:
+        settings.cache.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TrackerError(f"{settings.cache}: cannot be created: {error.strerror}. Set `cache`.") from None
     subject = _commit(settings, settings.repo, progress) if settings.repo else _torch(settings)
     # Upgrading torch now would leave an interrupted night without its commit.
     if settings.setup and (settings.repo or not is_interrupted(subject.revision)):

@@ -18,6 +18,8 @@ class DataError(Exception):
 def folder_for(data: DataSet, named: Mapping[str, Path], workspace: Workspace, log: Path) -> Path:
     if data.name in named:
         return named[data.name]
+    if data.make is None:
+        raise DataError(f"data.{data.name} is not set")
     folder = workspace.cache / "data" / hashlib.sha256(data.make.read_bytes()).hexdigest()[:12]
     if not folder.is_dir():
         partial = folder.with_suffix(".partial")

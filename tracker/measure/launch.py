@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,21 @@ from tracker import bundled, placeholders
 from tracker.domain.plans import CasePlan
 from tracker.measure.gpus import Gpu
 from tracker.measure.workspace import Workspace
+
+ONE_RANK = {
+    **dict.fromkeys(("RANK", "LOCAL_RANK", "GROUP_RANK", "ROLE_RANK"), "0"),
+    **dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE", "ROLE_WORLD_SIZE"), "1"),
+    "MASTER_ADDR": "127.0.0.1",
+    "MASTER_PORT": "0",  # any free one
+}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One launch of a long case."""
+
+    checkpoint: Path
+    should_pause: Callable[[], bool]
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,8 @@ class Setting:
     gpus: Sequence[Gpu]
     compile_cache: Path  # empty before the first trial
     data: Path | None = None
+    stretch: Stretch | None = None
+    shared_gpu: bool = False  # other processes on it are expected
 
 
 @dataclass(frozen=True)
@@ -31,12 +48,17 @@ class Launch:
     gpus: Sequence[Gpu]
     output: Path
     results: Path | None
+    stop: Path  # asks a long case to pause
+
+
+def gpus_of(plan: CasePlan, gpus: Sequence[Gpu]) -> Sequence[Gpu]:
+    topology = plan.topology
+    return gpus[: topology.ranks if topology.on_gpu else 0] if topology else gpus
 
 
 def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
     topology, python = plan.topology, setting.workspace.python
-    gpus = setting.gpus[: topology.ranks if topology.on_gpu else 0] if topology else setting.gpus
-    output = scratch / "ranks"
+    gpus, output, stop = gpus_of(plan, setting.gpus), scratch / "ranks", scratch / "stop"
     output.mkdir()
     spec = {
         "params": dict(plan.case.params),
@@ -44,6 +66,8 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         "data": setting.data and str(setting.data),
         "timing": dict(plan.timing),
         "output": str(output),
+        "checkpoint": setting.stretch and str(setting.stretch.checkpoint),
+        "stop": str(stop),
         "launched_at": time.time(),
     }
     (scratch / "trial.json").write_text(json.dumps(spec))
@@ -71,6 +95,9 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         command = [placeholders.fill(word, values) for word in plan.command]
     elif topology is None:
         command = [python, str(plan.workload)]
+    elif (topology.nodes, topology.ranks) == (1, 1):
+        # torchrun would import torch once more, for seconds, only to set these.
+        command, env = [python, str(plan.workload)], env | ONE_RANK
     else:
         # -P's effect, for any Python: `-m` would put the checkout first on the path, and a checkout of
         # PyTorch would then shadow the torch that was built from it.
@@ -78,4 +105,4 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         ranks = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={topology.ranks}"]
         command = [python, "-c", torchrun, *ranks, "--log-dir", str(scratch / "torchrun"), str(plan.workload)]
     results = setting.folder / placeholders.fill(plan.results, values) if plan.results else None
-    return Launch(command, env, gpus, output, results)
+    return Launch(command, env, gpus, output, results, stop)

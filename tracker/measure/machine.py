@@ -86,7 +86,7 @@ def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machin
 
 def lacking_hardware(plan: CasePlan, machine: Machine) -> str | None:
     """Why no revision could run the case here, if so."""
-    gpus = _gpus_wanted(plan)
+    gpus = plan.gpus
     if plan.topology and plan.topology.nodes > 1:
         return reasons.say("many_nodes", wanted=plan.topology.nodes)
     if gpus and not machine.gpus:
@@ -101,7 +101,7 @@ def why_not(plan: CasePlan, machine: Machine, software: Software, env: Mapping[s
     needs, path = plan.needs, env.get("PATH")
     if reason := lacking_hardware(plan, machine):
         return reason
-    if _gpus_wanted(plan) and plan.workload and software.gpus == 0:
+    if plan.gpus and plan.workload and software.gpus == 0:
         return reasons.say("no_cuda")
     if "no_gpu" in needs.machine and machine.gpus and software.gpus != 0:
         return reasons.say("has_gpu")
@@ -119,7 +119,3 @@ def why_not(plan: CasePlan, machine: Machine, software: Software, env: Mapping[s
         if not shutil.which(program, path=path):
             return reasons.say("no_program", text=program)
     return None
-
-
-def _gpus_wanted(plan: CasePlan) -> int:
-    return plan.topology.ranks if plan.topology and plan.topology.on_gpu else int("gpu" in plan.needs.machine)

@@ -63,9 +63,12 @@ def run(
     env: Mapping[str, str],
     log: Path,
     timeout_s: float,
-    poll: Callable[[], None] = lambda: None,
+    poll: Callable[[], bool | None] = lambda: None,
 ) -> Exit:
-    """Append the command's output to `log`. When this returns or raises, all its processes have ended."""
+    """Append the command's output to `log`. When this returns or raises, all its processes have ended.
+
+    `poll` is called meanwhile, and can end it early, as a time-out would, by returning True.
+    """
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
     read_end, write_end = os.pipe()
@@ -85,8 +88,7 @@ def run(
             os.close(write_end)
         try:
             while not (ended := select.select([report], [], [], POLL_S)[0]):
-                poll()
-                if time.monotonic() - start > timeout_s:
+                if poll() or time.monotonic() - start > timeout_s:
                     break
         finally:
             assert warden.stdin is not None

@@ -1,6 +1,7 @@
 """Read what the workloads' measuring module wrote: versioned JSON lines, a file for each rank."""
 
 import json
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ class Output:
     errors: list[tuple[float, Status, str]] = field(default_factory=list)
     unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
     unreadable: str | None = None
+    warm_at: float = 0  # Unix time; the timed steps lie between these two
+    ended_at: float = math.inf
 
     def first_error(self) -> tuple[Status, str] | None:
         """When one rank dies the others fail too, but later and with less to say."""
@@ -45,6 +48,8 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
             output.samples.append(
                 Sample(str(record["metric"]), float(record["value"]), bool(record.get("warmup")))
             )
+            if record.get("warmup") and output.ended_at == math.inf:
+                output.warm_at = float(record.get("at", 0))
         case "peak":
             output.peaks[record["metric"]] = max(
                 float(record["value"]), output.peaks.get(record["metric"], 0)
@@ -58,3 +63,4 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
             output.unfinished.add(rank)
         case "end":
             output.unfinished.discard(rank)
+            output.ended_at = float(record.get("at", math.inf))

@@ -2,7 +2,9 @@
 
 import re
 import tempfile
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tracker import reasons
@@ -10,10 +12,12 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.errors import TrackerError
 from tracker.measure import launch, patterns, process, protocol
+from tracker.measure.conditions import Conditions
 from tracker.measure.gpus import GpuWatch
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
 OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
+PAUSE_WITHIN_S = 300
 GPU_IN_USE_MIB = 32  # any CUDA context takes more
 
 _OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemory|\bMemoryError|bad_alloc|can't allocate memory", re.I)
@@ -28,14 +32,21 @@ def run_trial(
     with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as scratch:
         started = launch.prepare(plan, setting, Path(scratch))
         watch, oom_kills = GpuWatch(started.gpus), _oom_kills()
-        stale = _stamp(started.results)
+        stale, conditions = _stamp(started.results), Conditions(started.gpus, plan)
+        pause = _Pause(setting.stretch, started.stop)
+
+        def poll() -> bool:
+            watch.poll()
+            conditions.poll()
+            return pause.is_overdue()
+
         ended = process.run(
             started.command,
             cwd=setting.folder,
             env=started.env,
             log=log,
             timeout_s=plan.timeout_s,
-            poll=watch.poll,
+            poll=poll,
         )
         output = protocol.read(started.output)
         if ended.ok and not output.errors:
@@ -49,6 +60,9 @@ def run_trial(
             except TrackerError as error:
                 output.unreadable = reasons.say("bad_output", text=error)
     details = output.notes | watch.details()
+    details |= conditions.details(output.warm_at, output.ended_at, setting.shared_gpu)
+    if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
+        return Trial(Status.MISSING, reasons.say("paused"), (), ended.duration_s, str(log), details)
     samples = output.samples + [Sample(name, value) for name, value in output.peaks.items() if name != "rss"]
     if not any(sample.metric == "memory" for sample in samples):
         source, memory = _memory(plan, watch, output.peaks.get("rss", ended.peak_rss_mib))
@@ -59,6 +73,21 @@ def run_trial(
     if status.is_failure:
         details["log_tail"] = _own_output(log, lines=20)[0]
     return Trial(status, reason, tuple(samples), ended.duration_s, str(log), details)
+
+
+@dataclass
+class _Pause:
+    """Asks a long case to stop, and gives it time to save."""
+
+    stretch: launch.Stretch | None
+    stop: Path
+    asked_at: float | None = None
+
+    def is_overdue(self) -> bool:
+        if self.asked_at is None and self.stretch and self.stretch.should_pause():
+            self.stop.touch()
+            self.asked_at = time.monotonic()
+        return self.asked_at is not None and time.monotonic() - self.asked_at > PAUSE_WITHIN_S
 
 
 def _stamp(path: Path | None) -> int | None:

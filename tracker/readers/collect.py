@@ -132,7 +132,7 @@ class Collected:
         ]
         if not outcomes:
             return Result(case, Status.OK, "", tuple(points)) if points else None
-        outcomes += [(Status.OK, "")] * bool(points)
+        outcomes += [(Status.OK, "")] * (bool(points) and all(each is not Status.OK for each, _ in outcomes))
         status, reason = min(outcomes, key=lambda outcome: (_WORST_FIRST.index(outcome[0]), outcome[1]))
         return Result(case, status, reason, tuple(points))
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 from tracker import reasons
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better
-from tracker.domain.results import Status
+from tracker.domain.results import DISTURBED, Status
 from tracker.errors import suggest
 from tracker.readers import naming, rows
 from tracker.readers.cells import Numbers, is_absent
@@ -85,7 +85,7 @@ class Table:
             outcome = self._outcome(line, *said) if any(said) else None
             has_value = False
             # A failed run's figures are no results. An export holds only those that were kept.
-            if outcome is None or "tracked" in self.roles:
+            if outcome is None or outcome[0] is Status.OK or "tracked" in self.roles:
                 for index, column in zip(layout.values, of_row[1:], strict=True):
                     if cells[index] and (long or not is_absent(cells[index])):
                         value, unit = self.numbers.read(cells[index], index, line, column.unit)
@@ -176,7 +176,7 @@ class Table:
             valid = suggest(status, (each.value for each in Status))
             raise self.source.error(line, f"the status is '{status}'. {valid} Or use --ignore-column status.")
         if known is Status.OK:
-            return None
+            return (known, reasons.one_line(reason)) if reason.startswith(DISTURBED) else None
         return known, reasons.one_line(reason) or (
             "" if "tracked" in self.roles else reasons.say("marked", text=status)
         )

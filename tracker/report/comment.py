@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tracker import payload
 from tracker.domain.day import Day
+from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.results import Result, Run, Status
 from tracker.report import markdown, tables, verdict
 from tracker.report.phrases import Phrases
@@ -32,6 +33,7 @@ def render(day: Day, templates: Templates, mentions: verdict.Mentions) -> str:
         derived=tables.derived_table(day, say),
         tables=tables.main_tables(day, say),
         compared=_compared(day, say),
+        legend=say("input_bound", n=INPUT_BOUND) * any(map(tables.is_input_bound, _having(day, Status.OK))),
         missing=_absent(day, Status.MISSING, say),
         skipped=_absent(day, Status.SKIPPED, say),
         logs=[result for result in failed if result.details.get("log_tail")][:MAX_LOGS],
@@ -98,12 +100,14 @@ def _absent(day: Day, status: Status, say: Phrases) -> list[Absent]:
 
 def _facts(run: Run, say: Phrases) -> list[tuple[str, str]]:
     decoders = sorted({result.details["decoder"] for result in run.results if "decoder" in result.details})
+    clocks = sorted(int(mhz) for each in run.results if (mhz := each.details.get("sm_mhz", "")).isdecimal())
     facts = {
         "testbed": run.testbed.name,
         "hardware": run.testbed.fingerprint,
         "subject": run.revision.subject,
         **run.environment,
         "decoder": ", ".join(decoders),
+        "sm_mhz": "–".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:]))),
         "tracker": run.tracker_version,
     }
     return [(say.term("fact", name), markdown.code(value)) for name, value in facts.items() if value]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tracker.domain.day import Day, SeriesKey, Trend
-from tracker.domain.metrics import BUILT_IN, SECONDARY
+from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, SECONDARY
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.report import charts, markdown, verdict
 from tracker.report.phrases import Phrases
@@ -102,7 +102,8 @@ def _table(
     header += [say("vs_baseline", metric=say.term("metric", main)), say("recent")] * has_trends
     lines = []
     for row, trend in zip(rows, trends, strict=True):
-        cells = [markdown.text(row[0][1].case.name)]
+        signs = " ⏳" * any(is_input_bound(r) for _, r in row) + " ⚠" * any(r.is_disturbed for _, r in row)
+        cells = [markdown.text(row[0][1].case.name) + signs]
         for run in runs:
             result = next((result for other, result in row if other is run), None)
             if result and result.status is Status.OK:
@@ -122,6 +123,11 @@ def _table(
             ]
         lines.append(cells + [""] * (len(header) - len(cells)))
     return Table(caption, header, lines)
+
+
+def is_input_bound(result: Result) -> bool:
+    wait = result.point("input_wait")
+    return wait is not None and wait.value >= INPUT_BOUND
 
 
 def _trend(row: Row, metric: str, day: Day) -> tuple[float, Trend] | None:

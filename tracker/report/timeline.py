@@ -1,7 +1,8 @@
 """A case over time, as plain text for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from tracker.domain.day import SeriesKey
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.report import charts, markdown
@@ -13,7 +14,8 @@ CHART_WIDTH = 60
 Entries = Sequence[tuple[Run, Result]]
 
 
-def render(runs: Sequence[Run], last: int) -> str:
+def render(runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float]) -> str:
+    """`smallest` is the least change that each series can show, as a share of its level."""
     by_case: dict[tuple[Case, Testbed], list[tuple[Run, Result]]] = {}
     for run in runs:
         for result in run.results:
@@ -29,6 +31,9 @@ def render(runs: Sequence[Run], last: int) -> str:
         blocks += filter(
             None, (_chart(shown, m) for m in [m for m in metrics if m.name not in SECONDARY] or metrics)
         )
+        shares = [(m.name, share) for m in metrics if (share := smallest.get(SeriesKey(testbed, case, m)))]
+        seen = ", ".join(f"{name} {100 * share:.{1 if share > 0.01 else 2}f}%" for name, share in shares)
+        blocks.append(f"  Smallest change that one night can detect: {seen or 'too few results to say'}")
         blocks.append(_table(shown, metrics))
     return "\n\n".join(blocks)
 
@@ -58,7 +63,9 @@ def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
     rows = [["night", "commit", *(f"{m.name} ({m.unit})" if m.unit else m.name for m in metrics), ""]]
     for run, result in entries:
         figures = ["" if (v := _value(result, m)) is None else markdown.number(v, m.unit) for m in metrics]
-        remark = "" if result.status is Status.OK else f"{result.status}: {result.reason}".rstrip(": ")
+        remark = (
+            result.reason if result.status is Status.OK else f"{result.status}: {result.reason}".rstrip(": ")
+        )
         rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
     return aligned(rows, left=2)
 

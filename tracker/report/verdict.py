@@ -40,6 +40,7 @@ def headline(day: Day, say: Phrases) -> str:
         "unsteady": len(troubled - failing),
         "short": sum(each.falls_short for each in day.derived),
         "missing": 0 if broken else len(missing | set(day.gaps.cases)),
+        "disturbed": sum(result.is_disturbed for _, result in results),
         "lost": len(day.gaps.lost_baselines),
     }
     words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
@@ -84,6 +85,13 @@ def notes(day: Day, say: Phrases) -> list[str]:
     for key, names in (("cases", gaps.cases), ("lost", gaps.lost_baselines)):
         if names:
             lines.append(say(f"gaps.{key}", n=len(names), who=say.join(map(markdown.text, names), 4)))
+    lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
+    disturbed: dict[str, list[str]] = {}
+    for result in (result for run in day.runs for result in run.results if result.is_disturbed):
+        reason = result.details.get("disturbed", result.reason)
+        disturbed.setdefault(reason, []).append(markdown.text(result.case.name))
+    for reason, cases in disturbed.items():
+        lines.append(say("gaps.disturbed", who=say.join(cases, 4), reason=say.reason(reason)))
     branches = dict.fromkeys(run.branch for run in day.runs if not run.tracked)
     return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
 

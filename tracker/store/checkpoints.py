@@ -1,0 +1,69 @@
+"""Where each long case stands: a folder beside the database, with a record and the workload's own files."""
+
+import json
+import shutil
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tracker.errors import TrackerError
+
+RECORD = "record.json"
+
+
+@dataclass(frozen=True)
+class Training:
+    case: str
+    identity: str
+    suites: list[str]  # as the command named them
+    sha: str
+    started_on: str  # a date
+    spent_s: float = 0
+    disturbed: str = ""  # why, if any stretch so far was
+    is_finished: bool = False
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    folder: Path
+
+    @property
+    def work(self) -> Path:
+        return self.folder / "work"
+
+    @property
+    def compile_cache(self) -> Path:
+        return self.folder / "compiled"
+
+    def read(self) -> Training | None:
+        path = self.folder / RECORD
+        try:
+            return Training(**json.loads(path.read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (OSError, ValueError, TypeError) as error:
+            raise TrackerError(f"{path}: cannot be read: {error}. Delete its folder to start anew.") from None
+
+    def write(self, training: Training) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / f"{RECORD}.partial"
+        partial.write_text(json.dumps(asdict(training)))
+        partial.replace(self.folder / RECORD)
+
+    def start(self, training: Training) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.write(training)
+
+    def finish(self, training: Training) -> None:
+        """The record stays, to say when the case last started."""
+        self.write(replace(training, is_finished=True))
+        for folder in (self.work, self.compile_cache):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def unfinished(root: Path) -> list[tuple[Checkpoint, Training]]:
+    """The oldest first."""
+    checkpoints = [Checkpoint(path.parent) for path in sorted(root.glob(f"*/{RECORD}"))]
+    found = [
+        (each, training) for each in checkpoints if (training := each.read()) and not training.is_finished
+    ]
+    return sorted(found, key=lambda pair: pair[1].started_on)
