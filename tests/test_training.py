@@ -17,6 +17,7 @@ from PIL import Image
 import resnet50_train
 from helpers import Repo, exported, light_suite, outcomes, start, tracker, values, wait_for, write
 from tracker import bundled
+from tracker.config.settings import load
 from tracker.jobs.training import is_due
 
 # Counts to three, a step for each launch that finds the file `go`; until then it waits to be paused.
@@ -61,7 +62,7 @@ def test_it_pauses_for_its_budget_a_nightly_run_and_a_cancel_and_ends_on_its_own
     assert "401" in tracker("train").out
     assert [(row["commit"], row["value"]) for row in exported() if row["value"]] == [(project.first, 401)]
     assert "is not due" in tracker("train").err
-    assert not list(Path.cwd().rglob("count"))
+    assert [path.name for path in Path(load().db).parent.glob("checkpoints/*/*/*/*")] == ["record.json"]
     tracker("train", "--again")
     assert {row["commit"]: row["value"] for row in exported()} == {project.first: 401, second: 102}
 

@@ -24,6 +24,8 @@ ENGLISH = {
     "paused": "paused",
     "shared": "disturbed: another process was using the GPU",
     "throttled": "disturbed: the GPU was throttled ({text})",
+    "other_case": "the case is absent, or defined otherwise, in this commit",
+    "not_installed": "this is no longer the installed torch",
     "not_run": "the run ended before this case",
     "build_failed": "the build failed",
     "data_failed": "its data could not be made: {text}",

@@ -5,10 +5,11 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 
-from tracker.analysis import failures, floors, scope
+from tracker.analysis import failures, findings, floors, scope
 from tracker.analysis.changes import LARGE
 from tracker.analysis.shifts import Series
 from tracker.analysis.window import Window, ordered
+from tracker.domain.findings import Filed
 from tracker.domain.incidents import Acceptance, Incident, Kind, Member, MemberKey, Place, State
 from tracker.domain.results import Testbed
 from tracker.domain.rules import Floor
@@ -19,10 +20,14 @@ SIBLINGS = 3  # so many cases moving together are evidence
 
 class Ledger:
     def __init__(
-        self, incidents: Iterable[Incident], acceptances: Sequence[Acceptance], settings: Mapping[str, Floor]
+        self,
+        incidents: Iterable[Incident],
+        acceptances: Sequence[Acceptance],
+        settings: Mapping[str, Floor],
+        filed: Sequence[Filed] = (),
     ) -> None:
         self.incidents = {incident.key: incident for incident in incidents}
-        self.acceptances, self.settings = acceptances, settings
+        self.acceptances, self.settings, self.filed = acceptances, settings, filed
 
     def advance(self, window: Window) -> list[Incident]:
         """Take in the window's last night, and return the incidents that it changed."""
@@ -43,6 +48,7 @@ class Ledger:
         self.latest: dict[tuple[Testbed, str | None], dict[Place, set[str]]] = {}
         self._shifts()
         self._failures()
+        filed = [each for each in self.filed if each.night == self.night]
         for key, incident in self.incidents.items():
             members = tuple(self.members[key].values())
             if (
@@ -51,7 +57,7 @@ class Ledger:
                 or (incident.is_active and incident != before[key])
             ):
                 self.incidents[key] = self._settle(replace(incident, members=members))
-            self.incidents[key] = self._accept(self.incidents[key])
+            self.incidents[key] = self._accept(findings.apply(self.incidents[key], filed, self.night))
         return [each for key, each in self.incidents.items() if each != before.get(key)]
 
     def _shifts(self) -> None:
@@ -59,9 +65,15 @@ class Ledger:
         for key, entries in self.window.series.items():
             if key.metric.name in floors.UNWATCHED or not self.window.is_tonights(entries):
                 continue
-            series, known = Series(key, entries, self.settings), []
-            name = (key.case.name, key.case.identity, key.metric.name)
-            for holder in self.holders.get((key.testbed, name), ()):
+            name, known = (key.case.name, key.case.identity, key.metric.name), []
+            holders = self.holders.get((key.testbed, name), [])
+            # A point that did not repeat when measured again would hide a real step on the next night.
+            refuted = {
+                h: self.members[h][name].bad for h in holders if findings.is_refuted(self.incidents[h])
+            }
+            kept = [entry for entry in entries if entry.place not in refuted.values()] if refuted else entries
+            series = Series(key, kept or entries, self.settings)
+            for holder in (each for each in holders if each not in refuted):
                 incident, member = self.incidents[holder], self.members[holder][name]
                 if incident.is_active:
                     member = self.members[holder][name] = series.follow(member, incident, self.night)
@@ -189,13 +201,9 @@ class Ledger:
     def _accept(self, incident: Incident) -> Incident:
         for acceptance in self.acceptances if incident.is_active else ():
             same = (acceptance.testbed, acceptance.kind) == (incident.testbed, incident.kind)
-            if same and acceptance.night <= self.night and acceptance.members & accepted_names(incident):
+            if same and acceptance.night <= self.night and acceptance.members & findings.names_of(incident):
                 return replace(incident, state="accepted", closed_on=self.night, note=acceptance.note)
         return incident
-
-
-def accepted_names(incident: Incident) -> frozenset[tuple[str, str, str]]:
-    return frozenset((member.case, member.key[2], str(member.bad.night)) for member in incident.members)
 
 
 def _family(member: Member) -> str:

@@ -1,4 +1,4 @@
-"""`incidents`, `accept`, `check` and `compare`."""
+"""`incidents`, `accept` and `check`."""
 
 import datetime
 from enum import StrEnum
@@ -28,7 +28,7 @@ def incidents(
     """
     from tracker.config.settings import load
     from tracker.jobs import analysing, reporting
-    from tracker.report import story, timeline
+    from tracker.report import columns, story
     from tracker.store.database import Database
 
     settings = load(config, db=db, lang=lang)
@@ -39,7 +39,7 @@ def incidents(
         output.show_json([story.as_json(each, say) for each in found])
     elif found:
         rows = [[str(i.id), str(i.opened_on), i.kind, i.state, story.summary(i, say, str)] for i in found]
-        output.show(timeline.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
+        output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
     else:
         output.tell(f"There are no incidents in {database.path}.")
 
@@ -95,31 +95,3 @@ def check(
         output.show("\n".join(lines))
         raise typer.Exit(1)
     output.tell(f"{day.night}: nothing trips the gate ({', '.join(settings.fail_on)}).")
-
-
-@app.command()
-def compare(
-    base: str,
-    head: str,
-    only: options.Only = None,
-    repo: options.Repo = None,
-    shape: options.Format = options.Shape.text,
-    db: options.Db = None,
-    config: options.Config = None,
-) -> None:
-    """Show two commits' stored results side by side.
-
-    Example: tracker compare 3cbf392 3b90b60 --only 'WDL_ddp_*'
-    """
-    from tracker.config.settings import load
-    from tracker.jobs import lookup
-    from tracker.report import comparison
-    from tracker.store.database import Database
-
-    settings = load(config, db=db, repo=repo)
-    with Database.open(settings.db) as database:
-        sides = [lookup.commit_runs(database, settings, ref, only or ()) for ref in (base, head)]
-    if shape is options.Shape.json:
-        output.show_json(comparison.rows(*sides))
-    else:
-        output.show(comparison.render(*sides))

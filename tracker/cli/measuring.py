@@ -23,12 +23,13 @@ def nightly(
         int | None, typer.Option(min=1, metavar="N", help="Trials a case, for all suites.")
     ] = None,
     any_day: options.AnyDay = False,
+    budget_s: options.SearchBudget = None,
     testbed: options.Testbed = None,
     lang: options.Language = None,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
-    """Measure, store, and print the day's report.
+    """Measure, store, confirm and bisect what changed, and print the day's report.
 
     Run again for the same night and commit, it finishes what is left.
 
@@ -39,10 +40,20 @@ def nightly(
     from tracker.jobs.delivery import Delivery
     from tracker.jobs.nightly import Request, measure_night
 
-    settings = load(config, db=db, suites=suite or None, repo=repo, ref=ref, testbed=testbed, lang=lang)
+    settings = load(
+        config,
+        db=db,
+        suites=suite or None,
+        repo=repo,
+        ref=ref,
+        testbed=testbed,
+        lang=lang,
+        search_budget_s=budget_s,
+    )
     delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run = measure_night(settings, Request(only or (), date, again, trials, any_day), shown)
+        run, cases = measure_night(settings, Request(only or (), date, again, trials, any_day), shown)
+    delivery.investigate(run, cases)
     delivery.finish(run, output.show_report)
 
 

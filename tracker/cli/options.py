@@ -45,3 +45,9 @@ Ref = Annotated[str | None, typer.Option("--ref", metavar="REF", help="Its commi
 Post = Annotated[bool, typer.Option("--post", help="Post the report to the month's issue.")]
 AnyDay = Annotated[bool, typer.Option("--any-day", help="Run cases whatever their suite's `days`.")]
 Testbed = Annotated[str | None, typer.Option(metavar="NAME", help="[default: the host's name]")]
+SearchBudget = Annotated[
+    float | None,
+    typer.Option(
+        "--budget-s", min=0, metavar="SECONDS", help="For measuring commits in turns. [default: 2 hours]"
+    ),
+]

@@ -122,6 +122,9 @@ class Settings(Model):
     setup: Script | None = None
     build: Script | None = None
     build_timeout_s: float = Field(default=4 * 3600, gt=0)
+    shared_build: bool | None = None
+    build_cache_gb: float = Field(default=50, ge=0)
+    search_budget_s: float = Field(default=2 * 3600, ge=0)
     python: Name | None = None
     env: Env = Field(default_factory=dict)
     pass_env: OneOrMore[Name] = Field(default_factory=list)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
+from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
 
 Kind = Literal["regression", "improvement", "failure"]
@@ -81,6 +82,7 @@ class Incident:
     closed_on: date | None = None
     note: str = ""
     id: int = 0
+    finding: Finding | None = None
 
     @property
     def is_active(self) -> bool:
@@ -88,6 +90,8 @@ class Incident:
 
     @property
     def cause(self) -> Literal["code", "machine"] | None:
+        if self.finding and (self.finding.outcome == "code" or self.finding.outcome == "machine"):
+            return self.finding.outcome
         return "machine" if self.good and self.good.sha == self.bad.sha else None
 
     @property

@@ -1,19 +1,22 @@
 """Replay the nights that have not been analysed yet, and keep what each showed."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from itertools import groupby
 
 from tracker import reasons
 from tracker.analysis import history
-from tracker.analysis.incidents import METHOD, Ledger, accepted_names
+from tracker.analysis.findings import names_of
+from tracker.analysis.incidents import METHOD, Ledger
 from tracker.analysis.window import NIGHTS, Window
 from tracker.config.settings import Settings
 from tracker.domain.incidents import Acceptance, Incident
 from tracker.domain.results import Run
 from tracker.errors import TrackerError
+from tracker.store import findings, outbox, reading
 from tracker.store import incidents as stored
-from tracker.store import outbox, reading
 from tracker.store.database import Connection, Database
 
 NIGHTS_AT_ONCE = 60  # in one transaction: others wait for it, and an interrupted replay keeps the rest
@@ -26,7 +29,7 @@ def incidents_on(database: Database, settings: Settings, night: date) -> list[In
         with database.read() as connection:
             if not _left(connection, method, night):
                 return stored.as_of(connection, night)
-        with database.write() as connection:
+        with database.write() as connection, _collector_paused():
             if left := _left(connection, method, night)[:NIGHTS_AT_ONCE]:
                 _replay(connection, settings, left[0], left[-1])
                 stored.mark_analysed(connection, left[-1] + timedelta(1), method)
@@ -43,23 +46,39 @@ def nights_up_to(
     return ((night, list(group)) for night, group in groupby(runs, lambda run: run.night))
 
 
-def accept(database: Database, settings: Settings, number: int, note: str) -> Incident:
+def numbered(database: Database, settings: Settings, number: int) -> Incident:
     known = {incident.id: incident for incident in incidents_on(database, settings, date.max)}
     if number not in known:
         raise TrackerError(f"There is no incident {number}. `tracker incidents` lists them.")
-    incident = known[number]
+    return known[number]
+
+
+def accept(database: Database, settings: Settings, number: int, note: str) -> Incident:
+    incident = numbered(database, settings, number)
     if not incident.is_active:
         raise TrackerError(f"Incident {number} is already {incident.state}, so there is nothing to accept.")
     if not note.strip():
         raise TrackerError("--note is empty. Say why the new level is fine.")
     with database.write() as connection:
         night = reading.nights(connection)[-1]
-        names = accepted_names(incident)
+        names = names_of(incident)
         stored.accept(
             connection, Acceptance(night, incident.testbed, incident.kind, names, reasons.one_line(note))
         )
         outbox.mark_stale(connection, night, "")
     return incident
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A window is a million small objects with no cycles; looking for some takes a tenth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _left(connection: Connection, method: str, last: date) -> list[date]:
@@ -70,7 +89,10 @@ def _left(connection: Connection, method: str, last: date) -> list[date]:
 def _replay(connection: Connection, settings: Settings, first: date, last: date) -> None:
     stored.rewind(connection, first)
     ledger = Ledger(
-        stored.as_of(connection, first), stored.acceptances(connection), settings.default_floors()
+        stored.as_of(connection, first),
+        stored.acceptances(connection),
+        settings.default_floors(),
+        findings.filed(connection),
     )
     window = Window()
     for night, runs in nights_up_to(connection, settings, first, last):

@@ -1,11 +1,14 @@
 """Hand a measured night to its readers: the terminal, the step summary and the issue."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tracker.config.settings import Settings
+from tracker.domain.findings import Comparison
 from tracker.domain.results import Run
-from tracker.jobs import reporting
+from tracker.errors import ServiceError
+from tracker.jobs import investigating, reporting
 from tracker.jobs.progress import Progress
+from tracker.report import measured, split
 from tracker.store.database import Database
 
 
@@ -15,7 +18,7 @@ class Delivery:
     def __init__(self, settings: Settings, post: bool, progress: Progress) -> None:
         self.settings, self.progress = settings, progress
         reporting.templates_for(settings)
-        self.board = None
+        self.board, self.is_reachable = None, True
         if post:
             from tracker.jobs import publishing  # PyGithub is slow to import
 
@@ -35,3 +38,29 @@ class Delivery:
         show(report)
         reporting.write_step_summary(report, self.progress)
         self.post()
+
+    def comparison(self, found: Comparison, pull_request: int | None) -> None:
+        text = measured.as_comment(found, reporting.templates_for(self.settings))
+        reporting.write_step_summary(text, self.progress)
+        if self.board and pull_request:
+            address = self.board.put_comments(pull_request, "comparison", split.split(text))
+            self.progress.note(f"Posted: {address}")
+
+    def investigate(self, run: Run, cases: Sequence[str]) -> None:
+        """The tables are posted first, and each finding when it is made: a long search delays nothing."""
+        with Database.open(self.settings.db) as database:
+            if incidents := investigating.unsettled(database, self.settings, run, cases):
+                self._post_if_possible()
+                for _ in investigating.investigate(
+                    database, self.settings, run.night, incidents, self.progress
+                ):
+                    self._post_if_possible()
+
+    def _post_if_possible(self) -> None:
+        """After a fault the next attempt is the last one, so that waiting does not use up the budget."""
+        try:
+            if self.is_reachable:
+                self.post()
+        except ServiceError as fault:
+            self.is_reachable = False
+            self.progress.note(str(fault))

@@ -68,7 +68,11 @@ class Bench:
     patience: Patience = field(default_factory=Patience)
 
     def measure(
-        self, plan: CasePlan, compile_cache: Path | None = None, stretch: launch.Stretch | None = None
+        self,
+        plan: CasePlan,
+        compile_cache: Path | None = None,
+        stretch: launch.Stretch | None = None,
+        profile: Path | None = None,
     ) -> tuple[list[Result], list[Trial]]:
         """The case's result, then one for each benchmark in its result file.
 
@@ -84,7 +88,7 @@ class Bench:
         folder = self.workspace.checkout or (plan.command and git.work_tree_of(beside)) or beside
         with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as fresh:
             cache, shared = compile_cache or Path(fresh), self.patience.shared_gpu
-            setting = launch.Setting(self.workspace, folder, self.gpus, cache, data, stretch, shared)
+            setting = launch.Setting(self.workspace, folder, self.gpus, cache, data, stretch, profile, shared)
             trials, inner = self._trials(plan, setting, starts_cold=compile_cache is None)
         result = summarise(plan.case, (source.metric for source in plan.metrics), trials)
         results = [result]

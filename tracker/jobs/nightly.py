@@ -31,8 +31,8 @@ class Request:
     any_day: bool = False
 
 
-def measure_night(settings: Settings, request: Request, progress: Progress) -> Run:
-    """Returns the run that was measured or resumed, without its results."""
+def measure_night(settings: Settings, request: Request, progress: Progress) -> tuple[Run, list[str]]:
+    """The run that was measured or resumed, without its results; and the cases that were due in it."""
     night, here = request.night or settings.today(), machine.this_machine()
     testbed = here.testbed(settings.testbed)
     logs = sqlite_path(settings.db).parent / "logs"
@@ -64,7 +64,7 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> R
             due = recording.left & {result.case for result in pending if result.status is Status.MISSING}
             left = [plan for plan in plans if plan.case in due]
             _measure(left, subject, here, settings, recording, logs / str(run.night) / name, progress)
-    return run
+    return run, [result.case.name for result in pending if result.status is Status.MISSING]
 
 
 def _pending(plan: CasePlan, here: machine.Machine, settings: Settings, night: date) -> Result:

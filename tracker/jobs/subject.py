@@ -13,8 +13,9 @@ from tracker.errors import TrackerError
 from tracker.jobs.planning import load_plans, workspace_for
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
+from tracker.measure.checkouts import Checkout
 from tracker.measure.git import Repository
-from tracker.measure.workspace import Checkout, Workspace
+from tracker.measure.workspace import Workspace
 
 TORCH_URL = "https://github.com/pytorch/pytorch"
 
@@ -97,8 +98,18 @@ def find(
 
 def build(subject: Subject, settings: Settings, log: Path, progress: Progress) -> BuildFailure | None:
     checkout = subject.checkout
-    if subject.failure or checkout is None or checkout.is_built:
+    if subject.failure or checkout is None:
         return subject.failure
+    failure = None if checkout.is_built else _build(subject, checkout, settings, log, progress)
+    if not failure:
+        checkout.make_room(settings.build_cache_gb * 1e9)
+    return failure
+
+
+def _build(
+    subject: Subject, checkout: Checkout, settings: Settings, log: Path, progress: Progress
+) -> BuildFailure | None:
+    packages = subject.workspace.packages_stamp()
     commands = [settings.build] if settings.build else []
     if (checkout.path / ".gitmodules").exists():
         commands.insert(0, ("git", "submodule", "update", "--init", "--recursive"))
@@ -107,8 +118,16 @@ def build(subject: Subject, settings: Settings, log: Path, progress: Progress) -
     for command in commands:
         if failure := subject.workspace.run(command, log, settings.build_timeout_s):
             return failure
-    checkout.mark_built()
+    checkout.mark_built(_is_shared(settings, packages != subject.workspace.packages_stamp()))
     return None
+
+
+def _is_shared(settings: Settings, has_installed: bool) -> bool:
+    """Whether the build seems to leave something outside its checkout, which the next one overwrites."""
+    if settings.shared_build is not None or not settings.build:
+        return bool(settings.shared_build)
+    words, has_own_python = repr((settings.build, settings.env)), "{checkout}" in (settings.python or "")
+    return "{cache}" in words or (not has_own_python and (has_installed or "install" in words))
 
 
 def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
@@ -122,7 +141,10 @@ def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
     if settings.ref == "HEAD" and repository.has_edits():
         progress.note(f"Uncommitted changes in {repository.root} are not measured; {revision.sha[:7]} is.")
     checkout = Checkout(
-        settings.cache, repository, revision.sha, (settings.build, settings.python, settings.env)
+        settings.cache,
+        repository,
+        revision.sha,
+        (settings.build, settings.python, settings.env, settings.shared_build),
     )
     if not checkout.is_built:
         checkout.refresh()

@@ -5,6 +5,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from tracker.domain.findings import Obstacle
 from tracker.domain.results import Revision
 from tracker.errors import TrackerError
 from tracker.measure.process import child_environment
@@ -15,6 +16,14 @@ _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 class GitError(TrackerError):
     pass
+
+
+class NoRange(TrackerError):
+    """The commits between two others cannot be listed."""
+
+    def __init__(self, obstacle: Obstacle, message: str) -> None:
+        super().__init__(message)
+        self.obstacle: Obstacle = obstacle
 
 
 def _git(folder: Path, *args: str) -> str:
@@ -76,15 +85,16 @@ class Repository:
                 f"{self.root} has no commit '{ref}'. Check the name, or fetch it "
                 "(in Actions, check out with `fetch-depth: 0`)."
             )
-        shallow = _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
-        position = None if shallow else int(_git(self.root, "rev-list", "--first-parent", "--count", sha))
+        position = (
+            None if self.is_shallow() else int(_git(self.root, "rev-list", "--first-parent", "--count", sha))
+        )
         subject = _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
         return Revision(sha, subject, position, self.web_address())
 
     def first_parents(self, branch: str) -> list[Revision]:
         """The branch's own commits, oldest first; none if the clone is too shallow to number them."""
         tip = self.find(branch)
-        if tip is None or _git(self.root, "rev-parse", "--is-shallow-repository") == "true":
+        if tip is None or self.is_shallow():
             return []
         log = _git(
             self.root, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %s", tip
@@ -93,6 +103,40 @@ class Repository:
         return [
             Revision(sha, subject, position, url) for position, (sha, _, subject) in enumerate(commits, 1)
         ]
+
+    def is_shallow(self) -> bool:
+        return _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
+
+    def first_parent_range(self, good: str, bad: str) -> list[Revision]:
+        """From `good` to `bad`, both included."""
+        names = f"{good[:7]} and {bad[:7]}"
+        found = all(map(self.find, (good, bad)))
+        log = (
+            _git(
+                self.root,
+                "log",
+                "--first-parent",
+                "--reverse",
+                "--no-show-signature",
+                "--format=%H %P%x00%s",
+                f"{good}..{bad}",
+            )
+            if found
+            else ""
+        )
+        commits = [line.partition("\0") for line in log.split("\n") if line]
+        if commits and commits[0][0].split()[1:2] == [good]:
+            return [Revision(good), *(Revision(shas.split()[0], subject) for shas, _, subject in commits)]
+        if self.is_shallow():
+            fix = "Run `git fetch --unshallow`; in Actions, check out with `fetch-depth: 0`."
+            raise NoRange("shallow", f"{self.root} is too shallow to hold the commits between {names}. {fix}")
+        if not found:
+            raise NoRange("vanished", f"{self.root} no longer holds both of {names}. Fetch them.")
+        raise NoRange(
+            "rewritten",
+            f"{good[:7]} is not in the first-parent history of {bad[:7]}: it is newer, was merged from a "
+            "branch, or was replaced by a force-push. Name an older commit of the branch as the good one.",
+        )
 
     def web_address(self) -> str:
         """Where `origin` can be browsed, without any password that its address holds."""

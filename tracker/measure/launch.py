@@ -38,6 +38,7 @@ class Setting:
     compile_cache: Path  # empty before the first trial
     data: Path | None = None
     stretch: Stretch | None = None
+    profile: Path | None = None  # a folder for a profile of a few steps
     shared_gpu: bool = False  # other processes on it are expected
 
 
@@ -67,6 +68,7 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         "timing": dict(plan.timing),
         "output": str(output),
         "checkpoint": setting.stretch and str(setting.stretch.checkpoint),
+        "profile": setting.profile and str(setting.profile),
         "stop": str(stop),
         "launched_at": time.time(),
     }

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from tracker import reasons
+from tracker.domain.findings import Profile
 from tracker.domain.results import Sample, Status
 
 VERSION = 1
+PROFILE, TRACE = "operators.json", "trace.json.gz"
 
 
 @dataclass
@@ -38,6 +40,17 @@ def read(folder: Path) -> Output:
             except (ValueError, KeyError, TypeError) as error:
                 output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {error}")
     return output
+
+
+def read_profile(folder: Path) -> Profile | None:
+    try:
+        data = json.loads((folder / PROFILE).read_bytes())
+        device, host = (
+            {reasons.one_line(k): float(v) for k, v in data[key].items()} for key in ("device_ms", "host_ms")
+        )
+        return Profile(float(data["step_ms"]), device, host)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
 
 
 def _add(output: Output, rank: int, record: dict[str, Any]) -> None:

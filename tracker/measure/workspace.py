@@ -1,6 +1,5 @@
 """The folders, Python and environment in which one revision is built and measured."""
 
-import hashlib
 import shlex
 import shutil
 import sys
@@ -12,7 +11,6 @@ from tracker import placeholders
 from tracker.domain.plans import Command
 from tracker.domain.results import BuildFailure
 from tracker.measure import process
-from tracker.measure.git import Repository
 
 
 @dataclass(frozen=True)
@@ -57,29 +55,7 @@ class Workspace:
         output = process.tail(log)
         return BuildFailure(process.explain(ended, output, timeout_s), output)
 
-
-class Checkout:
-    """A commit's own folder.
-
-    Only the latest build counts as done: a build may install into an environment that all revisions
-    share, and the next one overwrites it.
-    """
-
-    def __init__(self, cache: Path, repository: Repository, sha: str, recipe: object) -> None:
-        self.repository, self.sha = repository, sha
-        self.path = cache / "checkouts" / sha[:12]
-        self._stamp = self.path.parent / "built"
-        self._key = hashlib.sha256(repr((sha, recipe)).encode()).hexdigest()
-
-    @property
-    def is_built(self) -> bool:
-        return self.path.is_dir() and self._stamp.exists() and self._stamp.read_text() == self._key
-
-    def refresh(self) -> None:
-        self._stamp.unlink(missing_ok=True)
-        shutil.rmtree(self.path.parent, ignore_errors=True)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.repository.check_out(self.sha, self.path)
-
-    def mark_built(self) -> None:
-        self._stamp.write_text(self._key)
+    def packages_stamp(self) -> list[int]:
+        """Changes when something is installed into `python`'s environment."""
+        prefix = Path(shutil.which(self.python, path=self.env.get("PATH")) or self.python).parent.parent
+        return [folder.stat().st_mtime_ns for folder in sorted(prefix.glob("lib*/python*/*-packages"))]

@@ -6,8 +6,8 @@ from statistics import median
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Run, Status
 from tracker.report import markdown
+from tracker.report.columns import aligned
 from tracker.report.tables import natural
-from tracker.report.timeline import aligned
 
 
 def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:

@@ -11,12 +11,12 @@ _LINKED_BY_GITHUB = re.compile(r"www\.|\bgh-\d|\b[0-9a-f]{7,40}\b|^\d+\.", re.IG
 
 def text(words: object) -> str:
     """Plain where that is safe, else a code span, in which GitHub neither links nor pings."""
-    line = _one_line(words)
+    line = one_line(words)
     return line if _HARMLESS.fullmatch(line) and not _LINKED_BY_GITHUB.search(line) else code(line)
 
 
 def code(words: object) -> str:
-    line = _one_line(words)
+    line = one_line(words)
     if not line:
         return ""
     ticks = "`" * (_longest_backticks(line) + 1)
@@ -46,6 +46,14 @@ def commit(sha: str, repo_url: str = "") -> str:
     return link(code(short(sha)), f"{repo_url}/commit/{sha}" if linkable else "")
 
 
+def commit_range(good: str, bad: str, repo_url: str, label: str = "") -> str:
+    linkable = repo_url and re.fullmatch(r"[0-9a-f]{14,}", good + bad)
+    return link(
+        code(label or f"{short(good)}...{short(bad)}"),
+        f"{repo_url}/compare/{good}...{bad}" if linkable else "",
+    )
+
+
 def link(label: str, url: str) -> str:
     return f"[{label}]({url})" if re.fullmatch(r"https?://[\w.:/~%+\[\]-]+", url) else label
 
@@ -66,7 +74,7 @@ def change(before: float, after: float) -> str:
     return "0.0%" if abs(percent) < 0.05 else f"{percent:+,.{0 if abs(percent) >= 10 else 1}f}%"
 
 
-def _one_line(words: object) -> str:
+def one_line(words: object) -> str:
     return "".join(char if char.isprintable() else " " for char in str(words)).strip()
 
 

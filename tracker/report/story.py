@@ -1,14 +1,14 @@
 """Incidents in words."""
 
-import re
 import shlex
 from collections.abc import Callable, Sequence
 from datetime import date
 from statistics import median
 
 from tracker.domain import units
+from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident, Member
-from tracker.report import markdown
+from tracker.report import blame, markdown
 from tracker.report.phrases import Phrases
 
 Quote = Callable[[object], str]
@@ -59,21 +59,24 @@ def paragraph(incident: Incident, night: date, repo_url: str, say: Phrases) -> s
     sentences += [say("story.suspected")] * (not is_open)
     sentences.append(say("story.age", id=incident.id, n=(night - incident.opened_on).days + 1))
     good, bad = incident.good, incident.bad
-    if good and incident.cause == "machine":
+    finding = incident.finding or Finding()
+    if good and good.sha == bad.sha:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
-    elif good and good.position is not None and bad.position == good.position + 1:
+    elif good and not finding.culprits and incident.cause != "machine":
+        is_one = good.position is not None and bad.position == good.position + 1
+        commits = markdown.commit_range(good.sha, bad.sha, repo_url, markdown.short(bad.sha) * is_one)
         sentences.append(
-            say("story.commit", commit=_range(good.sha, bad.sha, repo_url, markdown.short(bad.sha)))
+            say("story.commit", commit=commits) if is_one else say("story.commits", commits=commits)
         )
-    elif good:
-        label = f"{markdown.short(good.sha)}...{markdown.short(bad.sha)}"
-        sentences.append(say("story.commits", commits=_range(good.sha, bad.sha, repo_url, label)))
+    sentences += blame.sentences(finding, repo_url, say)
     if incident.differences:
         changes = (
             f"{say.term('fact', k)} {markdown.code(a)} → {markdown.code(b)}"
             for k, a, b in incident.differences
         )
         sentences.append(say("story.also_changed", changes=say("comma").join(changes)))
+    elif finding.outcome == "machine":
+        sentences.append(say("finding.nothing_differs"))
     sentences.append(say("story.reproduce", command=markdown.code(_command(incident))))
     return say("space").join(sentences)
 
@@ -94,6 +97,7 @@ def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
 
 
 def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
+    search = incident.finding and blame.as_json(incident.finding)
     return {
         "id": incident.id,
         "kind": incident.kind,
@@ -104,7 +108,8 @@ def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
         "cause": incident.cause,
         "good_commit": incident.good and incident.good.sha,
         "bad_commit": incident.bad.sha,
-        "culprit": None,
+        "culprit": search and search["culprit"],
+        "search": search,
         "summary": summary(incident, say, str),
         "note": incident.note or None,
         "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
@@ -158,15 +163,13 @@ def _amount(members: Sequence[Member], say: Phrases) -> str:
     )
 
 
-def _range(good: str, bad: str, repo_url: str, label: str) -> str:
-    linkable = repo_url and re.fullmatch(r"[0-9a-f]{14,}", good + bad)
-    return markdown.link(markdown.code(label), f"{repo_url}/compare/{good}...{bad}" if linkable else "")
-
-
 def _command(incident: Incident) -> str:
     names = sorted({member.case for member in incident.current})
     cases = names[0] if len(names) == 1 else "*".join(["", *incident.scope.terms, ""])
     if incident.good is None or incident.cause == "machine":
         return shlex.join(["tracker", "history", cases])
-    commits = [markdown.short(place.sha) for place in (incident.good, incident.bad)]
-    return shlex.join(["tracker", "compare", *commits, *(["--only", cases] if cases != "*" else [])])
+    shas, finding = [incident.good.sha, incident.bad.sha], incident.finding
+    if finding and finding.culprits:
+        shas, cases = [finding.culprits[0].parent, finding.culprits[0].sha], finding.case
+    flags = ["--measure"] * (incident.cause == "code") + ["--only", cases] * (cases != "*")
+    return shlex.join(["tracker", "compare", *map(markdown.short, shas), *flags])

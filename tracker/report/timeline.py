@@ -6,6 +6,7 @@ from tracker.domain.day import SeriesKey
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.report import charts, markdown
+from tracker.report.columns import aligned
 from tracker.report.tables import in_order, natural
 
 CHART_HEIGHT = 4
@@ -68,12 +69,3 @@ def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
         )
         rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
     return aligned(rows, left=2)
-
-
-def aligned(rows: Sequence[Sequence[str]], left: int) -> str:
-    """The first `left` columns and the last are aligned left, the others right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    pad = [str.ljust if n < left or n == len(widths) - 1 else str.rjust for n in range(len(widths))]
-    return "\n".join(
-        "  " + "  ".join(pad[n](cell, widths[n]) for n, cell in enumerate(row)).rstrip() for row in rows
-    )

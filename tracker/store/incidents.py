@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from tracker.domain.incidents import Acceptance, Incident, Member, Place, Scope
 from tracker.domain.metrics import Metric
-from tracker.store import memo, schema
+from tracker.store import findings, memo, schema
 from tracker.store.catalog import insert
 from tracker.store.database import Connection
 
@@ -20,12 +20,6 @@ _METHOD = "analysed with"
 def unanalysed_from(connection: Connection, method: str) -> date:
     first = memo.get(connection, memo.ANALYSE_FROM)
     return date.fromisoformat(first) if first and memo.get(connection, _METHOD) == method else date.min
-
-
-def invalidate(connection: Connection, night: date) -> None:
-    """Results of this night changed, so it and all later ones must be analysed again."""
-    if (first := memo.get(connection, memo.ANALYSE_FROM)) and str(night) < first:
-        memo.put(connection, memo.ANALYSE_FROM, str(night))
 
 
 def rewind(connection: Connection, night: date) -> None:
@@ -67,7 +61,7 @@ def accept(connection: Connection, acceptance: Acceptance) -> None:
         schema.acceptance,
         **asdict(acceptance) | {"members": json.dumps(sorted(acceptance.members))},
     )
-    invalidate(connection, acceptance.night)
+    memo.invalidate(connection, acceptance.night)
 
 
 def _revived(data: dict[str, Any]) -> dict[str, Any]:
@@ -88,4 +82,5 @@ def _incident(data: dict[str, Any]) -> Incident:
     scope = data["scope"]
     data["scope"] = Scope(tuple(scope["terms"]), scope["cases"], tuple(scope["spared"]))
     data["members"] = tuple(map(_member, data["members"]))
+    data["finding"] = data.get("finding") and findings.revived(data["finding"])
     return Incident(**_revived(data))

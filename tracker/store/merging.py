@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from tracker.domain import units
 from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, is_sha
 from tracker.errors import TrackerError
-from tracker.store import incidents, schema
+from tracker.store import memo, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
 from tracker.store.recording import run_values
@@ -50,7 +50,7 @@ def merge(connection: Connection, runs: Iterable[Run]) -> Tally:
         merger.add(run)
     merger.flush()
     if merger.tally.results > merger.tally.known:
-        incidents.invalidate(connection, min(merger.tally.nights))
+        memo.invalidate(connection, min(merger.tally.nights))
     return merger.tally
 
 

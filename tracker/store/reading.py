@@ -124,6 +124,17 @@ def measured_at(connection: Connection, night: date) -> datetime | None:
     return started.replace(tzinfo=UTC) if started else None
 
 
+def trial_seconds(connection: Connection, since: date) -> dict[str, float]:
+    """How long a trial of each case has taken, on average."""
+    query = sa.select(schema.case.c.name, sa.func.avg(schema.trial.c.duration_s)).join_from(
+        schema.trial, schema.case
+    )
+    rows = connection.execute(
+        query.join(schema.run).where(schema.run.c.night >= since).group_by(schema.case.c.name)
+    )
+    return {name: float(seconds) for name, seconds in rows}
+
+
 def stored_sha(connection: Connection, sha: str) -> str | None:
     revision = find_revision(connection, sha)
     return str(revision.sha) if revision else None

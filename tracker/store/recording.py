@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
-from tracker.store import incidents, outbox, schema
+from tracker.store import memo, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
 from tracker.store.database import Connection, Database
 
@@ -122,7 +122,7 @@ class Recording:
 
 def _changed(connection: Connection, run: Run) -> None:
     outbox.mark_due(connection, run.night, run.line)
-    incidents.invalidate(connection, run.night)
+    memo.invalidate(connection, run.night)
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:

@@ -168,3 +168,14 @@ acceptance = Table(
     Column("members", Text, nullable=False),
     Column("note", Text, nullable=False),
 )
+
+finding = Table(
+    "finding",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("night", Date, nullable=False),
+    Column("testbed", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("members", Text, nullable=False),
+    Column("content", Text, nullable=False),
+)

@@ -18,6 +18,7 @@ import os
 import statistics
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +31,7 @@ import torch.distributed as dist
 PROTOCOL = 1
 MIB = 1 << 20
 MIN_SAMPLES = 5
+PROFILED_STEPS = 20
 SETTLED = 0.02  # warm-up ends once three blocks in a row agree this well
 
 
@@ -63,6 +65,7 @@ class Trial:
         # Of a long case: a folder that outlives this launch, and a file that appears when it should pause.
         self.checkpoint = Path(spec["checkpoint"]) if spec.get("checkpoint") else None
         self._stop = Path(spec["stop"]) if spec.get("stop") else None
+        self._profile_to = Path(spec["profile"]) if spec.get("profile") else None
         self._steps = 0
 
     def measure(
@@ -102,6 +105,9 @@ class Trial:
         times: list[float] = []
         while not self._enough(times, steps):
             times.append(block(steps, warmup=False))
+        if self._profile_to:
+            count = max(3, min(steps, PROFILED_STEPS))
+            self._profile(self._profile_to, lambda: self.time_steps(step, count, batches)[0], count)
         self._write(type="end")
         if self._output is None and self.rank == 0:
             rate = f", {batch_size * self.world_size / statistics.median(times):.1f}/s" if batch_size else ""
@@ -135,8 +141,8 @@ class Trial:
         return bool(self._largest([float(answer)])[0])
 
     def _enough(self, times: list[float], steps: int) -> bool:
-        if len(times) < MIN_SAMPLES:
-            return False
+        if self._profile_to or len(times) < MIN_SAMPLES:
+            return bool(self._profile_to and times)
         known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
         return known or sum(times) * steps >= self.timing.measure_s
 
@@ -174,6 +180,33 @@ class Trial:
         largest = torch.tensor(figures, dtype=torch.float64, device=self.device)
         dist.all_reduce(largest, dist.ReduceOp.MAX)
         return largest.tolist()
+
+    def _profile(self, folder: Path, run: Callable[[], float], steps: int) -> None:
+        """Write a trace, and each operator's own milliseconds in a step. Only rank 0 is profiled."""
+        if self.rank:
+            run()
+            return
+        kinds = torch.profiler.ProfilerActivity
+        with torch.profiler.profile(
+            activities=[kinds.CPU, kinds.CUDA][: 1 + (self.device.type == "cuda")]
+        ) as profile:
+            seconds = run()
+        folder.mkdir(parents=True, exist_ok=True)
+        profile.export_chrome_trace(str(folder / "trace.json.gz"))
+        host, launched, kernels = Counter[str](), Counter[str](), Counter[str]()
+        for event in profile.key_averages():
+            if event.device_type.name == "CPU":
+                host[event.key] += event.self_cpu_time_total
+                launched[event.key] += event.self_device_time_total * (not event.key.startswith("cuda"))
+            elif not event.is_user_annotation:
+                kernels[event.key.removeprefix("void ")[:120]] += event.self_device_time_total
+        # An operator's name says more than its kernel's, but a CUDA graph replays kernels with no operator.
+        device = launched if launched.total() > 0.8 * kernels.total() else kernels
+        times = {
+            key: {name: us / 1000 / steps for name, us in each.items() if us}
+            for key, each in (("device_ms", device), ("host_ms", host))
+        }
+        (folder / "operators.json").write_text(json.dumps({"step_ms": 1000 * seconds / steps, **times}))
 
     def _mark(self) -> Any:
         """A moment on the device's own timeline: the host may wait while the GPU is still busy."""

@@ -1,0 +1,87 @@
+"""Simulated searches on recorded noise: python benchmarks/bisection.py SERIES.jsonl [SEARCHES]
+
+Each takes a series with no step, and plays its values in order as the noise of successive trials.
+"""
+
+import itertools
+import math
+import random
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import mean, median
+
+import scoring
+from tracker.analysis import search
+
+COMMITS = 64
+STEP = 3  # in units of the noise
+
+Measure = Callable[[int], float]
+Method = Callable[[Measure], tuple[Sequence[int], int]]  # the culprits, and the trials that it took
+
+
+def ours(measure: Measure) -> tuple[Sequence[int], int]:
+    """As `nightly` does it, which looks for half of the change that it saw."""
+    probes: list[search.Probe] = []
+    while isinstance(ends := search.confirm(probes, COMMITS, STEP / 2), search.Next):
+        probes.append(search.Probe(ends.commit, measure(ends.commit), ends.stage))
+    while ends == "worse" and isinstance(move := search.search(probes, COMMITS, STEP / 2), search.Next):
+        probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
+    return move.culprits if ends == "worse" and isinstance(move, search.Answer) else (), len(probes)
+
+
+def plain(repeats: int) -> Method:
+    """Halve the range by the median of so many trials; the ends must differ by half the step."""
+
+    def method(measure: Measure) -> tuple[Sequence[int], int]:
+        low, high, trials = 0, COMMITS, 2 * repeats
+        good, bad = (median(measure(end) for _ in range(repeats)) for end in (low, high))
+        if bad - good < STEP / 2:
+            return (), trials
+        while high - low > 1:
+            middle, trials = (low + high) // 2, trials + repeats
+            is_bad = median(measure(middle) for _ in range(repeats)) > (good + bad) / 2
+            low, high = (low, middle) if is_bad else (middle, high)
+        return (high,), trials
+
+    return method
+
+
+def standardised(values: Sequence[float]) -> list[float]:
+    """In units of the noise, which is 1.48 median absolute deviations of the logarithms."""
+    logs = [math.log(value) for value in values]
+    level = median(logs)
+    noise = 1.4826 * median(abs(each - level) for each in logs)
+    return [(each - level) / noise for each in logs] if noise else []
+
+
+def simulate(
+    method: Method, noises: Sequence[list[float]], searches: int, step: float
+) -> tuple[Counter[str], float]:
+    draw, outcomes, counts = random.Random(0), Counter[str](), []
+    for _ in range(searches):
+        noise, culprit = draw.choice(noises), draw.randint(1, COMMITS)
+        played = itertools.islice(itertools.cycle(noise), draw.randrange(len(noise)), None)
+        named, trials = method(lambda commit: next(played) + step * (commit >= culprit))  # noqa: B023
+        outcomes["none" if not named else "right" if step and set(named) == {culprit} else "innocent"] += 1
+        counts.append(trials)
+    return outcomes, mean(counts)
+
+
+def main() -> None:
+    quiet = [each.values for each in scoring.load(Path(sys.argv[1])) if not each.steps]
+    noises = [noise for values in quiet if len(values) == scoring.LONG and (noise := standardised(values))]
+    searches = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
+    print(f"{searches} searches over {COMMITS} commits, on the noise of {len(noises)} series")
+    methods = {"tracker": ours} | {f"plain, {n} repeats": plain(n) for n in (3, 5, 7, 9, 11, 15, 21, 31, 45)}
+    for name, method in methods.items():
+        (found, trials), (false, idle) = (simulate(method, noises, searches, step) for step in (STEP, 0))
+        shares = ", ".join(f"{key} {found[key] / searches:.1%}" for key in ("right", "innocent", "none"))
+        idly = f"with no step, innocent {false['innocent'] / searches:.1%} in {idle:.1f}"
+        print(f"{name}: {shares} in {trials:.1f} trials; {idly}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+"""Bisect a noisy metric: from the trials so far, the next one to make or the answer.
+
+Commits are numbered from 0, the good one. Values are higher when worse. Nothing is ever ruled out for good:
+every trial updates the chance of a step between each two measured commits, so a spike costs a few trials
+and not the answer. Being a function of the trials alone, a search can stop and resume anywhere.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tracker.analysis.contrast import Contrast, log_density
+from tracker.domain.findings import SearchVerdict, Stage
+
+MOST_PAIRS = 12  # of the two ends
+MOST_TRIALS = 120
+ANOTHER_STEP = 0.1  # the odds of one more step in the range, beforehand
+NO_STEP = 0.2  # and of none against one, once the ends differ
+LIKELY = 0.9  # enough to start checking a commit against its parent
+CERTAIN = 0.999
+CHECK_PAIRS = 2
+
+
+class Probe(NamedTuple):
+    commit: int
+    value: float | None  # None where the commit cannot be measured
+    stage: Stage
+
+
+class Next(NamedTuple):
+    commit: int
+    stage: Stage
+
+
+class Step(NamedTuple):
+    """Between two measured commits with none measured between them."""
+
+    low: int
+    high: int
+    chance: float
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: SearchVerdict
+    culprits: tuple[int, ...] = ()
+    remaining: tuple[int, int] | None = None  # the good and the bad end of what is not settled
+
+
+def confirm(
+    probes: Sequence[Probe], last: int, least: float
+) -> Next | Literal["worse", "no_worse", "unsure"]:
+    """Compare the ends. Their order changes from pair to pair, so that a drift favours neither."""
+    ends = [probe for probe in probes if probe.stage == "confirm"]
+    if any(probe.value is None for probe in ends):
+        return "unsure"
+    good, bad = _values(ends, 0), _values(ends, last)
+    if good and len(good) == len(bad):
+        contrast = Contrast.of(good, bad, least)
+        if contrast.verdict(least) == "slower":
+            return "worse"
+        if contrast.is_no_worse(least):
+            return "no_worse"
+        if len(good) >= MOST_PAIRS:
+            return "unsure"
+    return Next(_in_turn(len(ends), last, 0), "confirm")
+
+
+def search(probes: Sequence[Probe], last: int, least: float) -> Next | Answer:
+    """Once the ends have been measured. `least` is the smallest step worth a culprit."""
+    steps, nothing = _steps(probes, last, least)
+    if nothing > LIKELY:
+        return Answer("no_change")
+    skipped = {probe.commit for probe in probes if probe.value is None}
+    narrow = [step for step in steps if skipped.issuperset(range(step.low + 1, step.high))]
+    settled = [step for step in narrow if step.chance >= CERTAIN and _is_checked(probes, step, least)]
+    left = [step for step in steps if step not in settled]
+    mass = sum(step.chance for step in left)
+    if (settled and mass < 0.3) or len(probes) >= MOST_TRIALS:
+        culprits = tuple(step.high for step in settled if step.high == step.low + 1)
+        unsettled = [step for step in settled if step.high not in culprits] + left * (
+            mass >= 0.3 or not settled
+        )
+        return Answer("culprit" if culprits else "inconclusive", culprits, _span(unsettled))
+    # Aim at the middle of the first step that is left; a second one gets its turn afterwards.
+    aim = min(1, mass) / 2
+    for step in left:
+        if aim <= step.chance:
+            break
+        aim -= step.chance
+    if step in narrow and step.chance >= LIKELY:
+        made = sum(p.stage == "check" and p.commit in step[:2] for p in probes)
+        return Next(_in_turn(made, step.high, step.low), "check")
+    if step in narrow:
+        return Next(min(step[:2], key=lambda commit: len(_values(probes, commit))), "search")
+    place = step.low + (step.high - step.low) * aim / (step.chance or 1)
+    usable = (commit for commit in range(step.low, step.high + 1) if commit not in skipped)
+    inside = [commit for commit in usable if step.chance < LIKELY or commit not in step[:2]]
+    return Next(min(inside, key=lambda commit: abs(commit - place)), "search")
+
+
+def narrowed(probes: Sequence[Probe], last: int, least: float) -> tuple[int, int]:
+    """The range that holds the change, as far as is known."""
+    return _span(_steps(probes, last, least)[0]) or (0, last)
+
+
+def level(probes: Sequence[Probe], commit: int) -> float:
+    return median(_values(probes, commit))
+
+
+def _values(probes: Sequence[Probe], commit: int) -> list[float]:
+    return [probe.value for probe in probes if probe.commit == commit and probe.value is not None]
+
+
+def _in_turn(made: int, first: int, second: int) -> int:
+    return (first, second, second, first)[made % 4]
+
+
+def _is_checked(probes: Sequence[Probe], step: Step, least: float) -> bool:
+    """By trials made side by side, after the commit was chosen."""
+    checks = [probe for probe in probes if probe.stage == "check"]
+    parent, culprit = _values(checks, step.low), _values(checks, step.high)
+    return min(len(parent), len(culprit)) >= CHECK_PAIRS and median(culprit) - median(parent) >= least
+
+
+def _span(steps: Sequence[Step]) -> tuple[int, int] | None:
+    total = sum(step.chance for step in steps)
+    possible = [step for step in steps if step.chance > 0.003 * total]
+    return (possible[0].low, possible[-1].high) if possible else None
+
+
+def _steps(probes: Sequence[Probe], last: int, least: float) -> tuple[list[Step], float]:
+    """The chance of a step for the worse in each gap, and of none anywhere.
+
+    A hidden Markov model over a grid of levels and noises: from one commit to the next the level stays, or
+    rarely jumps anywhere.
+    """
+    commits = sorted({probe.commit for probe in probes if probe.value is not None})
+    base = level(probes, 0)
+    size = max(level(probes, last) - base, least, 1e-12)
+    levels, noises = np.linspace(-1.5, 2.5, 97), np.geomspace(1 / 24, 1.5, 10)
+    fits = []
+    for commit in commits:
+        values = (np.array(_values(probes, commit)) - base) / size
+        density = log_density(np.clip(values, levels[0], levels[-1]), levels, noises, 4)
+        fits.append(np.exp(density - density.max()))
+    jumps = [ANOTHER_STEP * (high - low) / last / len(levels) for low, high in pairwise(commits)]
+    forward, backward = [fits[0]], [fits[-1]]
+    for jump, fit in zip(jumps, fits[1:], strict=True):
+        forward.append(fit * (forward[-1] + jump * forward[-1].sum(axis=1, keepdims=True)))
+    for jump, fit in zip(jumps[::-1], fits[-2::-1], strict=True):
+        backward.insert(0, fit * (backward[0] + jump * backward[0].sum(axis=1, keepdims=True)))
+    flat = float(np.prod(fits, axis=0).sum())
+    total = float(forward[-1].sum()) - flat + flat * NO_STEP * ANOTHER_STEP or 1
+    # A smaller jump counts too, since the size of a step is known less well than its place.
+    rise = min(12, max(1, round(least / 2 / size / (levels[1] - levels[0]))))
+    steps = []
+    for (low, high), jump, before, after in zip(
+        pairwise(commits), jumps, forward, backward[1:], strict=False
+    ):
+        higher = after[:, ::-1].cumsum(axis=1)[:, ::-1]
+        steps.append(Step(low, high, jump * float((before[:, :-rise] * higher[:, rise:]).sum()) / total))
+    return steps, flat * NO_STEP * ANOTHER_STEP / total

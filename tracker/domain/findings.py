@@ -1,0 +1,104 @@
+"""What measuring again showed about an incident."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from tracker.domain.metrics import Metric
+from tracker.domain.results import Revision, Status
+
+Stage = Literal["retry", "confirm", "search", "check"]
+SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
+Verdict = Literal["slower", "faster", "same", "unsure"]
+# `code` and `machine` are causes. `persists`: it is still there, and nothing says why. `gone`: it is not.
+Outcome = Literal["code", "machine", "persists", "gone", "flaky", "unsure"]
+# Why no more is known: the phrases of these names say it in words.
+Obstacle = Literal["", "budget", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy"]
+OUTSIDE = "(outside any operator)"
+
+
+@dataclass(frozen=True)
+class Retrial:
+    case: str
+    sha: str
+    stage: Stage
+    value: float | None  # 1 or 0 for a failure or a pass; None if it could not be measured
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Culprit:
+    sha: str
+    parent: str
+    subject: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    before_ms: float  # in one step
+    after_ms: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Outcome = "unsure"
+    is_final: bool = False
+    obstacle: Obstacle = ""
+    case: str = ""  # the one that decided
+    metric: str = ""  # empty for a failure
+    good: str = ""  # the commits that were compared
+    bad: str = ""
+    trials: tuple[Retrial, ...] = ()
+    flaky: tuple[str, ...] = ()  # cases that passed when tried again
+    verdict: SearchVerdict | None = None
+    culprits: tuple[Culprit, ...] = ()  # the largest step first
+    remaining: tuple[str, ...] = ()  # the good and the bad end of what the search has not settled
+    operators: tuple[Operator, ...] = ()
+    traces: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Filed:
+    """A finding as it stood on one night. Like an acceptance, it names series rather than an incident."""
+
+    night: date
+    testbed: str
+    kind: str
+    members: frozenset[tuple[str, str, str]]
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One step's time, by operator or kernel."""
+
+    step_ms: float
+    device_ms: Mapping[str, float]
+    host_ms: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """One metric of one case at two commits; or, with no metric, why there is none."""
+
+    case: str
+    base_status: Status
+    head_status: Status
+    metric: Metric | None = None
+    base: tuple[float, ...] = ()
+    head: tuple[float, ...] = ()
+    interval: tuple[float, float] | None = None  # of head less base, with a chance of 95%
+    verdict: Verdict = "unsure"
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    base: Revision
+    head: Revision
+    rows: tuple[Compared, ...]
+    repo_url: str

@@ -1,0 +1,123 @@
+"""`tracker bisect`: for an incident, or between any two commits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+
+from tracker.analysis import floors
+from tracker.config.settings import Settings
+from tracker.domain.findings import Finding
+from tracker.domain.metrics import SECONDARY
+from tracker.domain.results import Case, Result
+from tracker.errors import TrackerError, suggest
+from tracker.jobs import analysing, investigating
+from tracker.jobs.explaining import explained
+from tracker.jobs.globs import name_matches, no_such_case
+from tracker.jobs.inquiry import Inquiry, Question
+from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
+from tracker.jobs.progress import Progress
+from tracker.measure import machine
+from tracker.measure.git import Repository
+from tracker.store import reading
+from tracker.store.database import Database
+
+FAILURE = "status"  # in place of a metric
+
+
+def repository_of(settings: Settings) -> Repository:
+    if settings.repo is None:
+        raise TrackerError(
+            "Only commits of a repository can be built and measured, not wheels. "
+            "Add --repo DIR, or `repo: .` to tracker.yaml."
+        )
+    return Repository.open(settings.repo)
+
+
+def bisect_incident(settings: Settings, number: int, again: bool, progress: Progress) -> Finding:
+    """Goes on with the night's search. The answer is kept, and shows in the latest night's report."""
+    with Database.open(settings.db) as database:
+        incident = analysing.numbered(database, settings, number)
+        if incident.finding and incident.finding.is_final and not again:
+            return incident.finding
+        if incident.kind == "improvement" or not incident.is_active:
+            what = "an improvement" if incident.is_active else incident.state
+            raise TrackerError(f"Incident {number} is {what}. Use --good and --bad to search its commits.")
+        if incident.good is None or incident.good.sha != incident.bad.sha:
+            repository_of(settings)
+        here = machine.this_machine().testbed(settings.testbed)
+        if incident.fingerprint and (incident.testbed, incident.fingerprint) != (here.name, here.fingerprint):
+            raise TrackerError(
+                f"Incident {number} is on {incident.testbed}, and this is {here.name}. Run it there."
+            )
+        with database.read() as connection:
+            night: date = reading.nights(connection)[-1]
+        incident = replace(incident, finding=None) if again else incident
+        return list(investigating.investigate(database, settings, night, [incident], progress))[-1]
+
+
+def bisect_range(
+    settings: Settings, only: str, metric: str | None, refs: Sequence[str], progress: Progress
+) -> Finding:
+    repository = repository_of(settings)
+    good, bad = (repository.revision(ref).sha for ref in refs)
+    if good == bad:
+        raise TrackerError(f"--good and --bad are the same commit, {good[:7]}. Name an older one as --good.")
+    commits = repository.first_parent_range(good, bad)
+    with Lab.open(settings, progress) as lab:
+        inquiry = Inquiry(lab, Finding(good=good, bad=bad))
+        try:
+            question = _question(lab, only, metric, good, bad)
+            name = question.metric.name if question.metric else ""
+            inquiry.finding = replace(inquiry.finding, case=question.case.name, metric=name)
+            ends = inquiry.confirm(question, good, bad)
+            if ends == "no_worse":
+                return replace(inquiry.finding, outcome="gone", verdict="no_change", is_final=True)
+            if ends == "unsure":
+                failed = any(trial.value is None for trial in inquiry.finding.trials)
+                return replace(inquiry.finding, obstacle="unbuildable" if failed else "noisy", is_final=True)
+            inquiry.finding = replace(inquiry.finding, outcome="code")
+            inquiry.bisect(question, commits)
+            return replace(explained(lab, question, inquiry.finding), is_final=True)
+        except OutOfBudget:
+            return replace(inquiry.finding, obstacle="budget")
+
+
+def _question(lab: Lab, only: str, metric: str | None, good: str, bad: str) -> Question:
+    """A first trial of each end shows what the case reports, and whether it is a failure that is sought."""
+    old, new = (_first_trial(lab, only, sha) for sha in (good, bad))
+    if old.status.is_failure:
+        raise TrackerError(
+            f"{old.case.name} fails at --good {good[:7]}: {old.reason}. Name a commit that passes."
+        )
+    if metric == FAILURE or (metric is None and new.status.is_failure):
+        return Question(old.case, None)
+    if new.status.is_failure:
+        fix = f"Use --metric {FAILURE} to find the commit that broke it."
+        raise TrackerError(f"{new.case.name} fails at --bad {bad[:7]}: {new.reason}. {fix}")
+    names = [point.metric.name for point in old.points]
+    main = sorted(names, key=lambda name: (name in SECONDARY, name == "memory"))
+    if not main or (point := old.point(metric or main[0])) is None:
+        raise TrackerError(
+            f"{old.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE])}"
+        )
+    least = floors.least_change(point.metric, point.value, old, lab.settings.default_floors())
+    return Question(old.case, point.metric, least / 2 or 1e-12)
+
+
+def _first_trial(lab: Lab, only: str, sha: str) -> Result:
+    try:
+        names = [plan.case.name for plan in lab.plans(sha)]
+        found = [name for name in names if name_matches(name, [only])]
+        found = found or [only] * any(only.startswith(f"{name}/") for name in names)
+        if not found:
+            raise TrackerError(
+                f"--only '{only}' matches no case that {sha[:7]} can run here. {no_such_case(only, names)}"
+            )
+        if len(found) > 1:
+            raise TrackerError(f"--only '{only}' matches {len(found)} cases, such as {found[0]}. Name one.")
+        result, *inner = lab.measure(sha, Case(found[0]))
+    except Unmeasurable as error:
+        raise TrackerError(f"{sha[:7]} cannot be measured: {error}. Name another commit.") from None
+    if not result.status.is_failure and (result.case.name != found[0] or not result.points):
+        raise TrackerError(f"--only '{only}' has no figures. {suggest(only, (r.case.name for r in inner))}")
+    return result

@@ -1,0 +1,114 @@
+"""Measure two commits in turns, until each case's difference is known."""
+
+import contextlib
+from collections.abc import Sequence
+
+from tracker.analysis import floors
+from tracker.analysis.contrast import Contrast
+from tracker.config.settings import Settings
+from tracker.domain import units
+from tracker.domain.findings import Compared, Comparison
+from tracker.domain.metrics import SECONDARY
+from tracker.domain.results import Case, Result, Status
+from tracker.errors import TrackerError
+from tracker.jobs.bisecting import repository_of
+from tracker.jobs.globs import name_matches, no_such_case
+from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
+from tracker.jobs.progress import Progress
+
+MOST_PAIRS = 10
+
+Sides = tuple[list[Result], list[Result]]
+
+
+def compare(settings: Settings, refs: Sequence[str], only: Sequence[str], progress: Progress) -> Comparison:
+    """Nothing is stored, so no baseline moves."""
+    repository = repository_of(settings)
+    base, head = (repository.revision(ref) for ref in refs)
+    found: dict[str, dict[str, Sides]] = {}  # by plan, and by case within it
+    with Lab.open(settings, progress) as lab, contextlib.suppress(OutOfBudget):
+        found = {name: {name: ([], [])} for name in _cases(lab, [base.sha, head.sha], only)}
+        for number in range(MOST_PAIRS):
+            left = [name for name, cases in found.items() if not number or _is_open(cases, settings)]
+            # A commit's cases together, since changing commits may mean building; each commit first in turn.
+            for side in (0, 1) if number % 2 else (1, 0):
+                for name in left:
+                    sha = (base, head)[side].sha
+                    progress.note(f"Round {number + 1}: {sha[:7]} {name}")
+                    for result in _trial(lab, sha, name):
+                        found[name].setdefault(result.case.name, ([], []))[side].append(result)
+    rows = [row for cases in found.values() for row in _rows(cases, settings)]
+    return Comparison(base, head, tuple(rows), settings.repo_url or head.repo_url)
+
+
+def _cases(lab: Lab, shas: Sequence[str], only: Sequence[str]) -> list[str]:
+    names: list[str] = []
+    for sha in shas:
+        try:
+            names += [plan.case.name for plan in lab.plans(sha)]
+        except Unmeasurable as error:
+            raise TrackerError(f"{sha[:7]} cannot be measured: {error}.") from None
+    for pattern in only or ["*"]:
+        if not any(name_matches(name, [pattern]) or pattern.startswith(f"{name}/") for name in names):
+            raise TrackerError(
+                f"'{pattern}' matches no case that can run here. {no_such_case(pattern, names)}"
+            )
+    return [
+        name
+        for name in dict.fromkeys(names)
+        if not only or name_matches(name, only) or any(each.startswith(f"{name}/") for each in only)
+    ]
+
+
+def _trial(lab: Lab, sha: str, name: str) -> list[Result]:
+    try:
+        return lab.measure(sha, Case(name))
+    except Unmeasurable as error:
+        return [Result(Case(name), Status.SKIPPED, str(error))]
+
+
+def _is_open(cases: dict[str, Sides], settings: Settings) -> bool:
+    return any(row.verdict == "unsure" and row.metric for row in _rows(cases, settings))
+
+
+def _rows(cases: dict[str, Sides], settings: Settings) -> list[Compared]:
+    rows = []
+    for name, (base, head) in cases.items():
+        old, new = (next((r for r in side if r.status is not Status.OK), None) for side in (base, head))
+        statuses = [
+            bad.status if bad else Status.OK if side else Status.MISSING
+            for bad, side in ((old, base), (new, head))
+        ]
+        if statuses != [Status.OK, Status.OK]:
+            trouble = new or old
+            rows.append(Compared(name, statuses[0], statuses[1], reason=trouble.reason if trouble else ""))
+            continue
+        shown = [point for point in base[0].points if point.metric.name not in SECONDARY] or base[0].points
+        for point in shown:
+            metric, sign = point.metric, 1 if point.metric.better == "lower" else -1
+            first, second = (
+                [
+                    units.convert(own.value, own.metric.unit, metric.unit)
+                    for result in side
+                    if (own := result.point(metric.name)) and units.factor(own.metric.unit, metric.unit)
+                ]
+                for side in (base, head)
+            )
+            if second:
+                least = floors.least_change(metric, point.value, head[0], settings.default_floors()) or 1e-12
+                contrast = Contrast.of([sign * v for v in first], [sign * v for v in second], least)
+                low, high = sorted(sign * contrast.quantile(share) for share in (0.025, 0.975))
+                interval = (low, high) if contrast.pairs > 1 else None
+                rows.append(
+                    Compared(
+                        name,
+                        Status.OK,
+                        Status.OK,
+                        metric,
+                        tuple(first),
+                        tuple(second),
+                        interval,
+                        contrast.verdict(least),
+                    )
+                )
+    return rows

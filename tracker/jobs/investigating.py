@@ -1,0 +1,211 @@
+"""Settle a night's incidents by measuring again: is it real, is it the code, and which commit?"""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from tracker.analysis.findings import names_of
+from tracker.config.settings import Settings
+from tracker.domain.findings import Filed, Finding, Obstacle, Outcome
+from tracker.domain.incidents import Incident, Member
+from tracker.domain.results import Case, Run
+from tracker.jobs import analysing, clarity
+from tracker.jobs.explaining import explained
+from tracker.jobs.inquiry import Inquiry, Question
+from tracker.jobs.lab import Lab, OutOfBudget
+from tracker.jobs.progress import Progress
+from tracker.measure.git import NoRange, Repository
+from tracker.store import findings
+from tracker.store.database import Database
+
+RETRIES = 2  # of a new failure
+ALONE = 3  # trials of a commit that has nothing to be compared with
+STEP_SHARE = 0.2  # a culprit accounts for at least so much of the whole change
+
+
+def unsettled(database: Database, settings: Settings, run: Run, cases: Sequence[str]) -> list[Incident]:
+    """Those of the run's testbed that touch one of `cases`, the plans that can be measured again."""
+    if not run.tracked or not settings.search_budget_s:
+        return []
+    return [
+        incident
+        for incident in analysing.incidents_on(database, settings, run.night)
+        if incident.is_active
+        and incident.kind != "improvement"
+        and (incident.testbed, incident.fingerprint) == (run.testbed.name, run.testbed.fingerprint)
+        and not (incident.finding and incident.finding.is_final)
+        and any(f"{member.case}/".startswith(f"{name}/") for member in incident.current for name in cases)
+    ]
+
+
+def investigate(
+    database: Database, settings: Settings, night: date, incidents: Sequence[Incident], progress: Progress
+) -> Iterator[Finding]:
+    """Every incident is confirmed before any is bisected. Yields each finding as it changes for readers."""
+    with Lab.open(settings, progress) as lab:
+        cases = [_Case(database, lab, night, incident) for incident in incidents]
+        for work in [*(each.confirm for each in cases), *(each.bisect for each in cases)]:
+            yield work()
+
+
+@dataclass
+class _Case:
+    database: Database
+    lab: Lab
+    night: date
+    incident: Incident
+
+    def __post_init__(self) -> None:
+        incident, settings = self.incident, self.lab.settings
+        self.members = clarity.clearest_first(self.database, settings, incident, self.night)
+        self.repository = Repository.open(settings.repo) if settings.repo else None
+        new = Finding(
+            good=self._in_full(incident.good.sha if incident.good else ""),
+            bad=self._in_full(incident.bad.sha),
+        )
+        self.inquiry = Inquiry(self.lab, incident.finding or new, self._save)
+
+    def confirm(self) -> Finding:
+        if self.inquiry.finding.outcome == "unsure":
+            self.lab.progress.note(f"Measuring incident {self.incident.id} again.")
+            with self._within_budget():
+                self._retry() if self.incident.kind == "failure" else self._remeasure()
+        return self.inquiry.finding
+
+    def bisect(self) -> Finding:
+        inquiry, finding = self.inquiry, self.inquiry.finding
+        if finding.outcome != "code" or finding.is_final or self.repository is None:
+            return finding
+        question = self._question_of(finding)
+        with self._within_budget():
+            try:
+                if finding.verdict is None:
+                    inquiry.bisect(question, self.repository.first_parent_range(finding.good, finding.bad))
+                    inquiry.save(inquiry.finding)
+            except NoRange as error:
+                self.lab.progress.note(str(error))
+                inquiry.finding = replace(finding, obstacle=error.obstacle)
+            if inquiry.finding.obstacle == "budget":
+                inquiry.finding = replace(inquiry.finding, obstacle="")
+            inquiry.update(replace(explained(self.lab, question, inquiry.finding), is_final=True))
+        return inquiry.finding
+
+    @contextlib.contextmanager
+    def _within_budget(self) -> Iterator[None]:
+        try:
+            yield
+        except OutOfBudget:
+            self.inquiry.update(replace(self.inquiry.finding, obstacle="budget"))
+
+    def _remeasure(self) -> None:
+        """The clearest case decides, but the incident is dismissed only if every case is clear of it."""
+        undecided: tuple[Outcome, Obstacle] | None = None
+        for member in self.members:
+            outcome, obstacle = self._judge(member)
+            if outcome not in ("gone", "unsure"):
+                return self._conclude(outcome, obstacle, member)
+            undecided = (outcome, obstacle) if outcome == "unsure" else undecided
+        # What has been there for nights is not dismissed by one sitting.
+        lasted = any(member.nights > 1 for member in self.members)
+        return self._conclude(
+            *undecided or (("unsure", "noisy") if lasted else ("gone", "")), self.members[0]
+        )
+
+    def _judge(self, member: Member) -> tuple[Outcome, Obstacle]:
+        assert member.before is not None and member.after is not None
+        inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
+        question = Question(_case(member), member.metric, abs(member.after - member.before) / 2)
+
+        def is_slow(level: float | None) -> bool:
+            return level is not None and question.sign * (level - (member.before or 0)) >= question.least
+
+        obstacle = self._obstacle()
+        if good != bad and not obstacle:
+            ends = inquiry.confirm(question, good, bad)
+            if ends == "worse":
+                return "code", ""
+            if None not in inquiry.values(question, good, "confirm"):
+                old, new = (inquiry.level(question, sha, "confirm") for sha in (good, bad))
+                if old is None or new is None:
+                    return "unsure", "unbuildable"
+                if is_slow(old) and is_slow(new):
+                    return "machine", ""
+                return ("gone", "") if ends == "no_worse" and not is_slow(new) else ("unsure", "noisy")
+            obstacle = "unbuildable"
+        while len(values := inquiry.values(question, bad, "retry")) < ALONE and None not in values:
+            inquiry.trial(question, bad, "retry")
+        if None in values:
+            return "unsure", obstacle or "unbuildable"
+        if not is_slow(inquiry.level(question, bad, "retry")):
+            return "gone", ""
+        return ("machine", "") if good == bad else ("persists", obstacle)
+
+    def _retry(self) -> None:
+        inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
+        passed, broken = [], []
+        for member in self.members:
+            question = Question(_case(member), None)
+            while len(values := inquiry.values(question, bad, "retry")) < RETRIES and all(values):
+                inquiry.trial(question, bad, "retry")
+            passed += [member.case] * (0 in values)
+            broken += [member] * all(values)
+        inquiry.finding = replace(inquiry.finding, flaky=tuple(passed))
+        if not broken:
+            return self._conclude(
+                "flaky" if passed else "unsure",
+                "" if passed else self._obstacle() or "unbuildable",
+                self.members[0],
+            )
+        if not good or good == bad or self._obstacle():
+            return self._conclude("machine" if good == bad else "persists", self._obstacle(), broken[0])
+        question = Question(_case(broken[0]), None)
+        while len(values := inquiry.values(question, good, "retry")) < RETRIES and None not in values:
+            inquiry.trial(question, good, "retry")
+        if None in values:
+            return self._conclude("persists", "unbuildable", broken[0])
+        return self._conclude(
+            "machine" if all(values) else "persists" if any(values) else "code", "", broken[0]
+        )
+
+    def _obstacle(self) -> Obstacle:
+        """Why the good commit cannot be set beside the bad one, if so."""
+        finding = self.inquiry.finding
+        if finding.good in ("", finding.bad):
+            return ""
+        if self.repository is None:
+            return "wheel"
+        if all(map(self.repository.find, (finding.good, finding.bad))):
+            return ""
+        return "shallow" if self.repository.is_shallow() else "vanished"
+
+    def _conclude(self, outcome: Outcome, obstacle: Obstacle, member: Member) -> None:
+        finding = replace(
+            self.inquiry.finding, outcome=outcome, obstacle=obstacle, is_final=outcome != "code"
+        )
+        self.inquiry.update(replace(finding, case=member.case, metric=member.key[2]))
+
+    def _question_of(self, finding: Finding) -> Question:
+        member = next(
+            m for m in self.incident.members if (m.case, m.key[2]) == (finding.case, finding.metric)
+        )
+        if member.metric is None:
+            return Question(_case(member), None)
+        question = Question(_case(member), member.metric)
+        old, new = (self.inquiry.level(question, sha, "confirm") or 0 for sha in (finding.good, finding.bad))
+        return replace(question, least=STEP_SHARE * abs(new - old))
+
+    def _in_full(self, sha: str) -> str:
+        """Imported history may have only the first digits."""
+        return (sha and self.repository and self.repository.find(sha)) or sha
+
+    def _save(self, finding: Finding) -> None:
+        incident = self.incident
+        with self.database.write() as connection:
+            findings.file(
+                connection, Filed(self.night, incident.testbed, incident.kind, names_of(incident), finding)
+            )
+
+
+def _case(member: Member) -> Case:
+    return Case(member.case, member.identity)
