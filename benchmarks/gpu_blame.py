@@ -21,8 +21,9 @@ matrix: {{batch: [{65536 if ON_GPU else 64}], topology: [{"1n1g" if ON_GPU else 
 metrics: [memory, latency]
 timing: {{sample_s: 0.1, measure_s: 1}}
 """
-# In place, so that memory stays the same: one more pass over each hidden layer's output, and its gradient.
-PLANTED = ("nn.ReLU(), nn.Dropout(0.5)]", "nn.ReLU(), nn.Dropout(0.5), nn.LeakyReLU(inplace=True)]")
+# One more pass over each hidden layer's output and its gradient; in place, so that memory stays the same.
+ANCHOR = "            inputs = HIDDEN_WIDTH\n"
+PLANTED = (ANCHOR, ANCHOR + "            layers[-1].register_forward_hook(lambda _, __, x: x.mul_(0.999))\n")
 
 
 def main() -> None:
@@ -44,9 +45,18 @@ def main() -> None:
         (repo / "notes.txt").write_text(str(number))
         if number == CULPRIT:
             (repo / "wdl.py").write_text((repo / "wdl.py").read_text().replace(*PLANTED))
-        subject = "Add an activation" if number == CULPRIT else "Edit the notes"
+        subject = "Damp the hidden layers" if number == CULPRIT else "Edit the notes"
         run("git", "add", "-A")
-        run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "commit", "-qm", f"{subject} (#{number})")
+        run(
+            "git",
+            "-c",
+            "user.name=bench",
+            "-c",
+            "user.email=bench@example.invalid",
+            "commit",
+            "-qm",
+            f"{subject} (#{number})",
+        )
         if number <= QUIET_NIGHTS or number == COMMITS:
             tracker("nightly", "--date", f"2026-01-{min(number, QUIET_NIGHTS + 1):02}")
         if number in (QUIET_NIGHTS, COMMITS):

@@ -66,6 +66,11 @@ def test_a_step_among_deep_spikes_is_found_by_the_order_of_the_points():
     assert found_it >= 10
 
 
+def test_where_it_can_be_measured_again_five_steady_points_show_a_step_of_the_floor():
+    values = [100, 100.05, 99.95, 100, 100.02, 101]
+    assert (found(values), found(values, keen=True)) == ([], [(5, False)])
+
+
 def test_creep_that_no_night_shows_is_found():
     values = [value * 1.002 ** max(0, night - 20) for night, value in enumerate(noisy((100, 80)))]
     changes = [change for change in find_changes(values) if change.confirmed]

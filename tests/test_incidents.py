@@ -278,7 +278,7 @@ def test_a_database_from_before_incidents_is_backed_up_and_migrated(nights):
     nights.add(SLOW)
     with closing(sqlite3.connect(load().db)) as connection:
         connection.executescript(
-            "DROP TABLE incident_state; DROP TABLE incident; DROP TABLE acceptance;"
+            "DROP TABLE incident_state; DROP TABLE incident; DROP TABLE acceptance; DROP TABLE finding;"
             "UPDATE alembic_version SET version_num = '0001'"
         )
     assert states() == ["open"] and Path(load().db + ".format-0001.bak").is_file()

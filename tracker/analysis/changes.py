@@ -15,6 +15,7 @@ from tracker.domain.metrics import Better
 DEFAULT_FLOOR = 0.008
 SUSPECT = 4.0  # how far the newest points must lie from the old level, in units of noise
 UNSURE = 10.0  # with so many earlier points that distance doubles, since the noise is poorly known
+STEADIEST = 12  # floor over the least noise: five steady points can then show a step of the floor
 LARGE = 0.15  # a step this large is suspected however short the series is
 FAMILIAR = 0.06  # no suspicion where the series has spent this share of its time, and come back
 
@@ -29,9 +30,12 @@ class Change:
 
 
 def find_changes(
-    values: Iterable[float | None], better: Better = "lower", floor: float = DEFAULT_FLOOR
+    values: Iterable[float | None], better: Better = "lower", floor: float = DEFAULT_FLOOR, keen: bool = False
 ) -> list[Change]:
-    """The changes in a series, oldest first. None and NaN are gaps; `floor` is the least relative step."""
+    """The changes in a series, oldest first. None and NaN are gaps; `floor` is the least relative step.
+
+    `keen` suspects smaller steps in a short, steady series: for where a suspicion can be measured again.
+    """
     if better not in ("lower", "higher"):
         raise ValueError(f"better must be 'lower' or 'higher', not {better!r}")
     given = np.array(list(values), dtype=float)
@@ -43,7 +47,7 @@ def find_changes(
     bounds = segments.stretches(x / noise, floor / noise)
     weighed = [(each.cut, each.score) for each in evidence.candidates(x, noise, floor, bounds)]
     cuts = confirmed_cuts(len(x), weighed, ranks.steps(x, bounds, ranks.least_step(noise, floor)))
-    suspect = _suspect(x, [0, *cuts], floor)
+    suspect = _suspect(x, [0, *cuts], floor, floor / (STEADIEST if keen else 4))
     cuts += [] if suspect is None else [suspect]
     levels = [middle(raw[start:end]) for start, end in pairwise([0, *cuts, len(x)])]
     return [
@@ -70,7 +74,7 @@ def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
     return x, max(middle(jumps) / 0.954, floor / 4), floor
 
 
-def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
+def _suspect(x: Floats, starts: list[int], floor: float, least_noise: float) -> int | None:
     """Where the newest points, all of them, left the level before them."""
     values, start = x.tolist(), starts[-1]
     older = [x[a:b] - middle(x[a:b]) for a, b in pairwise(starts)]
@@ -82,7 +86,7 @@ def _suspect(x: Floats, starts: list[int], floor: float) -> int | None:
         if gap < floor / 2 or step < floor:
             continue
         residuals = side * np.concatenate([*older, x[start:cut] - level])
-        noise = max(_spread(residuals), floor / 4)
+        noise = max(_spread(residuals), least_noise)
         distance = gap / noise * math.sqrt(len(newest))
         is_far = distance >= SUSPECT * (1 if gap >= LARGE else 1 + UNSURE / cut)
         if is_far and (float((residuals > gap - noise).sum()) / cut) ** len(newest) < FAMILIAR:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -45,13 +46,19 @@ def _best_cuts(x: Floats, needed: float) -> list[int]:
     count = len(x)
     if count < needed:
         return []
-    first = np.arange(SHORTEST, count - SETTLED + 1)
-    ends = first + np.arange(SHORTEST, _LONGEST_EPISODE + 1)[:, None]
-    last = np.vstack([np.full(len(first), count), np.where(ends <= count - SHORTEST, ends, count)])
+    first, last = _episodes(count)
     scores = _score(_sums(x), first, last)
     row, column = divmod(int((scores - _SECOND_CUT * (last < count)).argmax()), len(first))
     cuts = [int(first[column]), int(last[row, column])]
     return [cut for cut in cuts if cut < count] if scores[row, column] >= needed else []
+
+
+@cache
+def _episodes(count: int) -> tuple[Ints, Ints]:
+    """Each start, and by row each end for it: the series' own, and then those of short episodes."""
+    first = np.arange(SHORTEST, count - SETTLED + 1)
+    ends = first + np.arange(SHORTEST, _LONGEST_EPISODE + 1)[:, None]
+    return first, np.vstack([np.full(len(first), count), np.where(ends <= count - SHORTEST, ends, count)])
 
 
 def _sums(x: Floats) -> Floats:

@@ -32,8 +32,9 @@ class Series:
         if len(self.values) >= 20 and wander > 1.25 * self.noise:
             # Its noise carries over from night to night, so it strays further than its jumps suggest.
             self.least = max(self.least, 3 * min(wander, 2 * self.noise))
-        scale = abs(level) if min(self.values) > 0 else max(map(abs, self.values))
-        found = find_changes(self.values, key.metric.better, self.least / (scale + self.least or 1))
+        scale = abs(level) if points.min() > 0 else float(np.abs(points).max())
+        floor, is_measured = self.least / (scale + self.least or 1), bool(entries[-1].run.tracker_version)
+        found = find_changes(self.values, key.metric.better, floor, keen=is_measured)
         self.changes = [change for change in found if abs(change.after - change.before) >= self.least]
 
     def follow(self, member: Member, incident: Incident, night: date) -> Member:

@@ -81,13 +81,13 @@ class Trial:
     details: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # as for Result
 class Point:
     metric: Metric
     value: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed; but a frozen one takes three times as long to make
 class Result:
     case: Case
     status: Status

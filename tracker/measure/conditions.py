@@ -98,7 +98,9 @@ def _ask(question: Callable[..., Any], gpu: Gpu, *args: object) -> Any:
 
 
 def _pids(gpu: Gpu) -> tuple[int, ...]:
-    return tuple(each.pid for each in _ask(pynvml.nvmlDeviceGetComputeRunningProcesses, gpu) or ())
+    """But for this process, which holds a context if a program that uses CUDA has called the tracker."""
+    found = _ask(pynvml.nvmlDeviceGetComputeRunningProcesses, gpu) or ()
+    return tuple(each.pid for each in found if each.pid != os.getpid())
 
 
 def _is_descendant(pid: int) -> bool:
