@@ -4,6 +4,7 @@ description: ResNet50 v1.5 training speed and accuracy, from JPEG files. The bat
 workload: workloads/resnet50.py
 case: "ResNet50_{mode}_{kind}_{decode}_{precision}_b{batch}{suffix}_{topology}"
 table: "ResNet50 {mode} {kind}"
+timed: step_with_input
 
 params:
   kind: dlperf

@@ -4,6 +4,7 @@ description: Wide & Deep training speed on Criteo-shaped data. The batch is glob
 workload: workloads/wdl.py
 case: "WDL_{mode}_dlperf_vs{vocab}_devs{embedding}_hun{hidden_layers}_b{batch}_{topology}"
 table: "WDL {mode} dlperf"
+timed: step
 
 params:
   vocab: 2322444

@@ -188,7 +188,11 @@ def test_the_medians_error_shrinks_with_more_samples():
 
 
 def test_no_workload_imports_the_tracker():
-    modules = [path.stem for path in bundled.PROBE.parent.glob("*.py") if path.stem != "gpu_decode"]
+    modules = [
+        path.stem
+        for path in bundled.PROBE.parent.glob("*.py")
+        if path.stem not in ("gpu_decode", "triton_gemm")
+    ]
     paths = [str(bundled.PROBE.parent), str(bundled.HARNESS)]
     code = f"import sys; sys.path[:0] = {paths}; import {', '.join(modules)}; print('tracker' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -37,6 +37,7 @@ ENGLISH = {
     "non_finite_loss": "the loss is {text} at step {step}",
     "no_metric": "reported no value for {text}",
     "bad_value": "reported an impossible value: {text}",
+    "beyond_limit": "broke a limit: {text}",
     "not_a_number": "reported {text} in place of a number",
     "empty": "reported no value",
     "marked": "marked as {text}",

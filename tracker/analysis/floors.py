@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from tracker.domain import units
-from tracker.domain.metrics import Metric
+from tracker.domain.metrics import PARTS, Metric
 from tracker.domain.results import Result
 from tracker.domain.rules import Floor, Rules
 
-UNWATCHED = {"torch_memory", "input_wait"}  # they only explain other metrics
+UNWATCHED = {"torch_memory", "input_wait", *PARTS}  # they only explain other metrics
 
 _DEFAULT = Floor(0.02, 0)
 _ACCURACIES = ("top1", "top5", "accuracy", "acc")

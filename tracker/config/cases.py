@@ -8,7 +8,7 @@ from typing import Any
 from tracker import bundled, placeholders
 from tracker.config import matrix, yamlfile
 from tracker.config.matrix import Cell
-from tracker.config.metrics import read_metrics
+from tracker.config.metrics import read_limits, read_metrics
 from tracker.config.rules import read_rules
 from tracker.config.schema import check_placeholders, validate
 from tracker.config.suite import Selector, Suite
@@ -141,6 +141,7 @@ def _layer(suite: Suite, document: Document, path: Path, number: int | None) -> 
     spec = suite if number is None else suite.overrides[number]
     at: Place = () if number is None else ("overrides", number)
     fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long"}, exclude_none=True)
+    fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:
         fields["days"] = tuple(sorted(set(spec.days)))
     if spec.workload:
@@ -159,7 +160,7 @@ def _overridden(suite: Suite, layers: list[dict[str, Any]], cell: Cell) -> dict[
     fields = layers[0]
     for override, given in zip(suite.overrides, layers[1:], strict=True):
         if matrix.matches(cell, override.when):
-            fields = fields | given | {"timing": fields["timing"] | given.get("timing", {})}
+            fields = fields | given | {key: fields[key] | given.get(key, {}) for key in ("timing", "limits")}
     return fields
 
 

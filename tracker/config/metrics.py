@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from tracker.config.suite import MetricSpec, Suite
+from tracker.config.suite import LimitSpec, MetricSpec, Suite
 from tracker.config.yamlfile import Document, Place
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better, Metric
-from tracker.domain.plans import MetricSource
+from tracker.domain.plans import Limit, MetricSource
 from tracker.errors import suggest
 
 
@@ -20,6 +20,24 @@ def read_metrics(
     sources = [_source(document, (*place, name), name, spec) for name, spec in specs.items()]
     own = [each for each in sources if not suite.results or each.pattern or each.metric.name == "memory"]
     return tuple(own), {each.metric.name: each.metric.better for each in sources if each not in own}
+
+
+def names_in(suite: Suite) -> set[str]:
+    return {*suite.metrics, *(name for spec in suite.overrides for name in spec.metrics or ())}
+
+
+def read_limits(
+    suite: Suite, document: Document, specs: Mapping[str, LimitSpec], place: Place
+) -> dict[str, Limit]:
+    """A limit that could never apply would pass every wrong result."""
+    for name, spec in specs.items():
+        if name not in names_in(suite):
+            raise document.error((*place, name), f"is not under `metrics`. {suggest(name, names_in(suite))}")
+        if spec.min is None and spec.max is None:
+            raise document.error((*place, name), "sets no limit. Give it `min`, `max` or both.")
+        if spec.min is not None and spec.max is not None and spec.min > spec.max:
+            raise document.error((*place, name), "has its `min` above its `max`. Swap them.")
+    return {name: Limit(spec.min, spec.max) for name, spec in specs.items()}
 
 
 def _source(document: Document, place: Place, name: str, spec: MetricSpec) -> MetricSource:

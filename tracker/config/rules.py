@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tracker import placeholders
 from tracker.config import matrix
 from tracker.config.matrix import Cell
+from tracker.config.metrics import names_in
 from tracker.config.schema import check_placeholders
 from tracker.config.suite import DerivedSpec, Selector, Suite
 from tracker.config.yamlfile import Document
@@ -43,12 +44,19 @@ def read_rules(
             raise document.error(place, f"pairs no two cases. {hint}")
         for name, other in pairs.items():
             ratios[name].append(Ratio(spec.name, spec.metric, other, spec.min))
+    columns = names_in(suite) | {spec.name for spec in suite.derived}
+    for name in set(suite.show) - columns:
+        raise document.error(
+            ("show",), f"'{name}' is neither a metric nor a derived check. {suggest(name, columns)}"
+        )
     rules = []
     for name, cell in zip(names, cells, strict=True):
         own = [each.metrics for each in suite.overrides if each.metrics and matrix.matches(cell, each.when)]
         specs = [item for metrics in (suite.metrics, *own) for item in metrics.items()]
         floors = {metric: spec.floor.value() for metric, spec in specs if spec.floor}
-        rules.append(Rules(floors, tuple(ratios[name]), suite.min_headroom))
+        rules.append(
+            Rules(floors, tuple(ratios[name]), suite.min_headroom, tuple(suite.show), suite.timed or "")
+        )
     return rules
 
 

@@ -39,6 +39,11 @@ class MetricSpec(Model):
     skip: Whole = Field(default=0, ge=0)
 
 
+class LimitSpec(Model):
+    min: float | None = None
+    max: float | None = None
+
+
 class NeedSpec(Model):
     when: Selector = Field(default_factory=dict)
     machine: OneOrMore[Hardware] = Field(default_factory=list)
@@ -85,6 +90,7 @@ class OverrideSpec(Model):
     workload: Name | None = None
     data: DataSpec | None = None
     metrics: Metrics | None = None
+    limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
     long: bool | None = None
 
@@ -97,6 +103,8 @@ class Suite(Model):
     command: list[Text] | None = Field(default=None, min_length=1)
     case: Name | None = None
     table: Name | None = None
+    timed: Name | None = None
+    show: OneOrMore[Name] = Field(default_factory=list)
     params: dict[str, Param] = Field(default_factory=dict)
     matrix: dict[str, Axis] = Field(default_factory=dict)
     exclude: list[Selector] = Field(default_factory=list)
@@ -111,6 +119,7 @@ class Suite(Model):
     trials: Trials = 1
     timeout_s: Timeout = 1800
     timing: TimingSpec = Field(default_factory=TimingSpec)
+    limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
     long: bool = False
     overrides: list[OverrideSpec] = Field(default_factory=list)

@@ -36,10 +36,13 @@ BUILT_IN = {
         Metric("torch_memory", "MiB", "lower"),
         Metric("prepare", "s", "lower"),
         Metric("input_wait", "%", "lower"),
+        *(Metric(f"latency_{part}", "ms", "lower") for part in ("min", "mean", "p99", "max", "std")),
+        *(Metric(f"prepare_{part}", "s", "lower") for part in ("load", "compile", "warmup")),
     )
 }
 
+PARTS = frozenset(name for name in BUILT_IN if name.startswith(("latency_", "prepare_")))
 # These explain a result. They are stored and shown, but stay out of the main tables.
-SECONDARY = frozenset({"torch_memory", "prepare", "input_wait"})
+SECONDARY = frozenset({"torch_memory", "prepare", "input_wait", *PARTS})
 COMPUTED = frozenset({"top1", "max_abs_diff", "cosine"})
 INPUT_BOUND = 5  # percent of the time spent waiting for input

@@ -49,6 +49,14 @@ class MetricSource:
 
 
 @dataclass(frozen=True)
+class Limit:
+    """In the metric's unit. A value beyond it fails the case."""
+
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+@dataclass(frozen=True)
 class CasePlan:
     case: Case
     suite_file: Path
@@ -66,6 +74,7 @@ class CasePlan:
     results: str | None = None  # a file that the trial writes, in any format that can be imported
     directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
     timing: Mapping[str, float] = field(default_factory=dict)
+    limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     long: bool = False  # it saves checkpoints, and is run apart from the night
 

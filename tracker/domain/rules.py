@@ -31,6 +31,8 @@ class Rules:
     floors: Mapping[str, Floor] = field(default_factory=dict)
     ratios: tuple[Ratio, ...] = ()
     min_headroom: float = 0.05
+    shown: tuple[str, ...] = ()  # secondary metrics and ratios that belong in the main table
+    timed: str = ""  # what its times cover
 
     def as_details(self) -> dict[str, str]:
         return {} if self == Rules() else {"rules": json.dumps(asdict(self))}
@@ -46,4 +48,10 @@ def _parse(text: str) -> Rules:
         return Rules()
     data = json.loads(text)
     floors = {metric: Floor(**floor) for metric, floor in data["floors"].items()}
-    return Rules(floors, tuple(Ratio(**ratio) for ratio in data["ratios"]), data["min_headroom"])
+    return Rules(
+        floors,
+        tuple(Ratio(**ratio) for ratio in data["ratios"]),
+        data["min_headroom"],
+        tuple(data.get("shown", ())),
+        data.get("timed", ""),
+    )

@@ -15,7 +15,7 @@ from tracker.config.settings import Settings
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Result, Sample, Status, Trial
 from tracker.jobs.progress import Progress
-from tracker.measure import conditions, datasets, git, launch
+from tracker.measure import conditions, datasets, git, launch, limits
 from tracker.measure.gpus import Gpu
 from tracker.measure.trial import run_trial
 from tracker.measure.workspace import Workspace
@@ -106,7 +106,7 @@ class Bench:
         inner: dict[int, list[Result]] = {}
 
         def read_results(path: Path) -> list[Sample]:
-            found = inner[len(trials)] = _read_results(plan, path)
+            found = inner[len(trials)] = limits.gated(plan, _read_results(plan, path))
             return [Sample(f"{r.case.name} {p.metric.name}", p.value) for r in found for p in r.points]
 
         gpus = launch.gpus_of(plan, self.gpus) if plan.gpus else ()

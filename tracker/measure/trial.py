@@ -11,7 +11,7 @@ from tracker import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.errors import TrackerError
-from tracker.measure import launch, patterns, process, protocol
+from tracker.measure import launch, limits, patterns, process, protocol
 from tracker.measure.conditions import Conditions
 from tracker.measure.gpus import GpuWatch
 
@@ -150,6 +150,8 @@ def _unusable(plan: CasePlan, samples: Sequence[Sample]) -> tuple[Status, str] |
         for value in values:
             if not metric.admits(value):
                 return Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
+        if reason := limits.broken(plan.limits, metric.name, values):
+            return Status.FAILED, reason
     if not plan.results and not {source.metric.name for source in plan.metrics} & {
         sample.metric for sample in samples
     }:

@@ -62,6 +62,8 @@ def number(value: float, unit: str = "") -> str:
     """Four significant digits, and every digit of a larger whole part."""
     if value == 0 or (value == round(value) and abs(value) < 1e15) or (unit == "MiB" and abs(value) >= 100):
         return f"{value:,.0f}"
+    if not unit and 0.999 < value < 1:  # a cosine: four digits would show 1 whatever the error
+        return f"{value:.6f}"
     if not 1e-4 <= abs(value) < 1e15:
         return f"{value:.3e}"
     return f"{value:,.{max(0, 3 - math.floor(math.log10(abs(value))))}f}"

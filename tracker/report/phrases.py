@@ -51,7 +51,7 @@ class Phrases:
 
     def _override(self, path: Path) -> None:
         for key, template in _read(path).items():
-            if key not in self._words and key.split(".")[0] not in ("metric", "unit", "fact"):
+            if key not in self._words and key.split(".")[0] not in ("metric", "unit", "fact", "timed"):
                 raise TrackerError(f"{path}: unknown phrase '{key}'. {suggest(key, self._words)}")
             known = placeholders.names(self._words.get(key.removesuffix("_one"), ""))
             for name in set(placeholders.names(template)) - set(known):

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tracker.domain.day import Day, SeriesKey, Trend
-from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, SECONDARY
+from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
 from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.domain.rules import Rules
 from tracker.report import charts, markdown, verdict
 from tracker.report.phrases import Phrases
+
+UNCOMPARED = {"input_wait", "max_abs_diff", "cosine", *PARTS}  # their changes in percent say nothing
 
 Row = list[tuple[Run, Result]]  # one case, at each of the night's commits that measured it
 
@@ -20,6 +23,7 @@ class Table:
     caption: str
     header: list[str]
     rows: list[list[str]]
+    timed: str = ""
 
 
 def caption_of(case: Case) -> str:
@@ -88,13 +92,18 @@ def _table(
     caption: str, rows: list[Row], day: Day, say: Phrases, marks: dict[tuple[str, str, str], str]
 ) -> Table:
     names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
-    metrics = [name for name in names if name not in SECONDARY] or names or ["result"]
+    rules = [Rules.of(result) for row in rows for _, result in row]
+    shown = dict.fromkeys(name for each in rules for name in each.shown)
+    ratios = {(each.case, each.name): each.value for each in day.derived if each.name in shown}
+    ratio_names = [name for name in shown if any((row[0][1].case.name, name) in ratios for row in rows)]
+    metrics = [name for name in names if name not in SECONDARY or name in shown] or names or ["result"]
     runs = [run for run in day.runs if any(run is other for row in rows for other, _ in row)]
     several = len({run.revision.sha for run in day.runs}) > 1
     header = [say("case")]
     for run in runs:
         commit = f" {markdown.commit(run.revision.sha, run.revision.repo_url)}" if several else ""
         header += [say.term("metric", metric) + commit for metric in metrics]
+    header += map(markdown.text, ratio_names)
     # The main figure is the first that is not memory, which seldom moves.
     main = next((metric for metric in metrics if metric != "memory"), metrics[0])
     trends = [_trend(row, main, day) for row in rows]
@@ -114,6 +123,8 @@ def _table(
                 ]
             else:
                 cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
+        found = (ratios.get((row[0][1].case.name, name)) for name in ratio_names)
+        cells += ["" if ratio is None else f"{ratio:.2f}×" for ratio in found]
         if has_trends and trend:
             value, (run, result) = trend[0], row[-1]
             change = "" if trend[1].baseline is None else markdown.change(trend[1].baseline, value)
@@ -122,7 +133,10 @@ def _table(
                 charts.bars(trend[1].recent)[0],
             ]
         lines.append(cells + [""] * (len(header) - len(cells)))
-    return Table(caption, header, lines)
+    timed = dict.fromkeys(say.term("timed", each.timed) for each in rules if each.timed)
+    return Table(
+        caption, header, lines, say("what_was_timed", what=say("semicolon").join(timed)) if timed else ""
+    )
 
 
 def is_input_bound(result: Result) -> bool:
@@ -181,6 +195,6 @@ def _cell(run: Run, result: Result, metric: str, day: Day, say: Phrases) -> str:
         return ""
     amount = say.amount(point.value, point.metric.unit)
     previous = day.previous.get((SeriesKey(run.testbed, result.case, point.metric), run.revision.sha))
-    if previous is None or metric == "input_wait":  # a share near zero changes by meaningless percentages
+    if previous is None or metric in UNCOMPARED:
         return amount
     return f"{amount} ({markdown.change(previous.value, point.value)})"

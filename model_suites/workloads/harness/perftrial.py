@@ -101,7 +101,7 @@ class Trial:
             settled = len(warm) > 3 and max(warm[-3:]) <= (1 + SETTLED) * min(warm[-3:])
             if settled or (len(warm) > 1 and spent >= self.timing.warmup_s):
                 break
-        self.report("prepare", time.time() - self._launched_at)
+        self.report("prepare", self.seconds_since_launch())
         times: list[float] = []
         while not self._enough(times, steps):
             times.append(block(steps, warmup=False))
@@ -127,6 +127,9 @@ class Trial:
         self._write(type="error", status="skipped", reason=reason)
         print(f"skipped: {reason}", file=sys.stderr)
         sys.exit(0)
+
+    def seconds_since_launch(self) -> float:
+        return time.time() - self._launched_at
 
     def should_pause(self) -> bool:
         """Whether the tracker wants the machine back. Every rank must ask at the same step."""
