@@ -1,6 +1,7 @@
 """From a suspicion to a commit, with real repositories and processes."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -134,6 +135,7 @@ def test_a_spike_is_dismissed_that_night_and_a_real_step_after_it_is_still_found
     write("machine", "1.5 1")
     assert project.night().startswith("### 🟢")
     assert [each["state"] for each in incidents()] == ["dismissed"]
+    assert re.search(r"can detect: .*latency [2-5]\.\d%", tracker("history", "toy").out)
     project.grow(3, at7={"level": "15"})
     assert "Culprit" in project.night()
     assert [each["culprit"] for each in incidents() if each["state"] == "open"] == [project.shas[7]]
@@ -264,3 +266,70 @@ def test_compare_measures_in_turns_and_keeps_one_comment_on_the_pull_request(hub
     assert len(hub.comments) == 1 and "1 failing" in hub.comments[0]["body"]
     write("machine", " ".join(["1", "1.3", "0.8", "1.1", "0.7"] * 4))
     assert "unsure" in tracker("compare", project.shas[0], project.shas[0], "--measure").out
+
+
+@pytest.fixture
+def two_cases(project):
+    body = f"""
+        machine = json.load(open("{Path.cwd()}/speeds")).get(params["k"], 1)
+        level = float(open(params["k"]).read())
+        assert level
+        report("latency", level * machine)
+    """
+    light_suite(body, "matrix: {k: [a, b]}", folder="project")
+    write("speeds", "{}")
+    project.grow(1, at1={"a": "10", "b": "10"})
+    project.quiet_nights()
+    return project
+
+
+def causes():
+    return {tuple(c["case"] for c in i["changes"]): (i["cause"], i["culprit"]) for i in incidents()}
+
+
+@pytest.mark.parametrize("levels", [("12", "13"), ("0", "0")])
+def test_two_causes_in_one_night_become_two_incidents(two_cases, levels):
+    two_cases.grow(6, at6={"a": levels[0]}, at9={"b": levels[1]})
+    two_cases.night()
+    expected = {("toy_a",): ("code", two_cases.shas[6]), ("toy_b",): ("code", two_cases.shas[9])}
+    assert causes() == expected
+    two_cases.night()
+    assert causes() == expected
+
+
+def test_one_cause_stays_one_incident(two_cases):
+    two_cases.grow(6, at6={"a": "12", "b": "15"})
+    two_cases.night()
+    assert causes() == {("toy_a", "toy_b"): ("code", two_cases.shas[6])}
+
+
+@pytest.mark.parametrize("slow_machine", ["a", "b"])
+def test_a_slower_machine_hides_no_commit(two_cases, slow_machine):
+    two_cases.grow(6, at7={"b": "12"})
+    write("speeds", json.dumps({slow_machine: 1.5}))
+    report = two_cases.night()
+    assert causes() == {("toy_b",): ("code", two_cases.shas[7])} | (
+        {("toy_a",): ("machine", None)} if slow_machine == "a" else {}
+    )
+    assert ("the rest is the machine" in report) == (slow_machine == "b")
+
+
+@pytest.mark.parametrize("gap", [0, 1, 3])
+def test_a_second_slowdown_soon_after_the_first_gets_its_own_culprit_that_night(project, gap):
+    project.quiet_nights()
+    project.grow(2, at4={"level": "12"})
+    for _ in range(1 + gap):
+        project.night()
+    project.grow(3, at7={"level": "20"})
+    for _ in range(5):
+        project.night()
+        assert [(i["culprit"], i["changes"][0]["after"]) for i in incidents()] == [
+            (project.shas[4], 12),
+            (project.shas[7], 20),
+        ]
+    tracker("bisect", "1", "--again", "--budget-s", "0")
+    assert incidents()[0]["culprit"] == project.shas[4]
+
+
+def test_a_comparison_with_no_time_says_so(project):
+    assert "--budget-s" in tracker("compare", "main", "main", "--measure", "--budget-s", "0", code=2).err

@@ -10,13 +10,13 @@ from tracker.analysis.contrast import Contrast
 from tracker.report.blame import pull_request
 
 
-def run(measure, last=64, least=1.5):
+def run(measure, last=64, least=1.5, failures=False):
     probes = []
     while isinstance(move := search.confirm(probes, last, least), search.Next):
         probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
     if move != "worse":
         return search.Answer("no_change" if move == "no_worse" else "inconclusive"), probes
-    while isinstance(move := search.search(probes, last, least), search.Next):
+    while isinstance(move := search.search(probes, last, least, failures), search.Next):
         probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
     return move, probes
 
@@ -56,6 +56,15 @@ def test_commits_that_cannot_be_measured_are_stepped_round_or_left_in_the_range(
 
     assert run(measure(range(20, 39)))[0] == search.Answer("culprit", (40,))
     assert run(measure(range(38, 42)))[0] == search.Answer("inconclusive", (), (37, 42))
+
+
+def test_a_failure_that_comes_and_goes_blames_no_innocent_commit():
+    draw = random.Random(0)
+    named = Counter(
+        run(lambda commit: float(commit >= 7 and draw.random() < 0.7), 16, 0.5, failures=True)[0].culprits
+        for _ in range(60)
+    )
+    assert set(named) <= {(), (7,)} and named[(7,)] >= 30
 
 
 def test_creep_has_no_culprit():

@@ -1,11 +1,10 @@
 """Apply what measuring again showed to an incident."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from tracker.domain.findings import Filed
-from tracker.domain.incidents import Incident
+from tracker.domain.findings import Filed, Finding
+from tracker.domain.incidents import Incident, State
 
 
 def names_of(incident: Incident) -> frozenset[tuple[str, str, str]]:
@@ -17,17 +16,33 @@ def is_refuted(incident: Incident) -> bool:
     return incident.finding is not None and incident.finding.outcome == "gone"
 
 
-def apply(incident: Incident, filed: Sequence[Filed], night: date) -> Incident:
-    """`filed` is what was found on this night."""
-    own = [
-        each.finding
-        for each in filed
-        if (each.testbed, each.kind) == (incident.testbed, incident.kind)
-        and each.members & names_of(incident)
-    ]
-    if not own or not incident.is_active:
-        return incident
-    finding, members = own[-1], incident.members
+def concerns(filed: Filed, incident: Incident) -> bool:
+    same = (filed.testbed, filed.kind) == (incident.testbed, incident.kind)
+    return same and incident.is_active and bool(filed.members & names_of(incident))
+
+
+def split(incident: Incident, finding: Finding) -> list[Incident]:
+    """The incident, and after it one for the cases that have another cause."""
+    apart = tuple(member for member in incident.members if member.case in finding.apart)
+    kept = tuple(member for member in incident.members if member.case not in finding.apart)
+    if not apart or not kept:
+        return [incident]
+    state: State = "open" if any(member.confirmed for member in apart) else "suspected"
+    other = replace(
+        incident,
+        key=f"{incident.key}|{apart[0].case}",
+        members=apart,
+        good=apart[0].good,
+        bad=apart[0].bad,
+        state=state,
+        confirmed_on=incident.confirmed_on if state == "open" else None,
+        finding=None,
+    )
+    return [replace(incident, members=kept), other]
+
+
+def apply(incident: Incident, finding: Finding, night: date) -> Incident:
+    members = incident.members
     incident = replace(incident, finding=finding)
     if incident.kind == "failure":
         members = tuple(replace(m, flaky=m.flaky or m.case in finding.flaky) for m in members)

@@ -48,7 +48,6 @@ class Ledger:
         self.latest: dict[tuple[Testbed, str | None], dict[Place, set[str]]] = {}
         self._shifts()
         self._failures()
-        filed = [each for each in self.filed if each.night == self.night]
         for key, incident in self.incidents.items():
             members = tuple(self.members[key].values())
             if (
@@ -57,8 +56,18 @@ class Ledger:
                 or (incident.is_active and incident != before[key])
             ):
                 self.incidents[key] = self._settle(replace(incident, members=members))
-            self.incidents[key] = self._accept(findings.apply(self.incidents[key], filed, self.night))
+        for filed in (each for each in self.filed if each.night == self.night):
+            self._take_in(filed)
+        self.incidents = {key: self._accept(incident) for key, incident in self.incidents.items()}
         return [each for key, each in self.incidents.items() if each != before.get(key)]
+
+    def _take_in(self, filed: Filed) -> None:
+        for incident in [each for each in self.incidents.values() if findings.concerns(filed, each)]:
+            own, *others = findings.split(incident, filed.finding)
+            self.incidents[own.key] = findings.apply(
+                self._settle(own) if others else own, filed.finding, self.night
+            )
+            self.incidents |= {other.key: self._settle(other) for other in others}
 
     def _shifts(self) -> None:
         found, quiet = [], []
@@ -73,10 +82,14 @@ class Ledger:
             }
             kept = [entry for entry in entries if entry.place not in refuted.values()] if refuted else entries
             series = Series(key, kept or entries, self.settings)
+            regressions = [
+                h for h in holders if self.incidents[h].kind == "regression" and self.incidents[h].is_active
+            ]
+            starts = [self.members[h][name].bad for h in regressions if not self.members[h][name].ended_on]
             for holder in (each for each in holders if each not in refuted):
                 incident, member = self.incidents[holder], self.members[holder][name]
                 if incident.is_active:
-                    member = self.members[holder][name] = series.follow(member, incident, self.night)
+                    member = self.members[holder][name] = series.follow(member, incident, self.night, starts)
                 known.append((incident, member))
             if news := series.news(known):
                 found.append((key.testbed, *news))

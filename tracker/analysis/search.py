@@ -5,6 +5,7 @@ every trial updates the chance of a step between each two measured commits, so a
 and not the answer. Being a function of the trials alone, a search can stop and resume anywhere.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -70,14 +71,18 @@ def confirm(
     return Next(_in_turn(len(ends), last, 0), "confirm")
 
 
-def search(probes: Sequence[Probe], last: int, least: float) -> Next | Answer:
-    """Once the ends have been measured. `least` is the smallest step worth a culprit."""
+def search(probes: Sequence[Probe], last: int, least: float, failures: bool = False) -> Next | Answer:
+    """Once the ends have been measured. `least` is the smallest step worth a culprit.
+
+    With `failures`, a value is 1 for a failure and 0 for a pass.
+    """
+    probes, pairs = _as_failures(probes) if failures else (probes, CHECK_PAIRS)
     steps, nothing = _steps(probes, last, least)
     if nothing > LIKELY:
         return Answer("no_change")
     skipped = {probe.commit for probe in probes if probe.value is None}
     narrow = [step for step in steps if skipped.issuperset(range(step.low + 1, step.high))]
-    settled = [step for step in narrow if step.chance >= CERTAIN and _is_checked(probes, step, least)]
+    settled = [step for step in narrow if step.chance >= CERTAIN and _is_checked(probes, step, least, pairs)]
     left = [step for step in steps if step not in settled]
     mass = sum(step.chance for step in left)
     if (settled and mass < 0.3) or len(probes) >= MOST_TRIALS:
@@ -120,11 +125,24 @@ def _in_turn(made: int, first: int, second: int) -> int:
     return (first, second, second, first)[made % 4]
 
 
-def _is_checked(probes: Sequence[Probe], step: Step, least: float) -> bool:
+def _as_failures(probes: Sequence[Probe]) -> tuple[list[Probe], int]:
+    """A broken commit may pass by luck, so one failure outweighs any passes.
+
+    Also how often a parent must pass before luck is no explanation, going by how often broken commits do.
+    """
+    first = min((probe.commit for probe in probes if probe.value), default=0)
+    broken = {probe.commit for probe in probes if probe.value}
+    later = [probe.value for probe in probes if probe.commit >= first and probe.value is not None]
+    luck = (later.count(0) + 2) / (len(later) + 4)
+    marked = [p._replace(value=1) if p.commit in broken and p.value is not None else p for p in probes]
+    return marked, max(CHECK_PAIRS, math.ceil(math.log(1 - CERTAIN) / math.log(luck)))
+
+
+def _is_checked(probes: Sequence[Probe], step: Step, least: float, pairs: int) -> bool:
     """By trials made side by side, after the commit was chosen."""
     checks = [probe for probe in probes if probe.stage == "check"]
     parent, culprit = _values(checks, step.low), _values(checks, step.high)
-    return min(len(parent), len(culprit)) >= CHECK_PAIRS and median(culprit) - median(parent) >= least
+    return min(len(parent), len(culprit)) >= pairs and median(culprit) - median(parent) >= least
 
 
 def _span(steps: Sequence[Step]) -> tuple[int, int] | None:

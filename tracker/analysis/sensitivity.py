@@ -5,25 +5,34 @@ from datetime import timedelta
 from itertools import groupby
 from statistics import median
 
-from tracker.analysis import floors
+from tracker.analysis import findings, floors
 from tracker.analysis.shifts import Series
 from tracker.analysis.window import Entry, Window, ordered
 from tracker.domain.day import SeriesKey
-from tracker.domain.incidents import Place
+from tracker.domain.incidents import Incident, Place
 from tracker.domain.results import Run
 from tracker.domain.rules import Floor
 
 FEWEST = 3  # points
 
 
-def smallest_changes(runs: Iterable[Run], settings: Mapping[str, Floor]) -> dict[SeriesKey, float]:
+def smallest_changes(
+    runs: Iterable[Run], incidents: Iterable[Incident], settings: Mapping[str, Floor]
+) -> dict[SeriesKey, float]:
     """The least step for the worse that the next night would raise, as a share of each series' level."""
     window = Window()
     for night, group in groupby(runs, lambda run: run.night):
         window.add(night, list(group))
+    refuted = {
+        (m.case, m.key[2], m.bad) for each in incidents if findings.is_refuted(each) for m in each.members
+    }
+    series = {
+        key: [entry for entry in entries if (key.case.name, key.metric.name, entry.place) not in refuted]
+        for key, entries in window.series.items()
+    }
     found = {
         key: _smallest(key, ordered(entries), settings)
-        for key, entries in window.series.items()
+        for key, entries in series.items()
         if len(entries) >= FEWEST and key.metric.name not in floors.UNWATCHED
     }
     return {key: share for key, share in found.items() if share is not None}

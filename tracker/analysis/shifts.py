@@ -12,7 +12,7 @@ from tracker.analysis.changes import LARGE, Change, find_changes
 from tracker.analysis.segments import Floats, middle
 from tracker.analysis.window import Entry, differences, index_of, ordered
 from tracker.domain.day import SeriesKey
-from tracker.domain.incidents import Incident, Kind, Member
+from tracker.domain.incidents import Incident, Kind, Member, Place
 from tracker.domain.rules import Floor
 
 RECENT = 14  # points that make a baseline
@@ -37,8 +37,8 @@ class Series:
         found = find_changes(self.values, key.metric.better, floor, keen=is_measured)
         self.changes = [change for change in found if abs(change.after - change.before) >= self.least]
 
-    def follow(self, member: Member, incident: Incident, night: date) -> Member:
-        """The member as it stands tonight."""
+    def follow(self, member: Member, incident: Incident, night: date, others: Sequence[Place] = ()) -> Member:
+        """The member as it stands tonight. `others` are where the series' other open regressions began."""
         assert member.before is not None and member.after is not None
         start = index_of(self.entries, member.bad)
         since = self.values[start:]
@@ -64,7 +64,9 @@ class Series:
             return member
         # A further large step is another incident's. Creep, and a part of the way back, are this one's.
         further = (c.index for c in self.changes if c.index > start + NEAR and self._is_another(c, step))
-        own = [value for value in self.values[start : next(further, len(self.values))] if value in away]
+        later = [index for place in others if (index := index_of(self.entries, place)) > start]
+        end = min([*further, *later, self._next_step(member) or len(self.values)])
+        own = [value for value in self.values[start:end] if value in away]
         after = (median_low if step > 0 else median_high)(own[-5:] or [member.after])
         member = replace(member, after=after)
         nights = len({entry.place.night for entry in self.entries[start:]})
@@ -73,11 +75,28 @@ class Series:
         )
         return replace(member, nights=max(nights, member.nights), confirmed=confirmed)
 
+    def _next_step(self, member: Member) -> int | None:
+        """Where the newest points left the member's level for the worse, sooner than the detector sees."""
+        assert member.after is not None
+        start, far = index_of(self.entries, member.bad), max(CREEP * self.least, 6 * self.noise)
+        far *= max(1, abs(member.after / (member.before or member.after or 1)))  # noise grows with the level
+        for cut in range(max(start + 1, len(self.values) - RECENT), len(self.values)):
+            level = max(self.sign * member.after, self.sign * self.values[cut - 1])
+            if min(self.sign * value for value in self.values[cut:]) > level + far:
+                return cut
+        return None
+
     def _is_another(self, change: Change, step: float) -> bool:
         return (change.after - change.before) * (1 if step > 0 else -1) > CREEP * self.least
 
     def news(self, known: Sequence[tuple[Incident, Member]]) -> tuple[Kind, Member, Member] | None:
         """A change that no incident holds yet; and the same with its range a point wider each way."""
+        starts = [index_of(self.entries, member.bad) for _, member in known]
+        for incident, member in known:
+            is_open = incident.kind == "regression" and incident.state == "open" and not member.ended_on
+            if is_open and (cut := self._next_step(member)) and cut > max(starts):
+                on_top = self._member(Change(cut, member.after or 0, median(self.values[cut:]), False, True))
+                return "regression", on_top, on_top
         if not self.changes:
             return None
         change = self.changes[-1]

@@ -83,7 +83,8 @@ def history(
     settings = load(config, db=db)
     with Database.open(settings.db) as database:
         runs = lookup.case_history(database, settings, cases, metric or (), branch)
+        incidents = lookup.measured_again(database, settings)
     if shape is options.Shape.json:
         output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(runs)])
     else:
-        output.show(timeline.render(runs, last, smallest_changes(runs, settings.default_floors())))
+        output.show(timeline.render(runs, last, smallest_changes(runs, incidents, settings.default_floors())))

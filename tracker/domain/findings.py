@@ -8,7 +8,7 @@ from typing import Literal
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Revision, Status
 
-Stage = Literal["retry", "confirm", "search", "check"]
+Stage = Literal["retry", "confirm", "search", "check", "vouch"]
 SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
 Verdict = Literal["slower", "faster", "same", "unsure"]
 # `code` and `machine` are causes. `persists`: it is still there, and nothing says why. `gone`: it is not.
@@ -54,6 +54,9 @@ class Finding:
     bad: str = ""
     trials: tuple[Retrial, ...] = ()
     flaky: tuple[str, ...] = ()  # cases that passed when tried again
+    alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
+    apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own
+    machine_too: bool = False  # beside the code, the good commit has got worse as well
     verdict: SearchVerdict | None = None
     culprits: tuple[Culprit, ...] = ()  # the largest step first
     remaining: tuple[str, ...] = ()  # the good and the bad end of what the search has not settled

@@ -12,7 +12,7 @@ from tracker.domain.results import Case, Result
 from tracker.errors import TrackerError, suggest
 from tracker.jobs import analysing, investigating
 from tracker.jobs.explaining import explained
-from tracker.jobs.globs import name_matches, no_such_case
+from tracker.jobs.globs import name_matches
 from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
 from tracker.jobs.progress import Progress
@@ -37,7 +37,7 @@ def bisect_incident(settings: Settings, number: int, again: bool, progress: Prog
     """Goes on with the night's search. The answer is kept, and shows in the latest night's report."""
     with Database.open(settings.db) as database:
         incident = analysing.numbered(database, settings, number)
-        if incident.finding and incident.finding.is_final and not again:
+        if incident.finding and investigating.is_settled(incident) and not again:
             return incident.finding
         if incident.kind == "improvement" or not incident.is_active:
             what = "an improvement" if incident.is_active else incident.state
@@ -51,8 +51,8 @@ def bisect_incident(settings: Settings, number: int, again: bool, progress: Prog
             )
         with database.read() as connection:
             night: date = reading.nights(connection)[-1]
-        incident = replace(incident, finding=None) if again else incident
-        return list(investigating.investigate(database, settings, night, [incident], progress))[-1]
+        found = investigating.investigate(database, settings, night, [incident], progress, anew=again)
+        return [finding for each, finding in found if each.key == incident.key][-1]
 
 
 def bisect_range(
@@ -105,19 +105,20 @@ def _question(lab: Lab, only: str, metric: str | None, good: str, bad: str) -> Q
 
 
 def _first_trial(lab: Lab, only: str, sha: str) -> Result:
+    names = lab.cases(sha, [only])
+    if len(names) > 1:
+        raise TrackerError(f"--only '{only}' matches {len(names)} cases, such as {names[0]}. Name one.")
     try:
-        names = [plan.case.name for plan in lab.plans(sha)]
-        found = [name for name in names if name_matches(name, [only])]
-        found = found or [only] * any(only.startswith(f"{name}/") for name in names)
-        if not found:
-            raise TrackerError(
-                f"--only '{only}' matches no case that {sha[:7]} can run here. {no_such_case(only, names)}"
-            )
-        if len(found) > 1:
-            raise TrackerError(f"--only '{only}' matches {len(found)} cases, such as {found[0]}. Name one.")
-        result, *inner = lab.measure(sha, Case(found[0]))
+        own, *inner = lab.measure(sha, Case(names[0]))
     except Unmeasurable as error:
-        raise TrackerError(f"{sha[:7]} cannot be measured: {error}. Name another commit.") from None
-    if not result.status.is_failure and (result.case.name != found[0] or not result.points):
-        raise TrackerError(f"--only '{only}' has no figures. {suggest(only, (r.case.name for r in inner))}")
-    return result
+        raise TrackerError(f"{names[0]} cannot be measured at {sha[:7]}: {error}.") from None
+    found = [
+        each
+        for each in (own, *inner)
+        if name_matches(each.case.name, [only]) and (each.points or each.status.is_failure)
+    ]
+    if own.status.is_failure or len(found) == 1:
+        return own if own.status.is_failure else found[0]
+    raise TrackerError(
+        f"--only '{only}' must match one benchmark. {suggest(only, (each.case.name for each in inner))}"
+    )

@@ -1,7 +1,7 @@
 """Measure two commits in turns, until each case's difference is known."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from tracker.analysis import floors
 from tracker.analysis.contrast import Contrast
@@ -12,7 +12,7 @@ from tracker.domain.metrics import SECONDARY
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.jobs.bisecting import repository_of
-from tracker.jobs.globs import name_matches, no_such_case
+from tracker.jobs.globs import name_matches
 from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
 from tracker.jobs.progress import Progress
 
@@ -26,8 +26,9 @@ def compare(settings: Settings, refs: Sequence[str], only: Sequence[str], progre
     repository = repository_of(settings)
     base, head = (repository.revision(ref) for ref in refs)
     found: dict[str, dict[str, Sides]] = {}  # by plan, and by case within it
-    with Lab.open(settings, progress) as lab, contextlib.suppress(OutOfBudget):
-        found = {name: {name: ([], [])} for name in _cases(lab, [base.sha, head.sha], only)}
+    with Lab.open(settings, progress) as lab, _saying_when_cut_short(progress):
+        lab.cases(base.sha, ["*"])  # so that a base that does not build is said to
+        found = {name: {name: ([], [])} for name in lab.cases(head.sha, only or ["*"])}
         for number in range(MOST_PAIRS):
             left = [name for name, cases in found.items() if not number or _is_open(cases, settings)]
             # A commit's cases together, since changing commits may mean building; each commit first in turn.
@@ -38,26 +39,19 @@ def compare(settings: Settings, refs: Sequence[str], only: Sequence[str], progre
                     for result in _trial(lab, sha, name):
                         found[name].setdefault(result.case.name, ([], []))[side].append(result)
     rows = [row for cases in found.values() for row in _rows(cases, settings)]
+    wanted = [*only, *(f"{pattern}/*" for pattern in only)]
+    rows = [row for row in rows if not only or name_matches(row.case, wanted) or not row.metric]
+    if not any(row.metric or row.reason for row in rows):
+        raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
     return Comparison(base, head, tuple(rows), settings.repo_url or head.repo_url)
 
 
-def _cases(lab: Lab, shas: Sequence[str], only: Sequence[str]) -> list[str]:
-    names: list[str] = []
-    for sha in shas:
-        try:
-            names += [plan.case.name for plan in lab.plans(sha)]
-        except Unmeasurable as error:
-            raise TrackerError(f"{sha[:7]} cannot be measured: {error}.") from None
-    for pattern in only or ["*"]:
-        if not any(name_matches(name, [pattern]) or pattern.startswith(f"{name}/") for name in names):
-            raise TrackerError(
-                f"'{pattern}' matches no case that can run here. {no_such_case(pattern, names)}"
-            )
-    return [
-        name
-        for name in dict.fromkeys(names)
-        if not only or name_matches(name, only) or any(each.startswith(f"{name}/") for each in only)
-    ]
+@contextlib.contextmanager
+def _saying_when_cut_short(progress: Progress) -> Iterator[None]:
+    try:
+        yield
+    except OutOfBudget:
+        progress.note("The budget ran out, or the GPU stayed busy; what is not settled is shown as unsure.")
 
 
 def _trial(lab: Lab, sha: str, name: str) -> list[Result]:

@@ -62,7 +62,10 @@ class Inquiry:
         """`commits` run from the good one to the bad one, which have both been measured."""
         shas, last = [commit.sha for commit in commits], len(commits) - 1
         while isinstance(
-            move := search.search(probes := self._probes(question, shas), last, question.least), search.Next
+            move := search.search(
+                probes := self._probes(question, shas), last, question.least, question.metric is None
+            ),
+            search.Next,
         ):
             low, high = search.narrowed(probes, last, question.least)
             self.finding = replace(self.finding, remaining=(shas[low], shas[high]))

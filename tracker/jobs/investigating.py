@@ -10,7 +10,7 @@ from tracker.config.settings import Settings
 from tracker.domain.findings import Filed, Finding, Obstacle, Outcome
 from tracker.domain.incidents import Incident, Member
 from tracker.domain.results import Case, Run
-from tracker.jobs import analysing, clarity
+from tracker.jobs import analysing, clarity, vouching
 from tracker.jobs.explaining import explained
 from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget
@@ -21,7 +21,13 @@ from tracker.store.database import Database
 
 RETRIES = 2  # of a new failure
 ALONE = 3  # trials of a commit that has nothing to be compared with
+WORTH_BLAME = 0.02  # of the level
 STEP_SHARE = 0.2  # a culprit accounts for at least so much of the whole change
+
+
+def is_settled(incident: Incident) -> bool:
+    finding = incident.finding
+    return finding is not None and finding.is_final and not vouching.unchecked(incident, finding)
 
 
 def unsettled(database: Database, settings: Settings, run: Run, cases: Sequence[str]) -> list[Incident]:
@@ -34,19 +40,40 @@ def unsettled(database: Database, settings: Settings, run: Run, cases: Sequence[
         if incident.is_active
         and incident.kind != "improvement"
         and (incident.testbed, incident.fingerprint) == (run.testbed.name, run.testbed.fingerprint)
-        and not (incident.finding and incident.finding.is_final)
+        and not is_settled(incident)
         and any(f"{member.case}/".startswith(f"{name}/") for member in incident.current for name in cases)
     ]
 
 
 def investigate(
-    database: Database, settings: Settings, night: date, incidents: Sequence[Incident], progress: Progress
-) -> Iterator[Finding]:
-    """Every incident is confirmed before any is bisected. Yields each finding as it changes for readers."""
+    database: Database,
+    settings: Settings,
+    night: date,
+    incidents: Sequence[Incident],
+    progress: Progress,
+    anew: bool = False,
+) -> Iterator[tuple[Incident, Finding]]:
+    """Every incident is confirmed before any is bisected. Yields each finding as it changes for readers.
+
+    `anew` starts from nothing, and replaces an earlier finding only with a finished one.
+    """
     with Lab.open(settings, progress) as lab:
-        cases = [_Case(database, lab, night, incident) for incident in incidents]
-        for work in [*(each.confirm for each in cases), *(each.bisect for each in cases)]:
-            yield work()
+        seen: set[str] = set()
+        while incidents:
+            cases = [_Case(database, lab, night, incident, anew and not seen) for incident in incidents]
+            for work in (_Case.confirm, _Case.bisect, _Case.vouch):
+                for case in cases:
+                    yield case.incident, work(case)
+            seen |= {incident.key for incident in incidents}
+            split_off = analysing.incidents_on(database, settings, night)
+            incidents = [
+                i
+                for i in split_off
+                if i.key.rpartition("|")[0] in seen
+                and i.key not in seen
+                and i.is_active
+                and not is_settled(i)
+            ]
 
 
 @dataclass
@@ -55,6 +82,7 @@ class _Case:
     lab: Lab
     night: date
     incident: Incident
+    anew: bool
 
     def __post_init__(self) -> None:
         incident, settings = self.incident, self.lab.settings
@@ -64,10 +92,10 @@ class _Case:
             good=self._in_full(incident.good.sha if incident.good else ""),
             bad=self._in_full(incident.bad.sha),
         )
-        self.inquiry = Inquiry(self.lab, incident.finding or new, self._save)
+        self.inquiry = Inquiry(self.lab, new if self.anew else incident.finding or new, self._save)
 
     def confirm(self) -> Finding:
-        if self.inquiry.finding.outcome == "unsure":
+        if self.inquiry.finding.outcome == "unsure" and not self.inquiry.finding.is_final:
             self.lab.progress.note(f"Measuring incident {self.incident.id} again.")
             with self._within_budget():
                 self._retry() if self.incident.kind == "failure" else self._remeasure()
@@ -89,6 +117,16 @@ class _Case:
             if inquiry.finding.obstacle == "budget":
                 inquiry.finding = replace(inquiry.finding, obstacle="")
             inquiry.update(replace(explained(self.lab, question, inquiry.finding), is_final=True))
+        return inquiry.finding
+
+    def vouch(self) -> Finding:
+        inquiry = self.inquiry
+        left = vouching.unchecked(self.incident, inquiry.finding) if inquiry.finding.is_final else []
+        with self._within_budget():
+            for member in (each for each in self.members if each in left):
+                vouching.check(inquiry, member)
+            if left and inquiry.finding.obstacle == "budget":
+                inquiry.update(replace(inquiry.finding, obstacle=""))
         return inquiry.finding
 
     @contextlib.contextmanager
@@ -117,6 +155,8 @@ class _Case:
         inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
         question = Question(_case(member), member.metric, abs(member.after - member.before) / 2)
 
+        finer = min(question.least, max(2 * STEP_SHARE * question.least, WORTH_BLAME * abs(member.before)))
+
         def is_slow(level: float | None) -> bool:
             return level is not None and question.sign * (level - (member.before or 0)) >= question.least
 
@@ -130,7 +170,7 @@ class _Case:
                 if old is None or new is None:
                     return "unsure", "unbuildable"
                 if is_slow(old) and is_slow(new):
-                    return "machine", ""
+                    return self._beside_the_machine(replace(question, least=finer)), ""
                 return ("gone", "") if ends == "no_worse" and not is_slow(new) else ("unsure", "noisy")
             obstacle = "unbuildable"
         while len(values := inquiry.values(question, bad, "retry")) < ALONE and None not in values:
@@ -140,6 +180,14 @@ class _Case:
         if not is_slow(inquiry.level(question, bad, "retry")):
             return "gone", ""
         return ("machine", "") if good == bad else ("persists", obstacle)
+
+    def _beside_the_machine(self, question: Question) -> Outcome:
+        """A slower machine must not hide a smaller loss in the code."""
+        inquiry = self.inquiry
+        if inquiry.confirm(question, inquiry.finding.good, inquiry.finding.bad) != "worse":
+            return "machine"
+        inquiry.finding = replace(inquiry.finding, machine_too=True)
+        return "code"
 
     def _retry(self) -> None:
         inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
@@ -201,6 +249,8 @@ class _Case:
 
     def _save(self, finding: Finding) -> None:
         incident = self.incident
+        if self.anew and incident.finding and not finding.is_final:
+            return
         with self.database.write() as connection:
             findings.file(
                 connection, Filed(self.night, incident.testbed, incident.kind, names_of(incident), finding)

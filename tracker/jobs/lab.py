@@ -14,6 +14,7 @@ from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.jobs import locks, planning
 from tracker.jobs import subject as subjects
+from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
@@ -70,6 +71,24 @@ class Lab:
                 plan.long or plan.case in commit.built.why_not or planning.lacking_data(plan, self.settings)
             )
         ]
+
+    def cases(self, sha: str, patterns: Sequence[str]) -> list[str]:
+        """By the user's patterns. `CASE/NAME` stands for the case whose result file holds it."""
+        try:
+            names, every = [plan.case.name for plan in self.plans(sha)], self._ready(sha).plans
+        except Unmeasurable as error:
+            raise TrackerError(f"At {sha[:7]}: {str(error).rstrip('.')}.") from None
+        found = []
+        for pattern in patterns:
+            if own := [name for name in names if name_matches(name, [pattern, pattern.rpartition("/")[0]])]:
+                found += own
+            elif any(plan.long and name_matches(plan.case.name, [pattern]) for plan in every):
+                raise TrackerError(f"'{pattern}' is a long case, which takes too long to measure in turns.")
+            else:
+                raise TrackerError(
+                    f"'{pattern}' matches no case that {sha[:7]} can run here. {no_such_case(pattern, names)}"
+                )
+        return list(dict.fromkeys(found))
 
     def plan_for(self, sha: str, case: Case) -> CasePlan:
         """With no identity, any version of the case will do."""

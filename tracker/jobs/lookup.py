@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from tracker.analysis import history
 from tracker.config.settings import Settings
+from tracker.domain.incidents import Incident
 from tracker.domain.results import Result, Run
 from tracker.errors import TrackerError, suggest
+from tracker.jobs import analysing
 from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.reporting import choose
 from tracker.measure.git import Repository
-from tracker.store import reading
+from tracker.store import findings, reading
 from tracker.store.database import Database
 
 
@@ -60,3 +63,10 @@ def commit_runs(database: Database, settings: Settings, ref: str, only: Sequence
         replace(run, results=tuple(r for r in run.results if not only or name_matches(r.case.name, only)))
         for run in runs
     ]
+
+
+def measured_again(database: Database, settings: Settings) -> list[Incident]:
+    """The incidents, if any was measured again; if none was, imported history is spared its replay."""
+    with database.read() as connection:
+        has_findings = bool(findings.filed(connection))
+    return analysing.incidents_on(database, settings, date.max) if has_findings else []

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from pathlib import Path
 
 from tracker import reasons
 from tracker.config.settings import Settings
@@ -100,7 +101,11 @@ class _Trainer:
             if reason:
                 self.progress.note(f"{name} is skipped: {reason}.")
             elif is_due(replace(plan, days=()) if again or any_day else plan, last_start, self.today):
-                suites, sha = list(self.settings.suites), subject.revision.sha
+                named = (plan.suite_file.name, plan.suite_file.stem)
+                suites, sha = (
+                    [each for each in self.settings.suites if Path(each).name in named],
+                    subject.revision.sha,
+                )
                 self._checkpoint(plan).start(Training(name, plan.case.identity, suites, sha, str(self.today)))
                 chosen.append(plan)
             else:
@@ -178,7 +183,8 @@ class _Trainer:
         return [
             (checkpoint, training)
             for checkpoint, training in checkpoints.unfinished(self.root)
-            if training.suites == self.settings.suites and (not only or name_matches(training.case, only))
+            if set(training.suites) & set(self.settings.suites)
+            and (not only or name_matches(training.case, only))
         ]
 
     def _drop(self, checkpoint: Checkpoint, training: Training, why: str) -> None:

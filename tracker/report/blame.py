@@ -24,6 +24,7 @@ def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
         found.append(
             say(f"finding.{finding.outcome}" if finding.verdict != "no_change" else "finding.no_change")
         )
+    found += [say("finding.machine_too")] * finding.machine_too
     if finding.remaining and finding.remaining != (finding.good, finding.bad):
         good, bad = finding.remaining
         found.append(say("finding.narrowed", commits=markdown.commit_range(good, bad, repo_url)))
@@ -77,7 +78,9 @@ def as_json(finding: Finding) -> dict[str, object]:
 
 def as_text(finding: Finding, say: Phrases) -> str:
     facts = as_json(finding)
-    lines = [f"{facts['verdict']}, after {len(finding.trials)} trials of {finding.case or 'no case'}"]
+    lines = [
+        f"{facts['verdict']}, after {len(finding.trials)} trials" + f" of {finding.case}" * bool(finding.case)
+    ]
     for each in finding.culprits:
         change = f"{finding.metric} {markdown.change(each.before, each.after)}" if finding.metric else "fails"
         lines.append(f"  {each.sha}  {change}  {markdown.one_line(each.subject)}")
@@ -85,7 +88,9 @@ def as_text(finding: Finding, say: Phrases) -> str:
         lines.append("  The good commit is now just as bad, so the machine is the cause.")
     if isinstance(left := facts["range"], dict):
         lines.append(f"  Not settled: {markdown.short(left['good'])}..{markdown.short(left['bad'])}")
-    if finding.obstacle:
+    if finding.obstacle == "budget":
+        lines.append("  The budget ran out; raise --budget-s.")
+    elif finding.obstacle:
         lines.append("  " + say(f"obstacle.{finding.obstacle}"))
     if finding.operators:
         rows = [[o.name, f"{o.before_ms:.3f}", f"{o.after_ms:.3f}", ""] for o in finding.operators]

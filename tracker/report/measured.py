@@ -41,7 +41,7 @@ def rows(comparison: Comparison) -> list[dict[str, object]]:
 
 
 def as_text(comparison: Comparison) -> str:
-    say = Phrases("en")
+    say = Phrases("en")  # as in every table for a terminal; --lang is for the comment
     shas = [markdown.short(each.sha) for each in (comparison.base, comparison.head)]
     lines = [
         [row.case, row.metric.name if row.metric else "", *_figures(row, say), row.reason or _word(row)]

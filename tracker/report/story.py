@@ -91,6 +91,8 @@ def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
             "story.accepted", id=incident.id, text=summary(incident, say), note=markdown.code(incident.note)
         )
         return [line] * (incident.closed_on == night)
+    if ended and incident.finding and incident.finding.outcome == "gone":
+        return [say("finding.gone", who=say.join(map(markdown.text, ended), 4))]
     if ended and incident.confirmed_on:
         return [say("story.recovered", id=incident.id, who=say.join(map(markdown.text, ended), 4))]
     return []

@@ -14,7 +14,7 @@ RECORD = "record.json"
 class Training:
     case: str
     identity: str
-    suites: list[str]  # as the command named them
+    suites: list[str]  # its own, as the command named it
     sha: str
     started_on: str  # a date
     spent_s: float = 0

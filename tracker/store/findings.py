@@ -39,7 +39,9 @@ def filed(connection: Connection) -> list[Filed]:
 
 def revived(data: dict[str, Any]) -> Finding:
     parts = {"trials": Retrial, "culprits": Culprit, "operators": Operator}
-    fields: dict[str, Any] = data | {key: tuple(data[key]) for key in ("flaky", "remaining", "traces")}
+    fields: dict[str, Any] = data | {
+        key: tuple(data[key]) for key in ("flaky", "alike", "apart", "remaining", "traces")
+    }
     for key, kind in parts.items():
         fields[key] = tuple(kind(**each) for each in data[key])
     return Finding(**fields)
