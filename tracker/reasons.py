@@ -27,6 +27,7 @@ ENGLISH = {
     "other_case": "the case is absent, or defined otherwise, in this commit",
     "not_installed": "this is no longer the installed torch",
     "not_run": "the run ended before this case",
+    "dead_shard": "shard {number} sent no results",
     "build_failed": "the build failed",
     "data_failed": "its data could not be made: {text}",
     "timeout": "still running after {seconds} s",

@@ -129,3 +129,44 @@ def backup(
             raise TrackerError(f"{database.path}: there is no database to back up. Check --db.")
         database.back_up(target)
     output.tell(f"Copied {database.path} to {target}.")
+
+
+@app.command()
+def merge(
+    files: Annotated[list[Path], typer.Argument(metavar="SHARD_DB...")],
+    post: options.Post = False,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Add the databases that `nightly --shard` wrote to the main one, and print the night's report.
+
+    Example: tracker merge shards/*.db --post
+    """
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.jobs import merging
+    from tracker.jobs.delivery import Delivery
+
+    settings = load(config, db=db, lang=lang)
+    delivery = Delivery(settings, post, Lines())
+    delivery.finish(merging.merge(settings, files, Lines()), output.show_report)
+
+
+@app.command()
+def prune(
+    keep_days: Annotated[
+        int, typer.Option(min=1, max=36500, metavar="N", help="Spare the last N days.")
+    ] = 90,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Remove old raw samples, logs and traces. Every point, result and incident stays.
+
+    Example: tracker prune --keep-days 30
+    """
+    from tracker.config.settings import load
+    from tracker.jobs import pruning
+
+    samples, folders = pruning.prune(load(config, db=db), keep_days)
+    output.tell(f"Removed {samples:,} samples and {folders:,} folders of logs and traces.")

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from tracker.cli import options, output
+from tracker.domain.shards import Shard
+from tracker.errors import TrackerError
 
 app = typer.Typer()
 
@@ -23,6 +25,7 @@ def nightly(
         int | None, typer.Option(min=1, metavar="N", help="Trials a case, for all suites.")
     ] = None,
     any_day: options.AnyDay = False,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Measure one share of the cases.")] = None,
     budget_s: options.SearchBudget = None,
     testbed: options.Testbed = None,
     lang: options.Language = None,
@@ -40,6 +43,9 @@ def nightly(
     from tracker.jobs.delivery import Delivery
     from tracker.jobs.nightly import Request, measure_night
 
+    share = None if shard is None else Shard.parse(shard)
+    if shard is not None and share is None:
+        raise TrackerError(f"--shard cannot be '{shard}'. Write I/N, from 1/N to N/N.")
     settings = load(
         config,
         db=db,
@@ -52,7 +58,7 @@ def nightly(
     )
     delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run, cases = measure_night(settings, Request(only or (), date, again, trials, any_day), shown)
+        run, cases = measure_night(settings, Request(only or (), date, again, trials, any_day, share), shown)
     delivery.investigate(run, cases)
     delivery.finish(run, output.show_report)
 

@@ -18,7 +18,7 @@ from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
-from tracker.store.database import sqlite_path
+from tracker.store.database import files_folder
 
 
 class OutOfBudget(Exception):
@@ -45,7 +45,7 @@ class Lab:
     here: machine.Machine = field(default_factory=machine.this_machine)
 
     def __post_init__(self) -> None:
-        self.home = sqlite_path(self.settings.db).parent
+        self.home = files_folder(self.settings.db)
         self.logs = self.home / "logs" / str(self.settings.today()) / f"search-{time.time_ns()}"
         self.patience = Patience.of(self.settings, self.progress)
         self.trials = 0

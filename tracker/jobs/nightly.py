@@ -9,13 +9,14 @@ from tracker import reasons
 from tracker.config.settings import Settings
 from tracker.domain.plans import DAYS, CasePlan
 from tracker.domain.results import Result, Revision, Run, Status
+from tracker.domain.shards import Shard, shard_of
 from tracker.jobs import locks, planning
 from tracker.jobs import subject as subjects
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
-from tracker.store import reading
-from tracker.store.database import Database, sqlite_path
+from tracker.store import reading, shards
+from tracker.store.database import Database, files_folder
 from tracker.store.recording import Recording, interrupted_night
 
 # A run restarted after midnight keeps its night; the next scheduled run starts a night of its own.
@@ -29,13 +30,14 @@ class Request:
     again: bool = False
     trials: int | None = None
     any_day: bool = False
+    shard: Shard | None = None
 
 
 def measure_night(settings: Settings, request: Request, progress: Progress) -> tuple[Run, list[str]]:
     """The run that was measured or resumed, without its results; and the cases that were due in it."""
     night, here = request.night or settings.today(), machine.this_machine()
     testbed = here.testbed(settings.testbed)
-    logs = sqlite_path(settings.db).parent / "logs"
+    logs = files_folder(settings.db) / "logs"
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
         last_project, _ = reading.latest_names(connection)
@@ -58,6 +60,10 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> t
         if last_project not in ("", run.project):
             progress.note(f"This database last tracked {last_project}. Give {run.project} its own with --db.")
         with Database.open(settings.db, create=True) as database:
+            if shard := request.shard:
+                with database.write() as connection:
+                    shards.put_plan(connection, shards.Plan(shard, tuple(plan.case for plan in plans)))
+                plans = [plan for plan in plans if shard_of(plan.case.name, shard.of) == shard.number]
             pending = tuple(_pending(plan, here, settings, run.night) for plan in plans)
             recording = Recording.begin(database, replace(run, results=pending), request.again)
             name = file_name(f"{run.revision.sha[:12]}-{recording.run_id}")

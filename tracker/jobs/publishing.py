@@ -35,7 +35,7 @@ def publish(
     """Post what is due, oldest first, or `only` one night and line. Returns the comments' addresses."""
     if not database.exists:
         return []
-    with locks.held(database.path.with_name(database.path.name + ".lock"), "posting", progress):
+    with locks.held(database.beside(".lock"), "posting", progress), database.on_one_machine("posting"):
         with database.write() as connection:
             if only:
                 outbox.mark_due(connection, *only)

@@ -20,7 +20,7 @@ from tracker.measure import launch, machine
 from tracker.measure.git import Repository
 from tracker.store import checkpoints, reading
 from tracker.store.checkpoints import Checkpoint, Training
-from tracker.store.database import Database, sqlite_path
+from tracker.store.database import Database, files_folder, name_of
 from tracker.store.recording import Recording
 
 
@@ -55,9 +55,9 @@ class _Trainer:
     progress: Progress
 
     def __post_init__(self) -> None:
-        home, self.today = sqlite_path(self.settings.db).parent, self.settings.today()
+        home, self.today = files_folder(self.settings.db), self.settings.today()
         self.testbed = self.here.testbed(self.settings.testbed)
-        database = sqlite_path(self.settings.db).stem
+        database = name_of(self.settings.db)
         self.root = home / "checkpoints" / file_name(database) / file_name(self.testbed.name)
         self.logs = home / "logs" / str(self.today) / f"train-{time.time_ns()}"
 

@@ -13,13 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracker import reasons
+from tracker.measure import logs
 
 POLL_S = 0.05
 STOP_S = 5  # Actions kills a cancelled job after 7.5 s
 
 _WARDEN = Path(__file__).with_name("warden.py")
 _TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
-_SECRET_NAME = re.compile(r"(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PAT|API_KEY|PRIVATE_KEY)($|_)", re.IGNORECASE)
 # Writing to these files would let a child steer the later steps of the job.
 _WITHHELD = {
     "GITHUB_ENV",
@@ -52,7 +52,7 @@ def child_environment(pass_env: Collection[str] = ()) -> dict[str, str]:
         for name, value in os.environ.items()
         if name not in _TOKENS
         and not any(token in value for token in tokens)
-        and (name in pass_env or not (name in _WITHHELD or _SECRET_NAME.search(name)))
+        and (name in pass_env or not (name in _WITHHELD or logs.SECRET_NAME.search(name)))
     }
 
 
@@ -88,6 +88,7 @@ def run(
             os.close(write_end)
         try:
             while not (ended := select.select([report], [], [], POLL_S)[0]):
+                logs.trim(log)
                 if poll() or time.monotonic() - start > timeout_s:
                     break
         finally:
@@ -96,6 +97,7 @@ def run(
             # A process stuck in the driver cannot be killed; the warden stays behind to reap it.
             with contextlib.suppress(subprocess.TimeoutExpired):
                 warden.wait(STOP_S)
+            logs.mask(log, env)
         words = report.read().split() if ended else []
     code, peak = (int(words[0]), float(words[1])) if words else (warden.returncode or -signal.SIGKILL, None)
     return Exit(code, not ended, time.monotonic() - start, peak)

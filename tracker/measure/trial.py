@@ -11,7 +11,7 @@ from tracker import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.errors import TrackerError
-from tracker.measure import launch, limits, patterns, process, protocol
+from tracker.measure import launch, limits, logs, patterns, process, protocol
 from tracker.measure.conditions import Conditions
 from tracker.measure.gpus import GpuWatch
 
@@ -48,6 +48,8 @@ def run_trial(
             timeout_s=plan.timeout_s,
             poll=poll,
         )
+        for written in started.output.glob("*.jsonl"):
+            logs.mask(written, started.env)
         output = protocol.read(started.output)
         if ended.ok and not output.errors:
             try:

@@ -1,16 +1,19 @@
 """Open, migrate and back up the database, and hand out transactions."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
 from tracker import bundled
 from tracker.errors import ServiceError, TrackerError
+from tracker.store import postgres
 
 LOCK_WAIT_S = 120
 
@@ -18,7 +21,17 @@ Connection = sa.Connection
 
 
 class Database:
-    def __init__(self, path: Path, create: bool) -> None:
+    path: Path | str  # what messages call it
+
+    def __init__(self, path: Path | str, create: bool) -> None:
+        """A file's path, or the address of a PostgreSQL database."""
+        if isinstance(path, str):
+            self.path, self.exists, self._engine = postgres.shown(path), True, postgres.engine(path)
+        else:
+            self._open_file(path, create)
+        self._migrate()
+
+    def _open_file(self, path: Path, create: bool) -> None:
         self.path = path
         # A command that only reads must not leave a database behind at a mistyped path.
         self.exists = create or path.exists()
@@ -34,12 +47,11 @@ class Database:
         url = sa.URL.create("sqlite", database=str(path) if self.exists else ":memory:")
         self._engine = sa.create_engine(url, connect_args={"timeout": LOCK_WAIT_S, "isolation_level": None})
         sa.event.listen(self._engine, "begin", _begin)
-        self._migrate()
 
     @classmethod
     @contextmanager
     def open(cls, path_or_url: str, create: bool = False) -> Iterator["Database"]:
-        database = cls(sqlite_path(path_or_url), create)
+        database = cls(path_or_url if postgres.is_url(path_or_url) else sqlite_path(path_or_url), create)
         try:
             yield database
         finally:
@@ -56,16 +68,32 @@ class Database:
         with self._transaction(writes=True) as connection:
             yield connection
 
+    def beside(self, suffix: str) -> Path:
+        """A file that belongs to the database."""
+        if isinstance(self.path, Path):
+            return self.path.with_name(self.path.name + suffix)
+        return _folder_of_server(self.path) / f"tracker.db{suffix}"
+
+    def on_one_machine(self, doing: str) -> AbstractContextManager[None]:
+        """For what a file lock guards on one machine, where several machines share the database."""
+        return nullcontext() if isinstance(self.path, Path) else postgres.exclusive(self._engine, doing)
+
     def back_up(self, target: Path) -> None:
         """A consistent copy, also while another process writes."""
-        if target.exists() and target.samefile(self.path):
+        if isinstance(self.path, Path) and target.exists() and target.samefile(self.path):
             raise TrackerError(f"{target}: is the database itself. Name another file.")
+        if target.parts[:1] and target.parts[0].endswith(":"):
+            raise TrackerError("A backup is written to a file, not to an address. Name a file.")
         partial = target.with_name(target.name + ".partial")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             partial.unlink(missing_ok=True)
-            with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S)) as source:
-                source.execute("VACUUM INTO ?", [str(partial)])
+            if isinstance(self.path, Path):
+                with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S)) as source:
+                    source.execute("VACUUM INTO ?", [str(partial)])
+            else:
+                with self.read() as connection:
+                    postgres.copy_to_sqlite(connection, partial)
             partial.replace(target)
         except (OSError, sqlite3.Error) as error:
             raise TrackerError(
@@ -83,6 +111,11 @@ class Database:
             raise self._explain(error) from None
 
     def _explain(self, error: DBAPIError) -> Exception:
+        if isinstance(self.path, str) and isinstance(error, OperationalError):
+            problem = str(error.orig).strip().splitlines()[0]
+            return ServiceError(
+                f"{self.path}: {problem}. Check --db and the server; earlier results are kept."
+            )
         name = getattr(error.orig, "sqlite_errorname", "")
         if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
             return TrackerError(f"{self.path}: is corrupt, or not a database. Restore a backup or fix --db.")
@@ -120,7 +153,7 @@ class Database:
         with self._transaction(writes=True, foreign_keys=False) as connection:
             version = self._version(connection, known)  # another process may have been faster
             if version not in (None, known[-1]):
-                self.back_up(self.path.with_name(f"{self.path.name}.format-{version}.bak"))
+                self.back_up(self.beside(f".format-{version}.bak"))
             settings.attributes["connection"] = connection
             command.upgrade(settings, "head")
 
@@ -134,6 +167,24 @@ def _begin(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")
 
 
+def files_folder(path_or_url: str) -> Path:
+    """Where logs, traces and checkpoints go."""
+    if postgres.is_url(path_or_url):
+        return _folder_of_server(postgres.shown(path_or_url))
+    return sqlite_path(path_or_url).parent
+
+
+def name_of(path_or_url: str) -> str:
+    """Tells apart the databases that share a folder."""
+    return "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).stem
+
+
+def _folder_of_server(address: str) -> Path:
+    folder = platformdirs.user_data_path("tracker") / re.sub(r"\W+", "-", address.rpartition("@")[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def sqlite_path(path_or_url: str) -> Path:
     if "://" not in path_or_url:
         return Path(path_or_url)
@@ -142,5 +193,7 @@ def sqlite_path(path_or_url: str) -> Path:
     except (ArgumentError, ValueError):
         url = None
     if url is None or url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise TrackerError("The database must be a file's path or a sqlite:///PATH address. Check --db.")
+        raise TrackerError(
+            "The database must be a file's path, sqlite:///PATH or postgresql://... Check --db."
+        )
     return Path(str(url.database)).absolute()

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from tracker.domain import units
 from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, is_sha
 from tracker.errors import TrackerError
-from tracker.store import memo, schema
+from tracker.store import memo, postgres, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
 from tracker.store.recording import run_values
@@ -106,9 +106,14 @@ class _Merger:
         for table, rows in self.pending.items():
             if rows and isinstance(rows[0], dict):
                 self.connection.execute(table.insert(), rows)
+            elif rows and not self.connection.dialect.positional:
+                self.connection.execute(
+                    table.insert(), [dict(zip(table.c.keys(), row, strict=True)) for row in rows]
+                )
             elif rows:  # tuples in the order of the columns: several times faster
                 self.connection.exec_driver_sql(str(table.insert().compile(self.connection)), rows)
             rows.clear()
+        postgres.catch_up(self.connection, self.last_id)
 
     def _free_attempt(self, attempts: dict[int, _Attempt], first: int, result: Result) -> int | None:
         """The first attempt that has no result for this case; None if one has this very result."""

@@ -63,7 +63,7 @@ def runs(
         .where(table.c.night.between(first, last), table.c.purpose == schema.NIGHTLY)
         .order_by(
             table.c.night,
-            revision.c.position,
+            revision.c.position.nulls_first(),
             revision.c.sha,
             table.c.testbed_id,
             table.c.line,

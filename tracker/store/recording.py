@@ -98,7 +98,7 @@ class Recording:
         values = {
             "environment": json.dumps(dict(environment)),
             "build_error": failure and failure.reason,
-            "build_log": failure and failure.log_tail,
+            "build_log": failure and failure.log_tail.replace("\0", ""),  # PostgreSQL refuses it
         }
         with self.database.write() as connection:
             connection.execute(schema.run.update().filter_by(id=self.run_id).values(values))

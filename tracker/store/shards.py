@@ -1,0 +1,76 @@
+"""What a shard's database says beside its results: the whole night's plan, and its trials."""
+
+import json
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+import sqlalchemy as sa
+
+from tracker.domain.results import Case, Run, Sample, Status, Testbed, Trial
+from tracker.domain.shards import Shard
+from tracker.store import memo, schema
+from tracker.store.database import Connection
+
+_KEY = "shard plan"
+
+
+@dataclass(frozen=True)
+class Plan:
+    shard: Shard
+    cases: tuple[Case, ...]  # of all shards, so that any one of them can say what a dead one owed
+
+
+def put_plan(connection: Connection, plan: Plan) -> None:
+    memo.put(connection, _KEY, json.dumps([plan.shard, [asdict(case) for case in plan.cases]]))
+
+
+def plan(connection: Connection) -> Plan | None:
+    if (text := memo.get(connection, _KEY)) is None:
+        return None
+    shard, cases = json.loads(text)
+    return Plan(Shard(*shard), tuple(Case(**case) for case in cases))
+
+
+def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
+    """Of every attempt at the run, by the case's name."""
+    table, sample = schema.trial, schema.sample
+    query = (
+        sa.select(table, schema.case.c.name)
+        .join_from(table, schema.case)
+        .join(schema.run)
+        .join(schema.revision)
+        .join(schema.testbed)
+        .where(schema.run.c.night == run.night, schema.revision.c.sha == run.revision.sha)
+        .where(schema.testbed.c.name == run.testbed.name, schema.run.c.line == run.line)
+    )
+    own = sa.select(sample).where(sample.c.trial_id.in_(query.with_only_columns(table.c.id)))
+    samples = {
+        trial_id: tuple(Sample(row.metric, row.value, row.warmup) for row in rows)
+        for trial_id, rows in groupby(
+            connection.execute(own.order_by("trial_id", "number")), lambda row: row.trial_id
+        )
+    }
+    found: dict[str, list[Trial]] = {}
+    for row in connection.execute(query.order_by(table.c.id)):
+        trial = Trial(
+            Status(row.status),
+            row.reason,
+            samples.get(row.id, ()),
+            row.duration_s,
+            row.log,
+            json.loads(row.details),
+        )
+        found.setdefault(row.name, []).append(trial)
+    return found
+
+
+def last_testbed(connection: Connection, case: str) -> Testbed | None:
+    """Where the case last had a figure."""
+    query = (
+        sa.select(*schema.testbed.c["name", "fingerprint"])
+        .join_from(schema.series, schema.testbed)
+        .join(schema.case)
+        .where(schema.case.c.name == case)
+    )
+    row = connection.execute(query.order_by(schema.series.c.id.desc()).limit(1)).first()
+    return Testbed(*row) if row else None
