@@ -10,7 +10,8 @@ from functools import cache
 ENGLISH = {
     "no_gpu": "this machine has no GPU",
     "few_gpus": "needs {wanted} GPUs; this machine has {found}",
-    "many_nodes": "needs {wanted} nodes; the tracker runs on one",
+    "many_nodes": "needs {wanted} nodes; set up Slurm in the settings",
+    "queued": "Slurm did not start it within {seconds} s",
     "has_gpu": "stands in for the GPU cases on a machine with no GPU",
     "no_cuda": "the torch under test cannot use this machine's GPUs",
     "no_bf16": "this GPU has no BF16 or TF32 units",

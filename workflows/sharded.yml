@@ -1,5 +1,5 @@
-# The night on several GPU machines, in place of nightly.yml. Label the runners shard-1, shard-2, ..., and
-# the one that keeps the database tracker-main. Set TRACKER_SOURCE as for nightly.yml.
+# The night on several GPU machines, in place of nightly.yml. Label the runners shard-1, shard-2, ...
+# Set TRACKER_SOURCE as for nightly.yml.
 #
 # Never add a pull_request trigger: it would run a stranger's code on your GPU machines.
 name: nightly
@@ -66,7 +66,7 @@ jobs:
     name: Merge and report
     needs: shard
     if: always()
-    runs-on: [self-hosted, linux, "${{ 'tracker-main' }}"]
+    runs-on: [self-hosted, linux]  # add the label of the machine that keeps the database
     permissions:
       actions: read  # fetch the shards
       contents: read  # read tracker.yaml

@@ -1,12 +1,13 @@
 """Runs to series: which result counts, in what order, and what came before it."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import groupby, takewhile
 from statistics import median
 from typing import NamedTuple
 
+from tracker.analysis.window import Window
 from tracker.domain.day import Previous, SeriesKey
 from tracker.domain.incidents import Place
 from tracker.domain.results import UNMEASURED, Run
@@ -20,7 +21,7 @@ class Reading(NamedTuple):
 
 def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
     """One run for each night, commit and testbed, with each case as it was last measured."""
-    for _, group in itertools.groupby(runs, lambda run: (run.night, run.revision.sha, run.testbed, run.line)):
+    for _, group in groupby(runs, lambda run: (run.night, run.revision.sha, run.testbed, run.line)):
         attempts = list(group)
         if len(attempts) == 1:
             yield attempts[0]
@@ -46,28 +47,34 @@ def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
     return series
 
 
-def previous_points(tonight: Sequence[Run], history: Iterable[Run]) -> dict[tuple[SeriesKey, str], Previous]:
-    """Each point's predecessor: the previous commit's, or else the same commit's on an earlier night."""
-    earlier = series_of(history)
+def previous_points(window: Window, *others: Window) -> dict[tuple[SeriesKey, str], Previous]:
+    """What came before each of tonight's points: the previous commit's, or else its own on an earlier night.
+
+    `others` are the windows of further lines to look in.
+    """
     found = {}
-    for key, readings in series_of(tonight).items():
-        for run, place, _ in readings:
-            before = [reading for reading in earlier.get(key, ()) if reading.place.is_before(place)]
-            before = [reading for reading in before if reading.run.revision.sha != run.revision.sha] or before
+    for key, entries in window.series.items():
+        earlier = [*entries, *(entry for other in others for entry in other.series.get(key, ()))]
+        for place, run, *_ in takewhile(
+            lambda entry: entry.place.night == window.nights[-1], reversed(entries)
+        ):
+            before = [entry for entry in earlier if entry.place.is_before(place)]
+            before = [entry for entry in before if entry.place.sha != place.sha] or before
             if before:
-                known = all(reading.run.revision.position is not None for reading in before)
-                last = max(_place(reading.run, known) for reading in before)
-                tied = [reading for reading in before if _place(reading.run, known) == last]
-                value = median(reading.value for reading in tied)
-                found[key, run.revision.sha] = Previous(value, tied[-1].run.revision.sha)
+                known = all(entry.place.position is not None for entry in before)
+                ranks = [_rank(entry.place.night, entry.place.position, known) for entry in before]
+                last = max(ranks)
+                tied = [entry for entry, rank in zip(before, ranks, strict=True) if rank == last]
+                found[key, run.revision.sha] = Previous(
+                    median(entry.value for entry in tied), tied[-1].place.sha
+                )
     return found
 
 
 def in_order(runs: Sequence[Run]) -> list[Run]:
     known = all(run.revision.position is not None for run in runs)
-    return sorted(runs, key=lambda run: _place(run, known))
+    return sorted(runs, key=lambda run: _rank(run.night, run.revision.position, known))
 
 
-def _place(run: Run, git_knows_all: bool) -> tuple[int, date, int]:
-    position = run.revision.position or 0
-    return (position if git_knows_all else 0, run.night, position)
+def _rank(night: date, position: int | None, git_knows_all: bool) -> tuple[int, date, int]:
+    return ((position or 0) if git_knows_all else 0, night, position or 0)

@@ -30,6 +30,7 @@ _Slot = tuple[deque[Entry], dict[tuple[str, str, str], deque[Entry]]]
 class Window:
     def __init__(self) -> None:
         self.nights: deque[date] = deque()
+        self.runs: deque[Sequence[Run]] = deque(maxlen=NIGHTS)  # of each night
         self.tonight: Sequence[Run] = ()
         self.cases: dict[CaseKey, deque[Entry]] = {}  # those that passed or failed
         self.failed: set[CaseKey] = set()  # on any night so far
@@ -39,6 +40,7 @@ class Window:
 
     def add(self, night: date, runs: Sequence[Run]) -> None:
         self.nights.append(night)
+        self.runs.append(runs)
         self.tonight = runs
         if len(self.nights) > NIGHTS:
             oldest = self.nights.popleft()

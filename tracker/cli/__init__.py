@@ -4,6 +4,7 @@ Commands import what they need when they run, so that `--help` is quick.
 """
 
 import contextlib
+import errno
 import gc
 import io
 import signal
@@ -14,7 +15,7 @@ import typer
 
 from tracker import __version__
 from tracker.cli import data, incidents, measuring, output, reports, searching
-from tracker.errors import TrackerError
+from tracker.errors import ServiceError, TrackerError
 
 app = typer.Typer(
     name="tracker",
@@ -62,6 +63,14 @@ def main() -> None:
     except TrackerError as error:
         output.tell(f"error: {error}")
         sys.exit(error.exit_code)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        where = f" at {error.filename}" if error.filename else ""
+        output.tell(
+            f"error: the disk is full{where}. Finished cases are kept. Free some space and run it again."
+        )
+        sys.exit(ServiceError.exit_code)
     except SystemExit as stop:
         if stop.code in (128 + signal.SIGINT, 128 + signal.SIGTERM):
             with contextlib.suppress(OSError):

@@ -113,6 +113,12 @@ class GitHubSettings(Model):
     max_wait_s: float = Field(default=120, ge=0)
 
 
+class SlurmSettings(Model):
+    options: OneOrMore[Name] = Field(default_factory=list)
+    gpus_per_node: Whole = Field(default=0, ge=0)
+    queue_timeout_s: float = Field(default=6 * 3600, gt=0)
+
+
 class Settings(Model):
     project: Name | None = None
     repo: Path | None = None
@@ -134,6 +140,8 @@ class Settings(Model):
     db: Name = Field(default_factory=lambda: str(data_folder() / "tracker.db"))
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tracker"))
     lock: Path = Path("/tmp/tracker-measuring.lock")  # not TMPDIR: every user of the box must agree on it
+    launcher: Annotated[Literal["local", "slurm"], BeforeValidator(lower_case)] = "local"
+    slurm: SlurmSettings = Field(default_factory=SlurmSettings)
     busy_wait_s: float = Field(default=600, ge=0)
     disturbed_repeats: Whole = Field(default=2, ge=0)
     shared_gpu: bool = False

@@ -85,5 +85,10 @@ class CasePlan:
             return self.topology.ranks
         return int("gpu" in self.needs.machine)
 
+    @property
+    def processes(self) -> int | None:
+        """On each node, where the tracker starts them itself."""
+        return self.topology.ranks if self.topology and self.workload else None
+
     def runs_on(self, night: date) -> bool:
         return not self.days or night.weekday() in self.days

@@ -24,14 +24,37 @@ NIGHTS_AT_ONCE = 60  # in one transaction: others wait for it, and an interrupte
 
 def incidents_on(database: Database, settings: Settings, night: date) -> list[Incident]:
     """In every state, as known on that night."""
+    return _analysed(database, settings, night)[0]
+
+
+def as_known_on(
+    database: Database, settings: Settings, night: date, line: str
+) -> tuple[list[Incident], Window]:
+    """The incidents, which only the tracked line has, and the nights up to this one."""
+    incidents, window = ([], None) if line else _analysed(database, settings, night)
+    return incidents, window or window_up_to(database, settings, night, line)
+
+
+def window_up_to(database: Database, settings: Settings, night: date, line: str) -> Window:
+    window = Window()
+    with database.read() as connection, _collector_paused():
+        for each, runs in nights_up_to(connection, settings, night, night, line):
+            window.add(each, runs)
+    return window
+
+
+def _analysed(database: Database, settings: Settings, night: date) -> tuple[list[Incident], Window | None]:
+    """With the window that a replay ended on, which saves reading it again."""
+    window = None
     method = repr((METHOD, sorted(settings.aliases.items()), sorted(settings.default_floors().items())))
     while True:
         with database.read() as connection:
             if not _left(connection, method, night):
-                return stored.as_of(connection, night)
+                return stored.as_of(connection, night), window
         with database.write() as connection, _collector_paused():
             if left := _left(connection, method, night)[:NIGHTS_AT_ONCE]:
-                _replay(connection, settings, left[0], left[-1])
+                window = None  # or two would be in memory
+                window = _replay(connection, settings, left[0], left[-1])
                 stored.mark_analysed(connection, left[-1] + timedelta(1), method)
 
 
@@ -86,7 +109,7 @@ def _left(connection: Connection, method: str, last: date) -> list[date]:
     return [night for night in reading.nights(connection) if first <= night <= last]
 
 
-def _replay(connection: Connection, settings: Settings, first: date, last: date) -> None:
+def _replay(connection: Connection, settings: Settings, first: date, last: date) -> Window:
     stored.rewind(connection, first)
     ledger = Ledger(
         stored.as_of(connection, first),
@@ -99,3 +122,4 @@ def _replay(connection: Connection, settings: Settings, first: date, last: date)
         window.add(night, runs)
         if night >= first:
             stored.save(connection, night, ledger.advance(window))
+    return window

@@ -10,13 +10,12 @@ from tracker.domain.findings import Finding
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.results import Case, Result
 from tracker.errors import TrackerError, suggest
-from tracker.jobs import analysing, investigating
+from tracker.jobs import analysing, investigating, planning
 from tracker.jobs.explaining import explained
 from tracker.jobs.globs import name_matches
 from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
 from tracker.jobs.progress import Progress
-from tracker.measure import machine
 from tracker.measure.git import Repository
 from tracker.store import reading
 from tracker.store.database import Database
@@ -44,7 +43,7 @@ def bisect_incident(settings: Settings, number: int, again: bool, progress: Prog
             raise TrackerError(f"Incident {number} is {what}. Use --good and --bad to search its commits.")
         if incident.good is None or incident.good.sha != incident.bad.sha:
             repository_of(settings)
-        here = machine.this_machine().testbed(settings.testbed)
+        here = planning.machine_for(settings).testbed(settings.testbed)
         if incident.fingerprint and (incident.testbed, incident.fingerprint) != (here.name, here.fingerprint):
             raise TrackerError(
                 f"Incident {number} is on {incident.testbed}, and this is {here.name}. Run it there."

@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker import reasons
@@ -17,7 +17,6 @@ from tracker.jobs import subject as subjects
 from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
-from tracker.measure import machine
 from tracker.store.database import files_folder
 
 
@@ -42,22 +41,24 @@ class Lab:
     progress: Progress
     scratch: Path
     deadline: float
-    here: machine.Machine = field(default_factory=machine.this_machine)
 
     def __post_init__(self) -> None:
         self.home = files_folder(self.settings.db)
         self.logs = self.home / "logs" / str(self.settings.today()) / f"search-{time.time_ns()}"
         self.patience = Patience.of(self.settings, self.progress)
-        self.trials = 0
+        self.here, self.trials = planning.machine_for(self.settings), 0
         self._commits: dict[str, _Commit | Unmeasurable] = {}
 
     @classmethod
     @contextmanager
     def open(cls, settings: Settings, progress: Progress) -> Iterator["Lab"]:
         """Holds the machine, and starts the budget."""
+        slurm = planning.machine_for(settings).slurm
         with (
             locks.held(settings.lock, "measuring on this machine", progress, urgent=True),
-            tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as scratch,
+            tempfile.TemporaryDirectory(
+                prefix="tracker-", dir=slurm.shared if slurm else None, ignore_cleanup_errors=True
+            ) as scratch,
         ):
             yield cls(settings, progress, Path(scratch), time.monotonic() + settings.search_budget_s)
 
@@ -108,7 +109,12 @@ class Lab:
         self.trials += 1
         logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
         bench = Bench(
-            self._ready(sha).subject.workspace, self.here.gpus, self.settings.data, logs, self.patience
+            self._ready(sha).subject.workspace,
+            self.here.own_gpus,
+            self.settings.data,
+            logs,
+            self.patience,
+            self.here.slurm,
         )
         cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
         results, _ = bench.measure(plan, cache, profile=profile)

@@ -17,6 +17,7 @@ from tracker.domain.results import Result, Sample, Status, Trial
 from tracker.jobs.progress import Progress
 from tracker.measure import conditions, datasets, git, launch, limits
 from tracker.measure.gpus import Gpu
+from tracker.measure.slurm import Slurm
 from tracker.measure.trial import run_trial
 from tracker.measure.workspace import Workspace
 from tracker.readers import detect
@@ -66,6 +67,7 @@ class Bench:
     data: Mapping[str, Path]
     logs: Path
     patience: Patience = field(default_factory=Patience)
+    slurm: Slurm | None = None
 
     def measure(
         self,
@@ -86,9 +88,13 @@ class Bench:
             return [Result(plan.case, Status.FAILED, reasons.say("data_failed", text=error))], []
         beside = plan.suite_file.parent
         folder = self.workspace.checkout or (plan.command and git.work_tree_of(beside)) or beside
-        with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as fresh:
+        with tempfile.TemporaryDirectory(
+            prefix="tracker-", dir=self.slurm.shared if self.slurm else None, ignore_cleanup_errors=True
+        ) as fresh:
             cache, shared = compile_cache or Path(fresh), self.patience.shared_gpu
-            setting = launch.Setting(self.workspace, folder, self.gpus, cache, data, stretch, profile, shared)
+            setting = launch.Setting(
+                self.workspace, folder, self.gpus, cache, data, stretch, profile, shared, self.slurm
+            )
             trials, inner = self._trials(plan, setting, starts_cold=compile_cache is None)
         result = summarise(plan.case, (source.metric for source in plan.metrics), trials)
         results = [result]

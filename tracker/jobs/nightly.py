@@ -35,7 +35,7 @@ class Request:
 
 def measure_night(settings: Settings, request: Request, progress: Progress) -> tuple[Run, list[str]]:
     """The run that was measured or resumed, without its results; and the cases that were due in it."""
-    night, here = request.night or settings.today(), machine.this_machine()
+    night, here = request.night or settings.today(), planning.machine_for(settings)
     testbed = here.testbed(settings.testbed)
     logs = files_folder(settings.db) / "logs"
     # A bad database is refused here, before a long set-up.
@@ -110,7 +110,9 @@ def _measure(
         f"{len(runnable)} to measure, {len(recording.left) - len(runnable)} skipped."
     )
     progress.planned(len(runnable))
-    bench = Bench(subject.workspace, here.gpus, settings.data, logs, Patience.of(settings, progress))
+    bench = Bench(
+        subject.workspace, here.own_gpus, settings.data, logs, Patience.of(settings, progress), here.slurm
+    )
     for plan in runnable:
         progress.started(plan.case.name)
         results, trials = bench.measure(plan)

@@ -14,6 +14,7 @@ from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
 from tracker.measure.git import Repository
+from tracker.measure.slurm import Slurm
 from tracker.measure.workspace import Workspace
 
 
@@ -28,7 +29,7 @@ def plan(settings: Settings, only: Sequence[str], progress: Progress) -> list[Pl
     """Reads the suites as they are in the working tree, and builds nothing."""
     root = Repository.open(settings.repo).root if settings.repo else None
     plans = load_plans(settings, only, root, root, progress)
-    here = machine.this_machine()
+    here = machine_for(settings)
     workspace = workspace_for(settings, root)
     software = machine.probe(workspace.python, workspace.env, plans, here)
     if software.error:
@@ -46,6 +47,15 @@ def lacking_data(plan: CasePlan, settings: Settings) -> str | None:
     if plan.data and not plan.data.make and plan.data.name not in settings.data:
         return reasons.say("no_data", text=f"data.{plan.data.name}")
     return None
+
+
+def machine_for(settings: Settings) -> machine.Machine:
+    """Where trials run. A `testbed` in the settings says that Slurm's nodes are alike, and any will do."""
+    if settings.launcher == "local":
+        return machine.this_machine()
+    own = settings.slurm
+    slurm = Slurm(settings.cache / "jobs", tuple(own.options), own.queue_timeout_s, own.gpus_per_node)
+    return machine.compute_node(slurm, stay=settings.testbed is None)
 
 
 def workspace_for(settings: Settings, checkout: Path | None) -> Workspace:

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from tracker.analysis import history, outlook
-from tracker.analysis.window import Window
 from tracker.config.settings import GITHUB_API, Settings
 from tracker.domain.day import Day, Gaps
 from tracker.errors import TrackerError, suggest
@@ -56,16 +55,9 @@ def night_to_check(database: Database, settings: Settings) -> date:
 
 def load_day(database: Database, settings: Settings, night: date, line: str) -> Day:
     """As it was known on that night. Another branch has no incidents; it is set against the tracked one."""
-    incidents = () if line else tuple(analysing.incidents_on(database, settings, night))
-    window, runs = Window(), []
-    with database.read() as connection:
-        for each, of_night in analysing.nights_up_to(connection, settings, night, night, line):
-            window.add(each, of_night)
-            runs += of_night
-        if line:
-            runs += [
-                run for _, some in analysing.nights_up_to(connection, settings, night, night) for run in some
-            ]
+    incidents, window = analysing.as_known_on(database, settings, night, line)
+    others = [analysing.window_up_to(database, settings, night, "")] if line else []
+    runs = [run for each in (window, *others) for of_night in each.runs for run in of_night]
     if night not in window.nights:
         window.add(night, [])
     url = settings.repo_url or next(
@@ -83,9 +75,9 @@ def load_day(database: Database, settings: Settings, night: date, line: str) -> 
     return Day(
         night=night,
         runs=tonight,
-        previous=history.previous_points(tonight, runs),
+        previous=history.previous_points(window, *others),
         trends={} if line else outlook.trends(window, incidents),
-        incidents=incidents,
+        incidents=tuple(incidents),
         derived=tuple(outlook.derived(tonight)),
         gaps=Gaps() if line else outlook.gaps(window),
         repo_url=url,

@@ -30,7 +30,7 @@ def train(
     """Returns the run that took the last result, if any case ended."""
     with Database.open(settings.db):
         pass  # a bad database is refused now, not after hours
-    here, deadline = machine.this_machine(), time.monotonic() + settings.train_budget_s
+    here, deadline = planning.machine_for(settings), time.monotonic() + settings.train_budget_s
     with locks.held(settings.lock, "measuring on this machine", progress):
         trainer = _Trainer(settings, here, deadline, progress)
         subject = trainer.subject_for(only, again)
@@ -117,7 +117,12 @@ class _Trainer:
         settings, progress, run = self.settings, self.progress, None
         built = subjects.make_ready(subject, plans, self.here, settings, self.logs / "build.log", progress)
         bench = Bench(
-            subject.workspace, self.here.gpus, settings.data, self.logs, Patience.of(settings, progress)
+            subject.workspace,
+            self.here.own_gpus,
+            settings.data,
+            self.logs,
+            Patience.of(settings, progress),
+            self.here.slurm,
         )
         progress.note(f"Training {subject.project} {subject.revision.sha[:7]} on {self.testbed.name}.")
         progress.planned(len(plans))

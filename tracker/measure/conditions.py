@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import pynvml
 
 from tracker import reasons
-from tracker.domain.plans import CasePlan
 from tracker.measure.gpus import Gpu
 
 EVERY_S = 0.25
@@ -37,11 +36,10 @@ def is_busy(gpus: Sequence[Gpu]) -> bool:
 
 
 class Conditions:
-    """Made just before the launch. Only a case that asks for a GPU is watched."""
+    """Made just before the launch. `ranks` is how many processes the trial will put on the GPUs."""
 
-    def __init__(self, gpus: Sequence[Gpu], plan: CasePlan) -> None:
-        self.gpus = gpus if plan.gpus else ()
-        self.ranks = plan.topology.ranks if plan.topology and plan.workload else None
+    def __init__(self, gpus: Sequence[Gpu], ranks: int | None) -> None:
+        self.gpus, self.ranks = gpus, ranks
         self.before = {pid for gpu in self.gpus for pid in _pids(gpu)}
         self.own: set[int] = set()
         self.readings: list[Reading] = []

@@ -10,8 +10,10 @@ from pathlib import Path
 from tracker import bundled, placeholders
 from tracker.domain.plans import CasePlan
 from tracker.measure.gpus import Gpu
+from tracker.measure.slurm import Slurm
 from tracker.measure.workspace import Workspace
 
+RENDEZVOUS = "--where-the-nodes-meet"  # each node's agent puts its own words in place of this
 ONE_RANK = {
     **dict.fromkeys(("RANK", "LOCAL_RANK", "GROUP_RANK", "ROLE_RANK"), "0"),
     **dict.fromkeys(("WORLD_SIZE", "LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE", "ROLE_WORLD_SIZE"), "1"),
@@ -40,6 +42,7 @@ class Setting:
     stretch: Stretch | None = None
     profile: Path | None = None  # a folder for a profile of a few steps
     shared_gpu: bool = False  # other processes on it are expected
+    slurm: Slurm | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,9 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         "checkpoint": setting.stretch and str(setting.stretch.checkpoint),
         "profile": setting.profile and str(setting.profile),
         "stop": str(stop),
+        "gpus": plan.gpus,
+        "ranks": plan.processes,
+        "shared_gpu": setting.shared_gpu,
         "launched_at": time.time(),
     }
     (scratch / "trial.json").write_text(json.dumps(spec))
@@ -86,7 +92,9 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         "TORCHINDUCTOR_CACHE_DIR": str(setting.compile_cache / "inductor"),
         "TRITON_CACHE_DIR": str(setting.compile_cache / "triton"),
     }
-    if topology or gpus:
+    if setting.slurm:
+        env.pop("CUDA_VISIBLE_DEVICES", None)  # Slurm sets it
+    elif topology or gpus:
         # By UUID, so that the GPUs used are the GPUs watched: CUDA and NVML number them differently.
         env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu.uuid for gpu in gpus)
     if topology and plan.workload:
@@ -104,7 +112,15 @@ def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
         # -P's effect, for any Python: `-m` would put the checkout first on the path, and a checkout of
         # PyTorch would then shadow the torch that was built from it.
         torchrun = "import sys; del sys.path[0]; from torch.distributed.run import main; main()"
-        ranks = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={topology.ranks}"]
+        alone, together = (
+            ["--standalone", "--local-addr=127.0.0.1"],
+            [f"--nnodes={topology.nodes}", RENDEZVOUS],
+        )
+        ranks = [*(alone if topology.nodes == 1 else together), f"--nproc-per-node={topology.ranks}"]
         command = [python, "-c", torchrun, *ranks, "--log-dir", str(scratch / "torchrun"), str(plan.workload)]
+    if setting.slurm:
+        command, env = setting.slurm.job(
+            topology.nodes if topology else 1, plan.gpus, scratch, ["run", *command], env
+        )
     results = setting.folder / placeholders.fill(plan.results, values) if plan.results else None
     return Launch(command, env, gpus, output, results, stop)

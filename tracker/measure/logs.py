@@ -25,7 +25,7 @@ _SHAPES = (
 
 def trim(log: Path) -> None:
     """While it is being appended to. A flood would otherwise fill the disk."""
-    if log.stat().st_size > MOST_BYTES:
+    if _size(log) > MOST_BYTES:
         with log.open("r+b") as file:
             file.seek(-KEPT_BYTES, os.SEEK_END)
             end = file.read(KEPT_BYTES)
@@ -41,7 +41,7 @@ def mask(path: Path, env: Mapping[str, str]) -> None:
     known = [
         re.escape(os.fsencode(line)) for line in sorted(lines, key=len, reverse=True) if len(line) >= SHORTEST
     ]
-    if not path.stat().st_size:
+    if not _size(path):
         return
     # One pattern at a time: each then starts with fixed text, which is many times faster to look for.
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
@@ -51,3 +51,10 @@ def mask(path: Path, env: Mapping[str, str]) -> None:
         for pattern in found:
             content = re.sub(pattern, b"://" + MASK + b"@" if pattern.startswith(b"://") else MASK, content)
         path.write_bytes(content)
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:  # someone cleared the logs meanwhile
+        return 0

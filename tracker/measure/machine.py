@@ -9,6 +9,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from tracker import bundled, reasons
@@ -16,6 +17,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Testbed
 from tracker.measure import process
 from tracker.measure.gpus import Gpu, driver_version, visible_gpus
+from tracker.measure.slurm import Slurm
 
 PROBE_TIMEOUT_S = 300
 
@@ -26,13 +28,21 @@ class Machine:
     cpu: str
     cores: int
     driver: str | None
+    kernel: str = field(default_factory=platform.release)
+    name: str = field(default_factory=platform.node)
+    slurm: Slurm | None = None  # if this is a compute node, how to reach it
+
+    @property
+    def own_gpus(self) -> tuple[Gpu, ...]:
+        """Those that this process can watch."""
+        return () if self.slurm else self.gpus
 
     def testbed(self, name: str | None) -> Testbed:
         gpus = [f"{count}× {model}" for model, count in sorted(Counter(g.name for g in self.gpus).items())]
-        return Testbed(name or platform.node() or "localhost", ", ".join([*gpus, self.cpu]))
+        return Testbed(name or self.name or "localhost", ", ".join([*gpus, self.cpu]))
 
     def environment(self) -> dict[str, str]:
-        facts = {"cores": str(self.cores), "kernel": platform.release()}
+        facts = {"cores": str(self.cores), "kernel": self.kernel}
         if self.gpus:
             facts["driver"] = self.driver or "unknown"
             facts["gpu_mib"] = f"{min(gpu.total_mib for gpu in self.gpus):.0f}"
@@ -55,6 +65,14 @@ def this_machine() -> Machine:
     return Machine(gpus, _cpu_model(), cores, driver_version() if gpus else None)
 
 
+@cache
+def compute_node(slurm: Slurm, stay: bool) -> Machine:
+    """One that Slurm hands out. With `stay`, every later job includes that very node."""
+    facts, tied = slurm.describe(process.child_environment())
+    gpus = tuple(Gpu(uuid, name, total_mib, None) for uuid, name, total_mib in facts.pop("gpus"))
+    return Machine(gpus, **facts, slurm=tied if stay else slurm)
+
+
 def _cpu_model() -> str:
     info = Path("/proc/cpuinfo")
     match = re.search(r"^model name\s*:(.+)$", info.read_text(), re.MULTILINE) if info.exists() else None
@@ -63,7 +81,7 @@ def _cpu_model() -> str:
 
 def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machine: Machine) -> Software:
     words = sorted({module for plan in plans for group in plan.needs.modules for module in group})
-    if machine.gpus and any(plan.workload for plan in plans):
+    if machine.own_gpus and any(plan.workload for plan in plans):
         words.append("--import-torch")
     with tempfile.TemporaryDirectory(prefix="tracker-") as scratch:
         output, log = Path(scratch, "facts.json"), Path(scratch, "log")
@@ -87,7 +105,7 @@ def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machin
 def lacking_hardware(plan: CasePlan, machine: Machine) -> str | None:
     """Why no revision could run the case here, if so."""
     gpus = plan.gpus
-    if plan.topology and plan.topology.nodes > 1:
+    if plan.topology and plan.topology.nodes > 1 and not machine.slurm:
         return reasons.say("many_nodes", wanted=plan.topology.nodes)
     if gpus and not machine.gpus:
         return reasons.say("no_gpu")

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from tracker import reasons
 from tracker.measure import logs
@@ -64,10 +65,12 @@ def run(
     log: Path,
     timeout_s: float,
     poll: Callable[[], bool | None] = lambda: None,
+    output_to: BinaryIO | None = None,
 ) -> Exit:
     """Append the command's output to `log`. When this returns or raises, all its processes have ended.
 
-    `poll` is called meanwhile, and can end it early, as a time-out would, by returning True.
+    `poll` is called meanwhile, and can end it early, as a time-out would, by returning True. With
+    `output_to`, the output goes there instead, as it comes.
     """
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
@@ -79,8 +82,8 @@ def run(
                 cwd=cwd,
                 env=env,
                 stdin=subprocess.PIPE,
-                stdout=output,
-                stderr=output,
+                stdout=output_to or output,
+                stderr=output_to or output,
                 pass_fds=[write_end],
                 start_new_session=True,
             )

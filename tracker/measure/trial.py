@@ -1,10 +1,11 @@
 """Run one trial in a fresh process and decide how it ended."""
 
+import math
 import re
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker import reasons
@@ -14,6 +15,7 @@ from tracker.errors import TrackerError
 from tracker.measure import launch, limits, logs, patterns, process, protocol
 from tracker.measure.conditions import Conditions
 from tracker.measure.gpus import GpuWatch
+from tracker.measure.slurm import Queue
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
 OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
@@ -29,25 +31,37 @@ def run_trial(
 ) -> Trial:
     """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
     log.unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(prefix="tracker-", ignore_cleanup_errors=True) as scratch:
+    slurm = setting.slurm
+    with tempfile.TemporaryDirectory(
+        prefix="tracker-", dir=slurm.shared if slurm else None, ignore_cleanup_errors=True
+    ) as scratch:
         started = launch.prepare(plan, setting, Path(scratch))
         watch, oom_kills = GpuWatch(started.gpus), _oom_kills()
-        stale, conditions = _stamp(started.results), Conditions(started.gpus, plan)
+        stale, conditions = (
+            _stamp(started.results),
+            Conditions(started.gpus if plan.gpus else (), plan.processes),
+        )
+        queue = Queue(Path(scratch), plan.timeout_s, slurm.queue_timeout_s) if slurm else None
         pause = _Pause(setting.stretch, started.stop)
 
         def poll() -> bool:
             watch.poll()
             conditions.poll()
-            return pause.is_overdue()
+            return pause.is_overdue() or (queue is not None and queue.is_overdue())
 
         ended = process.run(
             started.command,
             cwd=setting.folder,
             env=started.env,
             log=log,
-            timeout_s=plan.timeout_s,
+            timeout_s=math.inf if queue else plan.timeout_s,
             poll=poll,
         )
+        if queue and ended.timed_out and queue.started_at is None:
+            return Trial(
+                Status.MISSING, reasons.say("queued", seconds=f"{queue.queue_timeout_s:g}"), log=str(log)
+            )
+        ended = replace(ended, duration_s=ended.duration_s - (queue.waited_s() if queue else 0))
         for written in started.output.glob("*.jsonl"):
             logs.mask(written, started.env)
         output = protocol.read(started.output)
@@ -65,9 +79,13 @@ def run_trial(
     details |= conditions.details(output.warm_at, output.ended_at, setting.shared_gpu)
     if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
         return Trial(Status.MISSING, reasons.say("paused"), (), ended.duration_s, str(log), details)
-    samples = output.samples + [Sample(name, value) for name, value in output.peaks.items() if name != "rss"]
+    samples = output.samples + [
+        Sample(name, value) for name, value in output.peaks.items() if name not in ("rss", "gpu")
+    ]
     if not any(sample.metric == "memory" for sample in samples):
-        source, memory = _memory(plan, watch, output.peaks.get("rss", ended.peak_rss_mib))
+        source, memory = _memory(
+            plan, watch, output.peaks.get("gpu"), output.peaks.get("rss", ended.peak_rss_mib)
+        )
         samples += [] if memory is None else [Sample("memory", memory)]
         details["memory_source"] = source
     failure = _failure(plan, ended, output, log, _oom_kills() > oom_kills) or _unusable(plan, samples)
@@ -97,8 +115,10 @@ def _stamp(path: Path | None) -> int | None:
     return path.stat().st_mtime_ns if path and path.is_file() else None
 
 
-def _memory(plan: CasePlan, watch: GpuWatch, rss_mib: float | None) -> tuple[str, float | None]:
-    peak = watch.peak_mib()
+def _memory(
+    plan: CasePlan, watch: GpuWatch, on_nodes: float | None, rss_mib: float | None
+) -> tuple[str, float | None]:
+    peak = watch.peak_mib() if on_nodes is None else on_nodes
     if plan.topology:
         on_gpu = plan.topology.on_gpu
     else:

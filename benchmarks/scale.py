@@ -1,0 +1,56 @@
+"""A night's analysis and report, after years and a tenth of them: python benchmarks/scale.py [NIGHTS]"""
+
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from tracker.config.settings import Settings
+from tracker.domain.metrics import BUILT_IN
+from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.jobs.analysing import incidents_on
+from tracker.store import memo, merging
+from tracker.store.database import Database
+
+CASES, FIRST = 1000, date(2023, 1, 1)
+METRICS = [BUILT_IN[name] for name in ("memory", "throughput", "latency")]
+
+
+def runs(nights: int) -> Iterator[Run]:
+    draw, cases = random.Random(0), [Case(f"Model{n % 20}_ddp_dlperf_b{n}_1n1g") for n in range(CASES)]
+    for night in range(nights):
+        results = tuple(
+            Result(case, Status.OK, "", tuple(Point(metric, draw.gauss(1000, 5)) for metric in METRICS))
+            for case in cases
+        )
+        yield Run(FIRST + timedelta(night), Revision(f"{night:07x}"), Testbed("box"), results=results)
+
+
+def main() -> None:
+    most = int(sys.argv[1]) if len(sys.argv) > 1 else 3 * 365
+    for nights in (most // 10, most):
+        with tempfile.TemporaryDirectory() as folder:
+            with Database.open(f"{folder}/t.db", create=True) as database:
+                with database.write() as connection:
+                    merging.merge(connection, runs(nights))
+                incidents_on(database, Settings(), FIRST)
+                with database.write() as connection:  # as if the nights before the last had been analysed
+                    memo.put(connection, memo.ANALYSE_FROM, str(FIRST + timedelta(nights - 1)))
+            start, command = (
+                time.perf_counter(),
+                [sys.executable, "-m", "tracker", "report", "--db", f"{folder}/t.db"],
+            )
+            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+            assert status == 0
+            print(
+                f"{nights} nights: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
