@@ -32,7 +32,7 @@ def test_secrets_that_a_workload_prints_are_masked_before_anything_is_stored(mon
     secrets = ["correct-horse-battery", "ghp_" + "a1" * 18, "hunter2"]
     monkeypatch.setenv("DATA_TOKEN", secrets[0])
     write("tracker.yaml", "pass_env: DATA_TOKEN")
-    write("netrc", f"{secrets[1]} https://me:{secrets[2]}@example.invalid")
+    write("netrc", f"{secrets[1]} https://:{secrets[2]}@example.invalid")
     body = """
         said = os.environ["DATA_TOKEN"] + " " + open("netrc").read()
         emit(type="note", name="seen", value=said)

@@ -8,9 +8,9 @@ from tracker.config.settings import load
 from tracker.domain.shards import shard_of
 
 
-def measure(day, shard):
+def measure(day, shard, *more):
     flags = ["--date", f"2026-01-0{day}", "--testbed", f"box{shard}", "--db", f"{day}-{shard}.db"]
-    tracker("nightly", "--suite", "suite.yaml", "--shard", f"{shard}/2", *flags)
+    tracker("nightly", "--suite", "suite.yaml", "--shard", f"{shard}/2", *flags, *more)
     return f"{day}-{shard}.db"
 
 
@@ -38,3 +38,16 @@ def test_one_more_shard_moves_only_the_cases_that_it_takes():
 def test_a_wrong_shard_or_file_is_refused():
     assert "Write I/N" in tracker("nightly", "--shard", "0/2", code=2).err
     assert "no such file" in tracker("merge", "absent.db", code=2).err
+
+
+def test_a_late_shard_with_no_history_leaves_nothing_missing_and_its_second_attempt_counts():
+    light_suite(extra="matrix: {n: [1, 2, 3, 4, 5, 6]}")
+    assert "absent" in tracker("merge", measure(1, 1)).err
+    done = tracker("merge", measure(1, 2))
+    assert "missing" not in done.out and "absent" not in done.err
+    light_suite('report("latency", 7)', "matrix: {n: [1, 2, 3, 4, 5, 6]}")
+    assert "| 7 ms |" in tracker("merge", measure(1, 2, "--again")).out
+    rows = exported()
+    tracker("merge", "1-2.db")
+    assert exported() == rows
+    tracker("backup", "suite.yaml", code=2)

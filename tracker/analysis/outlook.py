@@ -11,7 +11,7 @@ from tracker.domain import units
 from tracker.domain.day import Derived, Gaps, SeriesKey, Trend
 from tracker.domain.incidents import Incident, Member
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Run
+from tracker.domain.results import Run, Status
 from tracker.domain.rules import Rules
 
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
@@ -96,12 +96,23 @@ def gaps(window: Window) -> Gaps:
     pace = median_low([(b - a).days for a, b in pairwise(earlier[-USUAL - 1 :])] or [1])
     skipped = range(pace, (night - earlier[-1]).days - pace + 1, pace)
     present = {(run.testbed.name, result.case.name) for run in window.tonight for result in run.results}
+    unrun = {
+        (run.testbed.name, r.case.name)
+        for run in window.tonight
+        for r in run.results
+        if r.status is not Status.OK
+    }
     recent, absent = set(earlier[-USUAL:]), set()
     known: set[tuple[str, str]] = set()
     new: set[tuple[str, str]] = set()
     for (testbed, case), entries in window.cases.items():
         name, nights = (testbed.name, case.name), {entry.place.night for entry in entries}
-        if name not in present and 2 * len(nights & recent) > len(recent):
+        # A benchmark of a result file is not counted again when its whole case did not run.
+        if (
+            name not in present
+            and (testbed.name, case.name.partition("/")[0]) not in unrun
+            and 2 * len(nights & recent) > len(recent)
+        ):
             absent.add(case.name)
         (new if nights == {night} else known).add(name)
     return Gaps(

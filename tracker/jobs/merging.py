@@ -7,7 +7,7 @@ from pathlib import Path
 from tracker import reasons
 from tracker.analysis import history
 from tracker.config.settings import Settings
-from tracker.domain.results import Result, Run, Status, Testbed, Trial
+from tracker.domain.results import UNMEASURED, Result, Run, Status, Testbed, Trial
 from tracker.domain.shards import shard_of
 from tracker.errors import TrackerError
 from tracker.jobs.progress import Progress
@@ -19,42 +19,61 @@ from tracker.store.recording import Recording
 def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
     """Returns the latest run. Merging a shard again adds nothing, and a late one fills its gap."""
     runs: list[tuple[Run, dict[str, list[Trial]]]] = []
-    plans: list[shards.Plan] = []
+    dated: list[tuple[Run, shards.Plan]] = []
     for path in files:
-        if not path.is_file():
-            raise TrackerError(f"{path}: there is no such file. Name the databases that the shards wrote.")
+        if not path.is_file() or not path.stat().st_size:
+            raise TrackerError(f"{path}: there is no such file, or it is empty. Name the shards' databases.")
         with Database.open(str(path)) as source, source.read() as connection:
             found = list(history.latest_attempts(reading.runs(connection, line=None)))
             runs += [(run, shards.trials(connection, run)) for run in found]
-            plans += filter(None, [shards.plan(connection)])
+            if found and (plan := shards.plan(connection)):
+                dated.append((found[-1], plan))
     if not runs:
         raise TrackerError(f"{files[0]}: holds no results, so there is nothing to merge.")
+    latest = max((run for run, _ in runs), key=lambda run: run.night)
+    plans = [plan for run, plan in dated if run.night == latest.night]
     if len({plan.shard.of for plan in plans}) > 1:
         raise TrackerError("These shards split the matrix in different ways. Give every --shard the same N.")
-    latest = max((run for run, _ in runs), key=lambda run: run.night)
     with Database.open(settings.db, create=True) as database:
+        with database.write() as connection:
+            for run, plan in dated:
+                shards.forget_missing(connection, run, reasons.say("dead_shard", number=plan.shard.number))
         for run, trials in runs:
             _add(database, run, trials)
         for number in range(1, plans[0].shard.of + 1) if plans else ():
-            if all(plan.shard.number != number for plan in plans):
-                progress.note(
-                    f"Shard {number}/{plans[0].shard.of} is absent; its cases are reported as missing."
-                )
-                _add_missing(database, latest, plans[0], number)
+            if _add_missing(database, latest, plans[0], number):
+                progress.note(f"Shard {number}/{plans[0].shard.of} is absent for {latest.night}.")
     return latest
 
 
 def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
-    pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in run.results)
-    recording = Recording.begin(database, replace(run, results=pending, attempt=1))
-    recording.describe(run.environment, run.build_failure)
-    for result in run.results:
-        if result.case in recording.left:
+    """What differs from a result that is stored was measured again, and becomes another attempt."""
+    with database.read() as connection:
+        of_night = history.latest_attempts(reading.runs(connection, run.night, run.night, run.line))
+        same = (
+            each for each in of_night if (each.revision.sha, each.testbed) == (run.revision.sha, run.testbed)
+        )
+        stored = {r.case: _figures(r) for each in same for r in each.results if r.status not in UNMEASURED}
+    new = [result for result in run.results if result.case not in stored]
+    again = [
+        r
+        for r in run.results
+        if r.status not in UNMEASURED and stored.get(r.case, _figures(r)) != _figures(r)
+    ]
+    for results, is_again in [(new, False), *[(again, True)] * bool(again)]:
+        pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in results)
+        recording = Recording.begin(database, replace(run, results=pending, attempt=1), is_again)
+        recording.describe(run.environment, run.build_failure)
+        for result in results:
             recording.save(result, trials=trials.get(result.case.name, ()))
 
 
-def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -> None:
-    """Under the testbed that usually measures each, where a late merge will then replace it."""
+def _figures(result: Result) -> tuple[Status, dict[str, float]]:
+    return result.status, {point.metric.name: point.value for point in result.points}
+
+
+def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -> bool:
+    """The shard's cases that the night lacks, each under its usual testbed. Says whether there were any."""
     with database.read() as connection:
         known = {
             result.case.name
@@ -72,3 +91,4 @@ def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -
         Recording.begin(
             database, replace(run, testbed=testbed, results=tuple(results), attempt=1, environment={})
         )
+    return bool(owed)

@@ -84,6 +84,8 @@ class Database:
             raise TrackerError(f"{target}: is the database itself. Name another file.")
         if target.parts[:1] and target.parts[0].endswith(":"):
             raise TrackerError("A backup is written to a file, not to an address. Name a file.")
+        if target.is_dir() or (target.is_file() and not _is_replaceable(target)):
+            raise TrackerError(f"{target}: exists, and is no earlier backup. Name another file.")
         partial = target.with_name(target.name + ".partial")
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -118,7 +120,9 @@ class Database:
             )
         name = getattr(error.orig, "sqlite_errorname", "")
         if name.startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT")):
-            return TrackerError(f"{self.path}: is corrupt, or not a database. Restore a backup or fix --db.")
+            return TrackerError(
+                f"{self.path}: is corrupt, or not a database. Restore a backup or name another."
+            )
         if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
             return TrackerError(f"{self.path}: {error.orig}. Check its permissions and its folder's.")
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
@@ -156,6 +160,11 @@ class Database:
                 self.back_up(self.beside(f".format-{version}.bak"))
             settings.attributes["connection"] = connection
             command.upgrade(settings, "head")
+
+
+def _is_replaceable(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(15) in (b"", b"SQLite format 3")
 
 
 def _begin(connection: Connection) -> None:

@@ -65,12 +65,20 @@ def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
 
 
 def last_testbed(connection: Connection, case: str) -> Testbed | None:
-    """Where the case last had a figure."""
+    """Where the case last ran."""
     query = (
         sa.select(*schema.testbed.c["name", "fingerprint"])
-        .join_from(schema.series, schema.testbed)
+        .join_from(schema.result, schema.run)
+        .join(schema.testbed)
         .join(schema.case)
-        .where(schema.case.c.name == case)
+        .where(schema.case.c.name == case, schema.result.c.status != Status.MISSING)
     )
-    row = connection.execute(query.order_by(schema.series.c.id.desc()).limit(1)).first()
+    row = connection.execute(query.order_by(schema.run.c.night.desc()).limit(1)).first()
     return Testbed(*row) if row else None
+
+
+def forget_missing(connection: Connection, run: Run, reason: str) -> None:
+    """The stand-ins for a shard that has now arrived, on whichever testbed they were put."""
+    of_night = sa.select(schema.run.c.id).filter_by(night=run.night, line=run.line)
+    stand_ins = schema.result.delete().filter_by(status=Status.MISSING.value, reason=reason)
+    connection.execute(stand_ins.where(schema.result.c.run_id.in_(of_night)))
