@@ -5,18 +5,10 @@ from dataclasses import replace
 from datetime import date
 from itertools import groupby, takewhile
 from statistics import median
-from typing import NamedTuple
 
 from tracker.analysis.window import Window
 from tracker.domain.day import Previous, SeriesKey
-from tracker.domain.incidents import Place
 from tracker.domain.results import UNMEASURED, Run
-
-
-class Reading(NamedTuple):
-    run: Run
-    place: Place
-    value: float
 
 
 def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
@@ -34,17 +26,6 @@ def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
                 if result.status not in UNMEASURED or result.case.name not in results:
                     results[result.case.name] = result
         yield replace(attempts[-1], results=tuple(results.values()))
-
-
-def series_of(runs: Iterable[Run]) -> dict[SeriesKey, list[Reading]]:
-    series: dict[SeriesKey, list[Reading]] = {}
-    for run in runs:
-        place = Place(run.night, run.revision.sha, run.revision.position)
-        for result in run.results:
-            for point in result.trusted_points:
-                key = SeriesKey(run.testbed, result.case, point.metric)
-                series.setdefault(key, []).append(Reading(run, place, point.value))
-    return series
 
 
 def previous_points(window: Window, *others: Window) -> dict[tuple[SeriesKey, str], Previous]:

@@ -31,17 +31,19 @@ class Window:
     def __init__(self) -> None:
         self.nights: deque[date] = deque()
         self.runs: deque[Sequence[Run]] = deque(maxlen=NIGHTS)  # of each night
-        self.tonight: Sequence[Run] = ()
         self.cases: dict[CaseKey, deque[Entry]] = {}  # those that passed or failed
         self.failed: set[CaseKey] = set()  # on any night so far
         self.series: dict[SeriesKey, deque[Entry]] = {}
         # The same queues by plain tuples, which hash several times faster than dataclasses.
         self._slots: defaultdict[Testbed, dict[tuple[str, str], _Slot]] = defaultdict(dict)
 
+    @property
+    def tonight(self) -> Sequence[Run]:
+        return self.runs[-1] if self.runs else ()
+
     def add(self, night: date, runs: Sequence[Run]) -> None:
         self.nights.append(night)
         self.runs.append(runs)
-        self.tonight = runs
         if len(self.nights) > NIGHTS:
             oldest = self.nights.popleft()
             for entries in (*self.cases.values(), *self.series.values()):

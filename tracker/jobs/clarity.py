@@ -4,9 +4,8 @@ from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median
 
-from tracker.analysis import history
 from tracker.config.settings import Settings
-from tracker.domain.incidents import Incident, Member
+from tracker.domain.incidents import Incident, Member, MemberKey
 from tracker.store import reading
 from tracker.store.database import Database
 
@@ -24,11 +23,12 @@ def clearest_first(database: Database, settings: Settings, incident: Incident, n
                 connection, night - LOOK_BACK, night, only=names.__contains__, aliases=settings.aliases
             )
         )
-    series = {
-        (key.case.name, key.case.identity, key.metric.name): [each.value for each in readings]
-        for key, readings in history.series_of(runs).items()
-        if key.testbed.name == incident.testbed
-    }
+    series: dict[MemberKey, list[float]] = {}
+    for result in (each for run in runs if run.testbed.name == incident.testbed for each in run.results):
+        for point in result.trusted_points:
+            series.setdefault((result.case.name, result.case.identity, point.metric.name), []).append(
+                point.value
+            )
 
     def cost(member: Member) -> float:
         seconds = costs.get(member.case) or costs.get(member.case.partition("/")[0], 1)

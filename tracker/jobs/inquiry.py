@@ -51,6 +51,12 @@ class Inquiry:
         made = Retrial(question.case.name, sha, stage, value, reason)
         self.update(replace(self.finding, trials=(*self.finding.trials, made)))
 
+    def repeat(self, question: Question, sha: str, stage: Stage, trials: int) -> list[float | None]:
+        """Up to so many trials in all, or until one cannot be made."""
+        while len(values := self.values(question, sha, stage)) < trials and None not in values:
+            self.trial(question, sha, stage)
+        return values
+
     def confirm(self, question: Question, good: str, bad: str) -> Literal["worse", "no_worse", "unsure"]:
         while isinstance(
             move := search.confirm(self._probes(question, [good, bad]), 1, question.least), search.Next

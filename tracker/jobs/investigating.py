@@ -173,8 +173,7 @@ class _Case:
                     return self._beside_the_machine(replace(question, least=finer)), ""
                 return ("gone", "") if ends == "no_worse" and not is_slow(new) else ("unsure", "noisy")
             obstacle = "unbuildable"
-        while len(values := inquiry.values(question, bad, "retry")) < ALONE and None not in values:
-            inquiry.trial(question, bad, "retry")
+        values = inquiry.repeat(question, bad, "retry", ALONE)
         if None in values:
             return "unsure", obstacle or "unbuildable"
         if not is_slow(inquiry.level(question, bad, "retry")):
@@ -208,8 +207,7 @@ class _Case:
         if not good or good == bad or self._obstacle():
             return self._conclude("machine" if good == bad else "persists", self._obstacle(), broken[0])
         question = Question(_case(broken[0]), None)
-        while len(values := inquiry.values(question, good, "retry")) < RETRIES and None not in values:
-            inquiry.trial(question, good, "retry")
+        values = inquiry.repeat(question, good, "retry", RETRIES)
         if None in values:
             return self._conclude("persists", "unbuildable", broken[0])
         return self._conclude(

@@ -1,6 +1,5 @@
 """Measure any case at any commit, one trial at a time, building as needed."""
 
-import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from tracker.jobs import subject as subjects
 from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
+from tracker.measure.slurm import scratch_folder
 from tracker.store.database import files_folder
 
 
@@ -56,9 +56,7 @@ class Lab:
         slurm = planning.machine_for(settings).slurm
         with (
             locks.held(settings.lock, "measuring on this machine", progress, urgent=True),
-            tempfile.TemporaryDirectory(
-                prefix="tracker-", dir=slurm.shared if slurm else None, ignore_cleanup_errors=True
-            ) as scratch,
+            scratch_folder(slurm) as scratch,
         ):
             yield cls(settings, progress, Path(scratch), time.monotonic() + settings.search_budget_s)
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,7 @@ from tracker.domain.results import Result, Sample, Status, Trial
 from tracker.jobs.progress import Progress
 from tracker.measure import conditions, datasets, git, launch, limits
 from tracker.measure.gpus import Gpu
-from tracker.measure.slurm import Slurm
+from tracker.measure.slurm import Slurm, scratch_folder
 from tracker.measure.trial import run_trial
 from tracker.measure.workspace import Workspace
 from tracker.readers import detect
@@ -88,9 +87,7 @@ class Bench:
             return [Result(plan.case, Status.FAILED, reasons.say("data_failed", text=error))], []
         beside = plan.suite_file.parent
         folder = self.workspace.checkout or (plan.command and git.work_tree_of(beside)) or beside
-        with tempfile.TemporaryDirectory(
-            prefix="tracker-", dir=self.slurm.shared if self.slurm else None, ignore_cleanup_errors=True
-        ) as fresh:
+        with scratch_folder(self.slurm) as fresh:
             cache, shared = compile_cache or Path(fresh), self.patience.shared_gpu
             setting = launch.Setting(
                 self.workspace, folder, self.gpus, cache, data, stretch, profile, shared, self.slurm

@@ -26,8 +26,7 @@ def check(inquiry: Inquiry, member: Member) -> None:
     whole = sum(abs(each.after - each.before) for each in finding.culprits)
 
     def level(sha: str, trials: int) -> float | None:
-        while len(values := inquiry.values(question, sha, "vouch")) < trials and None not in values:
-            inquiry.trial(question, sha, "vouch")
+        inquiry.repeat(question, sha, "vouch", trials)
         return inquiry.level(question, sha, "vouch")
 
     def moved(old: float | None, new: float | None, share: float) -> bool:

@@ -81,3 +81,10 @@ class Queue:
 
     def waited_s(self) -> float:
         return self.started_at - self.queued_at if self.started_at else 0
+
+
+def scratch_folder(slurm: Slurm | None) -> tempfile.TemporaryDirectory[str]:
+    """One that trials can see, wherever they run."""
+    return tempfile.TemporaryDirectory(
+        prefix="tracker-", dir=slurm.shared if slurm else None, ignore_cleanup_errors=True
+    )

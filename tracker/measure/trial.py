@@ -2,7 +2,6 @@
 
 import math
 import re
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +14,7 @@ from tracker.errors import TrackerError
 from tracker.measure import launch, limits, logs, patterns, process, protocol
 from tracker.measure.conditions import Conditions
 from tracker.measure.gpus import GpuWatch
-from tracker.measure.slurm import Queue
+from tracker.measure.slurm import Queue, scratch_folder
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
 OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
@@ -32,9 +31,7 @@ def run_trial(
     """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
     log.unlink(missing_ok=True)
     slurm = setting.slurm
-    with tempfile.TemporaryDirectory(
-        prefix="tracker-", dir=slurm.shared if slurm else None, ignore_cleanup_errors=True
-    ) as scratch:
+    with scratch_folder(slurm) as scratch:
         started = launch.prepare(plan, setting, Path(scratch))
         watch, oom_kills = GpuWatch(started.gpus), _oom_kills()
         stale, conditions = (
