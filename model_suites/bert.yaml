@@ -46,7 +46,7 @@ timeout_s: 900
 timing: {measure_s: 4}
 overrides:
   - {when: {precision: [TF32, FP16]}, limits: {max_abs_diff: {max: 0.1}, cosine: {min: 0.9999}}}
-  - {when: {precision: BF16}, limits: {max_abs_diff: {max: 0.5}, cosine: {min: 0.998}}}
+  - {when: {precision: BF16}, limits: {max_abs_diff: {max: 0.5}, cosine: {min: 0.9995}}}
   - {when: {topology: 1n1c}, timing: {warmup_s: 1, measure_s: 2}}
 
 derived:

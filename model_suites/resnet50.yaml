@@ -1,5 +1,5 @@
 name: resnet50
-version: 2
+version: 3
 description: ResNet50 v1.5 training speed and accuracy, from JPEG files. The batch is per rank.
 workload: workloads/resnet50.py
 case: "ResNet50_{mode}_{kind}_{decode}_{precision}_b{batch}{suffix}_{topology}"

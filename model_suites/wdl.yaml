@@ -1,5 +1,5 @@
 name: wdl
-version: 2
+version: 3
 description: Wide & Deep training speed on Criteo-shaped data. The batch is global, split over the ranks.
 workload: workloads/wdl.py
 case: "WDL_{mode}_dlperf_vs{vocab}_devs{embedding}_hun{hidden_layers}_b{batch}_{topology}"

@@ -1,13 +1,14 @@
 """What only a real GPU can show. Run with `make test ARGS='-m gpu'`."""
 
 import os
+import shutil
 import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 
-from helpers import outcomes, tracker, values, write
+from helpers import Repo, outcomes, tracker, values, write
 from tracker import bundled
 
 pytestmark = pytest.mark.gpu
@@ -138,3 +139,29 @@ def test_any_commands_gpu_memory_is_watched_from_outside():
     write("suite.yaml", "{name: hold, command: ['{python}', hold.py], metrics: [memory]}")
     report = tracker("nightly", "--suite", "suite.yaml").out
     assert 2048 + 100 < values("memory")["hold"] < 2048 + 1500 and "GPU memory left" in report
+
+
+def test_a_triton_kernel_that_skips_its_last_tile_fails_its_case():
+    for name in ("ops", "call_timing", "reference", "sparse_attention", "training", "triton_gemm"):
+        source = (bundled.HARNESS.parent / f"{name}.py").read_text()
+        write(f"workloads/{name}.py", source.replace("range(0, k, depth)", "range(0, k - depth, depth)"))
+    shutil.copy(bundled.SUITES / "ops.yaml", ".")
+    tracker("nightly", "--suite", "ops.yaml", "--only", "gemm_*_BF16_8192*", "--budget-s", "0")
+    status, reason = outcomes()["gemm_triton_BF16_8192x8192x8192_1n1g"]
+    assert status == "failed" and reason.startswith("broke a limit: max_abs_diff")
+    assert list(values("latency")) == ["gemm_cublas_BF16_8192x8192x8192_1n1g"]
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_the_cuda_example_fails_a_kernel_with_a_wrong_index(monkeypatch):
+    files = {each.name: each.read_text() for each in (bundled.SUITES / "examples/cuda_gemm").iterdir()}
+    files["kernels.cuh"] = files["kernels.cuh"].replace(
+        "left[t / 2], right[t % 2]", "left[t % 2], right[t / 2]"
+    )
+    Repo("project").commit(files=files)
+    monkeypatch.chdir("project")
+    tracker("nightly", "--only", "gemm_*mma_1024", "--budget-s", "0")
+    assert {case: status for case, (status, _) in outcomes().items()} == {
+        "gemm_wmma_1024": "failed",
+        "gemm_mma_1024": "ok",
+    }

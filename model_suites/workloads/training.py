@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -100,14 +101,15 @@ def make_step(
         scaler.update()
         return loss.detach()
 
-    return CapturedStep(step) if whole_step else step
+    return CapturedStep(step, optimizer.zero_grad) if whole_step else step
 
 
 class CapturedStep:
     """Runs a step eagerly a few times, then replays it as one CUDA graph."""
 
-    def __init__(self, step: Step) -> None:
+    def __init__(self, step: Step, drop_gradients: Callable[[], None] = lambda: None) -> None:
         self.step = step
+        self.drop_gradients = drop_gradients
         self.calls = 0
         self.stream = torch.cuda.Stream()
         self.graph = torch.cuda.CUDAGraph()
@@ -116,6 +118,8 @@ class CapturedStep:
 
     def __call__(self, batch: Sequence[Tensor]) -> Tensor:
         self.calls += 1
+        if self.calls == 2:
+            self._forget_compiling()
         if self.calls <= EAGER_STEPS:
             # Autograd remembers the stream of a parameter's first use; it must be the capturing one.
             self.stream.wait_stream(torch.cuda.current_stream())
@@ -132,3 +136,14 @@ class CapturedStep:
             static.copy_(tensor)
         self.graph.replay()
         return self.loss
+
+    def _forget_compiling(self) -> None:
+        """What outlives the first step pins blocks that the compiler's trial runs happened to leave free.
+
+        The peak of memory would then depend on whether the compile cache was warm, by up to a fifth.
+        """
+        torch.cuda.current_stream().synchronize()
+        self.drop_gradients()
+        torch._C._cuda_clearCublasWorkspaces()
+        gc.collect()
+        torch.cuda.empty_cache()
