@@ -1,4 +1,5 @@
 name: bert
+version: 2
 description: BERT inference, checked against double precision. `size` may also be large or tiny.
 workload: workloads/bert.py
 case: "BERT_{size}_{mode}_{precision}_b{batch}_len{length}{suffix}_{topology}"

@@ -1,4 +1,5 @@
 name: ops
+version: 2
 description: Matrix products and attention, each kernel alone, checked against double precision.
 workload: workloads/ops.py
 case: "{op}_{kernel}_{precision}_{shape}{suffix}_{topology}"

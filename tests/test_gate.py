@@ -62,6 +62,21 @@ def test_each_benchmark_of_a_result_file_is_judged_alone():
     assert values("latency") == {"k/right": 5}
 
 
+def test_a_shown_ratio_stands_once_and_a_small_one_keeps_its_digits():
+    write(
+        "suite.yaml",
+        """
+        name: k
+        matrix: {ms: [1, 800]}
+        command: [echo, "{ms}"]
+        metrics: {latency: {pattern: '(\\d+)'}}
+        derived: [{name: vs best, metric: latency, baseline: k_1}]
+        show: [vs best]
+        """,
+    )
+    assert tracker("nightly", "--suite", "suite.yaml").out.count("| 0.0013× |") == 1
+
+
 def quick(name, workload=None):
     """The shipped suite, with its own limits, measured briefly."""
     text = (bundled.SUITES / f"{name}.yaml").read_text()

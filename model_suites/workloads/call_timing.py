@@ -18,6 +18,7 @@ Clock = Callable[[Call, int], list[float]]  # the milliseconds of each of so man
 
 QUEUED = 32  # calls at once; many more would fill the launch queue
 HEAD_START_CYCLES = 300_000  # for each of them: more than the host needs to launch one
+SLOW_MS = 0.4  # far longer than a launch
 TAIL = 100  # calls that a 99th percentile needs
 
 
@@ -31,22 +32,29 @@ def host_clock(call: Call, count: int) -> list[float]:
     return times
 
 
-def kernel_clock(call: Call, count: int) -> list[float]:
+class KernelClock:
     """Between CUDA events. The GPU is held back until the calls are queued, so no launch is timed."""
-    times = []
-    for start in range(0, count, QUEUED):
-        events: list[Any] = [
-            torch.cuda.Event(enable_timing=True) for _ in range(2 * min(QUEUED, count - start))
-        ]
-        pairs = list(zip(events[::2], events[1::2], strict=True))
-        torch.cuda._sleep(HEAD_START_CYCLES * len(pairs))
-        for before, after in pairs:
-            before.record()
-            call()
-            after.record()
-        events[-1].synchronize()
-        times += [before.elapsed_time(after) for before, after in pairs]
-    return times
+
+    def __init__(self) -> None:
+        self.is_slow = False
+
+    def __call__(self, call: Call, count: int) -> list[float]:
+        times = []
+        for start in range(0, count, QUEUED):
+            events: list[Any] = [
+                torch.cuda.Event(enable_timing=True) for _ in range(2 * min(QUEUED, count - start))
+            ]
+            pairs = list(zip(events[::2], events[1::2], strict=True))
+            # The host keeps ahead of a slow kernel by itself, and a rest would lift a power-capped clock.
+            torch.cuda._sleep(HEAD_START_CYCLES * (2 if self.is_slow else len(pairs)))
+            for before, after in pairs:
+                before.record()
+                call()
+                after.record()
+            events[-1].synchronize()
+            times += [before.elapsed_time(after) for before, after in pairs]
+            self.is_slow = min(times) > SLOW_MS
+        return times
 
 
 @dataclass

@@ -22,7 +22,7 @@ import perftrial
 import reference
 import sparse_attention
 import training
-from call_timing import Timer, host_clock, kernel_clock
+from call_timing import KernelClock, Timer, host_clock
 
 BACK_ENDS = {
     "math": SDPBackend.MATH,
@@ -112,7 +112,7 @@ def main() -> None:
     operator = OPERATORS[training.choice(trial, "op", list(OPERATORS))](trial)
     torch.manual_seed(0)
     call = rotating(operator, dtype, device)
-    for ms in Timer(trial, kernel_clock if device.type == "cuda" else host_clock).measure(call):
+    for ms in Timer(trial, KernelClock() if device.type == "cuda" else host_clock).measure(call):
         trial.report("tflops", operator.flops / ms / 1e9)
     trial.note("check_seed", torch.seed())
     fresh = operator.draw(dtype, device)

@@ -17,6 +17,8 @@ def gemm(a: Tensor, b: Tensor, tf32: bool = False) -> Tensor:
     (m, k), n = a.shape, b.shape[1]
     is_wide = a.dtype.itemsize == 2 and m * n >= 1 << 22 and _shared_bytes(a) >= 144 << 10
     rows, columns, depth, warps = (128, 256, 64, 8) if is_wide else (64, 128, 32, 4)
+    if tf32:  # tensor cores take 32-bit tiles of `b` only transposed, which is slow, so those are kept small
+        rows, columns = columns, rows
     c = torch.empty(m, n, dtype=a.dtype, device=a.device)
     tiles = triton.cdiv(m, rows) * triton.cdiv(n, columns)
     _product[(tiles,)](

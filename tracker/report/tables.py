@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tracker.domain.day import Day, SeriesKey, Trend
+from tracker.domain.day import Day, Derived, SeriesKey, Trend
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.domain.rules import Rules
@@ -94,7 +94,7 @@ def _table(
     names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
     rules = [Rules.of(result) for row in rows for _, result in row]
     shown = dict.fromkeys(name for each in rules for name in each.shown)
-    ratios = {(each.case, each.name): each.value for each in day.derived if each.name in shown}
+    ratios = {(each.case, each.name): _derived_cell(each) for each in day.derived if each.name in shown}
     ratio_names = [name for name in shown if any((row[0][1].case.name, name) in ratios for row in rows)]
     metrics = [name for name in names if name not in SECONDARY or name in shown] or names or ["result"]
     runs = [run for run in day.runs if any(run is other for row in rows for other, _ in row)]
@@ -123,8 +123,7 @@ def _table(
                 ]
             else:
                 cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
-        found = (ratios.get((row[0][1].case.name, name)) for name in ratio_names)
-        cells += ["" if ratio is None else f"{ratio:.2f}×" for ratio in found]
+        cells += [ratios.get((row[0][1].case.name, name), "") for name in ratio_names]
         if has_trends and trend:
             value, (run, result) = trend[0], row[-1]
             change = "" if trend[1].baseline is None else markdown.change(trend[1].baseline, value)
@@ -165,12 +164,13 @@ def _marks(day: Day) -> dict[tuple[str, str, str], str]:
 
 
 def derived_table(day: Day, say: Phrases) -> Table | None:
-    names = sorted({each.name for each in day.derived})
+    """Those that no suite shows in its main tables."""
+    shown = {(r.case.name, name) for run in day.runs for r in run.results for name in Rules.of(r).shown}
+    folded = [each for each in day.derived if (each.case, each.name) not in shown]
+    names = sorted({each.name for each in folded})
     cells: dict[str, dict[str, str]] = {}
-    for each in day.derived:
-        cells.setdefault(each.case, {})[each.name] = "🟡 " * each.falls_short + verdict.derived_value(
-            each.name, each.value
-        )
+    for each in folded:
+        cells.setdefault(each.case, {})[each.name] = _derived_cell(each)
     rows = [
         [markdown.text(case), *(cells[case].get(name, "") for name in names)]
         for case in sorted(cells, key=natural)
@@ -180,6 +180,10 @@ def derived_table(day: Day, say: Phrases) -> Table | None:
         if rows
         else None
     )
+
+
+def _derived_cell(derived: Derived) -> str:
+    return "🟡 " * derived.falls_short + verdict.derived_value(derived.name, derived.value)
 
 
 def failure(result: Result, say: Phrases) -> str:

@@ -97,4 +97,6 @@ def notes(day: Day, say: Phrases) -> list[str]:
 
 
 def derived_value(name: str, value: float) -> str:
-    return f"{value:.2f}×" if name else f"{value:.0%}"
+    if not name:
+        return f"{value:.0%}"
+    return f"{value:#.2g}×" if 0 < value < 0.1 else f"{value:.2f}×"

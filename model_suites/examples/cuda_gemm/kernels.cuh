@@ -3,8 +3,6 @@
 #include <cuda_fp16.h>
 #include <mma.h>
 
-#include <cstdint>
-
 // A thread for each element.
 __global__ void naive(const half* a, const half* b, float* c, int n) {
   const size_t row = blockIdx.y * blockDim.y + threadIdx.y, column = blockIdx.x * blockDim.x + threadIdx.x;
@@ -37,27 +35,32 @@ __global__ void with_wmma(const half* a, const half* b, float* c, int n) {
   }
 }
 
-__device__ inline uint32_t two_halves(const half* at) { return *reinterpret_cast<const uint32_t*>(at); }
+__device__ inline uint4 eight_halves(const half* at) { return *reinterpret_cast<const uint4*>(at); }
 
-// The same with the mma.m16n8k16 instruction. A lane holds two neighbours in a row: its number over 4 is
-// the row, and the remainder chooses the pair. Its other registers lie 8 rows, or 8 columns, further on.
+__device__ inline void mma(float (&sum)[4], uint2 upper, uint2 lower, uint2 right) {
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(sum[0]), "+f"(sum[1]), "+f"(sum[2]), "+f"(sum[3])
+      : "r"(upper.x), "r"(lower.x), "r"(upper.y), "r"(lower.y), "r"(right.x), "r"(right.y));
+}
+
+// The same with the mma.m16n8k16 instruction, whose layout is documented: four lanes share a row, and also
+// hold the row 8 further down. A sum does not care in which order it takes k, so each lane can load 16
+// bytes at once, which feed two instructions.
 __global__ void with_mma(const half* a, const half* b, float* c, int n) {
   const int line = threadIdx.x % 32 / 4, pair = threadIdx.x % 4 * 2;
   float sum[2][4][4] = {};
-  for (int k = pair; k < n; k += 16) {
-    uint32_t left[2][4], right[4][2];
+  for (int k = 4 * pair; k < n; k += 32) {
+    uint4 left[4], right[4];
+    for (int i = 0; i < 4; ++i) {
+      left[i] = eight_halves(a + (warp_row() + 8 * i + line) * n + k);
+      right[i] = eight_halves(b + (warp_column() + 8 * i + line) * n + k);
+    }
     for (int i = 0; i < 2; ++i)
-      for (int r = 0; r < 4; ++r)
-        left[i][r] = two_halves(a + (warp_row() + 16 * i + line + r % 2 * 8) * n + k + r / 2 * 8);
-    for (int j = 0; j < 4; ++j)
-      for (int r = 0; r < 2; ++r) right[j][r] = two_halves(b + (warp_column() + 8 * j + line) * n + k + r * 8);
-    for (int i = 0; i < 2; ++i)
-      for (int j = 0; j < 4; ++j)
-        asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
-            "{%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-            : "+f"(sum[i][j][0]), "+f"(sum[i][j][1]), "+f"(sum[i][j][2]), "+f"(sum[i][j][3])
-            : "r"(left[i][0]), "r"(left[i][1]), "r"(left[i][2]), "r"(left[i][3]), "r"(right[j][0]),
-              "r"(right[j][1]));
+      for (int j = 0; j < 4; ++j) {
+        const uint4 upper = left[2 * i], lower = left[2 * i + 1];
+        mma(sum[i][j], {upper.x, upper.y}, {lower.x, lower.y}, {right[j].x, right[j].y});
+        mma(sum[i][j], {upper.z, upper.w}, {lower.z, lower.w}, {right[j].z, right[j].w});
+      }
   }
   for (int i = 0; i < 2; ++i)
     for (int j = 0; j < 4; ++j)
