@@ -141,6 +141,17 @@ def test_a_spike_is_dismissed_that_night_and_a_real_step_after_it_is_still_found
     assert [each["culprit"] for each in incidents() if each["state"] == "open"] == [project.shas[7]]
 
 
+def test_a_noisy_night_just_before_a_step_does_not_hide_its_commit(project):
+    project.quiet_nights()
+    project.grow(2)
+    write("machine", "1.5 1")
+    project.night("--budget-s", "0")
+    project.grow(4, at8={"level": "15"})
+    assert "Culprit" in project.night()
+    [incident] = incidents()
+    assert (incident["culprit"], incident["bad_commit"]) == (project.shas[8], project.shas[9])
+
+
 def test_a_new_failure_is_told_from_a_flake_and_bisected(project):
     project.quiet_nights()
     project.grow(1)

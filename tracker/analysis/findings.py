@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from tracker.domain.findings import Filed, Finding
-from tracker.domain.incidents import Incident, State
+from tracker.domain.incidents import Incident, Place, State
 
 
 def names_of(incident: Incident) -> frozenset[tuple[str, str, str]]:
@@ -47,6 +47,8 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
     if incident.kind == "failure":
         members = tuple(replace(m, flaky=m.flaky or m.case in finding.flaky) for m in members)
         return replace(incident, members=members)
+    if finding.widened and finding.bad != incident.bad.sha:
+        incident = replace(incident, bad=Place(night, finding.bad))
     if finding.outcome == "gone":
         members = tuple(replace(m, ended_on=m.ended_on or night, confirmed=False) for m in members)
         return replace(incident, state="dismissed", members=members, confirmed_on=None, closed_on=night)

@@ -68,7 +68,8 @@ def confirm(
             return "no_worse"
         if len(good) >= MOST_PAIRS:
             return "unsure"
-    return Next(_in_turn(len(ends), last, 0), "confirm")
+        return Next(_in_turn(len(ends), last, 0), "confirm")
+    return Next(0 if len(good) < len(bad) else last, "confirm")
 
 
 def search(probes: Sequence[Probe], last: int, least: float, failures: bool = False) -> Next | Answer:

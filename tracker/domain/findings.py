@@ -52,6 +52,7 @@ class Finding:
     metric: str = ""  # empty for a failure
     good: str = ""  # the commits that were compared
     bad: str = ""
+    widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
     trials: tuple[Retrial, ...] = ()
     flaky: tuple[str, ...] = ()  # cases that passed when tried again
     alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from tracker.analysis import history
 from tracker.analysis.findings import names_of
 from tracker.config.settings import Settings
 from tracker.domain.findings import Filed, Finding, Obstacle, Outcome
@@ -16,7 +17,7 @@ from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget
 from tracker.jobs.progress import Progress
 from tracker.measure.git import NoRange, Repository
-from tracker.store import findings
+from tracker.store import findings, reading
 from tracker.store.database import Database
 
 RETRIES = 2  # of a new failure
@@ -146,9 +147,24 @@ class _Case:
             undecided = (outcome, obstacle) if outcome == "unsure" else undecided
         # What has been there for nights is not dismissed by one sitting.
         lasted = any(member.nights > 1 for member in self.members)
+        finding = self.inquiry.finding
+        if lasted and not finding.widened and (latest := self._latest_commit()) != finding.bad:
+            # A noisy night just before a step looks like its first night, and the step is then further on.
+            earlier = tuple(replace(each, stage="search") for each in finding.trials)
+            self.inquiry.update(replace(finding, bad=latest, widened=True, trials=earlier))
+            return self._remeasure()
         return self._conclude(
             *undecided or (("unsure", "noisy") if lasted else ("gone", "")), self.members[0]
         )
+
+    def _latest_commit(self) -> str:
+        """At which the clearest case was measured."""
+        only, aliases = self.members[0].case.__eq__, self.lab.settings.aliases
+        with self.database.read() as connection:
+            runs = reading.runs(connection, self.incident.bad.night, self.night, only=only, aliases=aliases)
+            own = [run for run in runs if run.testbed.name == self.incident.testbed]
+        measured = history.in_order([run for run in own if any(each.points for each in run.results)])
+        return self._in_full(measured[-1].revision.sha) if measured else self.inquiry.finding.bad
 
     def _judge(self, member: Member) -> tuple[Outcome, Obstacle]:
         assert member.before is not None and member.after is not None
