@@ -30,26 +30,29 @@ def runs(nights: int) -> Iterator[Run]:
         yield Run(FIRST + timedelta(night), Revision(f"{night:07x}"), Testbed("box"), results=results)
 
 
+def fill(db: str, nights: int) -> None:
+    """As if the nights before the last had been analysed, as each is by its own run."""
+    with Database.open(db, create=True) as database:
+        with database.write() as connection:
+            merging.merge(connection, runs(nights))
+        incidents_on(database, Settings(), FIRST)
+        with database.write() as connection:
+            memo.put(connection, memo.ANALYSE_FROM, str(FIRST + timedelta(nights - 1)))
+
+
+def cost(*arguments: str) -> str:
+    start, command = time.perf_counter(), [sys.executable, "-m", "tracker", *arguments]
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+    assert status == 0
+    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB"
+
+
 def main() -> None:
     most = int(sys.argv[1]) if len(sys.argv) > 1 else 3 * 365
     for nights in (most // 10, most):
         with tempfile.TemporaryDirectory() as folder:
-            with Database.open(f"{folder}/t.db", create=True) as database:
-                with database.write() as connection:
-                    merging.merge(connection, runs(nights))
-                incidents_on(database, Settings(), FIRST)
-                with database.write() as connection:  # as if the nights before the last had been analysed
-                    memo.put(connection, memo.ANALYSE_FROM, str(FIRST + timedelta(nights - 1)))
-            start, command = (
-                time.perf_counter(),
-                [sys.executable, "-m", "tracker", "report", "--db", f"{folder}/t.db"],
-            )
-            _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-            assert status == 0
-            print(
-                f"{nights} nights: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1000:.0f} MB",
-                flush=True,
-            )
+            fill(f"{folder}/t.db", nights)
+            print(f"{nights} nights: {cost('report', '--db', f'{folder}/t.db')}", flush=True)
 
 
 if __name__ == "__main__":

@@ -53,6 +53,10 @@ class FakeGitHub(ThreadingHTTPServer):
             return 403, {"message": "Resource not accessible by integration"}
         if len(body.get("body", "")) > 65_536 or len(body.get("title", "")) > 256:
             return 422, {"message": "Validation Failed"}
+        if path == REPO:
+            return 200, {"has_issues": True}
+        if path == f"{REPO}/issues" and verb == "POST" and "title" not in body:
+            return 422, {"message": "Invalid request"}
         if path == f"{REPO}/issues":
             return (200, self.issues[::-1]) if verb == "GET" else (201, self.add_issue(**body))
         if match := re.fullmatch(rf"{REPO}/issues/comments/(\d+)", path):

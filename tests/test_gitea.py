@@ -1,9 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 
 import gitea
-from helpers import light_suite, store_night, tracker
+from helpers import Repo, light_suite, store_night, tracker
 
 pytestmark = pytest.mark.xdist_group("gitea")
 
@@ -64,3 +65,18 @@ def test_a_strangers_copy_of_our_comment_is_left_alone(server, repo):
     tracker("publish", "--date", "2026-06-24")
     theirs, again = server.call("GET", f"{repo}/issues/1/comments")
     assert theirs["body"].startswith("Mine") and again["body"] == ours["body"]
+
+
+def test_an_empty_repository_gets_its_first_report_by_init_a_commit_and_a_night(server, repo, monkeypatch):
+    project = Repo(".")
+    project.git("remote", "add", "origin", server.url.replace("/api/v1", repo.removeprefix("/repos")))
+    tracker("init")
+    assert f'api_url: "{server.url}"' in Path("tracker.yaml").read_text()
+    monkeypatch.delenv("GITHUB_API_URL")
+    monkeypatch.delenv("GITHUB_REPOSITORY")
+    project.commit()
+    assert "may write issues" in tracker("doctor").out and server.call("GET", f"{repo}/issues") == []
+    tracker("nightly", "--only", "sort_1000", "--post")
+    assert "| sort_1000 |" in server.call("GET", f"{repo}/issues/1/comments")[0]["body"]
+    server.call("PATCH", repo, {"has_issues": False})
+    assert "switch issues on" in tracker("doctor", code=1).out

@@ -149,3 +149,13 @@ def test_a_gpu_that_stays_busy_is_waited_for_and_then_marked_and_never_judged(gp
     write("pids", "1")
     write("tracker.yaml", "shared_gpu: true")
     assert "1 suspected" in gpu_state(6, ("", 4, 30)).out
+
+
+def test_doctor_names_a_busy_gpu_and_a_torch_that_cannot_use_it():
+    write("GPU-1", "30000")
+    write("site/torch/__init__.py", "class cuda: is_available = lambda: False")
+    write("site/torch/version.py", "__version__ = '2.99+cpu'")
+    write("tracker.yaml", f"env: {{PYTHONPATH: {Path('site').resolve()}}}")
+    said = tracker("doctor", "--suite", "wdl", code=1).out
+    assert "3× Fake H100, driver 580.1" in said and "30,000 MiB of one is in use" in said
+    assert "torch 2.99+cpu cannot use this machine's GPUs" in said

@@ -1,5 +1,7 @@
-# Copy to .github/workflows/nightly.yml, and set the repository variable TRACKER_SOURCE to where pip
-# finds the tracker: git+https://HOST/OWNER/REPOSITORY@COMMIT
+# `tracker init` writes this to .github/workflows/. The tracker is installed from TRACKER_SOURCE, a repository
+# variable: git+https://HOST/OWNER/REPOSITORY@COMMIT
+#
+# To publish the dashboard, set the variable TRACKER_PAGES to true, and the source of Pages to GitHub Actions.
 #
 # Never add a pull_request trigger: it would run a stranger's code on your GPU machine.
 name: nightly
@@ -31,6 +33,8 @@ jobs:
     permissions:
       contents: read  # check the code out
       issues: write  # post the report
+    outputs:
+      pages: ${{ steps.pages.outcome == 'success' && format('pages-{0}', github.run_attempt) || '' }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -64,3 +68,41 @@ jobs:
           name: tracker-db-${{ github.run_attempt }}
           path: ${{ runner.temp }}/tracker.db
           retention-days: 30
+
+      - name: Build the dashboard
+        id: site
+        if: ${{ !cancelled() }}
+        run: '"$HOME/.tracker-venv/bin/tracker" site "$RUNNER_TEMP/site"'
+
+      - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+        if: ${{ !cancelled() && steps.site.outcome == 'success' }}
+        with:
+          name: dashboard-${{ github.run_attempt }}
+          path: ${{ runner.temp }}/site
+          retention-days: 7
+
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
+        id: pages
+        if: ${{ !cancelled() && steps.site.outcome == 'success' && vars.TRACKER_PAGES == 'true' }}
+        with:
+          name: pages-${{ github.run_attempt }}
+          path: ${{ runner.temp }}/site
+
+  # A job of its own, so that the code under test never runs beside these permissions.
+  pages:
+    name: Publish the dashboard
+    needs: nightly
+    if: ${{ !cancelled() && needs.nightly.outputs.pages }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      pages: write  # deploy
+      id-token: write  # prove where the deployment comes from
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/deploy-pages@368f82528645a54fb793d4d04e342629a3f51346 # v5.0.1
+        id: deploy
+        with:
+          artifact_name: ${{ needs.nightly.outputs.pages }}

@@ -1,4 +1,4 @@
-"""Describe the Python under test: probe.py OUTPUT.json [--import-torch] [MODULE...]"""
+"""Describe the Python under test: probe.py OUTPUT.json [--import-torch] [MODULE...] [--try=MODULE...]"""
 
 from __future__ import annotations
 
@@ -46,15 +46,24 @@ def torch_libraries() -> dict[str, Any]:
 def main() -> None:
     del sys.path[0]  # the workloads beside this file are not installed modules
     output, *words = sys.argv[1:]
-    facts = {
+    facts: dict[str, Any] = {
         "python": platform.python_version(),
         "headers": Path(sysconfig.get_path("include"), "Python.h").exists(),
         "modules": [word for word in words if not word.startswith("-") and installed(word)],
+        "broken": {},
         **torch_version(),
     }
+    tried = [name for name in facts["modules"] if f"--try={name}" in words]
+    for name in ["torch"] * ("--import-torch" in words) + tried:
+        Path(output).write_text(
+            json.dumps(facts | {"importing": name})
+        )  # which stays, if it ends the process
+        try:
+            importlib.import_module(name)
+            facts |= torch_libraries() if name == "torch" else {}
+        except Exception as error:
+            facts["broken"][name] = f"{type(error).__name__}: {error}".splitlines()[0][:200]
     Path(output).write_text(json.dumps(facts))
-    if "--import-torch" in words:
-        Path(output).write_text(json.dumps(facts | torch_libraries()))
 
 
 if __name__ == "__main__":

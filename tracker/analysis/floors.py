@@ -22,7 +22,13 @@ def family(metric: Metric) -> str:
 
 
 def least_change(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> float:
-    """In the metric's unit. The suite's word counts first, then the settings', then the default."""
+    """In the metric's unit."""
+    floor = floor_of(metric, level, result, settings)
+    return max((floor.relative or 0) * abs(level), floor.absolute or 0)
+
+
+def floor_of(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> Floor:
+    """The suite's word counts first, then the settings', then the default."""
     floors = [
         Rules.of(result).floors.get(metric.name),
         settings.get(metric.name),
@@ -30,7 +36,7 @@ def least_change(metric: Metric, level: float, result: Result, settings: Mapping
     ]
     relative = next(floor.relative for floor in floors if floor and floor.relative is not None)
     absolute = next(floor.absolute for floor in floors if floor and floor.absolute is not None)
-    return max(relative * abs(level), absolute)
+    return Floor(relative, absolute)
 
 
 def _default(metric: Metric, level: float) -> Floor:

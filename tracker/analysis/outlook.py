@@ -35,10 +35,9 @@ def trends(window: Window, incidents: Sequence[Incident]) -> dict[SeriesKey, Tre
                 key.metric.name,
             )
             baseline = _baseline(ordered(entries), members.get(name, []), window.nights[-1])
-            recent = tuple(
-                _value(entry, key.metric) for entry in ordered(window.cases[key.testbed, key.case])[-RECENT:]
-            )
-            found[key] = Trend(baseline, recent, judged=len(entries) >= 3)
+            recent = ordered(window.cases[key.testbed, key.case])[-RECENT:]
+            values = tuple(_value(entry, key.metric) for entry in recent)
+            found[key] = Trend(baseline, values, len(entries) >= 3, tuple(e.place.night for e in recent))
     return found
 
 

@@ -1,7 +1,7 @@
 """The recent nights, by case and by series."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain, groupby
@@ -100,12 +100,16 @@ def index_of(entries: Sequence[Entry], place: Place) -> int:
 
 def differences(good: Entry, bad: Entry) -> tuple[tuple[str, str, str], ...]:
     """What else changed between two measurements, besides the commit."""
-    old, new = (
-        {**e.run.environment, **{k: v for k, v in e.result.details.items() if k in ("decoder", "workload")}}
-        for e in (good, bad)
-    )
+    return differing(conditions(good.run, good.result), conditions(bad.run, bad.result))
+
+
+def conditions(run: Run, result: Result) -> dict[str, str]:
+    return {**run.environment, **{k: v for k, v in result.details.items() if k in ("decoder", "workload")}}
+
+
+def differing(old: Mapping[str, str], new: Mapping[str, str]) -> tuple[tuple[str, str, str], ...]:
     if not old or not new:  # imported
         return ()
     return tuple(
-        (key, old.get(key, "–"), new.get(key, "–")) for key in old | new if old.get(key) != new.get(key)
+        (key, old.get(key, "–"), new.get(key, "–")) for key in {**old, **new} if old.get(key) != new.get(key)
     )

@@ -14,18 +14,17 @@ from typing import Annotated
 import typer
 
 from tracker import __version__
-from tracker.cli import data, incidents, measuring, output, reports, searching
+from tracker.cli import data, incidents, measuring, output, reports, searching, starting
 from tracker.errors import ServiceError, TrackerError
 
 app = typer.Typer(
     name="tracker",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,  # they print local variables, a token among them
     rich_markup_mode=None,  # importing Rich would double the time that --help takes
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (measuring, reports, incidents, searching, data):
+for group in (starting, measuring, reports, incidents, searching, data):
     app.add_typer(group.app)
 
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from tracker import bundled
+
 
 class Lang(StrEnum):
     en = "en"
@@ -25,6 +27,13 @@ def _date(text: str) -> datetime.date:
         raise typer.BadParameter(f"'{text}' is not a date. Write YYYY-MM-DD, such as 2026-06-24.") from None
 
 
+def _suites(incomplete: str) -> list[str]:
+    typed = Path(incomplete + "*")
+    files = (f"{path}/" if path.is_dir() else str(path) for path in typed.parent.glob(typed.name))
+    shipped = (path.stem for path in bundled.SUITES.glob("*.yaml"))
+    return sorted([*shipped, *(name for name in files if name.endswith((".yaml", ".yml", "/")))])
+
+
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings file. [default: ./tracker.yaml]")]
 Db = Annotated[
     str | None, typer.Option(metavar="PATH_OR_URL", help="The database. [default: in your data folder]")
@@ -37,7 +46,12 @@ Format = Annotated[Shape, typer.Option("--format", case_sensitive=False, help="F
 Branch = Annotated[str | None, typer.Option(metavar="NAME", help="A branch other than the tracked one.")]
 Suites = Annotated[
     list[str] | None,
-    typer.Option("--suite", metavar="NAME_OR_FILE", help="May be repeated. [default: resnet50, wdl]"),
+    typer.Option(
+        "--suite",
+        autocompletion=_suites,
+        metavar="NAME_OR_FILE",
+        help="May be repeated. [default: resnet50, wdl]",
+    ),
 ]
 Only = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only these cases. May be repeated.")]
 Repo = Annotated[Path | None, typer.Option(metavar="DIR", help="The git repository under test.")]

@@ -14,7 +14,13 @@ def show(text: str) -> None:
 
 def show_report(markdown: str) -> None:
     """A file or a pipe gets the hidden data lines too, so that it can be imported."""
-    show(payload.LINE.sub("", markdown) if sys.stdout.isatty() else markdown)
+    show(for_people(markdown) if sys.stdout.isatty() else markdown)
+
+
+def for_people(markdown: str) -> str:
+    from tracker.report.mermaid import without_charts
+
+    return without_charts(payload.LINE.sub("", markdown))
 
 
 def show_json(value: object) -> None:

@@ -1,5 +1,6 @@
-"""`report`, `publish` and `history`."""
+"""`report`, `publish`, `site` and `history`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -58,6 +59,30 @@ def publish(
             output.tell(
                 f"Nothing in {database.path} is due. --date posts a night that was imported or sent before."
             )
+
+
+@app.command()
+def site(
+    folder: Annotated[Path, typer.Argument(metavar="OUT_DIR")],
+    nights: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the last N nights. [default: all]")
+    ] = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Write a dashboard that needs no server, and print the path of its page.
+
+    Example: tracker site public --nights 365
+    """
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.jobs.site import write
+    from tracker.store.database import Database
+
+    settings = load(config, db=db, lang=lang)
+    with Database.open(settings.db) as database:
+        output.show(str(write(database, settings, folder, nights, Lines())))
 
 
 @app.command()

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
@@ -11,8 +12,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     PlainValidator,
     ValidationError,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -93,18 +96,30 @@ def _env_names(env: dict[str, str]) -> dict[str, str]:
     return env
 
 
+@dataclass(frozen=True)
+class OrElse:
+    """Tells a JSON Schema of a second way to write a value, made from the schema of the first."""
+
+    other: Callable[[dict[str, Any]], dict[str, Any]]
+
+    def __get_pydantic_json_schema__(self, core: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        usual = handler(core)
+        return {"anyOf": [usual, self.other(usual)]}
+
+
 def lower_case(raw: Any) -> Any:
     return raw.lower() if isinstance(raw, str) else raw
 
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
-Param = Annotated[Value, PlainValidator(_value)]
+WORD: dict[str, Any] = {"type": ["string", "number", "boolean"]}  # to an editor, `1` and `true` are no text
+Param = Annotated[Value, PlainValidator(_value), WithJsonSchema(WORD)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Text = Annotated[str, AfterValidator(_no_nul)]
 Name = Annotated[str, Field(min_length=1), AfterValidator(_no_nul)]
 Env = Annotated[dict[str, Text], AfterValidator(_env_names)]
-OneOrMore = Annotated[list[T], BeforeValidator(_listed)]
+OneOrMore = Annotated[list[T], BeforeValidator(_listed), OrElse(lambda usual: usual["items"])]
 
 _EXPECTED = {
     "int": "a whole number",

@@ -9,14 +9,16 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError, WithJsonSchema
 
 from tracker.config import yamlfile
 from tracker.config.schema import (
+    WORD,
     Env,
     Model,
     Name,
     OneOrMore,
+    OrElse,
     Whole,
     check_placeholders,
     explain,
@@ -29,6 +31,8 @@ from tracker.domain.rules import Floor
 from tracker.errors import TrackerError, suggest
 
 GITHUB_API = "https://api.github.com"
+FILE_NAMES = ("tracker.yaml", "tracker.yml")
+LANGUAGES = ("en", "zh")
 DEFAULT_TITLE = "{month}_{project}_All_Models_Test_Report_On_{branch}"
 
 ENVIRONMENT = {
@@ -41,6 +45,7 @@ ENVIRONMENT = {
     "TRACKER_TIMEZONE": ("timezone",),
     "TRACKER_LANG": ("lang",),
     "TRACKER_PYTHON": ("python",),
+    "TRACKER_SITE_URL": ("site_url",),
     "TRACKER_AUTHOR": ("github", "author"),
     "GITHUB_REPOSITORY": ("github", "repository"),
     "GITHUB_API_URL": ("github", "api_url"),
@@ -99,9 +104,16 @@ def _for_all_cases(raw: Any) -> Any:
 
 
 Owner = Annotated[str, AfterValidator(_owner)]
+Owners = Annotated[
+    dict[str, OneOrMore[Owner]],
+    BeforeValidator(_for_all_cases),
+    OrElse(lambda usual: usual["additionalProperties"]),
+]
 Trigger = Literal["regression", "suspected", "new_failure", "failure", "missing", "no_results", "derived"]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
-Script = Annotated[Command, PlainValidator(_command)]
+Script = Annotated[
+    Command, PlainValidator(_command), WithJsonSchema({"type": ["string", "array"], "items": WORD})
+]
 
 
 class GitHubSettings(Model):
@@ -150,11 +162,10 @@ class Settings(Model):
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"
     floors: dict[str, FloorSpec] = Field(default_factory=dict)
-    owners: Annotated[dict[str, OneOrMore[Owner]], BeforeValidator(_for_all_cases)] = Field(
-        default_factory=dict
-    )
+    owners: Owners = Field(default_factory=dict)
     fail_on: OneOrMore[Trigger] = Field(default=["regression", "new_failure", "no_results"])
     templates: Path | None = None
+    site_url: WebAddress | None = None
     github: GitHubSettings = Field(default_factory=GitHubSettings)
 
     def default_floors(self) -> dict[str, Floor]:
@@ -189,11 +200,14 @@ def load(config: Path | None = None, **flags: object) -> Settings:
         raise TrackerError(f"{origins.get(place_of_error, place_of_error[0])}: {message}") from None
 
 
-def _from_file(config: Path | None) -> dict[str, Any]:
+def file_in_use(config: Path | None) -> Path | None:
     if config is None and os.environ.get("TRACKER_CONFIG"):
         config = Path(os.environ["TRACKER_CONFIG"])
-    config = config or next((p for p in (Path("tracker.yaml"), Path("tracker.yml")) if p.exists()), None)
-    if config is None:
+    return config or next((path for path in map(Path, FILE_NAMES) if path.exists()), None)
+
+
+def _from_file(config: Path | None) -> dict[str, Any]:
+    if (config := file_in_use(config)) is None:
         return {}
     document = yamlfile.load(config)
     settings = validate(Settings, document)

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from tracker.config.schema import Env, Model, Name, OneOrMore, Param, Text, Whole, lower_case
+from tracker.config.schema import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
+from tracker.domain.metrics import BUILT_IN
 from tracker.domain.plans import DAYS, Hardware
 from tracker.domain.rules import Floor, Rules
 
@@ -78,8 +79,14 @@ def _weekday(raw: object) -> int:
     raise ValueError(f"'{raw}' is not a day of the week. Write a list of names, such as [mon, thu].")
 
 
-Metrics = Annotated[dict[str, MetricSpec], BeforeValidator(_named)]
-Days = Annotated[OneOrMore[Annotated[int, PlainValidator(_weekday)]], Field(min_length=1)]
+_METRIC = {"type": "string", "examples": list(BUILT_IN)}
+_DAY = {"type": "string", "examples": [day[:3] for day in DAYS]}
+Metrics = Annotated[
+    dict[str, MetricSpec], BeforeValidator(_named), OrElse(lambda _: {"type": "array", "items": _METRIC})
+]
+Days = Annotated[
+    OneOrMore[Annotated[int, PlainValidator(_weekday), WithJsonSchema(_DAY)]], Field(min_length=1)
+]
 
 
 class OverrideSpec(Model):

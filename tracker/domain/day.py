@@ -27,6 +27,7 @@ class Trend:
     baseline: float | None
     recent: tuple[float | None, ...]  # None where the case failed
     judged: bool  # it has enough points for a change to be seen
+    nights: tuple[date, ...] = ()  # of the recent values
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Day:
     derived: tuple[Derived, ...] = ()
     gaps: Gaps = Gaps()
     repo_url: str = ""
+    site_url: str = ""
 
     @property
     def has_results(self) -> bool:

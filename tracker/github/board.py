@@ -61,6 +61,23 @@ class Board:
         """Make `parts` the only comments with this key, and return the address of the first."""
         return self.api.retrying(lambda: self._put_comments(number, key, parts))
 
+    def check_access(self) -> None:
+        """Raises what posting would meet. An issue with no title is refused for its title only if the token
+        may write, and a job's token has no other way to learn what it may do.
+        """
+        about = self.api.call("GET", self.root)
+        if not isinstance(about, dict) or "has_issues" not in about:
+            raise Refused("The answer is not that of GitHub's API. Check GITHUB_API_URL.", 200)
+        if about.get("archived") or not about["has_issues"]:
+            raise Refused(
+                "The repository takes no issues. Unarchive it, and switch issues on in its settings.", 410
+            )
+        try:
+            self.api.call("POST", f"{self.root}/issues", {})
+        except Refused as refusal:
+            if refusal.status != 422:
+                raise
+
     def comments(self, number: int) -> tuple[list[str], int]:
         """The bodies of our comments on an issue, and how many others there are."""
 

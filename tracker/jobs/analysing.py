@@ -37,7 +37,7 @@ def as_known_on(
 
 def window_up_to(database: Database, settings: Settings, night: date, line: str) -> Window:
     window = Window()
-    with database.read() as connection, _collector_paused():
+    with database.read() as connection, collector_paused():
         for each, runs in nights_up_to(connection, settings, night, night, line):
             window.add(each, runs)
     return window
@@ -51,7 +51,7 @@ def _analysed(database: Database, settings: Settings, night: date) -> tuple[list
         with database.read() as connection:
             if not _left(connection, method, night):
                 return stored.as_of(connection, night), window
-        with database.write() as connection, _collector_paused():
+        with database.write() as connection, collector_paused():
             if left := _left(connection, method, night)[:NIGHTS_AT_ONCE]:
                 window = None  # or two would be in memory
                 window = _replay(connection, settings, left[0], left[-1])
@@ -93,7 +93,7 @@ def accept(database: Database, settings: Settings, number: int, note: str) -> In
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """A window is a million small objects with no cycles; looking for some takes a tenth of the time."""
     was_on = gc.isenabled()
     gc.disable()

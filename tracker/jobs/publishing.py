@@ -13,7 +13,7 @@ from tracker.github.api import Api, Refused
 from tracker.github.board import Board, Issue
 from tracker.jobs import locks, reporting
 from tracker.jobs.progress import Progress
-from tracker.report import comment, split, verdict
+from tracker.report import comment, markdown, split, verdict
 from tracker.store import memo, outbox, reading
 from tracker.store.database import Database
 
@@ -80,7 +80,7 @@ class _Poster:
             self._remember(f"issue {self.place} {issue.title}", str(number))
             address = self.board.put_comments(number, key, parts)
             for late in (each for each in day.incidents if each.id in mentions and each.id not in first):
-                [paragraph] = verdict.paragraphs(day, [late], self.templates.say, mentions)
+                [paragraph] = verdict.illustrated(day, [late], self.templates.say, mentions)
                 text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
                 self.board.put_comments(number, f"{key} incident {late.id}", [text])
             if is_latest:
@@ -106,8 +106,15 @@ class _Poster:
         title = placeholders.fill(settings.github.issue_title, names)
         incidents = verdict.paragraphs(day, verdict.active(day.incidents), self.templates.say, {})
         night = None if line else day.night
+        dashboard = day.site_url and markdown.link(self.templates.say("dashboard"), day.site_url)
         body = self.templates.render(
-            "issue.md.j2", project=project, branch=branch, month=month, night=night, incidents=incidents
+            "issue.md.j2",
+            dashboard=dashboard,
+            project=project,
+            branch=branch,
+            month=month,
+            night=night,
+            incidents=incidents,
         )
         number = self._recall(f"issue {self.place} {title}")
         return Issue(

@@ -1,13 +1,16 @@
 """From the database to a night's report."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from tracker.analysis import history, outlook
+from tracker.analysis.window import Window
 from tracker.config.settings import GITHUB_API, Settings
 from tracker.domain.day import Day, Gaps
+from tracker.domain.incidents import Incident
 from tracker.errors import TrackerError, suggest
 from tracker.jobs import analysing
 from tracker.jobs.globs import name_matches
@@ -57,6 +60,13 @@ def load_day(database: Database, settings: Settings, night: date, line: str) -> 
     """As it was known on that night. Another branch has no incidents; it is set against the tracked one."""
     incidents, window = analysing.as_known_on(database, settings, night, line)
     others = [analysing.window_up_to(database, settings, night, "")] if line else []
+    return day_of(settings, night, incidents, window, *others)
+
+
+def day_of(
+    settings: Settings, night: date, incidents: Sequence[Incident], window: Window, *others: Window
+) -> Day:
+    """For another branch, `others` holds the tracked one's window."""
     runs = [run for each in (window, *others) for of_night in each.runs for run in of_night]
     if night not in window.nights:
         window.add(night, [])
@@ -76,11 +86,12 @@ def load_day(database: Database, settings: Settings, night: date, line: str) -> 
         night=night,
         runs=tonight,
         previous=history.previous_points(window, *others),
-        trends={} if line else outlook.trends(window, incidents),
+        trends={} if others else outlook.trends(window, incidents),
         incidents=tuple(incidents),
         derived=tuple(outlook.derived(tonight)),
-        gaps=Gaps() if line else outlook.gaps(window),
+        gaps=Gaps() if others else outlook.gaps(window),
         repo_url=url,
+        site_url=settings.site_url or "",
     )
 
 

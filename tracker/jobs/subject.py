@@ -134,9 +134,7 @@ def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
     repository = Repository.open(folder)
     revision = repository.revision(settings.ref)
     revision = replace(revision, repo_url=settings.repo_url or revision.repo_url)
-    branch = settings.branch or repository.default_branch()
-    if repository.find(branch) is None:
-        raise TrackerError(f"{repository.root} has no branch '{branch}'. Check `branch` in tracker.yaml.")
+    branch = repository.tracked_branch(settings.branch)
     tracked = repository.is_on(revision.sha, branch)
     if settings.ref == "HEAD" and repository.has_edits():
         progress.note(f"Uncommitted changes in {repository.root} are not measured; {revision.sha[:7]} is.")

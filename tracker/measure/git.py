@@ -80,6 +80,10 @@ class Repository:
 
     def revision(self, ref: str) -> Revision:
         sha = self.find(ref)
+        if sha is None and not _ask(self.root, "rev-list", "-1", "--all"):
+            raise TrackerError(
+                f"{self.root} has no commits yet, and only commits are measured. Make the first."
+            )
         if sha is None:
             raise TrackerError(
                 f"{self.root} has no commit '{ref}'. Check the name, or fetch it "
@@ -156,6 +160,17 @@ class Repository:
             return remote.removeprefix("origin/")
         usual = next((name for name in ("main", "master") if self.find(name)), None)
         return usual or _ask(self.root, "symbolic-ref", "--short", "HEAD") or "HEAD"
+
+    def tracked_branch(self, named: str | None) -> str:
+        branch = named or self.default_branch()
+        if self.find(branch) is None:
+            raise TrackerError(f"{self.root} has no branch '{branch}'. Check `branch` in tracker.yaml.")
+        return branch
+
+    def files(self, *patterns: str) -> list[Path]:
+        """Those that git does not ignore, committed or not."""
+        listed = _git(self.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
+        return sorted({self.root / name for name in listed.split("\0") if name})
 
     def has_edits(self) -> bool:
         return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))

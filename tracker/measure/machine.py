@@ -56,6 +56,7 @@ class Software:
     modules: frozenset[str] = frozenset()
     headers: bool = True
     gpus: int | None = None  # how many torch can use; None if torch was not asked, or crashed
+    broken: Mapping[str, str] = field(default_factory=dict)  # why a module that was tried does not import
     error: str | None = None  # the Python itself did not run
 
 
@@ -79,10 +80,18 @@ def _cpu_model() -> str:
     return " ".join(match[1].split()) if match else platform.machine()
 
 
-def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machine: Machine) -> Software:
+def probe(
+    python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machine: Machine, thorough: bool = False
+) -> Software:
+    """`thorough` imports each module, rather than only looking for it."""
     words = sorted({module for plan in plans for group in plan.needs.modules for module in group})
-    if machine.own_gpus and any(plan.workload for plan in plans):
+    if (machine.own_gpus or thorough) and any(plan.workload for plan in plans):
         words.append("--import-torch")
+    if thorough:
+        usable = [plan for plan in plans if not lacking_hardware(plan, machine)]
+        words += sorted(
+            {f"--try={name}" for plan in usable for group in plan.needs.modules for name in group}
+        )
     with tempfile.TemporaryDirectory(prefix="tracker-") as scratch:
         output, log = Path(scratch, "facts.json"), Path(scratch, "log")
         command = [python, str(bundled.PROBE), str(output), *words]
@@ -90,6 +99,9 @@ def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machin
         if not output.exists():
             return Software(error=process.explain(ended, process.tail(log), PROBE_TIMEOUT_S))
         facts = json.loads(output.read_text())
+        broken = facts["broken"]
+        if "importing" in facts:
+            broken[facts["importing"]] = process.explain(ended, process.tail(log), PROBE_TIMEOUT_S)
     commit = facts.get("commit") or ""
     return Software(
         versions={
@@ -99,6 +111,7 @@ def probe(python: str, env: Mapping[str, str], plans: Sequence[CasePlan], machin
         modules=frozenset(facts["modules"]),
         headers=facts["headers"],
         gpus=facts.get("gpus"),
+        broken=broken,
     )
 
 

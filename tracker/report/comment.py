@@ -6,7 +6,7 @@ from tracker import payload
 from tracker.domain.day import Day
 from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.results import Result, Run, Status
-from tracker.report import markdown, tables, verdict
+from tracker.report import addresses, markdown, tables, verdict
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
 
@@ -28,7 +28,8 @@ def render(day: Day, templates: Templates, mentions: verdict.Mentions) -> str:
         "comment.md.j2",
         day=day,
         headline=verdict.headline(day, say),
-        incidents=verdict.paragraphs(day, verdict.active(day.incidents), say, mentions),
+        incidents=verdict.illustrated(day, verdict.active(day.incidents), say, mentions),
+        dashboard=day.site_url and markdown.link(say("dashboard"), addresses.night(day.site_url, day.night)),
         notes=verdict.notes(day, say),
         derived=tables.derived_table(day, say),
         tables=tables.main_tables(day, say),

@@ -55,7 +55,7 @@ def commit_range(good: str, bad: str, repo_url: str, label: str = "") -> str:
 
 
 def link(label: str, url: str) -> str:
-    return f"[{label}]({url})" if re.fullmatch(r"https?://[\w.:/~%+\[\]-]+", url) else label
+    return f"[{label}]({url})" if re.fullmatch(r"https?://[\w.:/~%+\[\]#?=&-]+", url) else label
 
 
 def number(value: float, unit: str = "") -> str:

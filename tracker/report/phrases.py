@@ -24,6 +24,10 @@ class Phrases:
         template = (values.get("n") == 1 and self._words.get(f"{key}_one")) or self._words[key]
         return placeholders.fill(template, {name: str(value) for name, value in values.items()})
 
+    def of_groups(self, groups: Iterable[str]) -> dict[str, str]:
+        """Unfilled, for a script to fill."""
+        return {key: text for key, text in self._words.items() if key.partition(".")[0] in groups}
+
     def join(self, items: Iterable[str], limit: int = 8) -> str:
         words = list(items)
         if len(words) > limit:
@@ -51,7 +55,13 @@ class Phrases:
 
     def _override(self, path: Path) -> None:
         for key, template in _read(path).items():
-            if key not in self._words and key.split(".")[0] not in ("metric", "unit", "fact", "timed"):
+            if key not in self._words and key.split(".")[0] not in (
+                "metric",
+                "unit",
+                "fact",
+                "timed",
+                "axis",
+            ):
                 raise TrackerError(f"{path}: unknown phrase '{key}'. {suggest(key, self._words)}")
             known = placeholders.names(self._words.get(key.removesuffix("_one"), ""))
             for name in set(placeholders.names(template)) - set(known):

@@ -6,9 +6,10 @@ from datetime import date
 from statistics import median
 
 from tracker.domain import units
+from tracker.domain.day import Day
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident, Member
-from tracker.report import blame, markdown
+from tracker.report import addresses, blame, markdown
 from tracker.report.phrases import Phrases
 
 Quote = Callable[[object], str]
@@ -53,11 +54,23 @@ def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> s
     return say("story.stop", text=text)
 
 
-def paragraph(incident: Incident, night: date, repo_url: str, say: Phrases) -> str:
+def paragraph(incident: Incident, day: Day, say: Phrases) -> str:
     is_open = incident.state == "open"
-    sentences = [f"{'🔴' if is_open else '🟡'} **{summary(incident, say)}**"]
-    sentences += [say("story.suspected")] * (not is_open)
-    sentences.append(say("story.age", id=incident.id, n=(night - incident.opened_on).days + 1))
+    number = markdown.link(str(incident.id), addresses.incident(day.site_url, incident.id))
+    return say("space").join(
+        [
+            f"{'🔴' if is_open else '🟡'} **{summary(incident, say)}**",
+            *[say("story.suspected")] * (not is_open),
+            say("story.age", id=number, n=(day.night - incident.opened_on).days + 1),
+            *evidence(incident, day.repo_url, say),
+            say("story.reproduce", command=markdown.code(command(incident))),
+        ]
+    )
+
+
+def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
+    """Sentences on what is to blame."""
+    sentences = []
     good, bad = incident.good, incident.bad
     finding = incident.finding or Finding()
     if good and good.sha == bad.sha:
@@ -77,8 +90,7 @@ def paragraph(incident: Incident, night: date, repo_url: str, say: Phrases) -> s
         sentences.append(say("story.also_changed", changes=say("comma").join(changes)))
     elif finding.outcome == "machine":
         sentences.append(say("finding.nothing_differs"))
-    sentences.append(say("story.reproduce", command=markdown.code(_command(incident))))
-    return say("space").join(sentences)
+    return sentences
 
 
 def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
@@ -165,7 +177,7 @@ def _amount(members: Sequence[Member], say: Phrases) -> str:
     )
 
 
-def _command(incident: Incident) -> str:
+def command(incident: Incident) -> str:
     names = sorted({member.case for member in incident.current})
     cases = names[0] if len(names) == 1 else "*".join(["", *incident.scope.terms, ""])
     if incident.good is None or incident.cause == "machine":

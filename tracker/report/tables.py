@@ -8,7 +8,7 @@ from tracker.domain.day import Day, Derived, SeriesKey, Trend
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.domain.rules import Rules
-from tracker.report import charts, markdown, verdict
+from tracker.report import addresses, charts, markdown, verdict
 from tracker.report.phrases import Phrases
 
 UNCOMPARED = {"input_wait", "max_abs_diff", "cosine", *PARTS}  # their changes in percent say nothing
@@ -112,7 +112,7 @@ def _table(
     lines = []
     for row, trend in zip(rows, trends, strict=True):
         signs = " ⏳" * any(is_input_bound(r) for _, r in row) + " ⚠" * any(r.is_disturbed for _, r in row)
-        cells = [markdown.text(row[0][1].case.name) + signs]
+        cells = [_name(*row[0], day) + signs]
         for run in runs:
             result = next((result for other, result in row if other is run), None)
             if result and result.status is Status.OK:
@@ -136,6 +136,12 @@ def _table(
     return Table(
         caption, header, lines, say("what_was_timed", what=say("semicolon").join(timed)) if timed else ""
     )
+
+
+def _name(run: Run, result: Result, day: Day) -> str:
+    """The dashboard has no chart of another branch."""
+    address = addresses.case(day.site_url, result.case.name, run.testbed.name) if run.tracked else ""
+    return markdown.link(markdown.text(result.case.name), address)
 
 
 def is_input_bound(result: Result) -> bool:

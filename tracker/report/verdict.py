@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from tracker.domain.day import Day
 from tracker.domain.incidents import Incident
 from tracker.domain.results import Status
-from tracker.report import markdown, story
+from tracker.report import markdown, mermaid, story
 from tracker.report.phrases import Phrases
+
+MOST_CHARTS = 3
 
 Mentions = Mapping[int, Sequence[str]]  # owners, by the id of an incident
 
@@ -20,6 +22,16 @@ def active(incidents: Sequence[Incident]) -> list[Incident]:
 
 
 def headline(day: Day, say: Phrases) -> str:
+    mark, words = judgement(day, say)
+    return " · ".join(filter(None, [f"{mark} {day.night}", commits(day), words]))
+
+
+def commits(day: Day) -> str:
+    return ", ".join(dict.fromkeys(markdown.commit(r.revision.sha, r.revision.repo_url) for r in day.runs))
+
+
+def judgement(day: Day, say: Phrases) -> tuple[str, str]:
+    """The night's mark, and the same in words."""
     results = [(run.testbed, result) for run in day.runs for result in run.results]
     broken, incidents = any(run.build_failure for run in day.runs), active(day.incidents)
     regressions = [each.state for each in incidents if each.kind == "regression"]
@@ -54,8 +66,7 @@ def headline(day: Day, say: Phrases) -> str:
         words.insert(0, say("verdict.nothing"))
     elif not words:
         words = [say("verdict.measured", n=measured), say("verdict.fine" if judged else "verdict.unjudged")]
-    commits = dict.fromkeys(markdown.commit(run.revision.sha, run.revision.repo_url) for run in day.runs)
-    return " · ".join(filter(None, [f"{mark} {day.night}", ", ".join(commits), say("pause").join(words)]))
+    return mark, say("pause").join(words)
 
 
 def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
@@ -63,12 +74,23 @@ def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: 
     return [
         " ".join(
             [
-                story.paragraph(incident, day.night, day.repo_url, say),
+                story.paragraph(incident, day, say),
                 *[f"({markdown.text(incident.testbed)})"] * several,
                 *(f"@{owner}" for owner in mentions.get(incident.id, ())),
             ]
         )
         for incident in incidents
+    ]
+
+
+def illustrated(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
+    """Their paragraphs, with a chart after each of the first few that are new."""
+    new = [each for each in incidents if day.night in (each.opened_on, each.confirmed_on)]
+    drawn = [(each.id, chart) for each in new if (chart := mermaid.chart(each, day, say))]
+    charts = dict(drawn[:MOST_CHARTS])
+    return [
+        f"{text}\n\n{charts[incident.id]}" if incident.id in charts else text
+        for incident, text in zip(incidents, paragraphs(day, incidents, say, mentions), strict=True)
     ]
 
 

@@ -23,13 +23,14 @@ Connection = sa.Connection
 class Database:
     path: Path | str  # what messages call it
 
-    def __init__(self, path: Path | str, create: bool) -> None:
+    def __init__(self, path: Path | str, create: bool, migrate: bool = True) -> None:
         """A file's path, or the address of a PostgreSQL database."""
         if isinstance(path, str):
             self.path, self.exists, self._engine = postgres.shown(path), True, postgres.engine(path)
         else:
             self._open_file(path, create)
-        self._migrate()
+        if migrate:
+            self._migrate()
 
     def _open_file(self, path: Path, create: bool) -> None:
         self.path = path
@@ -50,8 +51,9 @@ class Database:
 
     @classmethod
     @contextmanager
-    def open(cls, path_or_url: str, create: bool = False) -> Iterator["Database"]:
-        database = cls(path_or_url if postgres.is_url(path_or_url) else sqlite_path(path_or_url), create)
+    def open(cls, path_or_url: str, create: bool = False, migrate: bool = True) -> Iterator["Database"]:
+        where = path_or_url if postgres.is_url(path_or_url) else sqlite_path(path_or_url)
+        database = cls(where, create, migrate)
         try:
             yield database
         finally:
@@ -67,6 +69,17 @@ class Database:
         """Committed whole on leaving, or not at all."""
         with self._transaction(writes=True) as connection:
             yield connection
+
+    def examine(self) -> str | None:
+        """Its format, or None while it is empty. Damage is an error. Changes nothing."""
+        with self.read() as connection:
+            version = self._version(connection, formats())
+            if (
+                isinstance(self.path, Path)
+                and connection.exec_driver_sql("PRAGMA quick_check").scalar() != "ok"
+            ):
+                raise TrackerError(f"{self.path}: is corrupt. Restore a backup.")
+        return version
 
     def beside(self, suffix: str) -> Path:
         """A file that belongs to the database."""
@@ -145,7 +158,7 @@ class Database:
         return version
 
     def _migrate(self) -> None:
-        known = sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("*.py"))
+        known = formats()
         with self.read() as connection:
             if self._version(connection, known) == known[-1]:
                 return
@@ -160,6 +173,11 @@ class Database:
                 self.back_up(self.beside(f".format-{version}.bak"))
             settings.attributes["connection"] = connection
             command.upgrade(settings, "head")
+
+
+def formats() -> list[str]:
+    """The oldest first."""
+    return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("*.py"))
 
 
 def _is_replaceable(path: Path) -> bool:

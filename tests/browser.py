@@ -1,0 +1,44 @@
+"""A real headless Chromium that reaches no other machine, and notes every error and outside request."""
+
+import contextlib
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+@contextlib.contextmanager
+def running():
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if not program:
+        assert not os.environ.get("TEST_BROWSER"), "Chromium is not installed"
+        pytest.skip("Chromium is not installed; .ci/run installs it")
+    with sync_playwright() as playwright:
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=program, args=[offline])
+
+
+@contextlib.contextmanager
+def watched(browser, base, **options):
+    """A page that may ask only for what lies under `base`."""
+    faults = []
+    with browser.new_context(**{"viewport": {"width": 1280, "height": 1400}, **options}) as context:
+        page = context.new_page()
+        page.on(
+            "console", lambda message: message.type in ("error", "warning") and faults.append(message.text)
+        )
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        page.on("request", lambda request: request.url.startswith(base) or faults.append(request.url))
+        yield page
+    assert faults == []
+
+
+def settled(page):
+    """After an address has changed, which the page hears of a moment later."""
+    page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    page.wait_for_selector("main[aria-busy=false]")
+    return page

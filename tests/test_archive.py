@@ -1,0 +1,115 @@
+"""What the dashboard is built from, and how its folder is written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers import html, store_night, tracker, write
+from tracker import bundled
+from tracker.analysis import archive, grid
+from tracker.config.settings import load
+from tracker.domain.results import Case, Testbed
+from tracker.jobs import demo, reporting
+from tracker.report.phrases import Phrases
+from tracker.report.site import axes
+from tracker.store import reading
+from tracker.store.database import Database
+
+
+def built():
+    """The archive, and the last night as its comment sees it."""
+    settings = load()
+    with Database.open(settings.db) as database:
+        with database.read() as connection:
+            runs = list(reading.runs(connection, line=None))
+        day = reporting.load_day(database, settings, runs[-1].night, "")
+    return archive.build(runs, day.incidents, {}), day
+
+
+def nights(levels, first=1, **fields):
+    for day, level in enumerate(levels, first):
+        store_night(f"2026-03-{day:02}", f"{day:02}abcdef", {"a": level}, **fields)
+
+
+def test_the_baselines_of_a_real_month_are_those_of_its_last_comment():
+    tracker("import", demo.FIGURES)
+    whole, day = built()
+    drawn = {
+        (each.case.name, track.metric): track.baselines[-1]
+        for each in whole.chronicles
+        for track in each.tracks
+    }
+    told = {(key.case.name, key.metric): trend.baseline for key, trend in day.trends.items()}
+    assert len(told) > 30 and {key: drawn[key] for key in told} == pytest.approx(told)
+    order = [stop.revision.sha for stop in whole.stops if str(stop.night) == "2022-06-24"]
+    assert order.index("a4a20016") < order.index("3b90b60")  # the fast one first
+
+
+def test_a_baseline_is_frozen_until_its_regression_is_accepted():
+    nights([10] * 6 + [13] * 4)
+    tracker("accept", "1", "--note", "Worth it")
+    nights([13] * 2, 11)
+    [track] = built()[0].chronicles[0].tracks
+    assert (track.baselines[1:], track.marks) == ([10] * 9 + [13] * 2, "n=====3333==")
+
+
+def test_other_hardware_starts_a_new_baseline_and_is_no_change():
+    nights([10] * 4)
+    nights([5] * 3, 5, testbed=Testbed("box", "1× faster GPU"))
+    [chronicle] = built()[0].chronicles
+    assert chronicle.tracks[0].marks == "n===n=="
+    assert chronicle.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
+    assert chronicle.standings["04abcdef"].era != chronicle.standings["05abcdef"].era
+
+
+def test_another_branch_can_be_compared_but_is_in_no_chart():
+    nights([10, ("failed", "no"), ("skipped", "later"), 12])
+    store_night("2026-03-04", "01abcdef", {"a": 11})
+    store_night("2026-03-03", "feedbee", {"a": 50, "new": 1}, tracked=False, branch="try")
+    old, new = built()[0].chronicles
+    assert (old.marks, sorted(old.tracks[0].values)) == (".xs.", [10, 11, 12])
+    assert [old.standings[sha].values for sha in ("01abcdef", "feedbee")] == [[10.5], [50]]
+    assert not new.tracks[0].values and "03abcdef" not in old.standings
+
+
+def test_axes_come_from_parameters_or_else_from_names():
+    measured = [Case(f"k_{n}", params={"size": n, "seed": n + 50, "fixed": "k"}) for n in (1, 2)]
+    assert axes.of_cases(measured) == [{"size": "1"}, {"size": "2"}]
+    assert axes.of_cases([Case("N_ddp_b8_1n1g"), Case("N_graph_b8_1n8g")])[1] == {
+        "mode": "graph",
+        "topology": "1n8g",
+    }
+
+
+def test_building_again_replaces_only_the_dashboards_own_files():
+    nights([10, 11, 12])
+    write("out/CNAME", "example.invalid")
+    tracker("site", "out")
+    assert tracker("site", "out", "--nights", "2").out == "out/index.html\n"
+    assert len(list(Path("out").rglob("commit-*.js"))) == 2 and Path("out/CNAME").exists()
+    write("mine/index.html", "<p>Mine")
+    assert "no earlier dashboard" in tracker("site", "mine", code=2).err
+    assert "is a file" in tracker("site", "out/CNAME", code=2).err
+    assert "Name a folder" in tracker("site", "out/CNAME/below", code=2).err
+    assert "holds no results" in tracker("site", "none", "--db", "absent.db", code=2).err
+    assert not Path("none").exists()
+
+
+def test_the_scripts_use_the_marks_and_phrases_that_exist():
+    scripts = "".join(path.read_text() for path in (bundled.TEMPLATES / "site/scripts").iterdir())
+    assert f'MARK_ORDER = "{grid.MARKS}"' in scripts
+    assert {f"site.{key}" for key in re.findall(r'say\("(\w+)"', scripts)} <= set(
+        Phrases("en").of_groups(["site"])
+    )
+
+
+def test_only_a_new_incident_gets_a_chart_and_no_name_enters_it():
+    name = 'a"]\n``` click'
+    for day, level in enumerate([2e-7] * 6 + [3e-7] * 4, 1):
+        store_night(f"2026-03-{day:02}", f"{day:02}abcdef", {name: level})
+    [chart] = re.findall(
+        r'(?s)<pre lang="mermaid">(.*?)</pre>', html(tracker("report", "--date", "2026-03-07").out)
+    )
+    assert "0.0000002, 0.0000003]" in chart and "03-07" in chart and "click" not in chart
+    assert "mermaid" not in tracker("report").out

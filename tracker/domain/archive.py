@@ -1,0 +1,69 @@
+"""All nights at once, by case: the input of the dashboard."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+from tracker.domain.metrics import Metric
+from tracker.domain.results import Case, Revision, Status
+
+Differences = tuple[tuple[str, str, str], ...]  # what, from and to
+
+
+@dataclass(frozen=True)
+class Stop:
+    """One commit on one night. Everything else refers to stops by their number."""
+
+    night: date
+    revision: Revision
+    branch: str = ""  # empty for the tracked one
+
+
+@dataclass(frozen=True)
+class Track:
+    """One metric of one case, on the tracked branch."""
+
+    metric: Metric
+    stops: Sequence[int]
+    values: Sequence[float]
+    baselines: Sequence[float]  # NaN where there is none
+    band: tuple[float, float] | None  # half its width: a share of the baseline, and at least an amount
+    marks: str  # one for each night, as analysis/grid.py lists them; empty if the metric is not watched
+
+
+class Lapse(NamedTuple):
+    """A result with no figures that can be trusted."""
+
+    stop: int
+    status: Status  # `ok` where it was disturbed
+    reason: str
+
+
+class Standing(NamedTuple):
+    """A case at one commit."""
+
+    status: Status
+    era: int  # figures compare only within one: it changes with the hardware or the case's definition
+    values: Sequence[float]  # for each of the case's tracks, or NaN
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    """One case on one testbed, through every change of hardware or definition."""
+
+    testbed: str
+    case: Case  # as it last was
+    tracks: Sequence[Track]
+    lapses: Sequence[Lapse]
+    changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
+    marks: str  # how it ended on each night
+    standings: Mapping[str, Standing]  # by commit
+
+
+@dataclass(frozen=True)
+class Archive:
+    nights: Sequence[date]  # of the tracked branch
+    stops: Sequence[Stop]  # the tracked branch's in order, then the others'
+    chronicles: Sequence[Chronicle]
+    environments: Mapping[str, Mapping[str, Mapping[str, str]]]  # by commit and testbed

@@ -1,0 +1,36 @@
+"""Say what is wrong with this machine or these settings. Nothing is built, measured, stored or posted."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from tracker.config.settings import file_in_use, load
+from tracker.errors import TrackerError
+from tracker.jobs.doctor import keeping, measuring, posting
+from tracker.jobs.doctor.check import Check
+from tracker.jobs.progress import Progress
+from tracker.jobs.reporting import templates_for
+
+
+def examine(config: Path | None, progress: Progress, **flags: object) -> Iterator[Check]:
+    try:
+        settings = load(config, **flags)
+        templates_for(settings)
+    except TrackerError as error:
+        yield Check("settings", "fault", str(error))
+        return
+    yield Check("settings", "ok", str(file_in_use(config) or "the defaults; `tracker init` writes a file"))
+    checks: dict[str, Callable[[], Iterable[Check]]] = {
+        "git": lambda: keeping.git(settings),
+        "suites": lambda: measuring.everything(settings, progress),
+        "disk": lambda: keeping.disk(settings),
+        "database": lambda: keeping.database(settings),
+        "permissions": lambda: keeping.permissions(settings),
+        "token": lambda: posting.token(settings),
+    }
+    for name, check in checks.items():
+        try:
+            yield from check()
+        except TrackerError as error:
+            yield Check(name, "fault", str(error))
+        except OSError as error:
+            yield Check(name, "fault", f"{error.filename}: {error.strerror}. Check its permissions.")

@@ -1,0 +1,21 @@
+"""Check that reports could be posted."""
+
+import os
+from collections.abc import Iterator
+
+from tracker.config.settings import Settings
+from tracker.jobs.doctor.check import Check
+
+
+def token(settings: Settings) -> Iterator[Check]:
+    """With no token, nothing is sent anywhere."""
+    if not os.environ.get("GITHUB_TOKEN", "").strip():
+        fix = "For `--post`, set it to a token that may write issues; the workflow has its own."
+        yield Check("token", "warning", f"GITHUB_TOKEN is not set. {fix}")
+        return
+    from tracker.jobs.publishing import connect  # PyGithub is slow to import
+
+    connect(settings).check_access()
+    yield Check(
+        "token", "ok", f"may write issues in {settings.github.repository} at {settings.github.api_url}"
+    )

@@ -1,0 +1,47 @@
+"""The text of the files that `tracker init` writes."""
+
+import json
+from dataclasses import asdict, dataclass
+
+import jinja2
+
+from tracker import bundled
+
+SCHEMAS = ".tracker"
+_VARIABLE = "${{ vars.TRACKER_SOURCE }}"
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """Empty where nothing could be told."""
+
+    in_git: bool
+    project: str
+    branch: str
+    is_torch: bool
+    build: str  # only suggested
+    db: str
+    suites: tuple[str, ...]
+    host: str
+    hardware: str
+    timezone: str
+    lang: str
+    repository: str
+    api_url: str
+    site_url: str
+
+
+def render(name: str, guesses: Guesses) -> str:
+    jinja = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled.TEMPLATES / "init"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    jinja.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)  # JSON's strings are YAML's
+    return jinja.get_template(f"{name}.j2").render(asdict(guesses), schemas=SCHEMAS).rstrip("\n") + "\n"
+
+
+def workflow(source: str) -> str:
+    """`source` holds no quote or space. The repository's variable still goes first."""
+    shipped = (bundled.WORKFLOWS / "nightly.yml").read_text(encoding="utf-8")
+    return shipped.replace(_VARIABLE, _VARIABLE.replace(" }}", f" || '{source}' }}}}")) if source else shipped

@@ -1,0 +1,126 @@
+"""The archive as JSON: an index that every view needs, and a file for each case and each commit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracker.domain.archive import Archive, Chronicle
+from tracker.domain.day import Day
+from tracker.domain.incidents import Incident, Place
+from tracker.domain.metrics import SECONDARY
+from tracker.report import story, tables, verdict
+from tracker.report.phrases import Phrases
+from tracker.report.site import axes, words
+
+
+def files(
+    archive: Archive, day: Day, project: str, languages: Sequence[Phrases]
+) -> Iterator[tuple[str, object]]:
+    """The first language is the one that the page opens in."""
+    chronicles = sorted(
+        archive.chronicles,
+        key=lambda each: (
+            each.testbed,
+            tables.natural(tables.caption_of(each.case)),
+            tables.natural(each.case.name),
+        ),
+    )
+    reasons = list(dict.fromkeys(lapse.reason for each in chronicles for lapse in each.lapses))
+    commits = {stop.revision.sha: stop.revision for stop in archive.stops}
+    numbers = {sha: n for n, sha in enumerate(commits)}
+    ranks = {incident.id: n for n, incident in enumerate(verdict.active(day.incidents))}
+    incidents = sorted(day.incidents, key=lambda each: (ranks.get(each.id, len(ranks)), -each.id))
+    yield (
+        "index",
+        {
+            "project": project,
+            "repoUrl": day.repo_url,
+            "nights": list(map(str, archive.nights)),
+            "commits": [
+                {"sha": sha, "subject": each.subject, "repoUrl": each.repo_url}
+                for sha, each in commits.items()
+            ],
+            "stops": [
+                {"night": str(each.night), "commit": numbers[each.revision.sha], "branch": each.branch}
+                for each in archive.stops
+            ],
+            "cases": list(map(_row, chronicles, axes.of_cases([each.case for each in chronicles]))),
+            "incidents": [_incident(each, languages[0]) for each in incidents],
+            "words": {say.lang: words.in_language(day, reasons, say) for say in languages},
+        },
+    )
+    reason_numbers = {reason: n for n, reason in enumerate(reasons)}
+    for number, chronicle in enumerate(chronicles):
+        yield f"case-{number}", _case(chronicle, reason_numbers)
+    for sha, number in numbers.items():
+        yield f"commit-{number}", _commit(sha, chronicles, archive)
+
+
+def _row(chronicle: Chronicle, own_axes: dict[str, str]) -> dict[str, object]:
+    order = tables.in_order(track.metric.name for track in chronicle.tracks)
+    return {
+        "name": chronicle.case.name,
+        "testbed": chronicle.testbed,
+        "group": tables.caption_of(chronicle.case),
+        "axes": own_axes,
+        "marks": chronicle.marks,
+        "metrics": [
+            asdict(track.metric)
+            | {
+                "band": track.band and _short(track.band),
+                "marks": track.marks,
+                "latest": track.values[-1] if track.values else None,
+                "rank": order.index(track.metric.name),
+                "secondary": track.metric.name in SECONDARY,
+            }
+            for track in chronicle.tracks
+        ],
+    }
+
+
+def _case(chronicle: Chronicle, reasons: Mapping[str, int]) -> dict[str, object]:
+    return {
+        "params": dict(chronicle.case.params),
+        "tracks": [
+            {"stops": each.stops, "values": _short(each.values), "baselines": _short(each.baselines)}
+            for each in chronicle.tracks
+        ],
+        "lapses": [
+            {"stop": each.stop, "status": each.status, "reason": reasons[each.reason]}
+            for each in chronicle.lapses
+        ],
+        "changes": [{"stop": stop, "differences": differences} for stop, differences in chronicle.changes],
+    }
+
+
+def _commit(sha: str, chronicles: Sequence[Chronicle], archive: Archive) -> dict[str, object]:
+    """A case has a status and an era, or null; those that have them have their figures in turn."""
+    standings = [each.standings.get(sha) for each in chronicles]
+    return {
+        "environments": archive.environments[sha],
+        "cases": [each and each[:2] for each in standings],
+        "figures": _short([value for each in standings if each for value in each.values]),
+    }
+
+
+def _incident(incident: Incident, say: Phrases) -> dict[str, object]:
+    """What `tracker incidents` prints, and where on a chart each change lies."""
+
+    def place(given: Place | None) -> dict[str, str] | None:
+        return {"night": str(given.night), "sha": given.sha} if given else None
+
+    return story.as_json(incident, say) | {
+        "command": story.command(incident),
+        "ends": incident.finding and [incident.finding.good, incident.finding.bad],
+        "places": [{"good": place(each.good), "bad": place(each.bad)} for each in incident.members],
+    }
+
+
+def _short(values: Sequence[float]) -> NDArray[np.floating[Any]]:
+    """Single precision prints as about seven digits, which halves the files; NaN prints as null."""
+    exact = np.array(values, dtype=float)
+    size = np.abs(exact)
+    return exact if ((size > 1e30) | ((size < 1e-30) & (size > 0))).any() else exact.astype(np.float32)
