@@ -39,6 +39,7 @@ def run(folder: Path, lang: str, progress: Progress) -> Demo:
             nights = reading.nights(connection)
         texts = {n: reporting.render(reporting.load_day(database, settings, n, ""), settings) for n in nights}
         reports.mkdir(exist_ok=True)
+        (folder / ".gitignore").write_text("*\n")
         for night, text in texts.items():
             (reports / f"{night}.md").write_text(text, encoding="utf-8")
         worst = verdict.active(analysing.incidents_on(database, settings, nights[-1]))[:1]
