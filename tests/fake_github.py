@@ -27,6 +27,7 @@ class FakeGitHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.login = "github-actions[bot]"
+        self.user = None  # whom the token may say that it is
         self.issues, self.comments, self.faults, self.requests = [], [], [], []
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -49,6 +50,8 @@ class FakeGitHub(ThreadingHTTPServer):
         return self.comments[-1]
 
     def answer(self, verb, path, body):
+        if path == "/user" and self.user:
+            return 200, {"login": self.user}
         if path == "/user":
             return 403, {"message": "Resource not accessible by integration"}
         if len(body.get("body", "")) > 65_536 or len(body.get("title", "")) > 256:

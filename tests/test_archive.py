@@ -1,15 +1,18 @@
 """What the dashboard is built from, and how its folder is written."""
 
+import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from helpers import html, store_night, tracker, write
 from tracker import bundled
-from tracker.analysis import archive, grid
+from tracker.analysis import archive, baselines, grid
 from tracker.config.settings import load
 from tracker.domain.results import Case, Testbed
+from tracker.domain.rules import Floor
 from tracker.jobs import demo, reporting
 from tracker.report.phrases import Phrases
 from tracker.report.site import axes
@@ -51,14 +54,35 @@ def test_a_baseline_is_frozen_until_its_regression_is_accepted():
     tracker("accept", "1", "--note", "Worth it")
     nights([13] * 2, 11)
     [track] = built()[0].chronicles[0].tracks
-    assert (track.baselines[1:], track.marks) == ([10] * 9 + [13] * 2, "n=====3333==")
+    assert (track.baselines[1:], track.marks) == ([10] * 8 + [13] * 3, "n=====333===")
+
+
+def test_a_step_in_a_short_series_does_not_count_as_noise():
+    nights([10, 10, 20])
+    assert built()[0].chronicles[0].tracks[0].widths[-1] == pytest.approx(0.2)
+
+
+def test_the_band_widens_where_a_series_gets_noisier():
+    values = 100 + np.random.default_rng(0).normal(size=300) * np.repeat([0.1, 0.1, 3], 100)
+    shares, _ = baselines.band(values, np.zeros(300, int), [], Floor(0, 0))
+    assert shares[50] < 0.01 and shares[-1] == pytest.approx(4 * 0.03, rel=0.4)
+
+
+def test_few_nights_still_reach_back_before_an_open_incident_and_large_figures_keep_their_digits():
+    nights([123_456_789] * 20 + [234_567_891] * 5)
+    tracker("site", "out", "--nights", "2")
+    [case] = Path("out").rglob("case-0.js")
+    assert (
+        json.loads(case.read_text().partition("=")[2])["tracks"][0]["values"]
+        == [123_456_789] * 15 + [234_567_891] * 5
+    )
 
 
 def test_other_hardware_starts_a_new_baseline_and_is_no_change():
     nights([10] * 4)
     nights([5] * 3, 5, testbed=Testbed("box", "1× faster GPU"))
     [chronicle] = built()[0].chronicles
-    assert chronicle.tracks[0].marks == "n===n=="
+    assert (chronicle.tracks[0].marks, chronicle.tracks[0].breaks) == ("n===n==", [4])
     assert chronicle.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
     assert chronicle.standings["04abcdef"].era != chronicle.standings["05abcdef"].era
 
@@ -83,7 +107,7 @@ def test_axes_come_from_parameters_or_else_from_names():
 
 
 def test_building_again_replaces_only_the_dashboards_own_files():
-    nights([10, 11, 12])
+    nights([10, 10, 10])
     write("out/CNAME", "example.invalid")
     tracker("site", "out")
     assert tracker("site", "out", "--nights", "2").out == "out/index.html\n"

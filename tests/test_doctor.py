@@ -105,7 +105,24 @@ def test_the_token_is_tried_without_posting(hub):
     for verb, status, fix in (
         ("POST", 403, "issues: write"),
         ("GET", 401, "has expired"),
-        ("GET", 404, "REPOSITORY"),
+        ("GET", 404, "the API is at"),
     ):
         hub.faults = [Fault(verb, "/repos/", status)]
         assert fix in found("token", code=1)
+
+
+def test_a_script_that_is_not_committed_is_a_fault():
+    repo = Repo(".")
+    repo.commit(files={"suite.yaml": "{name: a, command: [sh, perf/b.sh], metrics: [memory]}"})
+    write("perf/b.sh", "")
+    assert "perf/b.sh, which is not in HEAD" in found("suites", "--repo", ".", code=1)
+    repo.commit()
+    assert found("suites", "--repo", ".") == "ok: 1 of 1 cases can run here"
+
+
+def test_another_projects_database_and_settings_that_are_not_read_are_warned_of(monkeypatch):
+    store_night("2026-03-01", "abcdef0", {"a": 1})
+    write("tracker.yaml", "project: Other")
+    assert "warning: It holds Models, not Other" in found("database")
+    monkeypatch.chdir(write("below/x", "").parent)
+    assert "is not read from here" in found("settings")

@@ -57,7 +57,12 @@ def test_init_overwrites_nothing(monkeypatch):
     assert "wrote tracker-suite.yaml\nwrote .github/workflows/tracker-nightly.yml" in tracker("init").out
     assert repo.git("diff") == ""
     repo.commit(files={"tracker.yaml": "lang: zh"})
-    assert "wrote" not in tracker("init").out and repo.git("status", "--porcelain") == ""
+    again = tracker("init", "--suite", "wdl").out
+    assert (
+        "wrote" not in again
+        and "--suite was not applied" in again
+        and repo.git("status", "--porcelain") == ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -99,13 +104,24 @@ def test_the_workflow_installs_the_tracker_from_where_this_one_came(monkeypatch)
         in Path(".github/workflows/nightly.yml").read_text()
     )
     assert load().suites == ["wdl"] and not Path("suite.yaml").exists()
+    Path(".github/workflows/nightly.yml").unlink()
+    write("dlperf_tracker-1.dist-info/direct_url.json", json.dumps(origin | {"url": Path.cwd().as_uri()}))
+    assert "Set the repository variable TRACKER_SOURCE" in tracker("init").out
 
 
-@pytest.mark.parametrize("flags", [("--source", "git+https://x' }} y"), ("--suite", "resnet5"), ()])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--source", "git+https://x' }} y"),
+        ("--source", "git+https://me:pw@host.invalid/a/b"),
+        ("--suite", "resnet5"),
+        (),
+    ],
+)
 def test_init_writes_all_or_nothing(flags):
-    write(".tracker", "in the way")
+    obstacle = write("other" if flags else ".tracker", "in the way")
     tracker("init", *flags, code=2)
-    assert [path for path in Path().rglob("*") if path.is_file()] == [Path(".tracker")]
+    assert [path for path in Path().rglob("*") if path.is_file()] == [obstacle]
 
 
 def test_the_schemas_take_every_shipped_and_documented_file_and_refuse_a_typo():

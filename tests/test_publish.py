@@ -171,3 +171,12 @@ def test_rate_limits_are_waited_for_up_to_a_cap(hub, status, headers, message, e
         impatient.retrying(lambda: impatient.call("GET", f"{REPO}/issues"))
     assert patient.retrying(lambda: patient.call("GET", f"{REPO}/issues")) == []
     assert waits == [pytest.approx(expected, abs=5)]
+
+
+def test_a_narrower_token_of_the_same_user_keeps_the_months_issue(hub):
+    hub.login = hub.user = "ada"
+    store_night("2026-06-24", "abcdef0", {"a": 1})
+    tracker("publish", "--date", "2026-06-24")
+    hub.user = None
+    tracker("publish", "--date", "2026-06-24")
+    assert (len(hub.issues), len(hub.comments)) == (1, 1)

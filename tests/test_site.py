@@ -249,3 +249,24 @@ def test_an_address_that_leads_nowhere_says_so(month, visit):
     }.items():
         page.goto(f"{page.url.partition('#')[0]}#{view}")
         expect(page.locator("main")).to_contain_text(text)
+
+
+def test_commits_are_compared_with_the_last_that_measured_the_same_cases(visit):
+    for day, results in enumerate([{"old": 10}, {"other": 1}, {"new": 30}], 1):
+        store_night(f"2026-03-0{day}", f"nightly-{day}0", results)
+    write("tracker.yaml", "aliases: {old: new}")
+    expect(visit("compare").locator("tbody")).to_contain_text("newLatency10 ms30 ms+200% worse")
+    page = visit("case?name=old")
+    page.get_by_role("link", name="nightly-30").click()
+    expect(page.locator("h1")).to_have_text("nightly-10 → nightly-30")
+    expect(visit("compare?base=nightly-1").locator("h1")).to_have_text("Not found")
+    expect(visit().locator(".line", has_text="other").locator(".latest")).to_have_text("1 ms2026-03-02")
+
+
+def test_going_back_returns_to_the_same_place(visit):
+    store_night("2026-03-01", "abcdef0", {f"case_{n}": 1 for n in range(150)})
+    page = visit()
+    page.get_by_role("button", name="Show more").click()
+    page.get_by_role("link", name="case_140").click()
+    settled(page).go_back()
+    expect(page.get_by_role("link", name="case_140")).to_be_in_viewport()

@@ -18,7 +18,7 @@ from tracker.analysis.window import conditions, differing
 from tracker.domain.archive import Archive, Chronicle, Differences, Lapse, Standing, Stop, Track
 from tracker.domain.incidents import Incident, Member
 from tracker.domain.metrics import Metric
-from tracker.domain.results import UNMEASURED, Result, Run, Status
+from tracker.domain.results import UNMEASURED, Result, Run, Status, is_sha
 from tracker.domain.rules import Floor
 
 Seen = tuple[int, Run, Result]  # with the number of its stop
@@ -70,7 +70,11 @@ class _Axis:
     def index(self, own: Ints, night: date, sha: str) -> int:
         """Among one series' stops: of the first at this place, or else after it."""
         same = np.flatnonzero(self.days[own] == night.toordinal())
-        found = (int(n) for n in same if self.stops[own[n]].revision.sha.startswith(sha))
+        found = (
+            int(n)
+            for n in same
+            if self.stops[own[n]].revision.sha[: len(sha) if is_sha(sha) else None] == sha
+        )
         return next(found, self.first_after(own, night))
 
     def first_after(self, own: Ints, night: date, days: int = 1) -> int:
@@ -131,19 +135,33 @@ def _track(
 ) -> Track:
     own, eras, values = points
     if not len(own):
-        return Track(metric, (), (), (), None, "")
+        return Track(metric)
     episodes = [
         episode
         for era, each in involved
         if (episode := _episode(*each, own, np.flatnonzero(eras == era), axis))
     ]
     levels = baselines.baselines(values, axis.days[own], eras, episodes)
-    band = baselines.band(values, floor)
-    marks = ""
+    shares, amounts = baselines.band(values, eras, episodes, floor)
+    widths = np.maximum(shares * np.abs(levels), amounts)
+    verdicts = marks = ""
     if metric.name not in floors.UNWATCHED:
-        each_point = grid.of_changes(metric, values, levels, band, episodes)
-        marks = grid.by_night(each_point, axis.columns[own], len(axis.nights))
-    return Track(metric, own.tolist(), values.tolist(), levels.tolist(), band, marks)
+        each_point = grid.of_changes(metric, values, levels, widths, episodes)
+        verdicts, marks = (
+            grid.spelled(each_point),
+            grid.by_night(each_point, axis.columns[own], len(axis.nights)),
+        )
+    return Track(
+        metric=metric,
+        stops=own.tolist(),
+        values=values.tolist(),
+        baselines=levels.tolist(),
+        widths=widths.tolist(),
+        verdicts=verdicts,
+        breaks=(np.flatnonzero(eras[1:] != eras[:-1]) + 1).tolist(),
+        band=(float(shares.min()), float(amounts.min())),
+        marks=marks,
+    )
 
 
 def _episode(incident: Incident, member: Member, own: Ints, of_era: Ints, axis: _Axis) -> Episode | None:
@@ -157,7 +175,7 @@ def _episode(incident: Incident, member: Member, own: Ints, of_era: Ints, axis: 
     if member.ended_on:
         end = min(end, axis.first_after(own, member.ended_on, days=0))
     elif taken:
-        end = min(end, axis.first_after(own, taken))
+        end = min(end, axis.first_after(own, taken, days=int(incident.kind == "improvement")))
     return Episode(first, max(first, end), member.before, member.after, stays)
 
 

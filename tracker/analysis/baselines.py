@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tracker.analysis.changes import SUSPECT, scaled
+from tracker.analysis.changes import SUSPECT
 from tracker.analysis.segments import Floats
 from tracker.analysis.shifts import RECENT
 from tracker.domain.rules import Floor
 
 Ints = NDArray[np.int64]
-FEWEST = 3  # points from which noise can be told
+NEARBY = 31  # jumps from one point to the next
+JUMP_IN_SIGMAS = 0.954  # their median, for normal noise
 
 
 @dataclass(frozen=True)
@@ -47,15 +49,26 @@ def baselines(values: Floats, nights: Ints, eras: Ints, episodes: Sequence[Episo
     return found
 
 
-def band(values: Floats, floor: Floor) -> tuple[float, float] | None:
-    """Half the width within which a single night raises no suspicion: a share, and at least an amount."""
-    if len(values) < FEWEST:
-        return None
-    relative, absolute = floor.relative or 0, floor.absolute or 0
-    reach = SUSPECT * scaled(values, 0)[1] if values.any() else 0
-    if values.min() > 0:
-        return max(relative, reach), absolute
-    return relative, max(absolute, reach * float(np.abs(values).max()))
+def band(values: Floats, eras: Ints, episodes: Sequence[Episode], floor: Floor) -> tuple[Floats, Floats]:
+    """Half the width within which one night raises no suspicion, at each point: a share, and a least amount.
+
+    The noise is the whole series', or that of the nights nearby where they are noisier. Steps are no noise.
+    """
+    is_ratio = bool(values.min() > 0)
+    jumps = np.abs(np.diff(np.log(values) if is_ratio else values))
+    edges = [n - 1 for each in episodes for n in (each.first, each.end) if 0 < n < len(values)]
+    jumps[edges] = jumps[eras[1:] != eras[:-1]] = np.nan
+    places = np.flatnonzero(~np.isnan(jumps))
+    # The lower median, and none of a single jump: in so few points a step may have no incident yet.
+    noise = np.full(len(values), np.sort(jumps[places])[(len(places) - 1) // 2] if len(places) > 1 else 0.0)
+    if len(places) > NEARBY:
+        local = np.sort(sliding_window_view(jumps[places], NEARBY), axis=1)[:, NEARBY // 2]
+        centres = places[NEARBY // 2 : len(places) - NEARBY // 2]
+        noise = np.maximum(noise, np.interp(np.arange(len(values)), centres, local))
+    reach = SUSPECT * noise / JUMP_IN_SIGMAS
+    return np.maximum(floor.relative or 0, reach * is_ratio), np.maximum(
+        floor.absolute or 0, reach * (not is_ratio)
+    )
 
 
 def _first_of_run(labels: Ints) -> Ints:

@@ -13,23 +13,19 @@ from tracker.domain.results import Status
 # baseline, steady; better and then worse, each by less than 5%, less than 20%, or more; failed.
 MARKS = ".smdn=abc123x"
 SIZES = (0.05, 0.2)
+FEWEST = 3  # points from which noise can be told
 
 _LETTERS = np.frombuffer(MARKS.encode(), np.uint8)
 _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}
 
 
 def of_changes(
-    metric: Metric,
-    values: Floats,
-    baselines: Floats,
-    band: tuple[float, float] | None,
-    episodes: Sequence[Episode],
+    metric: Metric, values: Floats, baselines: Floats, widths: Floats, episodes: Sequence[Episode]
 ) -> Ints:
-    """Each point's place in MARKS."""
-    if band is None:
+    """Each point's place in MARKS. `widths` are half the noise band's."""
+    if len(values) < FEWEST:
         return np.full(len(values), MARKS.index("n"))
-    gap, level = values - baselines, np.abs(baselines)
-    width = np.maximum(band[0] * level, band[1])
+    gap, level, width = values - baselines, np.abs(baselines), widths.copy()
     for each in episodes:  # many nights, or many cases, show a step that one night alone would not
         span = slice(each.first, each.end)
         width[span] = np.minimum(width[span], abs(each.after - each.before) / 2)
@@ -48,4 +44,8 @@ def by_night(marks: Ints, nights: Ints, count: int) -> str:
     """`nights` holds the number of each mark's night."""
     worst = np.zeros(count, np.int64)
     np.maximum.at(worst, nights, marks)
-    return _LETTERS[worst].tobytes().decode()
+    return spelled(worst)
+
+
+def spelled(marks: Ints) -> str:
+    return _LETTERS[marks].tobytes().decode()

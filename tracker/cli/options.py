@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import datetime
+import glob
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -27,9 +28,10 @@ def _date(text: str) -> datetime.date:
         raise typer.BadParameter(f"'{text}' is not a date. Write YYYY-MM-DD, such as 2026-06-24.") from None
 
 
-def _suites(incomplete: str) -> list[str]:
-    typed = Path(incomplete + "*")
-    files = (f"{path}/" if path.is_dir() else str(path) for path in typed.parent.glob(typed.name))
+def suite_names(incomplete: str) -> list[str]:
+    typed = Path(glob.escape(incomplete) + "*")
+    paths = (path for path in typed.parent.glob(typed.name) if not path.name.startswith((".", "tracker.y")))
+    files = (f"{path}/" if path.is_dir() else str(path) for path in paths)
     shipped = (path.stem for path in bundled.SUITES.glob("*.yaml"))
     return sorted([*shipped, *(name for name in files if name.endswith((".yaml", ".yml", "/")))])
 
@@ -48,7 +50,7 @@ Suites = Annotated[
     list[str] | None,
     typer.Option(
         "--suite",
-        autocompletion=_suites,
+        autocompletion=suite_names,
         metavar="NAME_OR_FILE",
         help="May be repeated. [default: resnet50, wdl]",
     ),

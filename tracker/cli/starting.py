@@ -38,7 +38,7 @@ def demo(
         "\nThat was the night on which the month's worst slowdown began, from OneFlow's public figures.\n"
         f"  Every night's report  {made.reports}\n"
         f"  The dashboard         {made.page.resolve().as_uri()}\n"
-        f"  Try                   tracker incidents --db {shlex.quote(str(made.database))}"
+        f"  Its commands need     --db {shlex.quote(str(made.database))}"
     )
 
 
@@ -47,7 +47,9 @@ def init(
     suite: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME_OR_FILE", help="May be repeated. [default: the repository's, or a new one]"
+            metavar="NAME_OR_FILE",
+            autocompletion=options.suite_names,
+            help="May be repeated. [default: the repository's, or a new one]",
         ),
     ] = None,
     source: Annotated[

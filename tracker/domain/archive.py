@@ -25,11 +25,14 @@ class Track:
     """One metric of one case, on the tracked branch."""
 
     metric: Metric
-    stops: Sequence[int]
-    values: Sequence[float]
-    baselines: Sequence[float]  # NaN where there is none
-    band: tuple[float, float] | None  # half its width: a share of the baseline, and at least an amount
-    marks: str  # one for each night, as analysis/grid.py lists them; empty if the metric is not watched
+    stops: Sequence[int] = ()
+    values: Sequence[float] = ()
+    baselines: Sequence[float] = ()  # NaN where there is none
+    widths: Sequence[float] = ()  # of the noise band, to either side
+    verdicts: str = ""  # for each point, a mark as analysis/grid.py lists them
+    breaks: Sequence[int] = ()  # the points at which the hardware or the case's definition changed
+    band: tuple[float, float] | None = None  # its usual width: a share of the level, and a least amount
+    marks: str = ""  # for each night; like `verdicts`, empty if the metric is not watched
 
 
 class Lapse(NamedTuple):

@@ -39,7 +39,7 @@ class Api:
         self, url: str, token: str, max_wait_s: float, sleep: Callable[[float], None] = time.sleep
     ) -> None:
         self.max_wait_s, self.sleep = max_wait_s, sleep
-        self._token = token
+        self._url, self._token = url, token
         logging.getLogger("github").setLevel(logging.WARNING)
         # PyGithub's own retry sends a POST again after a 502 that may have stored it.
         client = github.Github(
@@ -97,7 +97,8 @@ class Api:
             raise self._sort(error, f"{verb} {path}") from None
         except (requests.RequestException, ValueError) as error:
             raise Passing(
-                f"GitHub could not be reached for {verb} {path} ({type(error).__name__})."
+                f"{self._url} could not be reached for {verb} {path} ({type(error).__name__}). "
+                "Check that address and the network."
             ) from None
         except (AssertionError, RuntimeError):
             raise Refused(f"GitHub redirected {verb} {path} elsewhere. Check GITHUB_API_URL.", 301) from None
@@ -120,7 +121,7 @@ class Api:
         fixes = {
             401: "GITHUB_TOKEN is wrong or has expired; a job's token lasts 24 hours.",
             403: "The token needs `issues: write`, and the issue must be unlocked and under 2,500 comments.",
-            404: "Check GITHUB_REPOSITORY, and that the token may see that repository.",
+            404: f"Check the repository's name, the token's access, and that the API is at {self._url}.",
             410: "Switch issues on in the repository's settings.",
         }
         return Refused(f"{message} {fixes.get(error.status, '')}".strip(), error.status)

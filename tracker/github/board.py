@@ -35,7 +35,7 @@ class Issue:
 
 class Board:
     def __init__(self, api: Api, repository: str, author: str | None = None, also: str | None = None) -> None:
-        """`also` is who our posts turned out to be by, last time, if not the expected author."""
+        """`also` is who our posts were by last time, which counts unless the token says who it is."""
         self.api = api
         self.root = f"/repos/{repository}"
         self.author = author
@@ -65,16 +65,23 @@ class Board:
         """Raises what posting would meet. An issue with no title is refused for its title only if the token
         may write, and a job's token has no other way to learn what it may do.
         """
-        about = self.api.call("GET", self.root)
+        try:
+            about = self.api.call("GET", self.root)
+        except Refused as refusal:
+            if refusal.status != 403:
+                raise
+            about = {"has_issues": True}  # a token that may do nothing but write issues
         if not isinstance(about, dict) or "has_issues" not in about:
             raise Refused("The answer is not that of GitHub's API. Check GITHUB_API_URL.", 200)
         if about.get("archived") or not about["has_issues"]:
-            raise Refused(
-                "The repository takes no issues. Unarchive it, and switch issues on in its settings.", 410
-            )
+            fix = "Unarchive it, and switch issues on in its settings."
+            raise Refused(f"The repository takes no issues. {fix}", 410)
         try:
             self.api.call("POST", f"{self.root}/issues", {})
         except Refused as refusal:
+            if refusal.status == 403:
+                fix = "Give it `issues: write`; on Gitea, `write:issue`."
+                raise Refused(f"The token may not write issues. {fix}", 403) from None
             if refusal.status != 422:
                 raise
 
@@ -164,7 +171,7 @@ class Board:
     def _is_ours(self, item: Item) -> bool:
         if self.author is None:
             try:
-                self.author = str(self.api.call("GET", "/user")["login"])
+                self.author = self.also = str(self.api.call("GET", "/user")["login"])
             except Refused as refusal:
                 if refusal.status not in (403, 404):
                     raise

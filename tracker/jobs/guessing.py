@@ -17,10 +17,11 @@ from tracker.measure.git import Repository, work_tree_of
 from tracker.report.scaffold import Guesses
 from tracker.store import reading
 from tracker.store.database import Database
+from tracker.textfile import read_text
 
 DISTRIBUTION = "dlperf-tracker"
 SOURCE = re.compile(
-    r"git\+(https?://|ssh://(git@)?|file://)[\w.:/~%+-]+(@[\w./+-]+)?(#subdirectory=[\w./-]+)?"
+    r"git\+((https?://|ssh://(git@)?)[\w.-]+(:\d+)?|file://)/[\w./~%+-]+(@[\w./+-]+)?(#subdirectory=[\w./-]+)?"
 )
 STARTER = "suite.yaml"
 BUILDS = {
@@ -64,12 +65,13 @@ def source() -> str:
     except metadata.PackageNotFoundError:
         return ""
     url, found = re.sub(r"^(https?://)[^/]*@", r"\1", origin.get("url", "")), ""
-    if commit := origin.get("vcs_info", {}).get("commit_id"):
-        found = f"git+{url}@{commit}"
-    elif url.startswith("file:") and (clone := work_tree_of(Path(unquote(urlsplit(url).path)))):
+    commit = origin.get("vcs_info", {}).get("commit_id")
+    if not url.startswith("file:"):
+        found = f"git+{url}@{commit}" if commit else ""
+    elif clone := work_tree_of(Path(unquote(urlsplit(url).path))):
         repository = Repository(clone)
         if repository.web_address() and (clone / "tracker" / "bundled.py").exists():
-            found = f"git+{repository.web_address()}@{repository.find('HEAD')}"
+            found = f"git+{repository.web_address()}@{commit or repository.find('HEAD')}"
     return found if SOURCE.fullmatch(found) else ""
 
 
@@ -77,7 +79,7 @@ def _suites_in(repository: Repository) -> list[str]:
     found = []
     for path in repository.files("*.yaml", "*.yml")[:MOST_FILES]:
         try:
-            if re.search(rb"(?m)^(command|workload):", path.read_bytes()) and cases.load_suite(path):
+            if re.search(r"\b(command|workload)\b", read_text(path, limit_mib=1)) and cases.load_suite(path):
                 found.append(str(path.relative_to(repository.root)))
         except (TrackerError, OSError):
             continue  # some other program's file

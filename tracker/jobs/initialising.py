@@ -31,7 +31,7 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
     work_tree = work_tree_of(Path.cwd())
     root, repository = work_tree or Path.cwd(), Repository(work_tree) if work_tree else None
     guesses = guessing.guess(root, repository, [_named_from(root, suite) for suite in suites])
-    source = source or guessing.source()
+    asked, source = source, source or guessing.source()
     settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
     files = {settings: scaffold.render("tracker.yaml", guesses)}
     first = guesses.suites[0]
@@ -45,23 +45,23 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
     kept = [path for path in files if os.path.lexists(root / path)]
     written = [path for path in files if path not in kept]
     _write(root, {path: files[path] for path in written})
-    steps = [
-        *[f"cd {root}"] * (root != Path.cwd().resolve()),
-        *[f"Put your own benchmark into {first}. It works as it is, on a toy."] * (Path(first) in written),
-        *["Commit these files: a night measures a commit, not the working tree."]
-        * bool(repository and written),
-        "`tracker nightly` measures and prints the report; `tracker doctor` checks the set-up.",
-        "With GITHUB_TOKEN set, `tracker nightly --post` also posts it"
-        + (
-            f" to {guesses.repository}."
-            if guesses.repository and settings in written
-            else " to `github.repository`."
+    target = guesses.repository if settings in written else "`github.repository`"
+    steps = {
+        f"cd {root}": root != Path.cwd().resolve(),
+        f"--suite was not applied: set `suites` in {settings}.": suites and settings in kept,
+        "--source was not applied: set the repository variable TRACKER_SOURCE.": asked and workflow in kept,
+        f"To track commits of your own, run `git init` and add `repo: .` to {settings}.": not repository,
+        f"Put your own benchmark into {first}. It works as it is, on a toy.": Path(first) in written,
+        "Commit these files: a night measures a commit, not the working tree.": repository and written,
+        "`tracker nightly` measures and prints the report; `tracker doctor` checks the set-up.": True,
+        f"With GITHUB_TOKEN set, `tracker nightly --post` also posts it to {target}.": target,
+        f"To post it, set `github.repository` in {settings} and GITHUB_TOKEN, and add --post.": not target,
+        f"To run every night, register this machine as a self-hosted runner, and push {workflow}.": True,
+        "Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it.": (
+            not source and workflow in written
         ),
-        f"To run every night, register this machine as a self-hosted runner, and push {workflow}.",
-        *["Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it."]
-        * (not source and workflow in written),
-    ]
-    return Outcome(root, written, kept, steps)
+    }
+    return Outcome(root, written, kept, [step for step, applies in steps.items() if applies])
 
 
 def _named_from(root: Path, suite: str) -> str:

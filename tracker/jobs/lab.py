@@ -106,14 +106,7 @@ class Lab:
         plan = replace(self.plan_for(sha, case), trials=1)
         self.trials += 1
         logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
-        bench = Bench(
-            self._ready(sha).subject.workspace,
-            self.here.own_gpus,
-            self.settings.data,
-            logs,
-            self.patience,
-            self.here.slurm,
-        )
+        bench = Bench.on(self.here, self._ready(sha).subject.workspace, logs, self.settings, self.patience)
         cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
         results, _ = bench.measure(plan, cache, profile=profile)
         result = next((each for each in results if each.case.name == case.name), results[0])

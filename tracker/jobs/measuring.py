@@ -16,6 +16,7 @@ from tracker.domain.results import Result, Sample, Status, Trial
 from tracker.jobs.progress import Progress
 from tracker.measure import conditions, datasets, git, launch, limits
 from tracker.measure.gpus import Gpu
+from tracker.measure.machine import Machine
 from tracker.measure.slurm import Slurm, scratch_folder
 from tracker.measure.trial import run_trial
 from tracker.measure.workspace import Workspace
@@ -67,6 +68,12 @@ class Bench:
     logs: Path
     patience: Patience = field(default_factory=Patience)
     slurm: Slurm | None = None
+
+    @classmethod
+    def on(
+        cls, here: Machine, workspace: Workspace, logs: Path, settings: Settings, patience: Patience
+    ) -> "Bench":
+        return cls(workspace, here.own_gpus, settings.data, logs, patience, here.slurm)
 
     def measure(
         self,

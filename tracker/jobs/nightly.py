@@ -110,9 +110,7 @@ def _measure(
         f"{len(runnable)} to measure, {len(recording.left) - len(runnable)} skipped."
     )
     progress.planned(len(runnable))
-    bench = Bench(
-        subject.workspace, here.own_gpus, settings.data, logs, Patience.of(settings, progress), here.slurm
-    )
+    bench = Bench.on(here, subject.workspace, logs, settings, Patience.of(settings, progress))
     for plan in runnable:
         progress.started(plan.case.name)
         results, trials = bench.measure(plan)

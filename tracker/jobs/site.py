@@ -3,17 +3,22 @@
 import errno
 import secrets
 import shutil
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 
 from tracker.analysis import archive, history
+from tracker.analysis.shifts import RECENT
 from tracker.analysis.window import NIGHTS, Window
 from tracker.config.settings import LANGUAGES, Settings
+from tracker.domain.incidents import Incident
 from tracker.errors import TrackerError
 from tracker.jobs import analysing, locks, reporting
 from tracker.jobs.progress import Progress
+from tracker.report import verdict
 from tracker.report.phrases import Phrases
 from tracker.report.site import data, files
 from tracker.store import reading
@@ -25,7 +30,7 @@ def write(
 ) -> Path:
     """Of the last `nights` nights with results, or all. Returns the page."""
     _check(folder)
-    latest, line = reporting.choose(database, None, None)
+    _, line = reporting.choose(database, None, None)
     with database.read() as connection:
         tracked, (project, _) = reading.nights(connection), reading.latest_names(connection)
     if not tracked:
@@ -33,10 +38,10 @@ def write(
             f"{database.path}: holds only branch '{line}'; the dashboard shows the tracked branch. "
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
-    first = tracked[-nights:][0] if nights else tracked[0]
     with analysing.collector_paused():
         incidents = analysing.incidents_on(database, settings, tracked[-1])
-        shown = [each for each in incidents if each.is_active or (each.closed_on or latest) >= first]
+        first = _first_night(tracked, nights, incidents)
+        shown = [each for each in incidents if each.is_active or each.bad.night >= first]
         recent, window = tracked[-NIGHTS:][0], Window()
         with database.read() as connection:
             stored = reading.runs(connection, min(first, recent), line=None, aliases=settings.aliases)
@@ -51,10 +56,17 @@ def write(
         )
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]
         project = settings.project or project
-        contents = data.files(everything, day, project, languages)
+        contents = data.files(everything, day, project, settings.aliases, languages)
         with locks.held(database.beside(".site.lock"), "writing the dashboard", progress):
             _replace(folder, files.render(contents, secrets.token_hex(4), project, languages[0]))
     return folder / files.PAGE
+
+
+def _first_night(tracked: list[date], count: int | None, incidents: Sequence[Incident]) -> date:
+    """Early enough to show what came before every incident that is open."""
+    starts = [(m.good or m.bad).night for each in verdict.active(incidents) for m in each.current]
+    leads = [tracked[max(0, bisect_left(tracked, night) - RECENT)] for night in starts]
+    return min([tracked[-count:][0] if count else tracked[0], *leads])
 
 
 def _check(folder: Path) -> None:

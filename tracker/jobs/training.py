@@ -116,14 +116,7 @@ class _Trainer:
     def run(self, subject: subjects.Subject, plans: list[CasePlan]) -> Run | None:
         settings, progress, run = self.settings, self.progress, None
         built = subjects.make_ready(subject, plans, self.here, settings, self.logs / "build.log", progress)
-        bench = Bench(
-            subject.workspace,
-            self.here.own_gpus,
-            settings.data,
-            self.logs,
-            Patience.of(settings, progress),
-            self.here.slurm,
-        )
+        bench = Bench.on(self.here, subject.workspace, self.logs, settings, Patience.of(settings, progress))
         progress.note(f"Training {subject.project} {subject.revision.sha[:7]} on {self.testbed.name}.")
         progress.planned(len(plans))
         for plan in plans:

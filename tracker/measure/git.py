@@ -172,6 +172,12 @@ class Repository:
         listed = _git(self.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
         return sorted({self.root / name for name in listed.split("\0") if name})
 
+    def holds(self, ref: str, path: str) -> bool:
+        """Or may hold it, in a submodule."""
+        listed = _git(self.root, "ls-tree", "-r", "-z", self.find(ref) or ref).split("\0")
+        names = {entry.partition("\t")[2] for entry in listed if entry}
+        return bool(names & {str(each) for each in (Path(path), *Path(path).parents)})
+
     def has_edits(self) -> bool:
         return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 

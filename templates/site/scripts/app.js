@@ -5,6 +5,7 @@ const DARK = matchMedia("(prefers-color-scheme: dark)");
 let firstLanguage;
 let chosenTheme = remembered("theme");
 let latestShow = 0;
+const scrolled = new Map(); // by address, for the way back
 
 function remembered(key, value) {
   try {
@@ -53,7 +54,7 @@ async function contentOf({ view, query }) {
   }
 }
 
-async function show({ inPlace, isFirst } = {}) {
+async function show({ inPlace, isFirst, top = 0 } = {}) {
   const turn = ++latestShow;
   const place = route();
   const main = document.querySelector("main");
@@ -63,13 +64,14 @@ async function show({ inPlace, isFirst } = {}) {
   main.setAttribute("aria-busy", "true");
   const content = await contentOf(place);
   if (turn !== latestShow) return;
-  const [focused, top] = [document.activeElement.id, scrollY];
+  const [focused, y] = [document.activeElement.id, inPlace ? scrollY : top];
   dropCharts();
   fill(document.querySelector("header"), header(place.view));
   fill(main, content);
   document.title = between([main.querySelector("h1").textContent, site.project], " · ").join("");
-  scrollTo(0, inPlace ? top : 0);
-  if (!isFirst) ((inPlace && document.getElementById(focused)) || main).focus({ preventScroll: true });
+  scrollTo(0, y);
+  const same = inPlace && document.getElementById(focused);
+  if (!isFirst) ((same?.disabled ? same.parentElement.querySelector(":enabled") : same) || main).focus({ preventScroll: true });
   await drawCharts();
   if (turn === latestShow) main.setAttribute("aria-busy", "false");
 }
@@ -78,7 +80,14 @@ addEventListener("DOMContentLoaded", async () => {
   firstLanguage = language;
   document.documentElement.dataset.theme = theme();
   await loadIndex();
-  addEventListener("hashchange", () => show());
+  history.scrollRestoration = "manual";
+  history.replaceState({}, "");
+  // An entry of the history that has a state has been seen before.
+  addEventListener("hashchange", ({ oldURL, newURL }) => {
+    scrolled.set(oldURL, scrollY);
+    show({ top: history.state ? scrolled.get(newURL) : 0 });
+    history.replaceState({}, "");
+  });
   DARK.addEventListener("change", () => show({ inPlace: true }));
   show({ isFirst: true });
 });

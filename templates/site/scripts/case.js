@@ -3,12 +3,13 @@
 // Cases whose names differ in one word, and the same case on another testbed.
 function siblingsOf(row) {
   const own = row.name.split(/[_/]/);
-  return site.cases.flatMap((other) => {
+  const shares = (other) => other.metrics.some((theirs) => theirs.latest && row.metrics.some((metric) => metric.name === theirs.name));
+  return site.cases.filter(shares).flatMap((other) => {
     if (other.testbed !== row.testbed) return other.name === row.name ? [{ row: other, key: `@${other.testbed}`, label: other.testbed, place: Infinity }] : [];
     const theirs = other.name.split(/[_/]/);
     const differing = theirs.filter((word, n) => word !== own[n]);
     const place = theirs.findIndex((word, n) => word !== own[n]);
-    return theirs.length === own.length && differing.length === 1 ? [{ row: other, key: other.name, label: differing[0], place }] : [];
+    return own.length > 1 && theirs.length === own.length && differing.length === 1 ? [{ row: other, key: other.name, label: differing[0], place }] : [];
   }).sort((one, other) => one.place - other.place || natural(one.label, other.label));
 }
 
@@ -27,10 +28,11 @@ function overlayChoices(siblings, chosen, isRelative) {
 
 function resultsTable(history, series) {
   const stops = [...new Set([...series.flatMap((each) => each.track.stops), ...history.lapses.map((each) => each.stop)])].sort((one, other) => other - one);
+  const oldestFirst = stops.toReversed();
   const cell = ({ metric, track }, stop) => {
     const n = track.stops.indexOf(stop);
     const [value, baseline] = [track.values[n], track.baselines[n]];
-    const way = judge(metric, baseline, value);
+    const way = wayOf(track.verdicts[n]);
     return n >= 0 && [amount(value, metric.unit), way && [" ", judged(percent(baseline, value), way)]];
   };
   const remarks = (stop) => {
@@ -45,7 +47,7 @@ function resultsTable(history, series) {
   const columns = [say("night"), say("commit"), ...series.map((each) => ({ title: term("metric", each.metric.name), number: true })), say("remarks")];
   const line = (stop) => {
     const { night, commit } = site.tracked[stop];
-    return [h("time", null, night), [commitLink(commit.sha, stepAddress(stop)), " ", clipped(commit.subject, 60)], ...series.map((each) => cell(each, stop)), remarks(stop)];
+    return [h("time", null, night), [commitLink(commit.sha, stepAddress(stop, oldestFirst)), " ", clipped(commit.subject, 60)], ...series.map((each) => cell(each, stop)), remarks(stop)];
   };
   return inSteps(stops, 30, (some) => table(columns, some.map(line)));
 }
@@ -66,7 +68,7 @@ async function caseView(query) {
   const secondary = series.filter((each) => each.metric.secondary);
   const main = secondary.length < series.length ? series.filter((each) => !each.metric.secondary) : secondary.splice(0);
   const incidents = incidentsOf(row);
-  const unfolded = () => {
+  const opened = () => {
     queueMicrotask(drawCharts);
     return secondary.map(panel);
   };
@@ -75,9 +77,8 @@ async function caseView(query) {
     h("p", { class: "muted" }, between([`${term("fact", "testbed")}: ${row.testbed}`, ...Object.entries(history.params).filter(([, value]) => value !== "").map(([key, value]) => `${key} ${value}`)], " · ")),
     overlayChoices(siblings, chosen, isRelative),
     main.length ? [seriesKey(history, incidents.length > 0, overlaid), main.map(panel)] : h("p", { class: "empty" }, say("no_figures")),
-    secondary.length > 0 && fold(say("secondary"), unfolded),
+    secondary.length > 0 && fold(say("secondary"), opened),
     incidents.length > 0 && [h("h2", null, say("incidents")), inSteps(incidents, 6, incidentCards)],
-    h("h2", null, say("results")),
-    resultsTable(history, main),
+    main.length + history.lapses.length > 0 && [h("h2", null, say("results")), resultsTable(history, main)],
   ];
 }

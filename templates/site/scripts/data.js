@@ -39,12 +39,13 @@ async function loadIndex() {
 }
 
 function findCase(name, testbed) {
-  return site.cases.find((row) => row.name === name && (!testbed || row.testbed === testbed));
+  const renamed = new Map(site.aliases).get(name) ?? name;
+  return site.cases.find((row) => row.name === renamed && (!testbed || row.testbed === testbed));
 }
 
 // Either side may have only the first digits.
 function findCommit(sha) {
-  const alike = (commit) => Math.min(sha.length, commit.sha.length) >= 7 && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha));
+  const alike = (commit) => [sha, commit.sha].every((each) => /^[0-9a-f]{7,}$/.test(each)) && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha));
   return site.commits.find((commit) => commit.sha === sha) ?? site.commits.find(alike);
 }
 
@@ -69,12 +70,7 @@ function byImportance(one, other) {
   return place(one) - place(other);
 }
 
-function halfBand(metric, level) {
-  return metric.band && Math.max(metric.band[0] * Math.abs(level), metric.band[1]);
-}
-
-// "worse", "better", or nothing while the change is within the noise.
-function judge(metric, before, after) {
-  if (!metric.band || before == null || after == null || Math.abs(after - before) <= halfBand(metric, before)) return "";
-  return after > before === (metric.better === "lower") ? "worse" : "better";
+// Of a mark as analysis/grid.py writes them.
+function wayOf(mark = "") {
+  return /[123]/.test(mark) ? "worse" : /[abc]/.test(mark) ? "better" : "";
 }

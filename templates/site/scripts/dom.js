@@ -43,15 +43,19 @@ function table(allColumns, allRows) {
   return h("div", { class: "table" }, h("table", null, h("thead", null, h("tr", null, head)), body));
 }
 
+const unfolded = new Map(); // how many items each list shows, for the way back
+
 // The first `step` items, with a button for as many again.
 function inSteps(items, step, draw) {
   const box = h("div");
+  const key = [location.hash, step, items.length].join();
   const show = (count) => {
+    unfolded.set(key, count);
     const left = items.length - count;
     const more = () => (show(count + step).querySelector(".more") ?? [...box.querySelectorAll("a")].pop())?.focus({ preventScroll: true });
     return fill(box, draw(items.slice(0, count)), left > 0 && h("button", { class: "more", onclick: more }, say("more", { n: left })));
   };
-  return show(step);
+  return show(unfolded.get(key) ?? step);
 }
 
 // `options` are [value, label] pairs.

@@ -12,7 +12,7 @@ function changesTable(incident, changes) {
     const row = findCase(change.case, incident.testbed);
     return row ? caseLink(row) : breakable(change.case);
   };
-  const state = (change) => between([change.flaky && say("flaky"), change.recovered_on && say("back", { night: change.recovered_on })], " · ");
+  const state = (change) => between([change.flaky && say("flaky"), incident.state !== "dismissed" && change.recovered_on && say("back", { night: change.recovered_on })], " · ");
   const way = incident.kind === "regression" ? "worse" : "better";
   const numbers = ["before", "after", "change"].map((key) => ({ title: say(key), number: true }));
   const figures = (change) =>
@@ -37,7 +37,7 @@ async function changeChart(incident, change) {
   const before = own.track.stops.filter((stop) => stop < at).slice(-STOPS_AROUND);
   const after = own.track.stops.filter((stop) => stop >= at).slice(0, STOPS_AROUND);
   const range = [before[0] ?? at, Math.max(after.at(-1) ?? at, Math.min(site.tracked.length - 1, at + STOPS_AROUND))];
-  return h("section", { class: "panel" }, h("h3", null, caseLink(row), " · ", metricTitle(own.metric)), seriesChart(own, { range }), seriesKey(history, true));
+  return h("section", { class: "panel" }, h("h3", null, caseLink(row), " · ", metricTitle(own.metric)), seriesChart(own, { range, night: incident.state === "dismissed" && change.bad.night }), seriesKey(history, true));
 }
 
 // A failure's trial is 1 or 0. One that could not be made has no value.
@@ -131,7 +131,7 @@ async function incidentView(query) {
     h("p", null, evidenceOf(incident), " ", isComparable && h("a", { href: address("compare", { base, head }) }, say("compare_ends"))),
     incident.note && h("p", null, say("note", { text: incident.note })),
     h("pre", { "aria-label": say("reproduce") }, h("code", null, incident.command)),
-    h("h2", null, say("before_and_after")),
+    h("h2", null, say(incident.kind === "failure" ? "failing_cases" : "before_and_after")),
     await changeChart(incident, clearest),
     changesTable(incident, changes),
     differences.length > 0 && [h("h2", null, say("environment")), differencesTable(differences, say("before"), say("after"))],

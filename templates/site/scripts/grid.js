@@ -52,10 +52,12 @@ function legend(lines) {
   return h("ul", { class: "legend" }, [..."=123abcxdnms."].filter((mark) => present.has(mark)).map(item));
 }
 
-// Of the chosen metric, or else of the case's main one.
+// Of the chosen metric, or else of the case's main one; dated, unless it is from the latest night.
 function latestOf(row, name) {
   const [metric] = row.metrics.filter((each) => each.latest != null && (!name || each.name === name)).sort(byImportance);
-  return metric && amount(metric.latest, metric.unit);
+  if (!metric) return null;
+  const { night } = site.tracked[metric.latest[0]];
+  return [amount(metric.latest[1], metric.unit), night !== site.nights.at(-1) && h("time", null, night)];
 }
 
 function gridOf(lines, { first, end }, metric) {

@@ -5,6 +5,7 @@ function summaryOf(incident) {
 }
 
 function evidenceOf(incident) {
+  if (incident.state === "dismissed") return say(incident.search?.outcome === "gone" ? "refuted" : "passed_by");
   return between(words().incidents[incident.id].evidence.map(sentence), " ");
 }
 
@@ -12,12 +13,16 @@ function toneOf(incident) {
   return isActive(incident) ? incident.state : incident.kind === "improvement" ? "good" : "closed";
 }
 
+// An improvement that is "open" needs nobody.
+function stateOf(incident) {
+  return incident.kind === "improvement" && incident.state === "open" ? "lasting" : incident.state;
+}
+
 function factsOf(incident) {
   const sign = { regression: SIGNS.worse, improvement: SIGNS.better, failure: SIGNS.failed }[incident.kind];
   const dates = incident.closed_on ? `${incident.opened_on} – ${incident.closed_on}` : say("since", { night: incident.opened_on });
-  const state = incident.kind === "improvement" && incident.state === "open" ? "lasting" : incident.state;
   return h("p", { class: "facts" },
-    h("span", { class: `badge ${toneOf(incident)}` }, `${sign} ${say(incident.kind)} · ${say(`state_${state}`)}`),
+    h("span", { class: `badge ${toneOf(incident)}` }, `${sign} ${say(incident.kind)} · ${say(`state_${stateOf(incident)}`)}`),
     [`#${incident.id}`, dates, site.hasTestbeds && incident.testbed].map((fact) => fact && [" ", h("span", null, fact)]));
 }
 
@@ -30,7 +35,7 @@ function incidentCards(incidents) {
 }
 
 function incidentList(query) {
-  const wanted = (incident) => ["kind", "state"].every((key) => incident[key] === (query.get(key) ?? incident[key]));
+  const wanted = (incident) => Object.entries({ kind: incident.kind, state: stateOf(incident) }).every(([key, own]) => own === (query.get(key) ?? own));
   const found = site.incidents.filter(wanted);
   const filter = (key, values, prefix) =>
     chooser(key, say(key), [["", say("all")], ...values.map((each) => [each, say(prefix + each)])], query.get(key), (value) => amend({ [key]: value }));
@@ -38,7 +43,7 @@ function incidentList(query) {
     h("h1", null, say("incidents")),
     h("div", { class: "filters" },
       filter("kind", ["regression", "failure", "improvement"], ""),
-      filter("state", ["open", "suspected", "accepted", "recovered", "dismissed"], "state_")),
+      filter("state", ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"], "state_")),
     found.length ? inSteps(found, 30, incidentCards) : h("p", { class: "empty" }, say("no_incidents")),
   ];
 }

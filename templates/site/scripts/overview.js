@@ -9,7 +9,7 @@ function overview(query) {
   return [
     h("h1", null, `${mark} ${verdict[0].toUpperCase()}${verdict.slice(1)}`),
     h("p", { class: "muted" }, between([say("latest", { night: site.nights.at(-1) }), age >= STALE_DAYS && say("stale", { n: age.toLocaleString("en") }), sentence(words().commits)], " · ")),
-    open.length > 0 && h("section", { "aria-label": say("open_incidents") }, inSteps(open, innerWidth < 700 ? 4 : 6, incidentCards)),
+    open.length > 0 && h("section", { "aria-label": say("open_incidents") }, inSteps(open, innerWidth < 1100 ? 4 : 6, incidentCards)),
     words().notes.length > 0 && h("ul", { class: "notes" }, words().notes.map((note) => h("li", null, sentence(note)))),
     h("h2", null, say("cases")),
     casesByNights(query),
@@ -46,7 +46,7 @@ function casesByNights(query) {
     return fill(results, grid(named, query));
   };
   const oninput = ({ target }) => {
-    history.replaceState(null, "", amended({ q: target.value }));
+    history.replaceState({}, "", amended({ q: target.value }));
     draw(target.value);
   };
   const metricOptions = [["", say("worst")], ...metrics.map((name) => [name, term("metric", name)])];

@@ -18,11 +18,11 @@ function caseAddress(row, values) {
   return address("case", { name: row.name, testbed: site.hasTestbeds && row.testbed, ...values });
 }
 
-// Of a tracked stop and the other commit before it.
-function stepAddress(number) {
+// Compares a stop with the last other commit among `earlier`, the stops at which some case was measured.
+function stepAddress(number, earlier) {
   const head = site.tracked[number].commit;
-  const base = site.tracked.slice(0, number).findLast((stop) => stop.commit !== head)?.commit ?? head;
-  return address("compare", { base: base.sha, head: head.sha });
+  const base = earlier.findLast((stop) => stop < number && site.tracked[stop].commit !== head);
+  return base == null ? null : address("compare", { base: site.tracked[base].commit.sha, head: head.sha });
 }
 
 function amended(values) {
@@ -32,6 +32,6 @@ function amended(values) {
 
 // Change this view's address, and stay at the same place on the page.
 function amend(values) {
-  history.pushState(null, "", amended(values));
+  history.pushState({}, "", amended(values));
   return show({ inPlace: true });
 }

@@ -12,8 +12,8 @@ function aboutStop(number, ...lines) {
   return [`<b>${plain(short(commit.sha))}</b> · ${night}`, ...[commit.subject, ...lines].filter(Boolean).map((line) => plain(clipped(line, 60)))].join("<br>");
 }
 
-function pointsAt(stops, y, texts, more) {
-  const customdata = stops.map((stop) => commitUrl(site.tracked[stop].commit.sha) ?? stepAddress(stop));
+function pointsAt(series, stops, y, texts, more) {
+  const customdata = stops.map((stop) => commitUrl(site.tracked[stop].commit.sha) ?? stepAddress(stop, series.track.stops));
   return { x: stops, y, hovertext: texts, hoverinfo: "text", customdata, mode: "markers", cliponaxis: false, ...more };
 }
 
@@ -28,42 +28,54 @@ function scaleOf({ track }, isRelative) {
   return (value) => (value == null || !isRelative ? value : (100 * value) / start);
 }
 
-function lineOf(series, scale, style, name) {
-  const { metric, track } = series;
-  const text = (value, n) => {
-    const change = track.baselines[n] != null && say("against", { change: percent(track.baselines[n], value) });
-    return aboutStop(track.stops[n], name, amount(value, metric.unit), change);
-  };
-  const mode = track.stops.length > 150 ? "lines" : "lines+markers";
-  return pointsAt(track.stops, track.values.map(scale), track.values.map(text), { mode, ...style });
+// The numbers of a track's points, apart wherever the hardware or the case's definition changed.
+function erasOf({ stops, breaks }) {
+  const numbers = stops.map((_, n) => n);
+  return [0, ...breaks].map((first, n) => numbers.slice(first, breaks[n]));
 }
 
-function bandOf({ metric, track }, scale) {
-  const known = track.stops.map((_, n) => n).filter((n) => track.baselines[n] != null);
-  const edge = (side, more) => ({
-    x: known.map((n) => track.stops[n]),
-    y: known.map((n) => scale(track.baselines[n] + side * halfBand(metric, track.baselines[n]))),
-    mode: "lines", hoverinfo: "skip", line: { width: 0, shape: "hvh" }, ...more,
+function linesOf(series, scale, style, name) {
+  const { metric, track } = series;
+  const text = (n) => {
+    const change = track.baselines[n] != null && say("against", { change: percent(track.baselines[n], track.values[n]) });
+    return aboutStop(track.stops[n], name, amount(track.values[n], metric.unit), change);
+  };
+  return erasOf(track).map((own) => {
+    const mode = own.length > 150 ? "lines" : "lines+markers";
+    return pointsAt(series, own.map((n) => track.stops[n]), own.map((n) => scale(track.values[n])), own.map(text), { mode, ...style });
   });
-  const band = metric.band ? [edge(-1), edge(1, { fill: "tonexty", fillcolor: colour("band") })] : [];
-  return [...band, edge(0, { line: { width: 1.5, dash: "dash", shape: "hvh", color: colour("muted") } })];
+}
+
+function bandOf({ track }, scale) {
+  return erasOf(track).flatMap((own) => {
+    const known = own.filter((n) => track.baselines[n] != null);
+    const edge = (side, more) => ({
+      x: known.map((n) => track.stops[n]),
+      y: known.map((n) => scale(track.baselines[n] + side * track.widths[n])),
+      mode: "lines", hoverinfo: "skip", line: { width: 0, shape: "hvh" }, ...more,
+    });
+    const baseline = edge(0, { line: { width: 1.5, dash: "dash", shape: "hvh", color: colour("muted") } });
+    return [edge(-1), edge(1, { fill: "tonexty", fillcolor: colour("band") }), baseline];
+  });
 }
 
 // The incidents that hold this series, or the case's failures, each with the stops that it spans.
-function spansOf({ row, metric }) {
+function spansOf({ row, metric, track }) {
   return incidentsOf(row).filter((incident) => incident.state !== "dismissed").flatMap((incident) =>
     incident.changes.flatMap((change, n) => {
       if (change.case !== row.name || (change.metric ?? metric.name) !== metric.name) return [];
       const first = stopAt(incident.places[n].bad);
       const last = site.tracked.findLastIndex((stop) => (change.recovered_on ? stop.night < change.recovered_on : stop.night <= (incident.closed_on ?? "9")));
-      return first < 0 || last < 0 ? [] : [{ incident, first, last: Math.max(first, last) }];
+      const nextEra = track.breaks.map((point) => track.stops[point]).find((stop) => stop > first) ?? Infinity;
+      return first < 0 || last < 0 ? [] : [{ incident, first, last: Math.max(first, Math.min(last, nextEra - 1)) }];
     }));
 }
 
 // Events have lanes of their own above and below the figures.
-function eventsOf({ history }, spans) {
+function eventsOf(series, spans) {
+  const { history } = series;
   const lane = (items, y, symbol, shade, text) =>
-    pointsAt(items.map((each) => each.stop), items.map(() => y), items.map(text), { yaxis: "y2", marker: { symbol, size: 9, color: colour(shade) } });
+    pointsAt(series, items.map((each) => each.stop), items.map(() => y), items.map(text), { yaxis: "y2", marker: { symbol, size: 9, color: colour(shade) } });
   const lapse = (each) => aboutStop(each.stop, term("status", each.status), sentence(words().reasons[each.reason]).textContent);
   const change = (each) => aboutStop(each.stop, ...each.differences.map(([name, from, to]) => `${term("fact", name)}: ${from} → ${to}`));
   return [
@@ -71,7 +83,7 @@ function eventsOf({ history }, spans) {
     lane(history.lapses.filter((each) => each.status === "ok"), 0.03, "circle-open", "muted", lapse),
     lane(history.changes, 0.9, "diamond", "muted", change),
     {
-      x: spans.map((each) => each.first), y: spans.map(() => 0.97), yaxis: "y2", mode: "text", cliponaxis: false,
+      x: spans.map((each) => each.first), y: spans.map((_, n) => (spans.length > 3 && n % 2 ? 0.91 : 0.97)), yaxis: "y2", mode: "text", cliponaxis: false,
       text: spans.map((each) => `<b>#${each.incident.id}</b>`), textfont: { color: colour("text") },
       hovertext: spans.map((each) => plain(clipped(summaryOf(each.incident), 90))), hoverinfo: "text",
       customdata: spans.map((each) => address("incident", { id: each.incident.id })),
@@ -95,11 +107,11 @@ function seriesChart(series, { others = [], isRelative, night, range } = {}) {
     const own = { line: { color: colour("line0"), width: 2 }, marker: { size: 6 } };
     const lines = [
       ...bandOf(series, scale),
-      ...others.map((other) => {
+      ...others.flatMap((other) => {
         const [symbol, , dash] = OVERLAYS[other.style];
-        return lineOf(other, scaleOf(other, isRelative), { line: { color: colour(`line${other.style + 1}`), width: 2, dash }, marker: { symbol, size: 7 } }, other.label);
+        return linesOf(other, scaleOf(other, isRelative), { line: { color: colour(`line${other.style + 1}`), width: 2, dash }, marker: { symbol, size: 7 } }, other.label);
       }),
-      lineOf(series, scale, own),
+      ...linesOf(series, scale, own),
     ];
     const seen = lines.flatMap((line) => line.y.filter((_, n) => line.x[n] >= first && line.x[n] <= last));
     const [low, high] = [Math.min(...seen), Math.max(...seen)];

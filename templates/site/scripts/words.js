@@ -35,7 +35,7 @@ function amount(value, unit) {
 function percent(before, after) {
   if (before == null || after == null) return "";
   const sign = after > before ? "+" : "−";
-  if (!before) return after ? sign + figure(Math.abs(after)) : "0.0%";
+  if (!before) return after ? `(${sign}${figure(Math.abs(after))})` : "0.0%";
   const size = 100 * Math.abs((after - before) / before);
   return size < 0.05 ? "0.0%" : `${sign}${size.toFixed(size >= 10 ? 0 : 1)}%`;
 }

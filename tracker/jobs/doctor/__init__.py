@@ -1,9 +1,10 @@
 """Say what is wrong with this machine or these settings. Nothing is built, measured, stored or posted."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from tracker.config.settings import file_in_use, load
+from tracker.config.settings import FILE_NAMES, file_in_use, load
 from tracker.errors import TrackerError
 from tracker.jobs.doctor import keeping, measuring, posting
 from tracker.jobs.doctor.check import Check
@@ -18,7 +19,14 @@ def examine(config: Path | None, progress: Progress, **flags: object) -> Iterato
     except TrackerError as error:
         yield Check("settings", "fault", str(error))
         return
-    yield Check("settings", "ok", str(file_in_use(config) or "the defaults; `tracker init` writes a file"))
+    used = file_in_use(config)
+    above = (folder / name for folder in Path.cwd().parents for name in FILE_NAMES)
+    if not used and (other := next(filter(os.path.isfile, above), None)):
+        yield Check(
+            "settings", "warning", f"{other} is not read from here. Work in its folder, or use --config."
+        )
+    else:
+        yield Check("settings", "ok", str(used or "the defaults; `tracker init` writes a file"))
     checks: dict[str, Callable[[], Iterable[Check]]] = {
         "git": lambda: keeping.git(settings),
         "suites": lambda: measuring.everything(settings, progress),

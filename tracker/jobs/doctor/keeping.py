@@ -19,7 +19,9 @@ def git(settings: Settings) -> Iterator[Check]:
     if settings.repo is None:
         if settings.build:
             raise TrackerError("`build` needs a repository. Add `repo: .` to tracker.yaml.")
-        yield Check("git", "ok", "no `repo`: the installed torch is measured, and cannot be bisected")
+        yield Check(
+            "git", "ok", "no `repo`: results go under the installed torch's commit, and are not bisected"
+        )
         return
     repository = Repository.open(settings.repo)
     revision = repository.revision(settings.ref)
@@ -59,18 +61,22 @@ def disk(settings: Settings) -> Iterator[Check]:
 
 def database(settings: Settings) -> Iterator[Check]:
     with Database.open(settings.db, migrate=False) as store:
-        version = store.examine()
+        version, project = store.examine(), ""
         if version is None:
             found = "is new; the first night fills it"
         elif version != formats()[-1]:
             found = f"has format {version}; the next command backs it up and upgrades it"
         else:
             with store.read() as connection:
-                nights = reading.nights(connection, None)
+                nights, (project, _) = reading.nights(connection, None), reading.latest_names(connection)
             found = f"holds {len(nights)} night{'s' * (len(nights) != 1)}" + "".join(
                 f", up to {n}" for n in nights[-1:]
             )
     yield Check("database", "ok", f"{store.path} {found}")
+    if project and settings.project not in (None, project):
+        yield Check(
+            "database", "warning", f"It holds {project}, not {settings.project}. Set `db` to another file."
+        )
     if isinstance(store.path, Path) and settings.repo:
         root = work_tree_of(settings.repo)
         if root and store.path.resolve().is_relative_to(root):

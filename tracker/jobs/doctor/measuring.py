@@ -1,5 +1,6 @@
 """Check what the suites' cases need: GPUs, torch, a decoder, data and programs."""
 
+import re
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,7 +14,7 @@ from tracker.jobs import planning
 from tracker.jobs.doctor.check import Check, Status
 from tracker.jobs.progress import Progress
 from tracker.measure import gpus, machine
-from tracker.measure.git import work_tree_of
+from tracker.measure.git import Repository, work_tree_of
 from tracker.measure.machine import Machine, Software
 
 DECODERS = ("torchcodec", "torchvision", "nvidia.nvimgcodec")
@@ -51,6 +52,7 @@ def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
         else:
             yield Check("suites", lacking, "No case can run here. `tracker plan` gives the reason for each.")
         yield from _unmet(filter(None, verdicts))
+        yield from _scripts(runnable, Repository(root), settings.ref, lacking) if root else ()
         yield from _programs(runnable, workspace.env.get("PATH"), lacking)
 
 
@@ -151,6 +153,18 @@ def _unmet(verdicts: Iterator[str]) -> Iterator[Check]:
         key = (reasons.parse(reason) or ("",))[0]
         if key in ("no_compiler", "no_headers", *FIXES):
             yield Check("suites", "warning", f"{_skipped(count)}: {reason}. {FIXES.get(key, '')}".strip())
+
+
+def _scripts(plans: Sequence[CasePlan], repository: Repository, ref: str, lacking: Status) -> Iterator[Check]:
+    """A command runs in a checkout, which has only what is committed."""
+    named = {word: plan.suite_file for plan in plans for word in plan.command[:2]}
+    for script, suite in named.items() if repository.find(ref) else ():
+        if re.fullmatch(r"(\./)?\w[\w./-]*\.(py|sh)", script) and not repository.holds(ref, script):
+            yield Check(
+                "suites",
+                lacking,
+                f"{suite} runs {script}, which is not in {ref}. Commit it, or mend its path.",
+            )
 
 
 def _programs(plans: Sequence[CasePlan], path: str | None, lacking: Status) -> Iterator[Check]:

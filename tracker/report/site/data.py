@@ -15,9 +15,11 @@ from tracker.report import story, tables, verdict
 from tracker.report.phrases import Phrases
 from tracker.report.site import axes, words
 
+RECENT_COMMITS = 30
+
 
 def files(
-    archive: Archive, day: Day, project: str, languages: Sequence[Phrases]
+    archive: Archive, day: Day, project: str, aliases: Mapping[str, str], languages: Sequence[Phrases]
 ) -> Iterator[tuple[str, object]]:
     """The first language is the one that the page opens in."""
     chronicles = sorted(
@@ -38,6 +40,8 @@ def files(
         {
             "project": project,
             "repoUrl": day.repo_url,
+            "aliases": list(aliases.items()),
+            "latestPair": _latest_pair(archive),
             "nights": list(map(str, archive.nights)),
             "commits": [
                 {"sha": sha, "subject": each.subject, "repoUrl": each.repo_url}
@@ -59,6 +63,18 @@ def files(
         yield f"commit-{number}", _commit(sha, chronicles, archive)
 
 
+def _latest_pair(archive: Archive) -> tuple[str, str] | None:
+    """The last commit, and the latest before it that has at least half of its cases, or else the most."""
+    head, *earlier = dict.fromkeys(stop.revision.sha for stop in reversed(archive.stops) if not stop.branch)
+    own = [each.standings for each in archive.chronicles if head in each.standings]
+    base = max(
+        earlier[:RECENT_COMMITS],
+        key=lambda sha: min(len(own) / 2, sum(sha in each for each in own)),
+        default=None,
+    )
+    return (base, head) if base else None
+
+
 def _row(chronicle: Chronicle, own_axes: dict[str, str]) -> dict[str, object]:
     order = tables.in_order(track.metric.name for track in chronicle.tracks)
     return {
@@ -72,7 +88,7 @@ def _row(chronicle: Chronicle, own_axes: dict[str, str]) -> dict[str, object]:
             | {
                 "band": track.band and _short(track.band),
                 "marks": track.marks,
-                "latest": track.values[-1] if track.values else None,
+                "latest": (track.stops[-1], track.values[-1]) if track.values else None,
                 "rank": order.index(track.metric.name),
                 "secondary": track.metric.name in SECONDARY,
             }
@@ -85,7 +101,14 @@ def _case(chronicle: Chronicle, reasons: Mapping[str, int]) -> dict[str, object]
     return {
         "params": dict(chronicle.case.params),
         "tracks": [
-            {"stops": each.stops, "values": _short(each.values), "baselines": _short(each.baselines)}
+            {
+                "stops": each.stops,
+                "values": _short(each.values),
+                "baselines": _short(each.baselines),
+                "widths": _short(each.widths),
+                "verdicts": each.verdicts,
+                "breaks": each.breaks,
+            }
             for each in chronicle.tracks
         ],
         "lapses": [
@@ -123,4 +146,4 @@ def _short(values: Sequence[float]) -> NDArray[np.floating[Any]]:
     """Single precision prints as about seven digits, which halves the files; NaN prints as null."""
     exact = np.array(values, dtype=float)
     size = np.abs(exact)
-    return exact if ((size > 1e30) | ((size < 1e-30) & (size > 0))).any() else exact.astype(np.float32)
+    return exact if ((size >= 1e7) | ((size < 1e-30) & (size > 0))).any() else exact.astype(np.float32)
