@@ -13,7 +13,7 @@ from tracker.analysis import archive, baselines, grid
 from tracker.config.settings import load
 from tracker.domain.results import Case, Testbed
 from tracker.domain.rules import Floor
-from tracker.jobs import demo, reporting
+from tracker.jobs import analysing, demo, reporting
 from tracker.report.phrases import Phrases
 from tracker.report.site import axes
 from tracker.store import reading
@@ -76,6 +76,13 @@ def test_few_nights_still_reach_back_before_an_open_incident_and_large_figures_k
         json.loads(case.read_text().partition("=")[2])["tracks"][0]["values"]
         == [123_456_789] * 15 + [234_567_891] * 5
     )
+
+
+def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
+    nights([10, 10])
+    monkeypatch.setattr(analysing, "PATIENCE_S", 0)
+    tracker("site", "out")
+    assert "Analysing the history, which is done once: at 2026-03-02." in caplog.messages
 
 
 def test_other_hardware_starts_a_new_baseline_and_is_no_change():

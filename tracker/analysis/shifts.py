@@ -34,7 +34,8 @@ class Series:
             self.least = max(self.least, 3 * min(wander, 2 * self.noise))
         scale = abs(level) if points.min() > 0 else float(np.abs(points).max())
         floor, is_measured = self.least / (scale + self.least or 1), bool(entries[-1].run.tracker_version)
-        found = find_changes(self.values, key.metric.better, floor, keen=is_measured)
+        is_flat = float(np.ptp(points)) < self.least  # as most are on a GPU; nothing found could count
+        found = [] if is_flat else find_changes(self.values, key.metric.better, floor, keen=is_measured)
         self.changes = [change for change in found if abs(change.after - change.before) >= self.least]
 
     def follow(self, member: Member, incident: Incident, night: date, others: Sequence[Place] = ()) -> Member:

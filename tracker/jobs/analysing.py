@@ -1,6 +1,8 @@
 """Replay the nights that have not been analysed yet, and keep what each showed."""
 
 import gc
+import logging
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -20,6 +22,19 @@ from tracker.store import incidents as stored
 from tracker.store.database import Connection, Database
 
 NIGHTS_AT_ONCE = 60  # in one transaction: others wait for it, and an interrupted replay keeps the rest
+PATIENCE_S = 10  # between two signs of life from a long replay
+
+_log = logging.getLogger(__name__)
+
+
+class _Pulse:
+    def __init__(self) -> None:
+        self.last = time.monotonic()
+
+    def reached(self, night: date) -> None:
+        if time.monotonic() - self.last >= PATIENCE_S:
+            _log.warning("Analysing the history, which is done once: at %s.", night)
+            self.last = time.monotonic()
 
 
 def incidents_on(database: Database, settings: Settings, night: date) -> list[Incident]:
@@ -45,7 +60,7 @@ def window_up_to(database: Database, settings: Settings, night: date, line: str)
 
 def _analysed(database: Database, settings: Settings, night: date) -> tuple[list[Incident], Window | None]:
     """With the window that a replay ended on, which saves reading it again."""
-    window = None
+    window, pulse = None, _Pulse()
     method = repr((METHOD, sorted(settings.aliases.items()), sorted(settings.default_floors().items())))
     while True:
         with database.read() as connection:
@@ -54,7 +69,7 @@ def _analysed(database: Database, settings: Settings, night: date) -> tuple[list
         with database.write() as connection, collector_paused():
             if left := _left(connection, method, night)[:NIGHTS_AT_ONCE]:
                 window = None  # or two would be in memory
-                window = _replay(connection, settings, left[0], left[-1])
+                window = _replay(connection, settings, left[0], left[-1], pulse)
                 stored.mark_analysed(connection, left[-1] + timedelta(1), method)
 
 
@@ -109,7 +124,7 @@ def _left(connection: Connection, method: str, last: date) -> list[date]:
     return [night for night in reading.nights(connection) if first <= night <= last]
 
 
-def _replay(connection: Connection, settings: Settings, first: date, last: date) -> Window:
+def _replay(connection: Connection, settings: Settings, first: date, last: date, pulse: _Pulse) -> Window:
     stored.rewind(connection, first)
     ledger = Ledger(
         stored.as_of(connection, first),
@@ -122,4 +137,5 @@ def _replay(connection: Connection, settings: Settings, first: date, last: date)
         window.add(night, runs)
         if night >= first:
             stored.save(connection, night, ledger.advance(window))
+            pulse.reached(night)
     return window
