@@ -84,6 +84,8 @@ def test_imported_and_measured_nights_are_judged_and_posted_together(hub):
     tracker("nightly", "--suite", light_suite(), "--post")
     assert len(exported()) == 8 and len(hub.comments) == 1
     assert [each["state"] for each in json.loads(tracker("incidents", "--format", "json").out)] == ["open"]
+    assert "holds 8 nights" in tracker("doctor", "--suite", "suite.yaml").out
+    assert Path(tracker("site", "out").out.strip()).exists()
     tracker("accept", "1", "--note", "meant")
     tracker("prune")
 
@@ -102,4 +104,5 @@ def test_an_older_format_is_backed_up_and_migrated_and_a_newer_refused(address):
 
 def test_a_server_that_refuses_is_an_outside_failure_and_its_password_is_not_shown(server):
     error = tracker("export", "--db", f"{server}/absent", code=3).err
-    assert "absent" in error and "not-to-be-shown" not in error
+    error += tracker("doctor", "--suite", light_suite(), "--db", f"{server}/absent", code=1).out
+    assert error.count("does not exist") == 2 and "not-to-be-shown" not in error
