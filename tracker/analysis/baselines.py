@@ -7,14 +7,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tracker.analysis.changes import SUSPECT
+from tracker.analysis.changes import JUMP_IN_SIGMAS, SUSPECT
 from tracker.analysis.segments import Floats
 from tracker.analysis.shifts import RECENT
 from tracker.domain.rules import Floor
 
 Ints = NDArray[np.int64]
 NEARBY = 31  # jumps from one point to the next
-JUMP_IN_SIGMAS = 0.954  # their median, for normal noise
 
 
 @dataclass(frozen=True)

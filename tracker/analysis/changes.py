@@ -13,6 +13,8 @@ from tracker.analysis.segments import Floats, middle
 from tracker.domain.metrics import Better
 
 DEFAULT_FLOOR = 0.008
+FEWEST = 3  # points in which a change can be seen
+JUMP_IN_SIGMAS = 0.954  # the median jump between two points of normal noise
 SUSPECT = 4.0  # how far the newest points must lie from the old level, in units of noise
 UNSURE = 10.0  # with so many earlier points that distance doubles, since the noise is poorly known
 STEADIEST = 12  # floor over the least noise: five steady points can then show a step of the floor
@@ -41,7 +43,7 @@ def find_changes(
     given = np.array(list(values), dtype=float)
     places = np.flatnonzero(np.isfinite(given))
     raw = given[places]
-    if len(raw) < 3 or raw.min() == raw.max():
+    if len(raw) < FEWEST or raw.min() == raw.max():
         return []
     x, noise, floor = scaled(raw, floor)
     bounds = segments.stretches(x / noise, floor / noise)
@@ -71,7 +73,7 @@ def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
     x = np.log(raw) if raw.min() > 0 else raw / np.abs(raw).max()
     floor = max(math.log1p(floor), 1e-9)
     jumps = np.abs(np.concatenate([x[1:] - x[:-1], x[2:] - x[:-2]]))
-    return x, max(middle(jumps) / 0.954, floor / 4), floor
+    return x, max(middle(jumps) / JUMP_IN_SIGMAS, floor / 4), floor
 
 
 def _suspect(x: Floats, starts: list[int], floor: float, least_noise: float) -> int | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tracker.analysis.baselines import Episode, Ints
+from tracker.analysis.changes import FEWEST
 from tracker.analysis.segments import Floats
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Status
@@ -13,7 +14,6 @@ from tracker.domain.results import Status
 # baseline, steady; better and then worse, each by less than 5%, less than 20%, or more; failed.
 MARKS = ".smdn=abc123x"
 SIZES = (0.05, 0.2)
-FEWEST = 3  # points from which noise can be told
 
 _LETTERS = np.frombuffer(MARKS.encode(), np.uint8)
 _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median, median_low
 
+from tracker.analysis.changes import FEWEST
 from tracker.analysis.shifts import RECENT
 from tracker.analysis.window import Entry, Window, index_of, ordered
 from tracker.domain import units
@@ -37,7 +38,7 @@ def trends(window: Window, incidents: Sequence[Incident]) -> dict[SeriesKey, Tre
             baseline = _baseline(ordered(entries), members.get(name, []), window.nights[-1])
             recent = ordered(window.cases[key.testbed, key.case])[-RECENT:]
             values = tuple(_value(entry, key.metric) for entry in recent)
-            found[key] = Trend(baseline, values, len(entries) >= 3, tuple(e.place.night for e in recent))
+            found[key] = Trend(baseline, values, len(entries) >= FEWEST, tuple(e.place.night for e in recent))
     return found
 
 

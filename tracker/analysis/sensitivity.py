@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from itertools import groupby
 from statistics import median
 
 from tracker.analysis import findings, floors
+from tracker.analysis.changes import FEWEST
 from tracker.analysis.shifts import Series
 from tracker.analysis.window import Entry, Window, ordered
 from tracker.domain.day import SeriesKey
@@ -13,16 +13,12 @@ from tracker.domain.incidents import Incident, Place
 from tracker.domain.results import Run
 from tracker.domain.rules import Floor
 
-FEWEST = 3  # points
-
 
 def smallest_changes(
     runs: Iterable[Run], incidents: Iterable[Incident], settings: Mapping[str, Floor]
 ) -> dict[SeriesKey, float]:
     """The least step for the worse that the next night would raise, as a share of each series' level."""
-    window = Window()
-    for night, group in groupby(runs, lambda run: run.night):
-        window.add(night, list(group))
+    window = Window.of(runs)
     refuted = {
         (m.case, m.key[2], m.bad) for each in incidents if findings.is_refuted(each) for m in each.members
     }

@@ -8,7 +8,7 @@ from statistics import median, median_high, median_low
 import numpy as np
 
 from tracker.analysis import floors
-from tracker.analysis.changes import LARGE, Change, find_changes
+from tracker.analysis.changes import JUMP_IN_SIGMAS, LARGE, Change, find_changes
 from tracker.analysis.segments import Floats, middle
 from tracker.analysis.window import Entry, differences, index_of, ordered
 from tracker.domain.day import SeriesKey
@@ -173,4 +173,4 @@ class Series:
 def _jump(values: Floats, lags: Sequence[int]) -> float:
     """The noise that the jumps between points so far apart imply."""
     jumps = np.abs(np.concatenate([values[lag:] - values[:-lag] for lag in lags]))
-    return middle(jumps) / 0.954 if len(jumps) else 0
+    return middle(jumps) / JUMP_IN_SIGMAS if len(jumps) else 0

@@ -1,7 +1,7 @@
 """The recent nights, by case and by series."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain, groupby
@@ -36,6 +36,13 @@ class Window:
         self.series: dict[SeriesKey, deque[Entry]] = {}
         # The same queues by plain tuples, which hash several times faster than dataclasses.
         self._slots: defaultdict[Testbed, dict[tuple[str, str], _Slot]] = defaultdict(dict)
+
+    @classmethod
+    def of(cls, runs: Iterable[Run]) -> "Window":
+        window = cls()
+        for night, group in groupby(runs, lambda run: run.night):
+            window.add(night, list(group))
+        return window
 
     @property
     def tonight(self) -> Sequence[Run]:

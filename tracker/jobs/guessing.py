@@ -13,7 +13,7 @@ from tracker.config import cases
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
 from tracker.measure import machine
-from tracker.measure.git import Repository, work_tree_of
+from tracker.measure.git import Repository, without_password, work_tree_of
 from tracker.report.scaffold import Guesses
 from tracker.store import reading
 from tracker.store.database import Database
@@ -64,7 +64,7 @@ def source() -> str:
         origin = json.loads(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
         return ""
-    url, found = re.sub(r"^(https?://)[^/]*@", r"\1", origin.get("url", "")), ""
+    url, found = without_password(origin.get("url", "")), ""
     commit = origin.get("vcs_info", {}).get("commit_id")
     if not url.startswith("file:"):
         found = f"git+{url}@{commit}" if commit else ""

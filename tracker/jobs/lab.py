@@ -16,6 +16,7 @@ from tracker.jobs import subject as subjects
 from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
+from tracker.measure.machine import Machine
 from tracker.measure.slurm import scratch_folder
 from tracker.store.database import files_folder
 
@@ -39,6 +40,7 @@ class _Commit:
 class Lab:
     settings: Settings
     progress: Progress
+    here: Machine
     scratch: Path
     deadline: float
 
@@ -46,19 +48,19 @@ class Lab:
         self.home = files_folder(self.settings.db)
         self.logs = self.home / "logs" / str(self.settings.today()) / f"search-{time.time_ns()}"
         self.patience = Patience.of(self.settings, self.progress)
-        self.here, self.trials = planning.machine_for(self.settings), 0
+        self.trials = 0
         self._commits: dict[str, _Commit | Unmeasurable] = {}
 
     @classmethod
     @contextmanager
     def open(cls, settings: Settings, progress: Progress) -> Iterator["Lab"]:
         """Holds the machine, and starts the budget."""
-        slurm = planning.machine_for(settings).slurm
+        here = planning.machine_for(settings)
         with (
             locks.held(settings.lock, "measuring on this machine", progress, urgent=True),
-            scratch_folder(slurm) as scratch,
+            scratch_folder(here.slurm) as scratch,
         ):
-            yield cls(settings, progress, Path(scratch), time.monotonic() + settings.search_budget_s)
+            yield cls(settings, progress, here, Path(scratch), time.monotonic() + settings.search_budget_s)
 
     def plans(self, sha: str) -> Sequence[CasePlan]:
         """The cases that this commit can run here."""

@@ -7,7 +7,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import groupby
 from pathlib import Path
 
 from tracker.analysis import archive, history
@@ -42,14 +41,11 @@ def write(
         incidents = analysing.incidents_on(database, settings, tracked[-1])
         first = _first_night(tracked, nights, incidents)
         shown = [each for each in incidents if each.is_active or each.bad.night >= first]
-        recent, window = tracked[-NIGHTS:][0], Window()
+        recent = tracked[-NIGHTS:][0]
         with database.read() as connection:
             stored = reading.runs(connection, min(first, recent), line=None, aliases=settings.aliases)
             runs = list(history.latest_attempts(stored))
-        for night, own in groupby(
-            (run for run in runs if run.tracked and run.night >= recent), lambda run: run.night
-        ):
-            window.add(night, list(own))
+        window = Window.of(run for run in runs if run.tracked and run.night >= recent)
         day = replace(reporting.day_of(settings, tracked[-1], incidents, window), incidents=tuple(shown))
         everything = archive.build(
             [run for run in runs if run.night >= first], incidents, settings.default_floors()

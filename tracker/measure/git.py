@@ -12,6 +12,7 @@ from tracker.measure.process import child_environment
 
 # Set inside a git hook, these would point every command at the user's own working tree.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+UNSHALLOW = "Run `git fetch --unshallow`; in Actions, check out with `fetch-depth: 0`."
 
 
 class GitError(TrackerError):
@@ -50,6 +51,10 @@ def _ask(folder: Path, *args: str) -> str | None:
         return _git(folder, *args)
     except GitError:
         return None
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
 
 
 def work_tree_of(folder: Path) -> Path | None:
@@ -132,8 +137,9 @@ class Repository:
         if commits and commits[0][0].split()[1:2] == [good]:
             return [Revision(good), *(Revision(shas.split()[0], subject) for shas, _, subject in commits)]
         if self.is_shallow():
-            fix = "Run `git fetch --unshallow`; in Actions, check out with `fetch-depth: 0`."
-            raise NoRange("shallow", f"{self.root} is too shallow to hold the commits between {names}. {fix}")
+            raise NoRange(
+                "shallow", f"{self.root} is too shallow to hold the commits between {names}. {UNSHALLOW}"
+            )
         if not found:
             raise NoRange("vanished", f"{self.root} no longer holds both of {names}. Fetch them.")
         raise NoRange(
@@ -206,4 +212,4 @@ class Repository:
         _git(target, "checkout", "-q", "--detach", sha)
         # Submodules may be named relative to the real origin.
         if origin := _ask(self.root, "config", "remote.origin.url"):
-            _git(target, "remote", "set-url", "origin", re.sub(r"^(https?://)[^/]*@", r"\1", origin))
+            _git(target, "remote", "set-url", "origin", without_password(origin))

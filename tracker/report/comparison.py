@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import Any
 
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Run, Status
@@ -24,22 +25,29 @@ def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:
     found: list[dict[str, object]] = []
     for key in sorted(statuses, key=lambda key: (key[0], natural(key[1]))):
         for metric, sides in (values.get(key) or {None: ([], [])}).items():
-            before, after = (median(side) if side else None for side in sides)
             found.append(
                 {
                     "testbed": key[0],
                     "case": key[1],
-                    "metric": metric and metric.name,
-                    "unit": metric and metric.unit,
-                    "better": metric and metric.better,
-                    "base": before,
-                    "head": after,
-                    "change": (after - before) / abs(before) if before and after is not None else None,
+                    **figures(metric, *sides),
                     "base_status": statuses[key][0],
                     "head_status": statuses[key][1],
                 }
             )
     return found
+
+
+def figures(metric: Metric | None, base: Sequence[float], head: Sequence[float]) -> dict[str, Any]:
+    """The fields that a stored and a measured comparison share."""
+    before, after = (median(side) if side else None for side in (base, head))
+    return {
+        "metric": metric and metric.name,
+        "unit": metric and metric.unit,
+        "better": metric and metric.better,
+        "base": before,
+        "head": after,
+        "change": (after - before) / abs(before) if before and after is not None else None,
+    }
 
 
 def render(base: Sequence[Run], head: Sequence[Run]) -> str:

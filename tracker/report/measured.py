@@ -8,6 +8,7 @@ from tracker.domain.findings import Compared, Comparison
 from tracker.domain.results import Status
 from tracker.report import markdown
 from tracker.report.columns import aligned
+from tracker.report.comparison import figures
 from tracker.report.phrases import Phrases
 from tracker.report.tables import Table
 from tracker.report.templates import Templates
@@ -17,16 +18,12 @@ def rows(comparison: Comparison) -> list[dict[str, object]]:
     """The fields of a comparison from the store, and some more."""
     found: list[dict[str, object]] = []
     for row in comparison.rows:
-        before, after = (median(side) if side else None for side in (row.base, row.head))
+        shared = figures(row.metric, row.base, row.head)
+        before = shared["base"]
         found.append(
             {
                 "case": row.case,
-                "metric": row.metric and row.metric.name,
-                "unit": row.metric and row.metric.unit,
-                "better": row.metric and row.metric.better,
-                "base": before,
-                "head": after,
-                "change": (after - before) / abs(before) if before and after is not None else None,
+                **shared,
                 "interval": [each / abs(before) for each in row.interval]
                 if before and row.interval
                 else None,

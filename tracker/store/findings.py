@@ -14,7 +14,7 @@ from tracker.store.database import Connection
 
 def file(connection: Connection, filed: Filed) -> None:
     """Replaces what was filed for the same series on the same night."""
-    members = json.dumps(sorted(filed.members))
+    members = members_text(filed.members)
     key = {"night": filed.night, "testbed": filed.testbed, "kind": filed.kind, "members": members}
     connection.execute(schema.finding.delete().filter_by(**key))
     insert(connection, schema.finding, **key, content=json.dumps(asdict(filed.finding)))
@@ -30,7 +30,7 @@ def filed(connection: Connection) -> list[Filed]:
             row.night,
             row.testbed,
             row.kind,
-            frozenset(map(tuple, json.loads(row.members))),
+            members_from(row.members),
             revived(json.loads(row.content)),
         )
         for row in rows
@@ -45,3 +45,12 @@ def revived(data: dict[str, Any]) -> Finding:
     for key, kind in parts.items():
         fields[key] = tuple(kind(**each) for each in data[key])
     return Finding(**fields)
+
+
+def members_text(members: frozenset[tuple[str, str, str]]) -> str:
+    """The `members` column, of a finding or an acceptance. Sorted, so that equal sets are equal text."""
+    return json.dumps(sorted(members))
+
+
+def members_from(text: str) -> frozenset[tuple[str, str, str]]:
+    return frozenset(map(tuple, json.loads(text)))

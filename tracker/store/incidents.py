@@ -50,7 +50,7 @@ def as_of(connection: Connection, night: date) -> list[Incident]:
 
 def acceptances(connection: Connection) -> list[Acceptance]:
     return [
-        Acceptance(row.night, row.testbed, row.kind, frozenset(map(tuple, json.loads(row.members))), row.note)
+        Acceptance(row.night, row.testbed, row.kind, findings.members_from(row.members), row.note)
         for row in connection.execute(sa.select(schema.acceptance).order_by("id"))
     ]
 
@@ -59,7 +59,7 @@ def accept(connection: Connection, acceptance: Acceptance) -> None:
     insert(
         connection,
         schema.acceptance,
-        **asdict(acceptance) | {"members": json.dumps(sorted(acceptance.members))},
+        **asdict(acceptance) | {"members": findings.members_text(acceptance.members)},
     )
     memo.invalidate(connection, acceptance.night)
 

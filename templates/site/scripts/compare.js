@@ -14,9 +14,9 @@ async function standingsAt(commit) {
 function stepsBetween(commits) {
   const [first, last] = commits.map((commit) => site.stops.indexOf(commit.stop)).sort((one, other) => one - other);
   const steps = new Map();
-  for (const { testbed, changes, places } of site.incidents.filter((each) => each.state !== "dismissed")) {
+  for (const { testbed, changes, starts } of site.incidents.filter((each) => each.state !== "dismissed")) {
     changes.forEach((change, n) => {
-      const at = stopAt(places[n].bad);
+      const at = stopAt(starts[n]);
       if (change.metric && first < at && at <= last) steps.set([testbed, change.case, change.metric].join("\n"), Math.abs(change.after - change.before) / 2);
     });
   }

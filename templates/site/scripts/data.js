@@ -34,6 +34,7 @@ async function loadIndex() {
     stop.commit = site.commits[stop.commit];
     stop.commit.stop = stop;
   }
+  site.commitsBySha = new Map(site.commits.map((commit) => [commit.sha, commit]));
   site.tracked = site.stops.filter((stop) => !stop.branch);
   site.hasTestbeds = new Set(site.cases.map((row) => row.testbed)).size > 1;
 }
@@ -46,7 +47,7 @@ function findCase(name, testbed) {
 // Either side may have only the first digits.
 function findCommit(sha) {
   const alike = (commit) => [sha, commit.sha].every((each) => /^[0-9a-f]{7,}$/.test(each)) && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha));
-  return site.commits.find((commit) => commit.sha === sha) ?? site.commits.find(alike);
+  return site.commitsBySha.get(sha) ?? site.commits.find(alike);
 }
 
 // The number of the stop at a place, or else of the first one after it.

@@ -120,7 +120,7 @@ async function incidentView(query) {
   const incident = site.incidents.find((each) => String(each.id) === query.get("id"));
   if (!incident) return notFound(say("no_incident", { id: query.get("id") ?? "" }));
   const { search, good_commit: base, bad_commit: head } = incident;
-  const changes = await Promise.all(incident.changes.map((change, n) => withReason(incident, { ...change, ...incident.places[n] })));
+  const changes = await Promise.all(incident.changes.map((change, n) => withReason(incident, { ...change, bad: incident.starts[n] })));
   changes.sort((one, other) => sizeOf(other) - sizeOf(one));
   const clearest = changes.find((change) => change.case === search?.case && change.metric === search.metric) ?? changes[0];
   const differences = Object.entries(incident.environment).map(([name, { before, after }]) => [name, before, after]);

@@ -14,8 +14,8 @@ function address(view, values = {}, query = new URLSearchParams()) {
   return `#${view}${String(query) && "?"}${query}`;
 }
 
-function caseAddress(row, values) {
-  return address("case", { name: row.name, testbed: site.hasTestbeds && row.testbed, ...values });
+function caseAddress(row) {
+  return address("case", { name: row.name, testbed: site.hasTestbeds && row.testbed });
 }
 
 // Compares a stop with the last other commit among `earlier`, the stops at which some case was measured.

@@ -64,7 +64,7 @@ function spansOf({ row, metric, track }) {
   return incidentsOf(row).filter((incident) => incident.state !== "dismissed").flatMap((incident) =>
     incident.changes.flatMap((change, n) => {
       if (change.case !== row.name || (change.metric ?? metric.name) !== metric.name) return [];
-      const first = stopAt(incident.places[n].bad);
+      const first = stopAt(incident.starts[n]);
       const last = site.tracked.findLastIndex((stop) => (change.recovered_on ? stop.night < change.recovered_on : stop.night <= (incident.closed_on ?? "9")));
       const nextEra = track.breaks.map((point) => track.stops[point]).find((stop) => stop > first) ?? Infinity;
       return first < 0 || last < 0 ? [] : [{ incident, first, last: Math.max(first, Math.min(last, nextEra - 1)) }];

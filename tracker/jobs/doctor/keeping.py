@@ -8,7 +8,7 @@ from pathlib import Path
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
 from tracker.jobs.doctor.check import Check, Status
-from tracker.measure.git import Repository, work_tree_of
+from tracker.measure.git import UNSHALLOW, Repository, work_tree_of
 from tracker.store import postgres, reading
 from tracker.store.database import Database, formats, sqlite_path
 
@@ -27,9 +27,10 @@ def git(settings: Settings) -> Iterator[Check]:
     revision = repository.revision(settings.ref)
     branch = repository.tracked_branch(settings.branch)
     if revision.position is None:
-        fix = "Run `git fetch --unshallow`; in Actions, check out with `fetch-depth: 0`."
         yield Check(
-            "git", "fault", f"The clone is shallow, so commits can be neither ordered nor bisected. {fix}"
+            "git",
+            "fault",
+            f"The clone is shallow, so commits can be neither ordered nor bisected. {UNSHALLOW}",
         )
     elif not repository.is_on(revision.sha, branch):
         fix = f"Check '{branch}' out, or set `branch` in tracker.yaml."

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tracker.domain.archive import Archive, Chronicle
 from tracker.domain.day import Day
-from tracker.domain.incidents import Incident, Place
+from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
 from tracker.report import story, tables, verdict
 from tracker.report.phrases import Phrases
@@ -130,15 +130,11 @@ def _commit(sha: str, chronicles: Sequence[Chronicle], archive: Archive) -> dict
 
 
 def _incident(incident: Incident, say: Phrases) -> dict[str, object]:
-    """What `tracker incidents` prints, and where on a chart each change lies."""
-
-    def place(given: Place | None) -> dict[str, str] | None:
-        return {"night": str(given.night), "sha": given.sha} if given else None
-
+    """What `tracker incidents` prints, and where on a chart each change begins."""
     return story.as_json(incident, say) | {
         "command": story.command(incident),
         "ends": incident.finding and [incident.finding.good, incident.finding.bad],
-        "places": [{"good": place(each.good), "bad": place(each.bad)} for each in incident.members],
+        "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
     }
 
 
