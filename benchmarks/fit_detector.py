@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import scoring
-from tracker.analysis import changes, evidence, ranks, segments
+from tracker.analysis.detect import changes, partition, rank_test, score
 
 ROUNDS, TRIES, KEPT = 60, 30, 8
 START = (3.7, 2.6, 0.3, 0.9, -0.7, -1.9, -3.7, -1.1, 0, -10)
@@ -32,18 +32,20 @@ class Nights:
             last = len(each.values) - 1
             for night in range(2, last + 1) if len(each.values) == scoring.LONG else [last]:
                 x, noise, floor = changes.scaled(np.array(each.values[: night + 1]), changes.DEFAULT_FLOOR)
-                bounds = segments.stretches(x / noise, floor / noise)
-                for found in evidence.candidates(x, noise, floor, bounds):
+                bounds = partition.stretches(x / noise, floor / noise)
+                for found in score.candidates(x, noise, floor, bounds):
                     places.append((number, night, found.cut, found.plain))
                     rows.append(found.evidence)
                 for (order, wide), kept in self.by_rank.items():
-                    if cuts := list(ranks.steps(x, bounds, ranks.least_step(noise, floor, wide), order)):
+                    if cuts := list(
+                        rank_test.steps(x, bounds, rank_test.least_step(noise, floor, wide), order)
+                    ):
                         kept[number, night] = cuts
         self.where, self.table = np.array(places), np.array(rows, dtype=float)
 
     def score(self, weights: Weights, rule: Rule, halves: list[int]) -> list[float]:
         """F1 on the short series and on the long ones, timely F1, and false alerts."""
-        scores = self.table @ weights + evidence.PLAIN_SCORE * self.where[:, 3]
+        scores = self.table @ weights + score.PLAIN_SCORE * self.where[:, 3]
         weighed: dict[tuple[int, int], list[tuple[int, float]]] = {key: [] for key in self.by_rank[rule]}
         passed = zip(self.where[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True)
         for (number, night, cut, _), score in passed:

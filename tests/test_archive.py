@@ -9,7 +9,7 @@ import pytest
 
 from helpers import html, store_night, tracker, write
 from tracker import bundled
-from tracker.analysis import archive, baselines, grid
+from tracker.analysis import baselines, dashboard, grid
 from tracker.config.settings import load
 from tracker.domain.results import Case, Testbed
 from tracker.domain.rules import Floor
@@ -27,7 +27,7 @@ def built():
         with database.read() as connection:
             runs = list(reading.runs(connection, line=None))
         day = reporting.load_day(database, settings, runs[-1].night, "")
-    return archive.build(runs, day.incidents, {}), day
+    return dashboard.build(runs, day.incidents, {}), day
 
 
 def nights(levels, first=1, **fields):

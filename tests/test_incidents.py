@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from helpers import SHARED, light_suite, needs_shared, store_night, tracker, write
-from tracker.analysis.incidents import Ledger
+from tracker.analysis.incidents.lifecycle import Ledger
 from tracker.config.settings import load
 from tracker.domain.results import Testbed
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from tracker.version import __version__
 
 if TYPE_CHECKING:
-    from tracker.analysis.changes import Change, find_changes
+    from tracker.analysis.detect.changes import Change, find_changes
 
 __all__ = ["Change", "__version__", "find_changes"]
 
@@ -13,7 +13,7 @@ __all__ = ["Change", "__version__", "find_changes"]
 def __getattr__(name: str) -> object:
     """NumPy is imported on first use, so that the command line starts quickly."""
     if name in ("Change", "find_changes"):
-        from tracker.analysis import changes
+        from tracker.analysis.detect import changes
 
         return getattr(changes, name)
     raise AttributeError(f"module 'tracker' has no attribute {name!r}")

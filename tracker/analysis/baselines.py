@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from tracker.analysis.changes import JUMP_IN_SIGMAS, SUSPECT
-from tracker.analysis.segments import Floats
+from tracker.analysis.detect.changes import JUMP_IN_SIGMAS, SUSPECT
+from tracker.analysis.detect.partition import Floats
 from tracker.analysis.shifts import RECENT
 from tracker.domain.rules import Floor
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracker.analysis.segments import Floats, middle
+from tracker.analysis.detect.partition import Floats, middle
 from tracker.domain.findings import Verdict
 
 FEWEST_PAIRS = 3

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tracker.analysis.baselines import Episode, Ints
-from tracker.analysis.changes import FEWEST
-from tracker.analysis.segments import Floats
+from tracker.analysis.detect.changes import FEWEST
+from tracker.analysis.detect.partition import Floats
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Status
 

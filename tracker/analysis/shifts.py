@@ -8,8 +8,8 @@ from statistics import median, median_high, median_low
 import numpy as np
 
 from tracker.analysis import floors
-from tracker.analysis.changes import JUMP_IN_SIGMAS, LARGE, Change, find_changes
-from tracker.analysis.segments import Floats, middle
+from tracker.analysis.detect.changes import JUMP_IN_SIGMAS, LARGE, Change, find_changes
+from tracker.analysis.detect.partition import Floats, middle
 from tracker.analysis.window import Entry, differences, index_of, ordered
 from tracker.domain.day import SeriesKey
 from tracker.domain.incidents import Incident, Kind, Member, Place

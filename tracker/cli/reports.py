@@ -99,7 +99,7 @@ def history(
 
     Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
     """
-    from tracker.analysis.sensitivity import smallest_changes
+    from tracker.analysis.detect.sensitivity import smallest_changes
     from tracker.config.settings import load
     from tracker.jobs import lookup
     from tracker.report import export, timeline

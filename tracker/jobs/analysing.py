@@ -10,8 +10,8 @@ from itertools import groupby
 
 from tracker import reasons
 from tracker.analysis import history
-from tracker.analysis.findings import names_of
-from tracker.analysis.incidents import METHOD, Ledger
+from tracker.analysis.incidents.findings import names_of
+from tracker.analysis.incidents.lifecycle import METHOD, Ledger
 from tracker.analysis.window import NIGHTS, Window
 from tracker.config.settings import Settings
 from tracker.domain.incidents import Acceptance, Incident

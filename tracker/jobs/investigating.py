@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from tracker.analysis import history
-from tracker.analysis.findings import names_of
+from tracker.analysis.incidents.findings import names_of
 from tracker.config.settings import Settings
 from tracker.domain.findings import Filed, Finding, Obstacle, Outcome
 from tracker.domain.incidents import Incident, Member

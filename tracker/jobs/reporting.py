@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from tracker.analysis import history, outlook
+from tracker.analysis import history
+from tracker.analysis import night as outlook
 from tracker.analysis.window import Window
 from tracker.config.settings import GITHUB_API, Settings
 from tracker.domain.day import Day, Gaps

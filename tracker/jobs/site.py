@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from tracker.analysis import archive, history
+from tracker.analysis import dashboard, history
 from tracker.analysis.shifts import RECENT
 from tracker.analysis.window import NIGHTS, Window
 from tracker.config.settings import LANGUAGES, Settings
@@ -47,7 +47,7 @@ def write(
             runs = list(history.latest_attempts(stored))
         window = Window.of(run for run in runs if run.tracked and run.night >= recent)
         day = replace(reporting.day_of(settings, tracked[-1], incidents, window), incidents=tuple(shown))
-        everything = archive.build(
+        everything = dashboard.build(
             [run for run in runs if run.night >= first], incidents, settings.default_floors()
         )
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]

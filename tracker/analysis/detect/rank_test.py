@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tracker.analysis.segments import SHORTEST, Floats, Ints, middle
+from tracker.analysis.detect.partition import SHORTEST, Floats, Ints, middle
 
 ORDER = 12.0  # the squared z-score of the rank sum that confirms
 LONGER = 3  # more for each e-fold of points beyond 30, which offer more cuts to try

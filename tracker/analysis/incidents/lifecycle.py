@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import date
 from itertools import islice
 
-from tracker.analysis import failures, findings, floors, scope
-from tracker.analysis.changes import LARGE
+from tracker.analysis import floors
+from tracker.analysis.detect.changes import LARGE
+from tracker.analysis.incidents import failures, findings, scope
 from tracker.analysis.shifts import Series
 from tracker.analysis.window import Window, ordered
 from tracker.domain.findings import Filed

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median, median_low
 
-from tracker.analysis.changes import FEWEST
+from tracker.analysis.detect.changes import FEWEST
 from tracker.analysis.shifts import RECENT
 from tracker.analysis.window import Entry, Window, index_of, ordered
 from tracker.domain import units

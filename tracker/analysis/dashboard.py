@@ -13,7 +13,7 @@ import numpy as np
 
 from tracker.analysis import baselines, floors, grid, stops
 from tracker.analysis.baselines import Episode, Ints
-from tracker.analysis.segments import Floats
+from tracker.analysis.detect.partition import Floats
 from tracker.analysis.window import conditions, differing
 from tracker.domain.archive import Archive, Chronicle, Differences, Lapse, Standing, Stop, Track
 from tracker.domain.incidents import Incident, Member

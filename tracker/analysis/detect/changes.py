@@ -8,8 +8,8 @@ from statistics import median
 
 import numpy as np
 
-from tracker.analysis import evidence, ranks, segments
-from tracker.analysis.segments import Floats, middle
+from tracker.analysis.detect import partition, rank_test, score
+from tracker.analysis.detect.partition import Floats, middle
 from tracker.domain.metrics import Better
 
 DEFAULT_FLOOR = 0.008
@@ -46,9 +46,9 @@ def find_changes(
     if len(raw) < FEWEST or raw.min() == raw.max():
         return []
     x, noise, floor = scaled(raw, floor)
-    bounds = segments.stretches(x / noise, floor / noise)
-    weighed = [(each.cut, each.score) for each in evidence.candidates(x, noise, floor, bounds)]
-    cuts = confirmed_cuts(len(x), weighed, ranks.steps(x, bounds, ranks.least_step(noise, floor)))
+    bounds = partition.stretches(x / noise, floor / noise)
+    weighed = [(each.cut, each.score) for each in score.candidates(x, noise, floor, bounds)]
+    cuts = confirmed_cuts(len(x), weighed, rank_test.steps(x, bounds, rank_test.least_step(noise, floor)))
     suspect = _suspect(x, [0, *cuts], floor, floor / (STEADIEST if keen else 4))
     cuts += [] if suspect is None else [suspect]
     levels = [middle(raw[start:end]) for start, end in pairwise([0, *cuts, len(x)])]
@@ -61,10 +61,10 @@ def find_changes(
 
 def confirmed_cuts(count: int, weighed: Iterable[tuple[int, float]], by_rank: Iterable[int]) -> list[int]:
     """From cuts with their scores, and those that ranks vouch for. The newest points start one at most."""
-    passed = [(score, cut) for cut, score in weighed if score > 0]
-    cuts = sorted({*by_rank, *(cut for _, cut in passed if count - cut > evidence.YOUNG)})
-    earliest = max(count - evidence.YOUNG, cuts[-1] + segments.SHORTEST if cuts else 0)
-    young = [(score, cut) for score, cut in passed if cut >= earliest]
+    passed = [(weight, cut) for cut, weight in weighed if weight > 0]
+    cuts = sorted({*by_rank, *(cut for _, cut in passed if count - cut > score.YOUNG)})
+    earliest = max(count - score.YOUNG, cuts[-1] + partition.SHORTEST if cuts else 0)
+    young = [(weight, cut) for weight, cut in passed if cut >= earliest]
     return [*cuts, max(young)[1]] if young else cuts
 
 
@@ -81,7 +81,7 @@ def _suspect(x: Floats, starts: list[int], floor: float, least_noise: float) -> 
     values, start = x.tolist(), starts[-1]
     older = [x[a:b] - middle(x[a:b]) for a, b in pairwise(starts)]
     found = []
-    for cut in range(max(start + 2, len(x) - 2 * evidence.YOUNG), len(x)):
+    for cut in range(max(start + 2, len(x) - 2 * score.YOUNG), len(x)):
         level, newest = middle(x[start:cut]), values[cut:]
         side = math.copysign(1, newest[0] - level)
         gap, step = min(side * (value - level) for value in newest), side * (median(newest) - level)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis import segments
-from tracker.analysis.segments import SHORTEST, Floats, middle
+from tracker.analysis.detect import partition
+from tracker.analysis.detect.partition import SHORTEST, Floats, middle
 
 YOUNG = 4  # so few points seldom win a stretch of their own, so they are always tried as one
 PLAIN = 3  # times the whole range of the residuals
@@ -59,7 +59,7 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
     for n in which:
         start, cut, end = bounds[n - 1 : n + 2]
         step = abs(levels[n] - levels[n - 1])
-        if step < max(floor, segments.SMALLEST * noise):
+        if step < max(floor, partition.SMALLEST * noise):
             continue
         residuals = x - np.repeat(levels, np.diff(bounds))
         uncut = residuals.copy()
@@ -74,7 +74,7 @@ def _weigh(x: Floats, noise: float, floor: float, bounds: list[int], which: rang
         evidence = Evidence(
             surprise=math.log(0.5 - float(np.log((as_far + 0.5) / (len(rest) + 1)).sum())),
             gain=math.asinh(
-                (segments.likelihood(residuals / noise) - segments.likelihood(uncut / noise)) / 4
+                (partition.likelihood(residuals / noise) - partition.likelihood(uncut / noise)) / 4
             ),
             size_in_noise=math.log(step / noise),
             size=math.log(step),

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from statistics import median
 
-from tracker.analysis import findings, floors
-from tracker.analysis.changes import FEWEST
+from tracker.analysis import floors
+from tracker.analysis.detect.changes import FEWEST
+from tracker.analysis.incidents import findings
 from tracker.analysis.shifts import Series
 from tracker.analysis.window import Entry, Window, ordered
 from tracker.domain.day import SeriesKey
