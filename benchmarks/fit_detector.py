@@ -48,8 +48,8 @@ class Nights:
         scores = self.table @ weights + score.PLAIN_SCORE * self.where[:, 3]
         weighed: dict[tuple[int, int], list[tuple[int, float]]] = {key: [] for key in self.by_rank[rule]}
         passed = zip(self.where[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True)
-        for (number, night, cut, _), score in passed:
-            weighed.setdefault((number, night), []).append((cut, score))
+        for (number, night, cut, _), weight in passed:
+            weighed.setdefault((number, night), []).append((cut, weight))
         alerts: list[list[tuple[int, int]]] = [[] for _ in self.series]
         for (number, night), found in sorted(weighed.items()):
             if self.series[number].half in halves:

@@ -24,8 +24,8 @@ from tracker import find_changes
 from tracker.config.settings import Settings
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
-from tracker.jobs.analysing import incidents_on
-from tracker.store import memo, merging
+from tracker.history import History
+from tracker.store import cursor, merging
 from tracker.store.database import Database
 
 Detector = Callable[[list[float]], list[int]]
@@ -72,11 +72,9 @@ def whole_night(year: list[list[float]]) -> float:
     with tempfile.TemporaryDirectory() as folder, Database.open(f"{folder}/t.db", create=True) as database:
         with database.write() as connection:
             merging.merge(connection, map(run, range(NIGHTS)))
-        incidents_on(database, settings, days[0])
-        with database.write() as connection:  # as if the nights before the last had been analysed
-            memo.put(connection, memo.ANALYSE_FROM, str(days[-1]))
+            cursor.skip_to(connection, days[-1])  # as if the nights before the last had been analysed
         start = time.perf_counter()
-        incidents_on(database, settings, days[-1])
+        History(database, settings).incidents()
         return time.perf_counter() - start
 
 

@@ -9,11 +9,9 @@ import time
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from tracker.config.settings import Settings
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
-from tracker.jobs.analysing import incidents_on
-from tracker.store import memo, merging
+from tracker.store import cursor, merging
 from tracker.store.database import Database
 
 CASES, FIRST = 1000, date(2023, 1, 1)
@@ -32,12 +30,9 @@ def runs(nights: int) -> Iterator[Run]:
 
 def fill(db: str, nights: int) -> None:
     """As if the nights before the last had been analysed, as each is by its own run."""
-    with Database.open(db, create=True) as database:
-        with database.write() as connection:
-            merging.merge(connection, runs(nights))
-        incidents_on(database, Settings(), FIRST)
-        with database.write() as connection:
-            memo.put(connection, memo.ANALYSE_FROM, str(FIRST + timedelta(nights - 1)))
+    with Database.open(db, create=True) as database, database.write() as connection:
+        merging.merge(connection, runs(nights))
+        cursor.skip_to(connection, FIRST + timedelta(nights - 1))
 
 
 def cost(*arguments: str) -> str:

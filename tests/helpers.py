@@ -124,10 +124,11 @@ def store_night(night, sha, results, **fields):
     """Record a run without measuring. A result is a latency, a mapping of metrics, or a status and reason."""
 
     def result(name, given):
+        case = name if isinstance(name, Case) else Case(name)
         if isinstance(given, tuple):
-            return Result(Case(name), Status(given[0]), given[1])
+            return Result(case, Status(given[0]), given[1])
         figures = given if isinstance(given, dict) else {"latency": given}
-        return Result(Case(name), Status.OK, "", tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
+        return Result(case, Status.OK, "", tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
 
     revision = Revision(sha, position=fields.pop("position", None), repo_url=fields.pop("repo_url", ""))
     fields = {"testbed": Testbed("box", "1× GPU"), "project": "Models", "branch": "main"} | fields

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -9,25 +10,23 @@ import pytest
 
 from helpers import html, store_night, tracker, write
 from tracker import bundled
-from tracker.analysis import baselines, dashboard, grid
+from tracker.analysis import dashboard, grid
 from tracker.config.settings import load
 from tracker.domain.results import Case, Testbed
-from tracker.domain.rules import Floor
-from tracker.jobs import analysing, demo, reporting
+from tracker.history import History, update
+from tracker.jobs import demo
 from tracker.report.phrases import Phrases
 from tracker.report.site import axes
 from tracker.store import reading
-from tracker.store.database import Database
 
 
 def built():
     """The archive, and the last night as its comment sees it."""
-    settings = load()
-    with Database.open(settings.db) as database:
-        with database.read() as connection:
+    with History.open(load()) as history:
+        with history.database.read() as connection:
             runs = list(reading.runs(connection, line=None))
-        day = reporting.load_day(database, settings, runs[-1].night, "")
-    return dashboard.build(runs, day.incidents, {}), day
+        day = history.night(runs[-1].night)
+        return dashboard.build(runs, history.table(runs[0].night), day.incidents), day
 
 
 def nights(levels, first=1, **fields):
@@ -64,8 +63,10 @@ def test_a_step_in_a_short_series_does_not_count_as_noise():
 
 def test_the_band_widens_where_a_series_gets_noisier():
     values = 100 + np.random.default_rng(0).normal(size=300) * np.repeat([0.1, 0.1, 3], 100)
-    shares, _ = baselines.band(values, np.zeros(300, int), [], Floor(0, 0))
-    assert shares[50] < 0.01 and shares[-1] == pytest.approx(4 * 0.03, rel=0.4)
+    rows = (f"{date(2025, 1, 1) + timedelta(n)},{n:07x},a,{value}" for n, value in enumerate(values))
+    tracker("import", write("a.csv", "\n".join(["date,commit,case,latency_ms", *rows])))
+    widths = built()[0].chronicles[0].tracks[0].widths
+    assert widths[150] == pytest.approx(2, rel=0.2) and widths[-1] == pytest.approx(4 * 3, rel=0.5)
 
 
 def test_few_nights_still_reach_back_before_an_open_incident_and_large_figures_keep_their_digits():
@@ -80,7 +81,7 @@ def test_few_nights_still_reach_back_before_an_open_incident_and_large_figures_k
 
 def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
     nights([10, 10])
-    monkeypatch.setattr(analysing, "PATIENCE_S", 0)
+    monkeypatch.setattr(update, "PATIENCE_S", 0)
     tracker("site", "out")
     assert "Analysing the history, which is done once: at 2026-03-02." in caplog.messages
 

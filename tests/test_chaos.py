@@ -15,9 +15,9 @@ from fake_github import Fault
 from helpers import exported, light_suite, start, store_night, tracker, write
 from tracker.config.settings import load
 from tracker.errors import ServiceError
+from tracker.history import History
 from tracker.jobs import publishing
 from tracker.jobs.progress import Progress
-from tracker.store.database import Database
 
 KILLS, POSTS = int(os.environ.get("TEST_KILLS", 4)), int(os.environ.get("TEST_POSTS", 40))
 
@@ -75,9 +75,9 @@ def test_random_faults_make_no_duplicate_and_lose_no_night(hub):
         stored = status in (500, 502, None) and draw.random() < 0.7
         verb, path = draw.choice(["POST", "PATCH", "GET", "*"]), draw.choice(["comments", "issues"])
         hub.faults[:] = [Fault(verb, path, status, stored, draw.randint(1, 3), headers)]
-        with Database.open(settings.db) as database:
+        with History.open(settings) as history:
             try:
-                publishing.publish(database, settings, publishing.connect(settings), None, Progress())
+                publishing.publish(history, publishing.connect(settings), None, Progress())
             except ServiceError:
                 refused += 1
         assert set(markers(hub).values()) <= {1}

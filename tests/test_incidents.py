@@ -3,14 +3,14 @@ import random
 import sqlite3
 from contextlib import closing
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 
-from helpers import SHARED, light_suite, needs_shared, store_night, tracker, write
-from tracker.analysis.incidents.lifecycle import Ledger
+from helpers import light_suite, store_night, tracker, write
+from tracker.analysis.incidents.lifecycle import Records
 from tracker.config.settings import load
 from tracker.domain.results import Testbed
+from tracker.jobs import demo
 
 URL = "https://git.example.invalid/team/models"
 CASES = [
@@ -270,23 +270,12 @@ def test_night_by_night_gives_what_one_replay_gives_and_is_kept(nights, monkeypa
     with closing(sqlite3.connect(load().db)) as connection, connection:
         connection.execute("DELETE FROM memo")
     assert tracker("incidents", "--format", "json").out == stepwise
-    monkeypatch.delattr(Ledger, "advance")
+    monkeypatch.delattr(Records, "advance")
     assert tracker("incidents", "--format", "json").out == stepwise
 
 
-def test_a_database_from_before_incidents_is_backed_up_and_migrated(nights):
-    nights.add(SLOW)
-    with closing(sqlite3.connect(load().db)) as connection:
-        connection.executescript(
-            "DROP TABLE incident_state; DROP TABLE incident; DROP TABLE acceptance; DROP TABLE finding;"
-            "UPDATE alembic_version SET version_num = '0001'"
-        )
-    assert states() == ["open"] and Path(load().db + ".format-0001.bak").is_file()
-
-
-@needs_shared
 def test_oneflows_june():
-    tracker("import", SHARED / "oneflow/2022-06.txt")
+    tracker("import", demo.FIGURES)
 
     def touching(metric, day, word=""):
         return [

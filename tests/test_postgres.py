@@ -10,11 +10,17 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import alembic.command
+import alembic.config
 import pytest
+import sqlalchemy as sa
 
 import test_faults
+import test_release
 import test_store
-from helpers import ROOT, exported, light_suite, store_night, tracker, write
+from helpers import ROOT, exported, light_suite, tracker, write
+from tracker import bundled
+from tracker.store import postgres
 
 psycopg = pytest.importorskip("psycopg")
 FOUND = [
@@ -90,13 +96,23 @@ def test_imported_and_measured_nights_are_judged_and_posted_together(hub):
     tracker("prune")
 
 
-def test_an_older_format_is_backed_up_and_migrated_and_a_newer_refused(address):
-    store_night("2026-01-01", "a" * 7, {"net": 1.0})
-    with psycopg.connect(address) as connection:
-        connection.execute("DROP TABLE finding; UPDATE alembic_version SET version_num = '0002'")
-    rows = exported()
-    [copy] = Path(os.environ["XDG_DATA_HOME"]).rglob("*.format-0002.bak")
-    assert len(rows) == 1 and exported("--db", copy) == rows
+def test_the_releases_database_is_backed_up_and_opens_whole_and_a_newer_is_refused(address, hub):
+    test_release.install(hub)
+    source, target = sa.create_engine("sqlite:///tracker.db"), postgres.engine(address)
+    with source.connect() as old, target.begin() as new:
+        settings = alembic.config.Config(attributes={"connection": new})
+        settings.set_main_option("script_location", str(bundled.MIGRATIONS))
+        alembic.command.upgrade(settings, "0003")
+        tables = sa.MetaData()
+        tables.reflect(old)
+        for table in (each for each in tables.sorted_tables if each.name != "alembic_version"):
+            if rows := old.execute(table.select()).mappings().all():
+                new.execute(table.insert(), list(map(dict, rows)))
+        postgres.catch_up(new, [table for table in tables.sorted_tables if "id" in table.c])
+    test_release.check_that_it_opens_whole()
+    test_release.check_that_nothing_is_posted_twice(hub)
+    [copy] = Path(os.environ["XDG_DATA_HOME"]).rglob("*.format-0003.bak")
+    assert exported("--db", copy) == exported()
     with psycopg.connect(address) as connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     assert "newer tracker" in tracker("export", code=2).err

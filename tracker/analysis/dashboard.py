@@ -3,112 +3,139 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis import baselines, floors, grid, stops
-from tracker.analysis.baselines import Episode, Ints
-from tracker.analysis.detect.partition import Floats
-from tracker.analysis.window import conditions, differing
-from tracker.domain.archive import Archive, Chronicle, Differences, Lapse, Standing, Stop, Track
-from tracker.domain.incidents import Incident, Member
+from tracker.analysis import grid, judge
+from tracker.analysis.detect.changes import FEWEST
+from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis.order import Order
+from tracker.analysis.series import SeriesTable, conditions, differing
+from tracker.domain.archive import Archive, Chronicle, Lapse, Standing, Stop, Track
+from tracker.domain.incidents import Differences, Incident
 from tracker.domain.metrics import Metric
-from tracker.domain.results import UNMEASURED, Result, Run, Status, is_sha
-from tracker.domain.rules import Floor
+from tracker.domain.results import UNMEASURED, Result, Run, Status
+from tracker.domain.series import Place
 
 Seen = tuple[int, Run, Result]  # with the number of its stop
 Era = tuple[str, str]  # the testbed's fingerprint and the case's identity
-Involved = tuple[Incident, Member]
+StopKey = tuple[date, str, str]
 
 
-def build(runs: Sequence[Run], incidents: Sequence[Incident], settings: Mapping[str, Floor]) -> Archive:
-    """`runs` are by night, one for each commit and testbed."""
-    ordered = stops.in_order(runs, incidents)
-    number = {key: n for n, key in enumerate(ordered)}
+def build(runs: Sequence[Run], table: SeriesTable, incidents: Sequence[Incident]) -> Archive:
+    """`runs` are by night, one for each commit and testbed. `table` holds at least their tracked results."""
+    stops = _stops(runs, table.order, incidents)
+    number = {key: n for n, key in enumerate(stops)}
     seen: defaultdict[tuple[str, str], list[Seen]] = defaultdict(list)
     environments: defaultdict[str, dict[str, Mapping[str, str]]] = defaultdict(dict)
-    for run in sorted(runs, key=lambda run: number[stops.key_of(run)]):
-        stop, testbed = number[stops.key_of(run)], run.testbed.name
+    for run in sorted(runs, key=lambda run: number[_key_of(run)]):
+        stop, testbed = number[_key_of(run)], run.testbed.name
         environments[run.revision.sha][testbed] = run.environment
         for result in run.results:
             seen[testbed, result.case.name].append((stop, run, result))
-    involved: defaultdict[tuple[str, str], list[Involved]] = defaultdict(list)
-    for incident in (each for each in incidents if each.state != "dismissed"):
-        for member in incident.members:
-            involved[incident.testbed, member.case].append((incident, member))
-    axis = _Axis(list(ordered.values()))
+    tracks = _Tracks(table, incidents, number)
     chronicles = [
-        _chronicle(results, involved[key], axis, settings)
-        for key, results in seen.items()
+        _chronicle(results, tracks)
+        for results in seen.values()
         if any(result.status is not Status.SKIPPED for *_, result in results)
     ]
-    return Archive(axis.nights, axis.stops, chronicles, environments)
+    return Archive(tracks.nights, list(stops.values()), chronicles, environments)
 
 
-class _Points(NamedTuple):
-    stops: Ints
-    eras: Ints
-    values: Floats
+def _key_of(run: Run) -> StopKey:
+    return run.night, run.revision.sha, run.line
 
 
-@dataclass
-class _Axis:
-    stops: Sequence[Stop]
+def _stops(runs: Sequence[Run], order: Order, incidents: Sequence[Incident]) -> dict[StopKey, Stop]:
+    """A chart must put tied commits in some order. One at which an incident begins goes last."""
+    starts = {incident.bad for incident in incidents if incident.kind == "regression"}
 
-    def __post_init__(self) -> None:
-        tracked = [stop for stop in self.stops if not stop.branch]
-        self.tracked = len(tracked)
-        self.nights = sorted({stop.night for stop in tracked})
-        self.days = np.array([stop.night.toordinal() for stop in tracked], np.int64)
-        self.columns = np.searchsorted([night.toordinal() for night in self.nights], self.days)
+    def place_in_chart(run: Run) -> tuple[float, bool]:
+        place = Place(run.night, run.revision.sha)
+        return order.rank(place), place in starts
 
-    def index(self, own: Ints, night: date, sha: str) -> int:
-        """Among one series' stops: of the first at this place, or else after it."""
-        same = np.flatnonzero(self.days[own] == night.toordinal())
-        found = (
-            int(n)
-            for n in same
-            if self.stops[own[n]].revision.sha[: len(sha) if is_sha(sha) else None] == sha
+    tracked = sorted((run for run in runs if run.tracked), key=place_in_chart)
+    others = [run for run in runs if not run.tracked]
+    return {_key_of(run): Stop(run.night, run.revision, run.line) for run in (*tracked, *others)}
+
+
+class _Tracks:
+    """The judge's word on every point that is shown."""
+
+    def __init__(
+        self, table: SeriesTable, incidents: Sequence[Incident], numbers: Mapping[StopKey, int]
+    ) -> None:
+        self.table = table
+        days = [night.toordinal() for night, _, line in numbers if not line]
+        self.tracked, self.nights = len(days), sorted({night for night, _, line in numbers if not line})
+        self.columns = np.searchsorted([night.toordinal() for night in self.nights], days)
+        shown = np.array([numbers.get((place.night, place.sha, ""), -1) for place in table.order.places])
+        self.points = np.flatnonzero(shown[table.points.stops] >= 0)
+        self.stops, self.series = shown[table.points.stops[self.points]], table.points.owners[self.points]
+        self.judged = judge.judge(table, incidents, self.points)
+        is_short = np.diff(table.points.starts)[self.series] < FEWEST
+        self.marks = grid.of_points(table.values[self.points], self.judged, is_short)
+        # A track follows one name through every change of hardware or definition.
+        self.series_of: defaultdict[tuple[str, str, str, str], list[int]] = defaultdict(list)
+        for number, (testbed, case, metric) in enumerate(table.keys):
+            self.series_of[testbed.name, case.name, metric.name, metric.unit].append(number)
+
+    def track(self, testbed: str, case: str, metric: Metric) -> Track:
+        series = self.series_of[testbed, case, metric.name, metric.unit]
+        spans = [np.arange(*np.searchsorted(self.series, [number, number + 1])) for number in series]
+        rows = np.concatenate(spans) if spans else np.zeros(0, np.int64)
+        if not len(rows):
+            return Track(metric)
+        rows = rows[np.argsort(self.stops[rows], kind="stable")]
+        track = Track(
+            metric=metric,
+            stops=self.stops[rows].tolist(),
+            values=self.table.values[self.points[rows]].tolist(),
+            baselines=self.judged.baselines[rows].tolist(),
+            widths=self.judged.widths[rows].tolist(),
+            breaks=(np.flatnonzero(np.diff(self.series[rows])) + 1).tolist(),
+            band=self._usual_band(rows),
         )
-        return next(found, self.first_after(own, night))
+        if not self.table.is_watched[series[0]]:
+            return track
+        by_night = grid.by_night(self.marks[rows], self.columns[self.stops[rows]], len(self.nights))
+        return replace(track, verdicts=grid.spelled(self.marks[rows]), marks=by_night)
 
-    def first_after(self, own: Ints, night: date, days: int = 1) -> int:
-        later = np.flatnonzero(self.days[own] >= night.toordinal() + days)
-        return int(later[0]) if len(later) else len(own)
+    def _usual_band(self, rows: Ints) -> tuple[float, float]:
+        """As a share of the level, or as an amount where the level is not always above zero."""
+        known = rows[~np.isnan(self.judged.baselines[rows])]
+        if not len(known):
+            point = self.points[rows[-1]]
+            return 0, self.table.threshold(point).at(float(self.table.values[point]))
+        baselines, widths = self.judged.baselines[known], self.judged.usual_widths[known]
+        return (
+            (float(np.median(widths / baselines)), 0)
+            if baselines.min() > 0
+            else (0, float(np.median(widths)))
+        )
 
 
-def _chronicle(
-    seen: list[Seen], involved: list[Involved], axis: _Axis, settings: Mapping[str, Floor]
-) -> Chronicle:
+def _chronicle(seen: list[Seen], tracks: _Tracks) -> Chronicle:
     eras: dict[Era, int] = {}
     metrics, figures = _figures(seen)
-    stops_of = np.array([stop for stop, _, _ in seen])
-    eras_of = np.array(
-        [eras.setdefault((r.testbed.fingerprint, s.case.identity), len(eras)) for _, r, s in seen]
-    )
-    tracked = [each for each in seen if each[0] < axis.tracked]
+    eras_of = [eras.setdefault((r.testbed.fingerprint, s.case.identity), len(eras)) for _, r, s in seen]
+    tracked = [each for each in seen if each[0] < tracks.tracked]
     measured = [each for each in tracked if each[2].status not in UNMEASURED]
     _, run, last = (measured or seen)[-1]
-    tracks = []
-    for metric, values in zip(metrics, figures.T, strict=True):
-        has = ~np.isnan(values) & (stops_of < axis.tracked)
-        points = _Points(stops_of[has], eras_of[has], values[has])
-        floor = floors.floor_of(metric, float(points.values[-1]) if has.any() else 0, last, settings)
-        tracks.append(_track(metric, points, _involving(metric, involved, eras), floor, axis))
+    own = [tracks.track(run.testbed.name, last.case.name, metric) for metric in metrics]
     lapses = [
         Lapse(stop, r.status, r.reason)
         for stop, _, r in tracked
         if r.status is not Status.OK or r.is_disturbed
     ]
-    nights = axis.columns[[each.stop for each in lapses]]
-    marks = grid.by_night(grid.of_lapses(each.status for each in lapses), nights, len(axis.nights))
-    standings = _standings(seen, eras_of.tolist(), figures)
-    return Chronicle(run.testbed.name, last.case, tracks, lapses, _changes(measured), marks, standings)
+    nights = tracks.columns[[each.stop for each in lapses]]
+    marks = grid.by_night(grid.of_lapses(each.status for each in lapses), nights, len(tracks.nights))
+    standings = _standings(seen, eras_of, figures)
+    return Chronicle(run.testbed.name, last.case, own, lapses, _changes(measured), marks, standings)
 
 
 def _figures(seen: list[Seen]) -> tuple[list[Metric], Floats]:
@@ -120,63 +147,6 @@ def _figures(seen: list[Seen]) -> tuple[list[Metric], Floats]:
             metrics[name := (point.metric.name, point.metric.unit)] = point.metric
             columns[name][row] = point.value
     return list(metrics.values()), np.array(list(columns.values())).reshape(len(columns), len(seen)).T
-
-
-def _involving(metric: Metric, involved: list[Involved], eras: dict[Era, int]) -> list[tuple[int, Involved]]:
-    return [
-        (eras[incident.fingerprint, member.identity], (incident, member))
-        for incident, member in involved
-        if member.metric == metric and (incident.fingerprint, member.identity) in eras
-    ]
-
-
-def _track(
-    metric: Metric, points: _Points, involved: list[tuple[int, Involved]], floor: Floor, axis: _Axis
-) -> Track:
-    own, eras, values = points
-    if not len(own):
-        return Track(metric)
-    episodes = [
-        episode
-        for era, each in involved
-        if (episode := _episode(*each, own, np.flatnonzero(eras == era), axis))
-    ]
-    levels = baselines.baselines(values, axis.days[own], eras, episodes)
-    shares, amounts = baselines.band(values, eras, episodes, floor)
-    widths = np.maximum(shares * np.abs(levels), amounts)
-    verdicts = marks = ""
-    if metric.name not in floors.UNWATCHED:
-        each_point = grid.of_changes(metric, values, levels, widths, episodes)
-        verdicts, marks = (
-            grid.spelled(each_point),
-            grid.by_night(each_point, axis.columns[own], len(axis.nights)),
-        )
-    return Track(
-        metric=metric,
-        stops=own.tolist(),
-        values=values.tolist(),
-        baselines=levels.tolist(),
-        widths=widths.tolist(),
-        verdicts=verdicts,
-        breaks=(np.flatnonzero(eras[1:] != eras[:-1]) + 1).tolist(),
-        band=(float(shares.min()), float(amounts.min())),
-        marks=marks,
-    )
-
-
-def _episode(incident: Incident, member: Member, own: Ints, of_era: Ints, axis: _Axis) -> Episode | None:
-    if member.before is None or member.after is None or not len(of_era):
-        return None
-    first, end = max(axis.index(own, member.bad.night, member.bad.sha), int(of_era[0])), int(of_era[-1]) + 1
-    taken = incident.confirmed_on if incident.kind == "improvement" else incident.closed_on
-    stays = not member.ended_on and taken is not None
-    if first >= end:
-        return None
-    if member.ended_on:
-        end = min(end, axis.first_after(own, member.ended_on, days=0))
-    elif taken:
-        end = min(end, axis.first_after(own, taken, days=int(incident.kind == "improvement")))
-    return Episode(first, max(first, end), member.before, member.after, stays)
 
 
 def _changes(own: list[Seen]) -> list[tuple[int, Differences]]:

@@ -1,6 +1,8 @@
 """How large a real change must be to be worth reading."""
 
+import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from tracker.domain import units
 from tracker.domain.metrics import PARTS, Metric
@@ -9,7 +11,6 @@ from tracker.domain.rules import Floor, Rules
 
 UNWATCHED = {"torch_memory", "input_wait", *PARTS}  # they only explain other metrics
 
-_DEFAULT = Floor(0.02, 0)
 _ACCURACIES = ("top1", "top5", "accuracy", "acc")
 
 
@@ -21,31 +22,41 @@ def family(metric: Metric) -> str:
     return "memory" if kind == "bytes" else "speed"
 
 
+class Threshold(NamedTuple):
+    """A metric's floor, with the defaults filled in."""
+
+    relative: float
+    absolute: float
+    cap: float = math.inf  # the absolute floor is at most this share of the level
+
+    def at(self, level: float) -> float:
+        """The least change from this level that is worth reading, in the metric's unit."""
+        absolute = min(self.absolute, self.cap * abs(level)) if level else self.absolute
+        return max(self.relative * abs(level), absolute)
+
+
 def least_change(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> float:
-    """In the metric's unit."""
-    floor = floor_of(metric, level, result, settings)
-    return max((floor.relative or 0) * abs(level), floor.absolute or 0)
+    return threshold_of(metric, Rules.of(result), settings).at(level)
 
 
-def floor_of(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> Floor:
+def threshold_of(metric: Metric, rules: Rules, settings: Mapping[str, Floor]) -> Threshold:
     """The suite's word counts first, then the settings', then the default."""
-    floors = [
-        Rules.of(result).floors.get(metric.name),
-        settings.get(metric.name),
-        _default(metric, abs(level)),
-    ]
-    relative = next(floor.relative for floor in floors if floor and floor.relative is not None)
-    absolute = next(floor.absolute for floor in floors if floor and floor.absolute is not None)
-    return Floor(relative, absolute)
+    threshold = _default(metric)
+    for floor in (settings.get(metric.name), rules.floors.get(metric.name)):
+        if floor and floor.relative is not None:
+            threshold = threshold._replace(relative=floor.relative)
+        if floor and floor.absolute is not None:
+            threshold = Threshold(threshold.relative, floor.absolute)
+    return threshold
 
 
-def _default(metric: Metric, level: float) -> Floor:
+def _default(metric: Metric) -> Threshold:
     if family(metric) == "memory":
-        return Floor(0.001, min(units.convert(32, "MiB", metric.unit), level / 10))
+        return Threshold(0.001, units.convert(32, "MiB", metric.unit), cap=0.1)
     if metric.name == "prepare" and units.kind(metric.unit) == "time":
-        return Floor(0.2, min(units.convert(5, "s", metric.unit), level))
+        return Threshold(0.2, units.convert(5, "s", metric.unit), cap=1)
     if metric.unit == "%" and metric.name.lower().endswith(_ACCURACIES):
-        return Floor(0, 0.5)
+        return Threshold(0, 0.5)
     if metric.name == "max_abs_diff":
-        return Floor(1, 0)  # rounding errors are read by their order of magnitude
-    return _DEFAULT
+        return Threshold(1, 0)  # rounding errors are read by their order of magnitude
+    return Threshold(0.02, 0)

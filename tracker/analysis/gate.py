@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from tracker import reasons
-from tracker.domain.day import Day
+from tracker.domain.night import Day
 from tracker.domain.results import Status
 
 
@@ -20,17 +20,27 @@ def tripped(day: Day, counted: Collection[str]) -> list[str]:
     found = {
         "regression": [f"incident {each.id} is open" for each in regressions if each.state == "open"],
         "suspected": [
-            f"incident {each.id} is suspected" for each in regressions if each.state == "suspected"
+            *(f"incident {each.id} is suspected" for each in regressions if each.state == "suspected"),
+            *(
+                f"{key.metric.name} of {key.case.name} is worse than its baseline"
+                for key in day.worse_without_incident
+            ),
         ],
         "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
         "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
         "missing": [f"{name} is missing" for name in sorted({*planned, *day.gaps.cases})],
         "no_results": [f"{day.night} has no results"] * (not day.has_results and not _is_day_off(day)),
+        "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(day)],
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in day.derived if d.falls_short
         ],
     }
     return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]
+
+
+def _unjudged(day: Day) -> list[str]:
+    judged = {(key.testbed, key.case) for key, trend in day.trends.items() if trend.judged}
+    return sorted({key.case.name for key in day.trends if (key.testbed, key.case) not in judged})
 
 
 def _is_day_off(day: Day) -> bool:

@@ -1,13 +1,12 @@
 """One letter for each case and night, from which the dashboard draws its grid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
-from tracker.analysis.baselines import Episode, Ints
-from tracker.analysis.detect.changes import FEWEST
-from tracker.analysis.detect.partition import Floats
-from tracker.domain.metrics import Metric
+from tracker.analysis.detect.habits import Flags
+from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis.judge import SAME, WORSE, Judgement
 from tracker.domain.results import Status
 
 # Of several marks for one night, the last in this order stands. No result, skipped, missing, disturbed, no
@@ -19,21 +18,13 @@ _LETTERS = np.frombuffer(MARKS.encode(), np.uint8)
 _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}
 
 
-def of_changes(
-    metric: Metric, values: Floats, baselines: Floats, widths: Floats, episodes: Sequence[Episode]
-) -> Ints:
-    """Each point's place in MARKS. `widths` are half the noise band's."""
-    if len(values) < FEWEST:
-        return np.full(len(values), MARKS.index("n"))
-    gap, level, width = values - baselines, np.abs(baselines), widths.copy()
-    for each in episodes:  # many nights, or many cases, show a step that one night alone would not
-        span = slice(each.first, each.end)
-        width[span] = np.minimum(width[span], abs(each.after - each.before) / 2)
-    size = sum(np.abs(gap) >= share * level for share in SIZES)
-    is_worse = gap > 0 if metric.better == "lower" else gap < 0
-    changed = np.where(is_worse, MARKS.index("1"), MARKS.index("a")) + size
-    marks = np.where(np.abs(gap) > width, changed, MARKS.index("="))
-    return np.where(np.isnan(baselines), MARKS.index("n"), marks)
+def of_points(values: Floats, judged: Judgement, is_short: Flags) -> Ints:
+    """Each point's place in MARKS. `is_short` marks those whose whole series has too few points to judge."""
+    size = sum(np.abs(values - judged.baselines) >= share * np.abs(judged.baselines) for share in SIZES)
+    changed = np.where(judged.verdicts == WORSE, MARKS.index("1"), MARKS.index("a")) + size
+    is_same = judged.verdicts == SAME
+    is_unknown = np.isnan(judged.baselines) | is_short | ~(judged.is_judged | is_same)
+    return np.where(is_unknown, MARKS.index("n"), np.where(is_same, MARKS.index("="), changed))
 
 
 def of_lapses(statuses: Iterable[Status]) -> Ints:

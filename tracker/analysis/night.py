@@ -1,67 +1,85 @@
 """What a night's report shows beside its incidents: baselines, derived checks, and what is absent."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median, median_low
 
-from tracker.analysis.detect.changes import FEWEST
-from tracker.analysis.shifts import RECENT
-from tracker.analysis.window import Entry, Window, index_of, ordered
+import numpy as np
+
+from tracker.analysis import judge
+from tracker.analysis.detect.partition import Ints
+from tracker.analysis.series import Rows, SeriesTable
 from tracker.domain import units
-from tracker.domain.day import Derived, Gaps, SeriesKey, Trend
-from tracker.domain.incidents import Incident, Member
-from tracker.domain.metrics import Metric
-from tracker.domain.results import Run, Status
+from tracker.domain.incidents import Incident
+from tracker.domain.night import Derived, Gaps, Previous, Trend
+from tracker.domain.results import Run
 from tracker.domain.rules import Rules
+from tracker.domain.series import CaseKey, SeriesKey
 
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
 
 
-def trends(window: Window, incidents: Sequence[Incident]) -> dict[SeriesKey, Trend]:
-    members: dict[tuple[str, ...], list[tuple[Incident, Member]]] = {}
-    for incident in incidents:
-        for member in incident.members if incident.state != "dismissed" else ():
-            members.setdefault((incident.testbed, incident.fingerprint, *member.key), []).append(
-                (incident, member)
-            )
+def trends(table: SeriesTable, incidents: Sequence[Incident], night: date) -> dict[SeriesKey, Trend]:
+    """For each of the night's series. Of several points, the worst one counts, or else the furthest."""
+    points = _tonights(table, table.points, night)
+    judged = judge.judge(table, incidents, points)
+    values, series = table.values[points].tolist(), table.points.owners[points].tolist()
     found = {}
-    for key, entries in window.series.items():
-        if window.is_tonights(entries):
-            name = (
-                key.testbed.name,
-                key.testbed.fingerprint,
-                key.case.name,
-                key.case.identity,
-                key.metric.name,
-            )
-            baseline = _baseline(ordered(entries), members.get(name, []), window.nights[-1])
-            recent = ordered(window.cases[key.testbed, key.case])[-RECENT:]
-            values = tuple(_value(entry, key.metric) for entry in recent)
-            found[key] = Trend(baseline, values, len(entries) >= FEWEST, tuple(e.place.night for e in recent))
+    for number, rows in groupby(range(len(points)), series.__getitem__):
+        trend = max(
+            (judged.trend(row, values[row]) for row in rows),
+            key=lambda each: (
+                each.verdict == "worse",
+                each.judged,
+                abs((each.value or 0) - (each.baseline or 0)),
+            ),
+        )
+        recent, nights = _recent(table, number)
+        found[table.keys[number]] = replace(trend, recent=recent, nights=nights)
     return found
 
 
-def _value(entry: Entry, metric: Metric) -> float | None:
-    points = entry.result.trusted_points
-    return next((point.value for point in points if point.metric == metric), None)
+def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], tuple[date, ...]]:
+    """The series' value and the night, for each of the last times that its case ran."""
+    testbed, case, _ = table.keys[series]
+    results = table.results.of(table.case_numbers[CaseKey(testbed, case)])
+    results = results[table.has_ended[table.results.outcomes[results]]][-judge.RECENT :]
+    points = table.points.of(series)[-judge.RECENT :]
+    values = dict(zip(table.points.stops[points].tolist(), table.values[points].tolist(), strict=True))
+    stops = [
+        stop
+        for stop, outcome in zip(
+            table.results.stops[results].tolist(), table.results.outcomes[results].tolist(), strict=True
+        )
+        if stop in values or not table.is_disturbed[outcome]
+    ]
+    return tuple(map(values.get, stops)), tuple(table.order.places[stop].night for stop in stops)
 
 
-def _baseline(entries: list[Entry], members: list[tuple[Incident, Member]], night: date) -> float | None:
-    """Frozen while a regression lasts; else the median of the recent points at the present level."""
-    start, level = 0, None
-    for incident, member in members:
-        if member.ended_on:
-            start = max(
-                start, next((n for n, e in enumerate(entries) if e.place.night >= member.ended_on), 0)
-            )
-            level = member.before
-        elif incident.is_active and (incident.kind == "regression" or incident.confirmed_on in (None, night)):
-            return member.before
-        else:
-            start, level = max(start, index_of(entries, member.bad)), member.after
-    earlier = [entry.value for entry in entries[start:] if entry.place.night < night]
-    return median(earlier[-RECENT:]) if earlier else level
+def previous_points(table: SeriesTable, night: date) -> dict[tuple[SeriesKey, str], Previous]:
+    """The point before each of the night's: the previous commit's, or else its own on an earlier night."""
+    rows, found = table.points, {}
+    for series, points in groupby(
+        _tonights(table, rows, night).tolist(), lambda point: int(rows.owners[point])
+    ):
+        own = rows.of(series)
+        ranks, stops = rows.ranks[own].tolist(), rows.stops[own].tolist()
+        for point in points:
+            sha, end = table.place(rows, point).sha, bisect_left(ranks, rows.ranks[point])
+            if end:
+                last = next(
+                    (n for n in reversed(range(end)) if table.order.places[stops[n]].sha != sha), end - 1
+                )
+                tied = table.values[own[bisect_left(ranks, ranks[last]) : last + 1]].tolist()
+                found[table.keys[series], sha] = Previous(median(tied), table.order.places[stops[last]].sha)
+    return found
+
+
+def _tonights(table: SeriesTable, rows: Rows, night: date) -> Ints:
+    return np.flatnonzero(rows.nights == table.night_numbers.get(night, -1))
 
 
 def derived(runs: Sequence[Run]) -> Iterator[Derived]:
@@ -88,44 +106,46 @@ def derived(runs: Sequence[Run]) -> Iterator[Derived]:
                 yield Derived(name, "", 1 - used / float(capacity), rules.min_headroom)
 
 
-def gaps(window: Window) -> Gaps:
-    *earlier, night = window.nights
+def gaps(table: SeriesTable, night: date) -> Gaps:
+    earlier = [each for each in table.order.nights if each < night]
     if not earlier:
         return Gaps()
     # Someone who measures once a week has not missed six nights.
     pace = median_low([(b - a).days for a, b in pairwise(earlier[-USUAL - 1 :])] or [1])
     skipped = range(pace, (night - earlier[-1]).days - pace + 1, pace)
-    present = {(run.testbed.name, result.case.name) for run in window.tonight for result in run.results}
-    unrun = {
-        (run.testbed.name, r.case.name)
-        for run in window.tonight
-        for r in run.results
-        if r.status is not Status.OK
-    }
-    recent, absent = set(earlier[-USUAL:]), set()
+    results, tonight = table.results, _tonights(table, table.results, night)
+    names = [(testbed.name, case.name) for testbed, case in table.cases]
+    present = {names[case] for case in results.owners[tonight]}
+    not_ok = {names[case] for case in results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]]}
+    absent: set[str] = set()
     known: set[tuple[str, str]] = set()
     new: set[tuple[str, str]] = set()
-    for (testbed, case), entries in window.cases.items():
-        name, nights = (testbed.name, case.name), {entry.place.night for entry in entries}
+    for number, (testbed, name) in enumerate(names):
+        own = results.of(number)
+        nights = set(results.nights[own[table.has_ended[results.outcomes[own]]]].tolist())
+        recent = nights.intersection(range(len(earlier) - USUAL, len(earlier)))
         # A benchmark of a result file is not counted again when its whole case did not run.
-        if (
-            name not in present
-            and (testbed.name, case.name.partition("/")[0]) not in unrun
-            and 2 * len(nights & recent) > len(recent)
-        ):
-            absent.add(case.name)
-        (new if nights == {night} else known).add(name)
+        is_absent = (testbed, name) not in present and (testbed, name.partition("/")[0]) not in not_ok
+        if is_absent and 2 * len(recent) > min(USUAL, len(earlier)):
+            absent.add(name)
+        if nights:
+            (new if nights == {len(earlier)} else known).add((testbed, name))
     return Gaps(
         nights=tuple(earlier[-1] + timedelta(days) for days in skipped),
-        cases=tuple(sorted(absent)) if window.tonight else (),
+        cases=tuple(sorted(absent)) if night in table.night_numbers else (),
         lost_baselines=tuple(sorted({case for _, case in new & known})),
-        decoders=tuple(sorted(set(_decoder_changes(window)))),
+        decoders=tuple(sorted(set(_decoder_changes(table, tonight)))),
     )
 
 
-def _decoder_changes(window: Window) -> Iterator[tuple[str, str]]:
-    for entries in window.cases.values():
-        if window.is_tonights(entries) and (new := entries[-1].result.details.get("decoder")):
-            earlier = (e.result.details.get("decoder") for e in entries if e.place.night < window.nights[-1])
+def _decoder_changes(table: SeriesTable, tonight: Ints) -> Iterator[tuple[str, str]]:
+    results = table.results
+    for row in tonight.tolist():
+        if new := table.outcome(results, row).details.get("decoder"):
+            own = results.of(results.owners[row])
+            earlier = (
+                table.outcome(results, each).details.get("decoder")
+                for each in own[results.nights[own] < results.nights[row]]
+            )
             if (old := [new, *filter(None, earlier)][-1]) != new:
                 yield old, new

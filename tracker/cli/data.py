@@ -100,15 +100,17 @@ def export(
     Example: tracker export --format csv > results.csv
     """
     from tracker.config.settings import load
+    from tracker.history import History, transport
     from tracker.report.export import write_csv, write_jsonl
     from tracker.store import reading
-    from tracker.store.database import Database
 
-    with Database.open(load(config, db=db).db) as database, database.read() as connection:
-        if not database.exists:
-            output.tell(f"There is no database at {database.path}.")
-        write = write_csv if shape is Rows.csv else write_jsonl
-        write(reading.runs(connection, line=None), sys.stdout)
+    with History.open(load(config, db=db)) as history:
+        if not history.database.exists:
+            output.tell(f"There is no database at {history.database.path}.")
+        history.catch_up()
+        with history.database.read() as connection:
+            write = write_csv if shape is Rows.csv else write_jsonl
+            write(reading.runs(connection, line=None), transport.every_piece(connection), sys.stdout)
 
 
 @app.command()

@@ -11,7 +11,9 @@ from tracker.errors import TrackerError
 
 app = typer.Typer()
 
-Trigger = StrEnum("Trigger", "regression suspected new_failure failure missing no_results derived")
+Trigger = StrEnum(
+    "Trigger", "regression suspected new_failure failure missing no_results no_baseline derived"
+)
 
 
 @app.command()
@@ -27,21 +29,31 @@ def incidents(
     Example: tracker incidents --date 2026-06-25 --format json
     """
     from tracker.config.settings import load
-    from tracker.jobs import analysing, reporting
+    from tracker.history import History
+    from tracker.jobs import reporting
     from tracker.report import columns, story
-    from tracker.store.database import Database
 
     settings = load(config, db=db, lang=lang)
     say = reporting.templates_for(settings).say
-    with Database.open(settings.db) as database:
-        found = analysing.incidents_on(database, settings, date or datetime.date.max)
+    with History.open(settings) as history:
+        found = history.incidents(date or datetime.date.max)
+        events = history.events(date or datetime.date.max)
     if shape is options.Shape.json:
-        output.show_json([story.as_json(each, say) for each in found])
+        output.show_json(
+            [
+                story.as_json(each, say)
+                | {"events": [{"night": night, "event": kind} for night, kind in events[each.id]]}
+                for each in found
+            ]
+        )
     elif found:
-        rows = [[str(i.id), str(i.opened_on), i.kind, i.state, story.summary(i, say, str)] for i in found]
+        rows = [
+            [str(i.id), str(i.opened_on), i.kind, story.state_in_full(i), story.summary(i, say, str)]
+            for i in found
+        ]
         output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
     else:
-        output.tell(f"There are no incidents in {database.path}.")
+        output.tell(f"There are no incidents in {history.database.path}.")
 
 
 @app.command()
@@ -56,14 +68,14 @@ def accept(
     Example: tracker accept 7 --note 'the larger cache is meant'
     """
     from tracker.config.settings import load
-    from tracker.jobs import analysing, reporting
+    from tracker.history import History
+    from tracker.jobs import reporting
     from tracker.report import story
-    from tracker.store.database import Database
 
     settings = load(config, db=db)
     say = reporting.templates_for(settings).say
-    with Database.open(settings.db) as database:
-        incident = analysing.accept(database, settings, number, note)
+    with History.open(settings) as history:
+        incident = history.accept(number, note)
     output.tell(f"Accepted incident {number}: {story.summary(incident, say, str)}")
 
 
@@ -83,15 +95,18 @@ def check(
     """
     from tracker.analysis import gate
     from tracker.config.settings import load
-    from tracker.jobs import reporting
-    from tracker.store.database import Database
+    from tracker.history import History
 
     settings = load(config, db=db, fail_on=(fail_on and [each.value for each in fail_on]) or None)
-    with Database.open(settings.db) as database:
-        if not database.exists and "no_results" not in settings.fail_on:
-            raise TrackerError(f"{database.path}: there is no database to check. Check --db.")
-        day = reporting.load_day(database, settings, date or reporting.night_to_check(database, settings), "")
+    with History.open(settings) as history:
+        if not history.database.exists and "no_results" not in settings.fail_on:
+            raise TrackerError(f"{history.database.path}: there is no database to check. Check --db.")
+        day = history.night(date or history.night_to_check())
     if lines := gate.tripped(day, settings.fail_on):
         output.show("\n".join(lines))
         raise typer.Exit(1)
     output.tell(f"{day.night}: nothing trips the gate ({', '.join(settings.fail_on)}).")
+    if day.has_results and not day.is_judged:
+        output.tell(
+            "Nothing was compared, since no case has enough nights. --fail-on no_baseline trips on that."
+        )

@@ -23,12 +23,12 @@ def report(
     Example: tracker report --date 2026-06-24 --lang zh
     """
     from tracker.config.settings import load
+    from tracker.history import History
     from tracker.jobs import reporting
-    from tracker.store.database import Database
 
     settings = load(config, db=db, lang=lang)
-    with Database.open(settings.db) as database:
-        day = reporting.load_day(database, settings, *reporting.choose(database, date, branch))
+    with History.open(settings) as history:
+        day = history.night(*history.choose(date, branch))
     output.show_report(reporting.render(day, settings))
 
 
@@ -48,16 +48,17 @@ def publish(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.jobs import publishing, reporting
-    from tracker.store.database import Database
+    from tracker.history import History
+    from tracker.jobs import publishing
 
     settings = load(config, db=db, lang=lang)
     board = publishing.connect(settings)
-    with Database.open(settings.db) as database:
-        only = reporting.choose(database, date, branch) if date or branch else None
-        if not publishing.publish(database, settings, board, only, Lines()):
+    with History.open(settings) as history:
+        only = history.choose(date, branch) if date or branch else None
+        if not publishing.publish(history, board, only, Lines()):
             output.tell(
-                f"Nothing in {database.path} is due. --date posts a night that was imported or sent before."
+                f"Nothing in {history.database.path} is due. "
+                "--date posts a night that was imported or sent before."
             )
 
 
@@ -77,16 +78,16 @@ def site(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
+    from tracker.history import History
     from tracker.jobs.site import write
-    from tracker.store.database import Database
 
     settings = load(config, db=db, lang=lang)
-    with Database.open(settings.db) as database:
-        output.show(str(write(database, settings, folder, nights, Lines())))
+    with History.open(settings) as history:
+        output.show(str(write(history, folder, nights, Lines())))
 
 
-@app.command()
-def history(
+@app.command("history")
+def show_history(
     cases: Annotated[str, typer.Argument(metavar="CASE_GLOB")],
     metric: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this metric.")] = None,
     last: Annotated[int, typer.Option(min=1, metavar="N", help="How many results to show.")] = 60,
@@ -99,17 +100,14 @@ def history(
 
     Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
     """
-    from tracker.analysis.detect.sensitivity import smallest_changes
     from tracker.config.settings import load
-    from tracker.jobs import lookup
+    from tracker.history import History, lookup
     from tracker.report import export, timeline
-    from tracker.store.database import Database
 
     settings = load(config, db=db)
-    with Database.open(settings.db) as database:
-        runs = lookup.case_history(database, settings, cases, metric or (), branch)
-        incidents = lookup.measured_again(database, settings)
+    with History.open(settings) as history:
+        found = lookup.case_history(history, cases, metric or (), branch)
     if shape is options.Shape.json:
-        output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(runs)])
+        output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(found.runs)])
     else:
-        output.show(timeline.render(runs, last, smallest_changes(runs, incidents, settings.default_floors())))
+        output.show(timeline.render(found.runs, last, found.smallest, found.baselines))

@@ -35,21 +35,21 @@ def compare(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.jobs import comparing, lookup
+    from tracker.history import History, lookup
+    from tracker.jobs import comparing
     from tracker.jobs.delivery import Delivery
     from tracker.report import comparison, measured
-    from tracker.store.database import Database
 
     settings = load(config, db=db, repo=repo, suites=suite or None, lang=lang, search_budget_s=budget_s)
     if not measure:
         if post_to:
             raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
-        with Database.open(settings.db) as database:
-            sides = [lookup.commit_runs(database, settings, ref, only or ()) for ref in (base, head)]
+        with History.open(settings) as history:
+            stored = lookup.two_commits(history, base, head, only or ())
         if shape is options.Shape.json:
-            output.show_json(comparison.rows(*sides))
+            output.show_json(comparison.rows(stored.base, stored.head, stored.verdicts))
         else:
-            output.show(comparison.render(*sides))
+            output.show(comparison.render(stored.base, stored.head, stored.verdicts))
         return
     delivery = Delivery(settings, post_to is not None, Lines())
     found = comparing.compare(settings, (base, head), only or (), Lines())

@@ -9,7 +9,15 @@ from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationError, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    PrivateAttr,
+    ValidationError,
+    WithJsonSchema,
+)
 
 from tracker.config import yamlfile
 from tracker.config.schema import (
@@ -109,7 +117,9 @@ Owners = Annotated[
     BeforeValidator(_for_all_cases),
     OrElse(lambda usual: usual["additionalProperties"]),
 ]
-Trigger = Literal["regression", "suspected", "new_failure", "failure", "missing", "no_results", "derived"]
+Trigger = Literal[
+    "regression", "suspected", "new_failure", "failure", "missing", "no_results", "no_baseline", "derived"
+]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Script = Annotated[
     Command, PlainValidator(_command), WithJsonSchema({"type": ["string", "array"], "items": WORD})
@@ -168,6 +178,13 @@ class Settings(Model):
     site_url: WebAddress | None = None
     github: GitHubSettings = Field(default_factory=GitHubSettings)
 
+    _has_file: bool = PrivateAttr(default=False)
+
+    @property
+    def has_file(self) -> bool:
+        """Whether a settings file was read. Without one, the database's own floors and aliases hold."""
+        return self._has_file
+
     def default_floors(self) -> dict[str, Floor]:
         return {metric: spec.value() for metric, spec in self.floors.items()}
 
@@ -194,10 +211,12 @@ def load(config: Path | None = None, **flags: object) -> Settings:
             origins[(key,)] = f"--{key}"
     given["github"] = values.get("github", {}) | given["github"]
     try:
-        return Settings.model_validate(values | _anchored(given, Path.cwd()))
+        settings = Settings.model_validate(values | _anchored(given, Path.cwd()))
     except ValidationError as error:
         place_of_error, message = explain(error.errors()[0])
         raise TrackerError(f"{origins.get(place_of_error, place_of_error[0])}: {message}") from None
+    settings._has_file = file_in_use(config) is not None
+    return settings
 
 
 def file_in_use(config: Path | None) -> Path | None:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
+from tracker.domain.incidents import Differences
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Revision, Status
-
-Differences = tuple[tuple[str, str, str], ...]  # what, from and to
 
 
 @dataclass(frozen=True)

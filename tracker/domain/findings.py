@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
 from tracker.domain.metrics import Metric
@@ -25,6 +24,8 @@ class Retrial:
     stage: Stage
     value: float | None  # 1 or 0 for a failure or a pass; None if it could not be measured
     reason: str = ""
+    metric: str = ""  # with `unit`, what the value is of; both are empty for a failure
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -63,17 +64,6 @@ class Finding:
     remaining: tuple[str, ...] = ()  # the good and the bad end of what the search has not settled
     operators: tuple[Operator, ...] = ()
     traces: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Filed:
-    """A finding as it stood on one night. Like an acceptance, it names series rather than an incident."""
-
-    night: date
-    testbed: str
-    kind: str
-    members: frozenset[tuple[str, str, str]]
-    finding: Finding
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,53 @@
-"""Incidents: the changes or failures that share a cause."""
+"""Incidents: the changes or failures that share a cause. docs/detection.md follows one through its life."""
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
+from tracker.domain.results import Case, Testbed
+from tracker.domain.series import Place
 
 Kind = Literal["regression", "improvement", "failure"]
 State = Literal["suspected", "open", "accepted", "recovered", "dismissed"]
-MemberKey = tuple[str, str, str]  # a case's name and identity, and the metric's name or nothing
+Differences = tuple[tuple[str, str, str], ...]  # in the environment: what, from and to
+
+# Why a series left its incident, or why the incident closed.
+Ending = Literal[
+    "recovered",  # It is back at its old level, or passes again.
+    "passed",  # It was a suspicion, and did not last.
+    "refuted",  # It did not repeat when it was measured again.
+    "withdrawn",  # The results or the floors have changed, and there is no such step in them.
+    "unmeasured",  # The case is no longer measured in this form, or on this hardware.
+    "merged",  # Another incident holds the same step.
+    "split",  # It has another cause, and so an incident of its own.
+]
+EventKind = (
+    Ending
+    | Literal[
+        "suspected",
+        "opened",
+        "reopened",
+        "joined",
+        "resized",
+        "confirmed",
+        "moved",
+        "updated",
+        "culprit_found",
+        "accepted",
+    ]
+)
+
+
+class AffectedKey(NamedTuple):
+    case: str
+    identity: str
+    metric: Metric | None  # None for a failure
 
 
 @dataclass(frozen=True)
-class Place:
-    """Where in a history something was measured."""
-
-    night: date
-    sha: str
-    position: int | None = None
-
-    def is_before(self, other: "Place") -> bool:
-        """By git's first-parent order where known, else by night, within which there is then no order."""
-        if self.position is not None and other.position is not None and self.position != other.position:
-            return self.position < other.position
-        return self.night < other.night
-
-
-@dataclass(frozen=True)
-class Member:
+class AffectedSeries:
     """One series' change, or one case's failure."""
 
     case: str
@@ -38,16 +57,35 @@ class Member:
     metric: Metric | None = None
     before: float | None = None  # frozen: a regression never becomes normal by lasting
     after: float | None = None
-    nights: int = 1  # at the new level, or failing in a row
+    since: Place | None = (
+        None  # where `after` began, if later than `bad`; for a failure, where it last failed
+    )
+    nights: int = 1  # for a failure, how many in a row; for a change, 2 once it has lasted a second night
     confirmed: bool = False
     flaky: bool = False
     reason: str = ""
     ended_on: date | None = None
-    differences: tuple[tuple[str, str, str], ...] = ()  # in the environment: what, from and to
+    ending: Ending | None = None
+    differences: Differences = ()
 
     @property
-    def key(self) -> MemberKey:
-        return self.case, self.identity, self.metric.name if self.metric else ""
+    def key(self) -> AffectedKey:
+        return AffectedKey(self.case, self.identity, self.metric)
+
+    @property
+    def bench_case(self) -> Case:
+        return Case(self.case, self.identity)
+
+    @property
+    def metric_name(self) -> str:
+        return self.metric.name if self.metric else ""
+
+    @property
+    def levels(self) -> tuple[float, float]:
+        """Before and after. A failure goes from 0 to 1."""
+        if self.before is None or self.after is None:
+            return 0, 1
+        return self.before, self.after
 
     @property
     def size(self) -> float:
@@ -68,25 +106,38 @@ class Scope:
 
 @dataclass(frozen=True)
 class Incident:
-    key: str  # the same in every replay, so that the id is too
+    """A record as it stood on one night."""
+
+    id: int
     kind: Kind
     state: State
     testbed: str
     fingerprint: str
     opened_on: date  # when it was first seen
-    members: tuple[Member, ...]
+    affected: tuple[AffectedSeries, ...]  # every series that ever joined it
     good: Place | None
     bad: Place
     scope: Scope = Scope()
     confirmed_on: date | None = None
     closed_on: date | None = None
+    ending: Ending | None = None
     note: str = ""
-    id: int = 0
+    merged_into: int | None = None
+    split_from: int | None = None
     finding: Finding | None = None
+
+    @property
+    def machine(self) -> Testbed:
+        return Testbed(self.testbed, self.fingerprint)
 
     @property
     def is_active(self) -> bool:
         return self.state in ("suspected", "open")
+
+    @property
+    def is_retracted(self) -> bool:
+        """It was once reported, and should not have been."""
+        return self.ending in ("withdrawn", "merged")
 
     @property
     def cause(self) -> Literal["code", "machine"] | None:
@@ -95,21 +146,30 @@ class Incident:
         return "machine" if self.good and self.good.sha == self.bad.sha else None
 
     @property
-    def current(self) -> tuple[Member, ...]:
-        """The members that have not recovered; all of them once it is over."""
-        return tuple(member for member in self.members if not member.ended_on) or self.members
+    def members(self) -> tuple[AffectedSeries, ...]:
+        """The series that readers are told of: without those that turned out never to belong."""
+        belonging = [each for each in self.affected if each.ending in (None, "recovered", "unmeasured")]
+        return tuple(belonging or (each for each in self.affected if each.ending != "split"))
 
     @property
-    def differences(self) -> tuple[tuple[str, str, str], ...]:
-        return next((member.differences for member in self.members if member.bad == self.bad), ())
+    def live(self) -> tuple[AffectedSeries, ...]:
+        return tuple(each for each in self.affected if not each.ended_on)
+
+    @property
+    def current(self) -> tuple[AffectedSeries, ...]:
+        """The series that have not left it; all of them once it is over."""
+        return self.live or self.members
+
+    @property
+    def differences(self) -> Differences:
+        return next((each.differences for each in self.members if each.bad == self.bad), ())
 
 
 @dataclass(frozen=True)
-class Acceptance:
-    """Names series rather than an incident, so that it outlives a replay that groups them otherwise."""
+class IncidentEvent:
+    """One thing that happened to an incident, or to one of its series."""
 
     night: date
-    testbed: str
-    kind: Kind
-    members: frozenset[tuple[str, str, str]]  # case, metric, and the night on which it began
-    note: str
+    kind: EventKind
+    incident: Incident  # as it stood afterwards
+    series: AffectedSeries | None = None

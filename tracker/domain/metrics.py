@@ -15,6 +15,11 @@ class Metric:
     unit: str
     better: Better
 
+    @property
+    def sign(self) -> int:
+        """Of a change for the worse."""
+        return 1 if self.better == "lower" else -1
+
     def admits(self, value: float) -> bool:
         """Zero is a failure for a time or a rate, and a true value for an error or a count."""
         if value > 0:

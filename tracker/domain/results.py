@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 
 from tracker.domain.metrics import COMPUTED, Metric
@@ -34,12 +34,22 @@ def is_sha(text: str) -> bool:
     return len(text) >= MIN_PREFIX and not text.strip("0123456789abcdef")
 
 
+def same_commit(one: str, other: str) -> bool:
+    """Either may have only the first digits."""
+    if is_sha(one) and is_sha(other):
+        return one.startswith(other) or other.startswith(one)
+    return one == other
+
+
 @dataclass(frozen=True, slots=True)
 class Revision:
     sha: str
     subject: str = ""
     position: int | None = None  # length of its first-parent history, where git knows it
     repo_url: str = ""
+    # Measured commits that git says come before it and after it. The nearest ones are enough.
+    ancestors: tuple[str, ...] = field(default=(), compare=False)
+    descendants: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +142,10 @@ class Run:
     environment: Mapping[str, str] = field(default_factory=dict)
     build_failure: BuildFailure | None = None
     results: tuple[Result, ...] = ()
+    measured_at: datetime | None = None  # in UTC, with no zone; None if a file gave only the date
+    is_tip: bool | None = (
+        None  # whether the commit was the branch's newest then; None where git was not asked
+    )
 
     @property
     def line(self) -> str:

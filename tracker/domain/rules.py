@@ -17,6 +17,14 @@ class Floor:
 
 
 @dataclass(frozen=True)
+class AnalysisSettings:
+    """The settings that decide what a history shows. The database remembers them."""
+
+    floors: Mapping[str, Floor] = field(default_factory=dict)  # by metric
+    aliases: Mapping[str, str] = field(default_factory=dict)  # a case's present name, by an earlier one
+
+
+@dataclass(frozen=True)
 class Ratio:
     """How many times better this case is than another."""
 

@@ -61,6 +61,12 @@ class Board:
         """Make `parts` the only comments with this key, and return the address of the first."""
         return self.api.retrying(lambda: self._put_comments(number, key, parts))
 
+    def amend_comment(self, number: int, key: str, text: str) -> None:
+        """As `put_comments`, but only if there is such a comment."""
+        bodies, _ = self.comments(number)
+        if any(body.endswith(f"<!-- tracker:comment {key} part 1 -->") for body in bodies):
+            self.put_comments(number, key, [text])
+
     def check_access(self) -> None:
         """Raises what posting would meet. An issue with no title is refused for its title only if the token
         may write, and a job's token has no other way to learn what it may do.

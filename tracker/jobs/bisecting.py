@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from tracker.analysis import floors
 from tracker.config.settings import Settings
 from tracker.domain.findings import Finding
+from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.results import Case, Result
 from tracker.errors import TrackerError, suggest
-from tracker.jobs import analysing, investigating, planning
+from tracker.history import History
+from tracker.jobs import investigating, planning
 from tracker.jobs.explaining import explained
-from tracker.jobs.globs import name_matches
 from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
 from tracker.jobs.progress import Progress
 from tracker.measure.git import Repository
-from tracker.store import reading
-from tracker.store.database import Database
 
 FAILURE = "status"  # in place of a metric
 
@@ -34,8 +32,8 @@ def repository_of(settings: Settings) -> Repository:
 
 def bisect_incident(settings: Settings, number: int, again: bool, progress: Progress) -> Finding:
     """Goes on with the night's search. The answer is kept, and shows in the latest night's report."""
-    with Database.open(settings.db) as database:
-        incident = analysing.numbered(database, settings, number)
+    with History.open(settings) as history:
+        incident = history.incident(number)
         if incident.finding and investigating.is_settled(incident) and not again:
             return incident.finding
         if incident.kind == "improvement" or not incident.is_active:
@@ -48,10 +46,8 @@ def bisect_incident(settings: Settings, number: int, again: bool, progress: Prog
             raise TrackerError(
                 f"Incident {number} is on {incident.testbed}, and this is {here.name}. Run it there."
             )
-        with database.read() as connection:
-            night: date = reading.nights(connection)[-1]
-        found = investigating.investigate(database, settings, night, [incident], progress, anew=again)
-        return [finding for each, finding in found if each.key == incident.key][-1]
+        found = investigating.investigate(history, history.nights()[-1], [incident], progress, anew=again)
+        return [finding for each, finding in found if each.id == incident.id][-1]
 
 
 def bisect_range(

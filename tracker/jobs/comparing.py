@@ -8,11 +8,11 @@ from tracker.analysis.contrast import Contrast
 from tracker.config.settings import Settings
 from tracker.domain import units
 from tracker.domain.findings import Compared, Comparison
+from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.jobs.bisecting import repository_of
-from tracker.jobs.globs import name_matches
 from tracker.jobs.lab import Lab, OutOfBudget, Unmeasurable
 from tracker.jobs.progress import Progress
 

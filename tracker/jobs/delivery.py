@@ -6,10 +6,10 @@ from tracker.config.settings import Settings
 from tracker.domain.findings import Comparison
 from tracker.domain.results import Run
 from tracker.errors import ServiceError
+from tracker.history import History
 from tracker.jobs import investigating, reporting
 from tracker.jobs.progress import Progress
 from tracker.report import measured, split
-from tracker.store.database import Database
 
 
 class Delivery:
@@ -28,12 +28,12 @@ class Delivery:
         if self.board:
             from tracker.jobs import publishing
 
-            with Database.open(self.settings.db) as database:
-                publishing.publish(database, self.settings, self.board, None, self.progress)
+            with History.open(self.settings) as history:
+                publishing.publish(history, self.board, None, self.progress)
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
-        with Database.open(self.settings.db) as database:
-            day = reporting.load_day(database, self.settings, run.night, run.line)
+        with History.open(self.settings) as history:
+            day = history.night(run.night, run.line)
         report = reporting.render(day, self.settings)
         show(report)
         reporting.write_step_summary(report, self.progress)
@@ -48,12 +48,10 @@ class Delivery:
 
     def investigate(self, run: Run, cases: Sequence[str]) -> None:
         """The tables are posted first, and each finding when it is made: a long search delays nothing."""
-        with Database.open(self.settings.db) as database:
-            if incidents := investigating.unsettled(database, self.settings, run, cases):
+        with History.open(self.settings) as history:
+            if incidents := investigating.unsettled(history, run, cases):
                 self._post_if_possible()
-                for _ in investigating.investigate(
-                    database, self.settings, run.night, incidents, self.progress
-                ):
+                for _ in investigating.investigate(history, run.night, incidents, self.progress):
                     self._post_if_possible()
 
     def _post_if_possible(self) -> None:

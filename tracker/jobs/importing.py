@@ -9,6 +9,7 @@ from pathlib import Path
 from tracker.config.settings import Settings
 from tracker.domain.results import MIN_PREFIX, Revision
 from tracker.errors import TrackerError
+from tracker.history import History, ancestry, transport
 from tracker.jobs.progress import Progress
 from tracker.measure.git import Repository
 from tracker.readers import detect
@@ -16,7 +17,7 @@ from tracker.readers.collect import Collected
 from tracker.readers.directions import Directions
 from tracker.readers.origins import Context
 from tracker.readers.rows import Options, Row, Source
-from tracker.store import merging, reading
+from tracker.store import cursor, merging, reading
 from tracker.store.database import Database
 
 
@@ -55,12 +56,37 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
             known=_commits_in_git(settings),
         )
         runs = [each.runs(context) for each in read]
-    with Database.open(settings.db, create=True) as database, database.write() as connection:
-        tallies = [merging.merge(connection, each) for each in runs]
+    carried = [piece for each in read for piece in _carried(each.source)]
+    with History.open(settings, create=True) as history:
+        rules = history.rules
+        with history.database.write() as connection:
+            was_analysed = not cursor.has_nights_left(connection)
+            tallies = [merging.merge(connection, each) for each in runs]
+            renumbered = transport.restore(connection, carried, rules) if carried else {}
+            # Nights that bring their own incidents are not analysed a second time, apart from the last.
+            if was_analysed and all(
+                each.source.incidents and not each.source.lacks_incidents for each in read
+            ):
+                cursor.skip_to(
+                    connection,
+                    min(max(piece.night for piece in carried), max(max(t.nights) for t in tallies)),
+                )
+        ancestry.learn(history.database, settings.repo)
+        misdated = history.misdated
     for each, tally in zip(read, tallies, strict=True):
-        if max(tally.nights) > settings.today():
+        if max(tally.nights) > settings.today() and max(tally.nights) not in misdated:
             each.source.note(f"holds dates in the future; reports now show {max(tally.nights)} by default")
         progress.note(_summary(each.source, tally))
+    for old, new in renumbered.items():
+        progress.note(f"Incident {old} of the imported results is incident {new} in this database.")
+
+
+def _carried(source: Source) -> list[transport.Piece]:
+    try:
+        return transport.parse(source.incidents)
+    except ValueError as error:
+        fix = "Import it as the tracker wrote it; from an export, --ignore-column incidents leaves them out."
+        raise source.error(None, f"its incidents are damaged ({error}). {fix}") from None
 
 
 def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row]:

@@ -37,8 +37,7 @@ class Inquiry:
         self.save(finding)
 
     def values(self, question: Question, sha: str, stage: Stage) -> list[float | None]:
-        wanted = (question.case.name, sha, stage)
-        return [each.value for each in self.finding.trials if (each.case, each.sha, each.stage) == wanted]
+        return [each.value for each in self._trials(question) if (each.sha, each.stage) == (sha, stage)]
 
     def trial(self, question: Question, sha: str, stage: Stage) -> None:
         try:
@@ -48,7 +47,15 @@ class Inquiry:
         unit = question.metric.unit if question.metric else ""
         shown = reason or ("passed" if question.metric is None else f"{value:.5g} {unit}")
         self.lab.progress.note(f"{stage} {sha[:7]} {question.case.name}: {shown}")
-        made = Retrial(question.case.name, sha, stage, value, reason)
+        made = Retrial(
+            question.case.name,
+            sha,
+            stage,
+            value,
+            reason,
+            question.metric.name if question.metric else "",
+            unit,
+        )
         self.update(replace(self.finding, trials=(*self.finding.trials, made)))
 
     def repeat(self, question: Question, sha: str, stage: Stage, trials: int) -> list[float | None]:
@@ -105,9 +112,23 @@ class Inquiry:
             search.Probe(
                 number[each.sha], None if each.value is None else question.sign * each.value, each.stage
             )
-            for each in self.finding.trials
-            if each.case == question.case.name and each.sha in number
+            for each in self._trials(question)
+            if each.sha in number
         ]
+
+    def _trials(self, question: Question) -> list[Retrial]:
+        """Those that answer this question, in its unit. Earlier releases did not record a trial's metric."""
+        metric, found = question.metric, []
+        for each in (trial for trial in self.finding.trials if trial.case == question.case.name):
+            if metric is None or (
+                not each.metric and (each.stage == "vouch" or self.finding.metric == metric.name)
+            ):
+                found.append(each)
+            elif each.metric == metric.name and units.factor(each.unit, metric.unit):
+                found.append(
+                    replace(each, value=each.value and units.convert(each.value, each.unit, metric.unit))
+                )
+        return found
 
     def _value(self, question: Question, sha: str) -> tuple[float | None, str]:
         metric = question.metric

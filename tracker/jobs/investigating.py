@@ -5,20 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from tracker.analysis import history
-from tracker.analysis.incidents.findings import names_of
-from tracker.config.settings import Settings
-from tracker.domain.findings import Filed, Finding, Obstacle, Outcome
-from tracker.domain.incidents import Incident, Member
-from tracker.domain.results import Case, Run
-from tracker.jobs import analysing, clarity, vouching
+from tracker.domain.findings import Finding, Obstacle, Outcome
+from tracker.domain.incidents import AffectedSeries, Incident
+from tracker.domain.results import Run
+from tracker.domain.series import CaseKey
+from tracker.history import History
+from tracker.jobs import clarity, vouching
 from tracker.jobs.explaining import explained
 from tracker.jobs.inquiry import Inquiry, Question
 from tracker.jobs.lab import Lab, OutOfBudget
 from tracker.jobs.progress import Progress
 from tracker.measure.git import NoRange, Repository
-from tracker.store import findings, reading
-from tracker.store.database import Database
 
 RETRIES = 2  # of a new failure
 ALONE = 3  # trials of a commit that has nothing to be compared with
@@ -31,13 +28,13 @@ def is_settled(incident: Incident) -> bool:
     return finding is not None and finding.is_final and not vouching.unchecked(incident, finding)
 
 
-def unsettled(database: Database, settings: Settings, run: Run, cases: Sequence[str]) -> list[Incident]:
+def unsettled(history: History, run: Run, cases: Sequence[str]) -> list[Incident]:
     """Those of the run's testbed that touch one of `cases`, the plans that can be measured again."""
-    if not run.tracked or not settings.search_budget_s:
+    if not run.tracked or not history.settings.search_budget_s:
         return []
     return [
         incident
-        for incident in analysing.incidents_on(database, settings, run.night)
+        for incident in history.incidents(run.night)
         if incident.is_active
         and incident.kind != "improvement"
         and (incident.testbed, incident.fingerprint) == (run.testbed.name, run.testbed.fingerprint)
@@ -47,8 +44,7 @@ def unsettled(database: Database, settings: Settings, run: Run, cases: Sequence[
 
 
 def investigate(
-    database: Database,
-    settings: Settings,
+    history: History,
     night: date,
     incidents: Sequence[Incident],
     progress: Progress,
@@ -58,28 +54,24 @@ def investigate(
 
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
-    with Lab.open(settings, progress) as lab:
-        seen: set[str] = set()
+    with Lab.open(history.settings, progress) as lab:
+        seen: set[int] = set()
         while incidents:
-            cases = [_Case(database, lab, night, incident, anew and not seen) for incident in incidents]
+            cases = [_Case(history, lab, night, incident, anew and not seen) for incident in incidents]
             for work in (_Case.confirm, _Case.bisect, _Case.vouch):
                 for case in cases:
                     yield case.incident, work(case)
-            seen |= {incident.key for incident in incidents}
-            split_off = analysing.incidents_on(database, settings, night)
+            seen |= {incident.id for incident in incidents}
             incidents = [
-                i
-                for i in split_off
-                if i.key.rpartition("|")[0] in seen
-                and i.key not in seen
-                and i.is_active
-                and not is_settled(i)
+                each
+                for each in history.incidents()
+                if each.split_from in seen and each.id not in seen and each.is_active and not is_settled(each)
             ]
 
 
 @dataclass
 class _Case:
-    database: Database
+    history: History
     lab: Lab
     night: date
     incident: Incident
@@ -87,13 +79,21 @@ class _Case:
 
     def __post_init__(self) -> None:
         incident, settings = self.incident, self.lab.settings
-        self.members = clarity.clearest_first(self.database, settings, incident, self.night)
+        self.table = self.history.table(
+            self.night, self.night, {each.case for each in incident.current}.__contains__
+        )
+        self.members = clarity.clearest_first(self.history, self.table, incident, self.night)
         self.repository = Repository.open(settings.repo) if settings.repo else None
         new = Finding(
             good=self._in_full(incident.good.sha if incident.good else ""),
             bad=self._in_full(incident.bad.sha),
         )
-        self.inquiry = Inquiry(self.lab, new if self.anew else incident.finding or new, self._save)
+        finding = incident.finding
+        # A search cannot go on once its series has left the incident. It starts over with one that is left.
+        is_orphan = (
+            finding is not None and not finding.is_final and finding.case and not self._searched(finding)
+        )
+        self.inquiry = Inquiry(self.lab, new if self.anew or is_orphan else finding or new, self._save)
 
     def confirm(self) -> Finding:
         if self.inquiry.finding.outcome == "unsure" and not self.inquiry.finding.is_final:
@@ -159,17 +159,21 @@ class _Case:
 
     def _latest_commit(self) -> str:
         """At which the clearest case was measured."""
-        only, aliases = self.members[0].case.__eq__, self.lab.settings.aliases
-        with self.database.read() as connection:
-            runs = reading.runs(connection, self.incident.bad.night, self.night, only=only, aliases=aliases)
-            own = [run for run in runs if run.testbed.name == self.incident.testbed]
-        measured = history.in_order([run for run in own if any(each.points for each in run.results)])
-        return self._in_full(measured[-1].revision.sha) if measured else self.inquiry.finding.bad
+        table = self.table
+        case = table.case_numbers.get(CaseKey(self.incident.machine, self.members[0].bench_case))
+        passed = (
+            []
+            if case is None
+            else [row for row in table.results.of(case) if table.is_ok[table.results.outcomes[row]]]
+        )
+        return (
+            self._in_full(table.place(table.results, passed[-1]).sha) if passed else self.inquiry.finding.bad
+        )
 
-    def _judge(self, member: Member) -> tuple[Outcome, Obstacle]:
+    def _judge(self, member: AffectedSeries) -> tuple[Outcome, Obstacle]:
         assert member.before is not None and member.after is not None
         inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
-        question = Question(_case(member), member.metric, abs(member.after - member.before) / 2)
+        question = Question(member.bench_case, member.metric, abs(member.after - member.before) / 2)
 
         finer = min(question.least, max(2 * STEP_SHARE * question.least, WORTH_BLAME * abs(member.before)))
 
@@ -208,7 +212,7 @@ class _Case:
         inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
         passed, broken = [], []
         for member in self.members:
-            question = Question(_case(member), None)
+            question = Question(member.bench_case, None)
             while len(values := inquiry.values(question, bad, "retry")) < RETRIES and all(values):
                 inquiry.trial(question, bad, "retry")
             passed += [member.case] * (0 in values)
@@ -222,7 +226,7 @@ class _Case:
             )
         if not good or good == bad or self._obstacle():
             return self._conclude("machine" if good == bad else "persists", self._obstacle(), broken[0])
-        question = Question(_case(broken[0]), None)
+        question = Question(broken[0].bench_case, None)
         values = inquiry.repeat(question, good, "retry", RETRIES)
         if None in values:
             return self._conclude("persists", "unbuildable", broken[0])
@@ -241,19 +245,22 @@ class _Case:
             return ""
         return "shallow" if self.repository.is_shallow() else "vanished"
 
-    def _conclude(self, outcome: Outcome, obstacle: Obstacle, member: Member) -> None:
+    def _conclude(self, outcome: Outcome, obstacle: Obstacle, member: AffectedSeries) -> None:
         finding = replace(
             self.inquiry.finding, outcome=outcome, obstacle=obstacle, is_final=outcome != "code"
         )
-        self.inquiry.update(replace(finding, case=member.case, metric=member.key[2]))
+        self.inquiry.update(replace(finding, case=member.case, metric=member.metric_name))
+
+    def _searched(self, finding: Finding) -> AffectedSeries | None:
+        wanted = (finding.case, finding.metric)
+        return next((each for each in self.incident.current if (each.case, each.metric_name) == wanted), None)
 
     def _question_of(self, finding: Finding) -> Question:
-        member = next(
-            m for m in self.incident.members if (m.case, m.key[2]) == (finding.case, finding.metric)
-        )
+        member = self._searched(finding)
+        assert member is not None
         if member.metric is None:
-            return Question(_case(member), None)
-        question = Question(_case(member), member.metric)
+            return Question(member.bench_case, None)
+        question = Question(member.bench_case, member.metric)
         old, new = (self.inquiry.level(question, sha, "confirm") or 0 for sha in (finding.good, finding.bad))
         return replace(question, least=STEP_SHARE * abs(new - old))
 
@@ -265,11 +272,4 @@ class _Case:
         incident = self.incident
         if self.anew and incident.finding and not finding.is_final:
             return
-        with self.database.write() as connection:
-            findings.file(
-                connection, Filed(self.night, incident.testbed, incident.kind, names_of(incident), finding)
-            )
-
-
-def _case(member: Member) -> Case:
-    return Case(member.case, member.identity)
+        self.history.file_finding(incident.id, self.night, finding)

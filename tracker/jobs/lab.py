@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tracker import reasons
 from tracker.config.settings import Settings
+from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.jobs import locks, planning
 from tracker.jobs import subject as subjects
-from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure.machine import Machine

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from tracker import reasons
-from tracker.analysis import history
+from tracker.analysis.attempts import latest_attempts
 from tracker.config.settings import Settings
-from tracker.domain.results import UNMEASURED, Result, Run, Status, Testbed, Trial
+from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed, Trial
 from tracker.domain.shards import shard_of
 from tracker.errors import TrackerError
 from tracker.jobs.progress import Progress
@@ -24,7 +24,7 @@ def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
         if not path.is_file() or not path.stat().st_size:
             raise TrackerError(f"{path}: there is no such file, or it is empty. Name the shards' databases.")
         with Database.open(str(path)) as source, source.read() as connection:
-            found = list(history.latest_attempts(reading.runs(connection, line=None)))
+            found = list(latest_attempts(reading.runs(connection, line=None)))
             runs += [(run, shards.trials(connection, run)) for run in found]
             if found and (plan := shards.plan(connection)):
                 dated.append((found[-1], plan))
@@ -49,23 +49,35 @@ def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
 def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
     """What differs from a result that is stored was measured again, and becomes another attempt."""
     with database.read() as connection:
-        of_night = history.latest_attempts(reading.runs(connection, run.night, run.night, run.line))
-        same = (
-            each for each in of_night if (each.revision.sha, each.testbed) == (run.revision.sha, run.testbed)
-        )
-        stored = {r.case: _figures(r) for each in same for r in each.results if r.status not in UNMEASURED}
-    new = [result for result in run.results if result.case not in stored]
+        of_night = reading.runs(connection, run.night, run.night, run.line, run.revision.sha)
+        attempts = [each for each in of_night if each.testbed == run.testbed]
+    planned = {(result.case, result.status, result.reason) for each in attempts for result in each.results}
+    stored: dict[Case, list[tuple[Run, Result]]] = {}
+    for attempt in attempts:
+        for result in (each for each in attempt.results if each.status not in UNMEASURED):
+            stored.setdefault(result.case, []).append((attempt, result))
+    new = [r for r in run.results if r.case not in stored and (r.case, r.status, r.reason) not in planned]
     again = [
         r
         for r in run.results
-        if r.status not in UNMEASURED and stored.get(r.case, _figures(r)) != _figures(r)
+        if r.case in stored and r.status not in UNMEASURED and not _is_known(run, r, stored[r.case])
     ]
-    for results, is_again in [(new, False), *[(again, True)] * bool(again)]:
+    for results, is_again in ((new, False), (again, True)):
+        if not results and (attempts or is_again):
+            continue
         pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in results)
         recording = Recording.begin(database, replace(run, results=pending, attempt=1), is_again)
         recording.describe(run.environment, run.build_failure)
         for result in results:
             recording.save(result, trials=trials.get(result.case.name, ()))
+
+
+def _is_known(run: Run, result: Result, stored: Sequence[tuple[Run, Result]]) -> bool:
+    """Whether it is the latest attempt, or an earlier one from a file that is merged once more."""
+    latest, latest_result = stored[-1]
+    is_newer = run.measured_at and latest.measured_at and run.measured_at > latest.measured_at
+    candidates = [latest_result] if is_newer else [each for _, each in stored]
+    return any(_figures(each) == _figures(result) for each in candidates)
 
 
 def _figures(result: Result) -> tuple[Status, dict[str, float]]:

@@ -41,6 +41,7 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> t
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
         last_project, _ = reading.latest_names(connection)
+        once_tracked = reading.tracked_commits(connection)
 
     def interrupted(run: Run) -> date | None:
         with Database.open(settings.db) as database:
@@ -51,7 +52,9 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> t
         return interrupted(Run(night, revision, testbed)) is not None
 
     with locks.held(settings.lock, "measuring on this machine", progress, urgent=True):
-        subject = subjects.find(settings, logs / str(night) / "setup.log", is_interrupted, progress)
+        subject = subjects.find(
+            settings, logs / str(night) / "setup.log", is_interrupted, progress, once_tracked
+        )
         plans = subjects.plans_of(subject, settings, request.only, progress)
         plans = [replace(plan, trials=request.trials or plan.trials) for plan in plans]
         plans = [replace(plan, days=()) if request.any_day else plan for plan in plans]

@@ -8,9 +8,9 @@ from pathlib import Path
 from tracker import reasons
 from tracker.config import cases
 from tracker.config.settings import Settings
+from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.plans import CasePlan
 from tracker.errors import TrackerError
-from tracker.jobs.globs import name_matches, no_such_case
 from tracker.jobs.progress import Progress
 from tracker.measure import machine
 from tracker.measure.git import Repository

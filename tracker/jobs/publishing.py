@@ -3,19 +3,20 @@
 import hashlib
 import json
 import os
+from dataclasses import replace
 from datetime import date
 
 from tracker import placeholders
 from tracker.config.settings import Settings
-from tracker.domain.day import Day
+from tracker.domain.night import Day
 from tracker.errors import ServiceError, TrackerError
 from tracker.github.api import Api, Refused
 from tracker.github.board import Board, Issue
+from tracker.history import History
 from tracker.jobs import locks, reporting
 from tracker.jobs.progress import Progress
-from tracker.report import comment, markdown, split, verdict
+from tracker.report import comment, markdown, split, story, verdict
 from tracker.store import memo, outbox, reading
-from tracker.store.database import Database
 
 
 def connect(settings: Settings) -> Board:
@@ -29,18 +30,18 @@ def connect(settings: Settings) -> Board:
     return Board(api, settings.github.repository, settings.github.author)
 
 
-def publish(
-    database: Database, settings: Settings, board: Board, only: tuple[date, str] | None, progress: Progress
-) -> list[str]:
+def publish(history: History, board: Board, only: tuple[date, str] | None, progress: Progress) -> list[str]:
     """Post what is due, oldest first, or `only` one night and line. Returns the comments' addresses."""
+    database = history.database
     if not database.exists:
         return []
+    history.catch_up()  # what it finds may make a night due
     with locks.held(database.beside(".lock"), "posting", progress), database.on_one_machine("posting"):
         with database.write() as connection:
             if only:
                 outbox.mark_due(connection, *only)
             due = [each for each in outbox.due(connection) if only in (None, (each.night, each.line))]
-        poster = _Poster(database, settings, board)
+        poster = _Poster(history, board)
         addresses, faults = [], []
         for each in due:
             try:
@@ -57,14 +58,15 @@ def publish(
 
 
 class _Poster:
-    def __init__(self, database: Database, settings: Settings, board: Board) -> None:
-        self.database, self.settings, self.board = database, settings, board
+    def __init__(self, history: History, board: Board) -> None:
+        settings = history.settings
+        self.history, self.database, self.settings, self.board = history, history.database, settings, board
         self.templates = reporting.templates_for(settings)
         self.place = f"{settings.github.api_url}/{settings.github.repository}"
         board.also = self._recall(f"author {self.place}")
 
     def post(self, due: outbox.Due) -> str:
-        day = reporting.load_day(self.database, self.settings, due.night, due.line)
+        day = self._with_retractions(self.history.night(due.night, due.line))
         key = f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
         mentions = reporting.mentions(day, self.settings)
         # An edit notifies nobody. What the first post did not hold is announced in a comment of its own.
@@ -79,10 +81,12 @@ class _Poster:
             number = self.board.ensure_issue(issue)
             self._remember(f"issue {self.place} {issue.title}", str(number))
             address = self.board.put_comments(number, key, parts)
-            for late in (each for each in day.incidents if each.id in mentions and each.id not in first):
+            told = {*first, *(each.id for each in day.retracted)}
+            for late in (each for each in day.incidents if each.id in mentions and each.id not in told):
                 [paragraph] = verdict.illustrated(day, [late], self.templates.say, mentions)
                 text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
                 self.board.put_comments(number, f"{key} incident {late.id}", [text])
+            self._retract(number, key, day)
             if is_latest:
                 self.board.put_body(number, issue)
         finally:
@@ -92,14 +96,36 @@ class _Poster:
             outbox.mark_sent(connection, due)
         return address
 
+    def _with_retractions(self, day: Day) -> Day:
+        """A posted comment is not left saying what has since turned out to be wrong."""
+        announced = {
+            each.id
+            for each in day.incidents
+            if each.is_active and day.night in (each.opened_on, each.confirmed_on)
+        }
+        now = self.history.incidents() if announced else []
+        return replace(
+            day, retracted=tuple(each for each in now if each.id in announced and each.is_retracted)
+        )
+
+    def _retract(self, number: int, key: str, day: Day) -> None:
+        """In the comments of their own that announced late incidents."""
+        same_night = [
+            each
+            for each in day.incidents
+            if each.confirmed_on == day.night and (each.is_retracted or each.ending == "refuted")
+        ]
+        for incident in (*day.retracted, *same_night):
+            paragraph = story.retraction(incident, self.templates.say)
+            text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
+            self.board.amend_comment(number, f"{key} incident {incident.id}", text)
+
     def _issue(self, day: Day, line: str) -> tuple[Issue, bool]:
         """The month's issue, and whether this is its latest night, whose incidents its body shows."""
         settings, month = self.settings, day.night.replace(day=1)
         with self.database.read() as connection:
             project, branch = reading.latest_names(connection)
-            later = [
-                n for n in reading.nights(connection, line) if n > day.night and n.replace(day=1) == month
-            ]
+        later = [n for n in self.history.nights(line) if n > day.night and n.replace(day=1) == month]
         project = settings.project or project or str(settings.github.repository).rpartition("/")[2]
         branch = line or settings.branch or branch or "main"
         names = {"month": f"{month:%Y%m}", "project": project, "branch": branch}

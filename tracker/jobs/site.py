@@ -1,61 +1,70 @@
 """Write the dashboard into a folder, beside whatever else is there."""
 
 import errno
+import gc
 import secrets
 import shutil
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from tracker.analysis import dashboard, history
-from tracker.analysis.shifts import RECENT
-from tracker.analysis.window import NIGHTS, Window
-from tracker.config.settings import LANGUAGES, Settings
+from tracker.analysis import dashboard
+from tracker.analysis.attempts import latest_attempts
+from tracker.analysis.judge import RECENT
+from tracker.config.settings import LANGUAGES
 from tracker.domain.incidents import Incident
 from tracker.errors import TrackerError
-from tracker.jobs import analysing, locks, reporting
+from tracker.history import History
+from tracker.jobs import locks
 from tracker.jobs.progress import Progress
 from tracker.report import verdict
 from tracker.report.phrases import Phrases
 from tracker.report.site import data, files
 from tracker.store import reading
-from tracker.store.database import Database
 
 
-def write(
-    database: Database, settings: Settings, folder: Path, nights: int | None, progress: Progress
-) -> Path:
+def write(history: History, folder: Path, nights: int | None, progress: Progress) -> Path:
     """Of the last `nights` nights with results, or all. Returns the page."""
     _check(folder)
-    _, line = reporting.choose(database, None, None)
-    with database.read() as connection:
-        tracked, (project, _) = reading.nights(connection), reading.latest_names(connection)
+    database, settings, aliases = history.database, history.settings, history.rules.aliases
+    (_, line), tracked = history.choose(None, None), history.nights()
     if not tracked:
         raise TrackerError(
             f"{database.path}: holds only branch '{line}'; the dashboard shows the tracked branch. "
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
-    with analysing.collector_paused():
-        incidents = analysing.incidents_on(database, settings, tracked[-1])
-        first = _first_night(tracked, nights, incidents)
-        shown = [each for each in incidents if each.is_active or each.bad.night >= first]
-        recent = tracked[-NIGHTS:][0]
+    with _collector_paused():
+        day = history.night(tracked[-1])
+        first = _first_night(tracked, nights, day.incidents)
         with database.read() as connection:
-            stored = reading.runs(connection, min(first, recent), line=None, aliases=settings.aliases)
-            runs = list(history.latest_attempts(stored))
-        window = Window.of(run for run in runs if run.tracked and run.night >= recent)
-        day = replace(reporting.day_of(settings, tracked[-1], incidents, window), incidents=tuple(shown))
-        everything = dashboard.build(
-            [run for run in runs if run.night >= first], incidents, settings.default_floors()
+            project, _ = reading.latest_names(connection)
+            stored = latest_attempts(reading.runs(connection, first, line=None, aliases=aliases))
+            runs = [run for run in stored if run.night not in history.misdated]
+        everything = dashboard.build(runs, history.table(first), day.incidents)
+        day = replace(
+            day, incidents=tuple(each for each in day.incidents if each.is_active or each.bad.night >= first)
         )
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]
         project = settings.project or project
-        contents = data.files(everything, day, project, settings.aliases, languages)
+        contents = data.files(everything, day, project, aliases, languages)
         with locks.held(database.beside(".site.lock"), "writing the dashboard", progress):
             _replace(folder, files.render(contents, secrets.token_hex(4), project, languages[0]))
     return folder / files.PAGE
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The results are a million small objects with no cycles; looking for some takes a tenth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _first_night(tracked: list[date], count: int | None, incidents: Sequence[Incident]) -> date:

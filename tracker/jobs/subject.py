@@ -16,6 +16,7 @@ from tracker.measure import machine
 from tracker.measure.checkouts import Checkout
 from tracker.measure.git import Repository
 from tracker.measure.workspace import Workspace
+from tracker.store import recording
 
 TORCH_URL = "https://github.com/pytorch/pytorch"
 
@@ -27,6 +28,7 @@ class Subject:
     branch: str
     workspace: Workspace
     tracked: bool = True
+    is_tip: bool | None = None
     checkout: Checkout | None = None
     failure: BuildFailure | None = None  # of the set-up command
 
@@ -39,9 +41,8 @@ class Built:
 
 
 def run_of(subject: Subject, night: date, testbed: Testbed) -> Run:
-    return Run(
-        night, subject.revision, testbed, subject.project, subject.branch, subject.tracked, __version__
-    )
+    run = Run(night, subject.revision, testbed, subject.project, subject.branch, subject.tracked, __version__)
+    return replace(run, measured_at=recording.now(), is_tip=subject.is_tip)
 
 
 def make_ready(
@@ -69,8 +70,13 @@ def plans_of(subject: Subject, settings: Settings, only: Sequence[str], progress
 
 
 def find(
-    settings: Settings, setup_log: Path, is_interrupted: Callable[[Revision], bool], progress: Progress
+    settings: Settings,
+    setup_log: Path,
+    is_interrupted: Callable[[Revision], bool],
+    progress: Progress,
+    once_tracked: Sequence[str] = (),
 ) -> Subject:
+    """`once_tracked` are the commits that have been measured on the tracked branch."""
     if settings.repo is None and (settings.ref != "HEAD" or settings.build):
         what = "`build`" if settings.build else f"--ref {settings.ref}"
         raise TrackerError(f"{what} needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
@@ -78,7 +84,7 @@ def find(
         settings.cache.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise TrackerError(f"{settings.cache}: cannot be created: {error.strerror}. Set `cache`.") from None
-    subject = _commit(settings, settings.repo, progress) if settings.repo else _torch(settings)
+    subject = _commit(settings, settings.repo, once_tracked, progress) if settings.repo else _torch(settings)
     # Upgrading torch now would leave an interrupted night without its commit.
     if settings.setup and (settings.repo or not is_interrupted(subject.revision)):
         progress.note(f"Setting up (log: {setup_log}).")
@@ -130,12 +136,12 @@ def _is_shared(settings: Settings, has_installed: bool) -> bool:
     return "{cache}" in words or (not has_own_python and (has_installed or "install" in words))
 
 
-def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
+def _commit(settings: Settings, folder: Path, once_tracked: Sequence[str], progress: Progress) -> Subject:
     repository = Repository.open(folder)
     revision = repository.revision(settings.ref)
     revision = replace(revision, repo_url=settings.repo_url or revision.repo_url)
     branch = repository.tracked_branch(settings.branch)
-    tracked = repository.is_on(revision.sha, branch)
+    tracked = repository.is_on(revision.sha, branch, once_tracked)
     if settings.ref == "HEAD" and repository.has_edits():
         progress.note(f"Uncommitted changes in {repository.root} are not measured; {revision.sha[:7]} is.")
     checkout = Checkout(
@@ -149,9 +155,10 @@ def _commit(settings: Settings, folder: Path, progress: Progress) -> Subject:
     return Subject(
         revision=revision,
         project=settings.project or repository.name(),
-        branch=branch if tracked else repository.branch_of(settings.ref, revision.sha),
+        branch=branch if tracked else repository.branch_of(settings.ref, revision.sha, branch),
         workspace=workspace_for(settings, checkout.path),
         tracked=tracked,
+        is_tip=repository.is_tip(revision.sha, branch),
         checkout=checkout,
     )
 

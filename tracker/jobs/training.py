@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tracker import reasons
 from tracker.config.settings import Settings
+from tracker.domain.globs import name_matches
 from tracker.domain.plans import DAYS, CasePlan
 from tracker.domain.results import Result, Run, Status, Trial
 from tracker.errors import TrackerError
 from tracker.jobs import locks, planning
 from tracker.jobs import subject as subjects
-from tracker.jobs.globs import name_matches
 from tracker.jobs.measuring import Bench, Patience, file_name
 from tracker.jobs.progress import Progress
 from tracker.measure import launch, machine
@@ -72,7 +72,11 @@ class _Trainer:
         sha = next((training.sha for _, training in self._unfinished(only)), None)
         if sha and settings.repo:
             settings = settings.model_copy(update={"ref": sha})
-        return subjects.find(settings, self.logs / "setup.log", lambda each: each.sha == sha, self.progress)
+        with Database.open(settings.db) as database, database.read() as connection:
+            once_tracked = reading.tracked_commits(connection)
+        return subjects.find(
+            settings, self.logs / "setup.log", lambda each: each.sha == sha, self.progress, once_tracked
+        )
 
     def resumed(
         self, subject: subjects.Subject, plans: list[CasePlan], only: Sequence[str]

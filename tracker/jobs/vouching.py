@@ -3,26 +3,23 @@
 from dataclasses import replace
 
 from tracker.domain.findings import Finding
-from tracker.domain.incidents import Incident, Member
-from tracker.domain.results import Case
+from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.jobs.inquiry import Inquiry, Question
 
 MOST = 3  # trials of a commit; the first is usually enough
 
 
-def unchecked(incident: Incident, finding: Finding) -> list[Member]:
+def unchecked(incident: Incident, finding: Finding) -> list[AffectedSeries]:
     """Those that a cause would be claimed for, with no trial of their own."""
     has_claim = bool(finding.culprits) or (finding.outcome == "machine" and finding.good != finding.bad)
     known = {finding.case, *finding.alike, *finding.apart}
     return [member for member in incident.current if has_claim and member.case not in known]
 
 
-def check(inquiry: Inquiry, member: Member) -> None:
+def check(inquiry: Inquiry, member: AffectedSeries) -> None:
     finding = inquiry.finding
-    before, after = (
-        (0.0, 1.0) if member.before is None or member.after is None else (member.before, member.after)
-    )
-    question = Question(Case(member.case, member.identity), member.metric)
+    before, after = member.levels
+    question = Question(member.bench_case, member.metric)
     whole = sum(abs(each.after - each.before) for each in finding.culprits)
 
     def level(sha: str, trials: int) -> float | None:

@@ -2,11 +2,12 @@
 
 import re
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tracker.domain.findings import Obstacle
-from tracker.domain.results import Revision
+from tracker.domain.results import Revision, is_sha
 from tracker.errors import TrackerError
 from tracker.measure.process import child_environment
 
@@ -27,13 +28,13 @@ class NoRange(TrackerError):
         self.obstacle: Obstacle = obstacle
 
 
-def _git(folder: Path, *args: str) -> str:
+def _git(folder: Path, *args: str, given: str = "") -> str:
     env = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *args],
             env=env | {"GIT_TERMINAL_PROMPT": "0"},
-            stdin=subprocess.DEVNULL,
+            input=given,
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -187,11 +188,36 @@ class Repository:
     def has_edits(self) -> bool:
         return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 
-    def is_on(self, sha: str, branch: str) -> bool:
-        tips = (branch, f"origin/{branch}")
-        return any(_ask(self.root, "merge-base", "--is-ancestor", "--", sha, tip) is not None for tip in tips)
+    def first_parent_links(self, shas: Sequence[str]) -> dict[str, str]:
+        """The first parent of these commits and of all before them, as far as the clone has them."""
+        given = "".join(f"{sha}\n" for sha in shas if is_sha(sha))
+        if not given:
+            return {}
+        listed = _git(
+            self.root, "rev-list", "--ignore-missing", "--first-parent", "--parents", "--stdin", given=given
+        )
+        return {line[0]: line[1] if len(line) > 1 else "" for line in map(str.split, listed.splitlines())}
 
-    def branch_of(self, ref: str, sha: str) -> str:
+    def tips(self, branch: str) -> list[str]:
+        """The branch's newest commit here, and on `origin`."""
+        return [sha for name in (branch, f"origin/{branch}") if (sha := self.find(name))]
+
+    def is_on(self, sha: str, branch: str, once_on: Sequence[str] = ()) -> bool:
+        """Whether the commit is on the branch's first-parent line, or on that of one that once was.
+
+        The commits of a branch that was merged in are not: they may be unfinished work.
+        """
+        return sha in self.first_parent_links([*self.tips(branch), *once_on])
+
+    def is_tip(self, sha: str, branch: str) -> bool:
+        """A local branch that lags behind `origin` is not the tip."""
+        tips = self.tips(branch)
+        return sha in tips and not any(
+            tip != sha and _ask(self.root, "merge-base", "--is-ancestor", sha, tip) is not None
+            for tip in tips
+        )
+
+    def branch_of(self, ref: str, sha: str, tracked: str) -> str:
         """A name for a commit that is not on the tracked branch."""
         named = (
             _ask(self.root, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref) or ""
@@ -200,7 +226,10 @@ class Repository:
             self.root, "for-each-ref", "--format=%(refname)", "--contains", sha, "refs/heads", "refs/remotes"
         )
         for name in (named, *holders.splitlines()):
-            if match := re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", name):
+            if (match := re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", name)) and match[1] not in (
+                tracked,
+                "HEAD",
+            ):
                 return match[1]
         return "detached"
 

@@ -42,13 +42,13 @@ def read_history(root: Node) -> Iterator[Row]:
             commit, tool = entry["commit"], entry["tool"].text().lower()
             message = str(commit["message"].value or "").partition("\n")[0]
             origin = Origin(
-                night=dates.night(entry["date"].name(), entry["date"].path),
                 commit=rows.commit_id(commit["id"].name()),
                 subject=""
                 if message.startswith("Merge ")
                 else reasons.one_line(message),  # these name people
                 repo_url=root["repoUrl"].text(),
             )
+            origin = dates.dated(origin, entry["date"].name(), entry["date"].path)
             for bench in entry["benches"].items():
                 name = bench["name"].name()
                 column = _column(bench, f"{suite}/{name}" if used_by[name] > 1 else name)

@@ -4,7 +4,7 @@ import itertools
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from operator import itemgetter
 from statistics import median
 from typing import Any
@@ -15,6 +15,7 @@ from tracker import reasons
 from tracker.domain import units
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.domain.rules import Rules
 from tracker.readers import naming, origins
 from tracker.readers.directions import Directions
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
@@ -50,19 +51,28 @@ class Collected:
     def runs(self, context: origins.Context) -> Iterator[Run]:
         """Oldest first."""
         completed = origins.complete(self.source, self.origins, context)
-        keys = [(run.night, run.revision.sha, run.testbed.name, run.line, run.attempt) for run in completed]
+        keys = [
+            (run.night, run.revision.sha, run.testbed.name, run.testbed.fingerprint, run.line, run.attempt)
+            for run in completed
+        ]
         by_key = dict(sorted(zip(keys, completed, strict=True), key=lambda pair: (pair[0], pair[1].branch)))
+        for key, run in zip(keys, completed, strict=True):  # rows of one run may differ in their times
+            if run.measured_at and run.measured_at < (by_key[key].measured_at or datetime.max):
+                by_key[key] = replace(by_key[key], measured_at=run.measured_at)
         number = {key: place for place, key in enumerate(by_key)}
         return self._grouped(list(by_key.values()), [number[key] for key in keys])
 
     def _grouped(self, runs: Sequence[Run], run_of_origin: Sequence[int]) -> Iterator[Run]:
         tables = {
-            column.case: column.table for column in sorted(self.columns, key=lambda column: column.table)
+            (column.case, column.identity): column.table
+            for column in sorted(self.columns, key=lambda column: column.table)
         }
-        cases = [Case(name, table=tables[name]) for name in sorted(tables)]
-        number = {case.name: place for place, case in enumerate(cases)}
+        cases = [Case(name, identity, table=table) for (name, identity), table in sorted(tables.items())]
+        number = {(case.name, case.identity): place for place, case in enumerate(cases)}
         run = np.array(run_of_origin)[np.asarray(self._origin)]
-        case = np.array([number[column.case] for column in self.columns])[np.asarray(self._column)]
+        case = np.array([number[column.case, column.identity] for column in self.columns])[
+            np.asarray(self._column)
+        ]
         metrics = self._metrics(run)
         order = np.lexsort((case, run))
         fields = [run, case, *map(np.asarray, (self._column, self._outcome, self._value, self._variant))]
@@ -132,9 +142,10 @@ class Collected:
         ]
         if not outcomes:
             return Result(case, Status.OK, "", tuple(points)) if points else None
+        floors = self.columns[rows[0][2]].floors
         outcomes += [(Status.OK, "")] * (bool(points) and all(each is not Status.OK for each, _ in outcomes))
         status, reason = min(outcomes, key=lambda outcome: (_WORST_FIRST.index(outcome[0]), outcome[1]))
-        return Result(case, status, reason, tuple(points))
+        return Result(case, status, reason, tuple(points), Rules(dict(floors)).as_details() if floors else {})
 
     def results(self) -> tuple[Result, ...]:
         """Everything as one run, for a file that a trial has just written."""

@@ -4,11 +4,11 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil import parser
 
-from tracker.readers.rows import DateOrder, Source
+from tracker.readers.rows import DateOrder, Origin, Source
 
 _NUMERIC = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)(.*)")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -19,7 +19,7 @@ class Dates:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.orders: set[DateOrder] = {source.options.date_order} if source.options.date_order else set()
-        self._known: dict[str, date] = {}
+        self._known: dict[str, tuple[date, datetime | None]] = {}
 
     def learn(self, texts: Iterable[str]) -> None:
         """One 25/03/2026 settles every 03/04/2026 in the file."""
@@ -32,18 +32,34 @@ class Dates:
 
     def night(self, text: str, place: int | str) -> date:
         """A moment with an offset falls on its date in the configured zone."""
+        return self._read(text, place)[0]
+
+    def dated(self, origin: Origin, text: str, place: int | str) -> Origin:
+        """The origin with this date, if there is one. A time of day goes to the source."""
+        if not text:
+            return origin
+        night, moment = self._read(text, place)
+        return self.source.timed(origin._replace(night=night), moment)
+
+    def in_utc(self, text: str, place: int | str) -> datetime | None:
+        """None for a date with no time."""
+        return self._read(text, place)[1] if text else None
+
+    def _read(self, text: str, place: int | str) -> tuple[date, datetime | None]:
         if (known := self._known.get(text)) is not None:
             return known
         try:
             moment = self._moment(unicodedata.normalize("NFKC", text).strip(), place)
-            night = (moment.astimezone(self.source.options.zone) if moment.tzinfo else moment).date()
-            if night.year not in _YEARS:
+            zone, has_time = self.source.options.zone, moment.tzinfo or moment.time() != time.min
+            local = moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+            if local.year not in _YEARS:
                 raise ValueError
+            found = local.date(), local.astimezone(UTC).replace(tzinfo=None) if has_time else None
         except (ValueError, OverflowError, OSError):
             raise self.source.error(place, f"'{text[:60]}' is not a date. Write it as YYYY-MM-DD.") from None
         if len(self._known) < 100_000:
-            self._known[text] = night
-        return night
+            self._known[text] = found
+        return found
 
     def _moment(self, text: str, place: int | str) -> datetime:
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):

@@ -57,8 +57,8 @@ def read(source: Source, lines: Iterable[str]) -> Iterator[Row]:
 
 def _summary(source: Source, launch: _Launch, metadata: dict[str, Node]) -> Iterator[Row]:
     moment = launch.moment
-    origin = Origin(
-        night=Dates(source).night(moment.text(), moment.path) if moment and moment.value else None
+    origin = (
+        Dates(source).dated(Origin(), moment.text(), moment.path) if moment and moment.value else Origin()
     )
     for name, value in launch.summary.items():
         if isinstance(value.value, list | dict):

@@ -18,7 +18,7 @@ def read(root: Node) -> Iterator[Row]:
     source = root.source
     source.format = "Google Benchmark"
     moment = root["context"]["date"].text()
-    origin = Origin(night=Dates(source).night(moment, "context.date") if moment else None)
+    origin = Dates(source).dated(Origin(), moment, "context.date")
     by_case: dict[str, dict[str, list[Node]]] = {}
     for entry in root["benchmarks"].items():
         aggregate, name = entry["aggregate_name"].text(), entry["name"].name()

@@ -32,6 +32,7 @@ class _Table:
 def read(source: Source, text: str) -> Iterator[Row]:
     source.format = "OneFlow's report"
     title = _TITLE.search(text)
+    source.lacks_incidents = True
     base = Origin(project=title[1], branch=title[2], tracked=True) if title else Origin()
     dates, numbers = Dates(source), Numbers(source, ",")
     table = None

@@ -1,7 +1,7 @@
 """Complete what a file says about where its rows were measured."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from tracker.domain.results import Revision, Run, Testbed, is_sha
@@ -30,6 +30,7 @@ class Context:
 
 def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
     """For each origin, its run, as yet without results."""
+    times = [source.times.get(origin) for origin in origins]
     given = {"night": context.night, "commit": commit_id(context.commit), "testbed": context.testbed}
     for name, value in given.items():
         own = {getattr(origin, name) for origin in origins}
@@ -58,13 +59,15 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
     revisions = _revisions(source, origins, context)
     tracked = _tracked_branch({origin.branch for origin in origins if origin.tracked is None}, context)
     runs = []
-    for origin in origins:
+    for origin, time in zip(origins, times, strict=True):
         assert origin.night is not None
         on_line = not origin.branch or (
             origin.branch == tracked if origin.tracked is None else origin.tracked
         )
-        testbed = Testbed(origin.testbed or IMPORTED)
+        testbed = Testbed(origin.testbed or IMPORTED, origin.hardware)
         revision = revisions[origin.commit]
+        if origin.ancestors or origin.descendants:
+            revision = replace(revision, ancestors=origin.ancestors, descendants=origin.descendants)
         runs.append(
             Run(
                 origin.night,
@@ -73,7 +76,10 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 origin.project,
                 origin.branch,
                 on_line,
-                attempt=origin.attempt,
+                origin.tracker_version,
+                origin.attempt,
+                measured_at=time,
+                is_tip=origin.is_tip,
             )
         )
     if apart := sorted({run.branch for run in runs if not run.tracked}):

@@ -12,7 +12,6 @@ def read(root: Node) -> Iterator[Row]:
     root.source.format = "pytest-benchmark"
     commit, moment = root["commit_info"], root["datetime"].text()
     origin = Origin(
-        night=Dates(root.source).night(moment, "datetime") if moment else None,
         commit=rows.commit_id(commit["id"].text()),
         branch=""
         if commit["branch"].text().startswith("(")
@@ -20,6 +19,7 @@ def read(root: Node) -> Iterator[Row]:
     )
     if commit["dirty"].is_true():
         origin = origin._replace(branch=f"{origin.branch}+dirty".lstrip("+"), tracked=False)
+    origin = Dates(root.source).dated(origin, moment, "datetime")
     for benchmark in root["benchmarks"].items():
         case = benchmark["fullname"].text() or benchmark["name"].name()
         yield Row(origin, Column(case, "time", "s", "lower"), benchmark["stats"]["median"].figure())

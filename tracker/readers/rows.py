@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import UTC, date, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from typing import Literal, NamedTuple
 
 from tracker import numerals, reasons
 from tracker.domain.metrics import Better
 from tracker.domain.results import Status
+from tracker.domain.rules import Floor
 from tracker.errors import TrackerError
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -30,6 +31,12 @@ class Origin(NamedTuple):
     repo_url: str = ""
     project: str = ""
     position: int | None = None
+    # Only the tracker's own comments and exports have these.
+    hardware: str = ""
+    tracker_version: str = ""
+    is_tip: bool | None = None
+    ancestors: tuple[str, ...] = ()
+    descendants: tuple[str, ...] = ()
 
 
 class Column(NamedTuple):
@@ -41,6 +48,8 @@ class Column(NamedTuple):
     better: Better | None = None  # only if the file says so
     table: str = ""
     optional: bool = False  # left out, rather than asked about, if its direction is unknown
+    identity: str = ""
+    floors: tuple[tuple[str, Floor], ...] = ()  # the suite's, by metric
 
 
 class Row(NamedTuple):
@@ -72,6 +81,15 @@ class Source:
     left_out: list[str] = field(default_factory=list)  # the columns behind `Row.variant`
     first_blank: dict[str, int] = field(default_factory=dict)  # lines, by the field of `Origin`
     notes: Counter[str] = field(default_factory=Counter)
+    times: dict[Origin, datetime] = field(default_factory=dict)  # apart, since each row may have its own
+    incidents: list[object] = field(default_factory=list)  # the pieces that comments and exports carry
+    lacks_incidents: bool = False  # some of its results come without them
+
+    def timed(self, origin: Origin, moment: datetime | None) -> Origin:
+        """Notes the earliest time of day at which the origin's rows were measured."""
+        if moment:
+            self.times[origin] = min(moment, self.times.get(origin, moment))
+        return origin
 
     def error(self, place: int | str | None, message: str) -> TrackerError:
         where = f":{place}" if isinstance(place, int) else f": {place}" if place else ""

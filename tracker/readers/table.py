@@ -10,7 +10,7 @@ from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better
 from tracker.domain.results import DISTURBED, Status
 from tracker.errors import suggest
-from tracker.readers import naming, rows
+from tracker.readers import jsontree, naming, rows
 from tracker.readers.cells import Numbers, is_absent
 from tracker.readers.dates import Dates
 from tracker.readers.layout import lay_out
@@ -39,6 +39,7 @@ _DIRECTIONS: dict[str, Better] = {
     "bigger": "higher",
 }
 _ORIGIN = ("date", "commit", "testbed", "branch", "tracked", "attempt")
+_EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors")
 _MEMO_SIZE = 200_000
 
 
@@ -69,8 +70,12 @@ class Table:
 
     def rows(self) -> Iterator[Row]:
         layout, long = self.layout, "value" in self.roles
-        origin_of, outcome_of = self._picker(_ORIGIN), self._picker(("status", "reason", "exit_code"))
-        column_of = self._picker(("case", "metric", "unit", "better"), layout.axes)
+        origin_of, outcome_of = (
+            self._picker((*_ORIGIN, *_EXPORTED)),
+            self._picker(("status", "reason", "exit_code")),
+        )
+        column_of = self._picker(("case", "metric", "unit", "better", "identity"), layout.axes)
+        incidents = self.roles.get("incidents", -1)
         origins: dict[tuple[str, ...], Origin] = {}
         columns: dict[tuple[str, ...], list[Column]] = {}
         for line, cells in self.records():
@@ -80,6 +85,10 @@ class Table:
                 origin = origins[key] = self._origin(line, *key)
             if (of_row := columns.get(key := column_of(cells))) is None:
                 of_row = columns[key] = self._columns(line, *key)
+            if carried := cells[incidents]:
+                self.source.incidents += [
+                    each.value for each in jsontree.parse(self.source, carried, line, f"line {line}").items()
+                ]
             variant = hash(tuple(cells[index] for index in layout.left_out)) if layout.left_out else 0
             said = outcome_of(cells)
             outcome = self._outcome(line, *said) if any(said) else None
@@ -107,7 +116,15 @@ class Table:
         return itemgetter(*(self.roles.get(role, -1) for role in roles), *more)
 
     def _origin(
-        self, line: int, day: str, commit: str, testbed: str, branch: str, tracked: str, attempt: str
+        self,
+        line: int,
+        day: str,
+        commit: str,
+        testbed: str,
+        branch: str,
+        tracked: str,
+        attempt: str,
+        *exported: str,
     ) -> Origin:
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", commit):
             fix = "Export the column as text."
@@ -122,16 +139,28 @@ class Table:
             self.source.first_blank.setdefault("night", line)
         if not (sha := rows.commit_id(commit)):
             self.source.first_blank.setdefault("commit", line)
-        return Origin(
-            night=self.dates.night(day, line) if day else None,
+        origin = Origin(
             commit=sha,
             testbed=rows.name(testbed),
             branch=rows.name(branch),
             tracked=_TRUTH[tracked.lower()],
             attempt=max(1, int(re.split("[.,]", attempt)[0] or 1)),
         )
+        if not any(exported):
+            return self.dates.dated(origin, day, line)
+        moment, hardware, version, is_tip, position, ancestors = exported
+        origin = origin._replace(
+            hardware=rows.name(hardware),
+            tracker_version=rows.name(version),
+            is_tip=_TRUTH.get(is_tip.lower()),
+            position=int(match[1]) if (match := re.fullmatch(r"(\d{1,9})([.,]0*)?", position)) else None,
+            ancestors=tuple(ancestors.split()),
+        )
+        return self.source.timed(self.dates.dated(origin, day, line), self.dates.in_utc(moment, line))
 
-    def _columns(self, line: int, case: str, metric: str, unit: str, better: str, *axes: str) -> list[Column]:
+    def _columns(
+        self, line: int, case: str, metric: str, unit: str, better: str, identity: str, *axes: str
+    ) -> list[Column]:
         """The case as a whole, then each column of values."""
         header = self.layout.header
         if not case and "case" in self.roles:
@@ -150,7 +179,7 @@ class Table:
             raise self.source.error(
                 line, f"the direction is '{better}'. {suggest(better, ('lower', 'higher'))}"
             )
-        found = [Column(case)]
+        found = [Column(case, identity=identity)]
         for index in self.layout.values:
             if "value" not in self.roles:
                 label, own_unit = naming.metric_and_unit(rows.name(header[index]))
@@ -165,7 +194,7 @@ class Table:
                 label, own_unit = naming.metric_and_unit(
                     rows.name(metric) or naming.by_unit(units.spell(unit)), unit
                 )
-            found.append(Column(case, label, own_unit, _DIRECTIONS.get(word)))
+            found.append(Column(case, label, own_unit, _DIRECTIONS.get(word), identity=identity))
         return found
 
     def _outcome(self, line: int, status: str, reason: str, exit_code: str) -> Outcome | None:

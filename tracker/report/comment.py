@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from tracker import payload
-from tracker.domain.day import Day
+from tracker import codec, payload
 from tracker.domain.metrics import INPUT_BOUND
+from tracker.domain.night import Day
 from tracker.domain.results import Result, Run, Status
-from tracker.report import addresses, markdown, tables, verdict
+from tracker.domain.rules import Rules
+from tracker.report import addresses, export, markdown, tables, verdict
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
 
@@ -41,7 +42,10 @@ def render(day: Day, templates: Templates, mentions: verdict.Mentions) -> str:
         secondary=tables.secondary_table(day, say),
         facts=[(run, _facts(run, say)) for run in day.runs],
     )
-    return "\n".join([text, *(line for run in day.runs for line in _hidden(run)), ""]).strip() + "\n"
+    records = payload.pack({}, "incidents", day.records) if day.records else []
+    return (
+        "\n".join([text, *records, *(line for run in day.runs for line in _hidden(run)), ""]).strip() + "\n"
+    )
 
 
 def _hidden(run: Run) -> list[str]:
@@ -55,10 +59,18 @@ def _hidden(run: Run) -> list[str]:
         "project": run.project,
         "branch": run.branch,
         "tracked": run.tracked,
+        "hardware": run.testbed.fingerprint,
+        "tracker_version": run.tracker_version,
+        "measured_at": export.moment(run),
+        "is_tip": run.is_tip,
+        "ancestors": run.revision.ancestors,
+        "descendants": run.revision.descendants,
     }
     results: list[object] = [
         {
             "case": result.case.name,
+            "identity": result.case.identity,
+            "floors": {metric: codec.encode(floor) for metric, floor in Rules.of(result).floors.items()},
             "table": result.case.table,
             "status": result.status,
             "reason": result.reason,
@@ -73,7 +85,7 @@ def _hidden(run: Run) -> list[str]:
         }
         for result in run.results
     ]
-    return payload.pack(about, results)
+    return payload.pack(about, "results", results)
 
 
 def _having(day: Day, *statuses: Status) -> list[Result]:

@@ -1,17 +1,21 @@
 """Two commits side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import median
 from typing import Any
 
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Run, Status
+from tracker.domain.night import Word
+from tracker.domain.results import Case, Run, Status, Testbed
+from tracker.domain.series import SeriesKey
 from tracker.report import markdown
 from tracker.report.columns import aligned
 from tracker.report.tables import natural
 
+Verdicts = Mapping[SeriesKey, Word]
 
-def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:
+
+def rows(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> list[dict[str, object]]:
     """A row for each metric of each case. Cases on other hardware, or defined otherwise, are not paired."""
     values: dict[tuple[str, str, str, str], dict[Metric | None, tuple[list[float], list[float]]]] = {}
     statuses: dict[tuple[str, str, str, str], list[str]] = {}
@@ -25,6 +29,7 @@ def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:
     found: list[dict[str, object]] = []
     for key in sorted(statuses, key=lambda key: (key[0], natural(key[1]))):
         for metric, sides in (values.get(key) or {None: ([], [])}).items():
+            series = metric and SeriesKey(Testbed(key[0], key[2]), Case(key[1], key[3]), metric)
             found.append(
                 {
                     "testbed": key[0],
@@ -32,6 +37,7 @@ def rows(base: Sequence[Run], head: Sequence[Run]) -> list[dict[str, object]]:
                     **figures(metric, *sides),
                     "base_status": statuses[key][0],
                     "head_status": statuses[key][1],
+                    "judged": verdicts.get(series) if series else None,
                 }
             )
     return found
@@ -50,8 +56,8 @@ def figures(metric: Metric | None, base: Sequence[float], head: Sequence[float])
     }
 
 
-def render(base: Sequence[Run], head: Sequence[Run]) -> str:
-    found = rows(base, head)
+def render(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> str:
+    found = rows(base, head, verdicts)
     several = len({row["testbed"] for row in found}) > 1
     lines = [
         ["case", "metric", *(markdown.short(runs[0].revision.sha) for runs in (base, head)), "change", ""]
@@ -67,13 +73,7 @@ def render(base: Sequence[Run], head: Sequence[Run]) -> str:
         change = way = ""
         if isinstance(before, float) and isinstance(after, float):
             change = markdown.change(before, after)
-            way = (
-                ""
-                if abs(after - before) <= 0.01 * abs(before)
-                else "worse"
-                if (after > before) == (row["better"] == "lower")
-                else "better"
-            )
+            way = "" if row["judged"] in (None, "same") else str(row["judged"])
         name = f"{row['case']} on {row['testbed']}" if several else str(row["case"])
         lines.append([name, str(row["metric"] or ""), *cells, change, way])
     return aligned(lines, left=2)

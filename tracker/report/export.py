@@ -2,8 +2,10 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
-from typing import TextIO
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any, TextIO
 
 from tracker import formulas
 from tracker.domain.results import Run
@@ -11,35 +13,89 @@ from tracker.domain.results import Run
 COLUMNS = (
     *("date", "commit", "testbed", "case", "status", "metric", "value", "unit", "better"),
     *("reason", "branch", "tracked", "attempt"),
+    *(
+        "identity",
+        "hardware",
+        "measured_at",
+        "tracker_version",
+        "is_tip",
+        "position",
+        "ancestors",
+        "incidents",
+    ),
 )
 
-
-def rows(runs: Iterable[Run]) -> Iterator[tuple[object, ...]]:
-    for run in runs:
-        for result in sorted(run.results, key=lambda result: result.case.name):
-            start = (
-                str(run.night),
-                run.revision.sha,
-                run.testbed.name,
-                result.case.name,
-                result.status.value,
-            )
-            end = (result.reason or None, run.branch or None, run.tracked, run.attempt)
-            for point in sorted(result.points, key=lambda point: point.metric.name):
-                yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)
-            if not result.points:
-                yield (*start, None, None, None, None, *end)
+Piece = Mapping[str, Any]  # of an incident, as history/transport.py has them
 
 
-def write_jsonl(runs: Iterable[Run], output: TextIO) -> None:
-    for row in rows(runs):
+def moment(run: Run) -> str | None:
+    return f"{run.measured_at.isoformat()}Z" if run.measured_at else None
+
+
+def rows(runs: Iterable[Run], pieces: Iterable[Piece] = ()) -> Iterator[tuple[object, ...]]:
+    """`runs` come by night. An incident's news goes with a row of its night, or else of the next."""
+    left = deque(sorted(pieces, key=lambda piece: piece["night"]))
+    for night, of_night in groupby(runs, lambda run: run.night):
+        due = []
+        while left and left[0]["night"] <= str(night):
+            due.append(left.popleft())
+        own = (row for run in of_night for row in _rows_of(run))
+        if not due:
+            yield from ((*row, None) for row in own)
+        elif listed := list(own):
+            yield from _with_pieces(listed, due)
+        else:
+            left.extendleft(reversed(due))
+
+
+def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
+    revision = run.revision
+    about = (
+        run.testbed.fingerprint or None,
+        moment(run),
+        run.tracker_version or None,
+        run.is_tip,
+        revision.position,
+    )
+    ancestors = " ".join(revision.ancestors) or None
+    for result in sorted(run.results, key=lambda result: result.case.name):
+        start = (str(run.night), revision.sha, run.testbed.name, result.case.name, result.status.value)
+        end = (
+            result.reason or None,
+            run.branch or None,
+            run.tracked,
+            run.attempt,
+            result.case.identity or None,
+            *about,
+            ancestors,
+        )
+        for point in sorted(result.points, key=lambda point: point.metric.name):
+            yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)
+        if not result.points:
+            yield (*start, None, None, None, None, *end)
+
+
+def _with_pieces(own: list[tuple[object, ...]], pieces: list[Piece]) -> Iterator[tuple[object, ...]]:
+    """Each piece goes with its own case where that has a row, which keeps every cell small."""
+    row_of_case = {row[COLUMNS.index("case")]: number for number, row in enumerate(own)}
+    case_of_incident = {piece["id"]: piece["series"]["case"] for piece in pieces if "series" in piece}
+    cells: defaultdict[int, list[Piece]] = defaultdict(list)
+    for number, piece in enumerate(pieces):
+        case = piece["series"]["case"] if "series" in piece else case_of_incident.get(piece["id"])
+        cells[row_of_case.get(case, number % len(own))].append(piece)
+    for number, row in enumerate(own):
+        yield (*row, json.dumps(cells[number], ensure_ascii=False) if number in cells else None)
+
+
+def write_jsonl(runs: Iterable[Run], pieces: Iterable[Piece], output: TextIO) -> None:
+    for row in rows(runs, pieces):
         output.write(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False) + "\n")
 
 
-def write_csv(runs: Iterable[Run], output: TextIO) -> None:
+def write_csv(runs: Iterable[Run], pieces: Iterable[Piece], output: TextIO) -> None:
     writer = csv.writer(output, lineterminator="\n")
     writer.writerow(COLUMNS)
-    writer.writerows(map(_cell, row) for row in rows(runs))
+    writer.writerows(map(_cell, row) for row in rows(runs, pieces))
 
 
 def _cell(value: object) -> object:

@@ -4,9 +4,10 @@ import re
 from datetime import date
 from decimal import Decimal
 
-from tracker.domain.day import Day, SeriesKey
 from tracker.domain.incidents import Incident
+from tracker.domain.night import Day
 from tracker.domain.results import Case, Testbed
+from tracker.domain.series import SeriesKey
 from tracker.report import charts, markdown
 from tracker.report.phrases import Phrases
 

@@ -6,9 +6,10 @@ from datetime import date
 from statistics import median
 
 from tracker.domain import units
-from tracker.domain.day import Day
 from tracker.domain.findings import Finding
-from tracker.domain.incidents import Incident, Member
+from tracker.domain.incidents import AffectedSeries, Ending, Incident
+from tracker.domain.night import Day
+from tracker.domain.results import same_commit
 from tracker.report import addresses, blame, markdown
 from tracker.report.phrases import Phrases
 
@@ -76,7 +77,7 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     if good and good.sha == bad.sha:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
     elif good and not finding.culprits and incident.cause != "machine":
-        is_one = good.position is not None and bad.position == good.position + 1
+        is_one = same_commit(bad.parent, good.sha)
         commits = markdown.commit_range(good.sha, bad.sha, repo_url, markdown.short(bad.sha) * is_one)
         sentences.append(
             say("story.commit", commit=commits) if is_one else say("story.commits", commits=commits)
@@ -94,20 +95,47 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
 
 
 def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
-    """One line for what became good, or was accepted, on this night."""
-    ended = sorted({member.case for member in incident.members if member.ended_on == night})
+    """A line for each way in which the incident, or some of its cases, came to an end on this night."""
+
+    def who(ending: Ending) -> str:
+        names = {each.case for each in incident.affected if (each.ended_on, each.ending) == (night, ending)}
+        return say.join(map(markdown.text, sorted(names)), 4)
+
     if incident.kind == "improvement":
-        return [say("story.improved", text=summary(incident, say))] * (incident.confirmed_on == night)
+        is_news = incident.confirmed_on == night and not incident.is_retracted
+        return [say("story.improved", text=summary(incident, say))] if is_news else []
     if incident.state == "accepted":
-        line = say(
-            "story.accepted", id=incident.id, text=summary(incident, say), note=markdown.code(incident.note)
-        )
-        return [line] * (incident.closed_on == night)
-    if ended and incident.finding and incident.finding.outcome == "gone":
-        return [say("finding.gone", who=say.join(map(markdown.text, ended), 4))]
-    if ended and incident.confirmed_on:
-        return [say("story.recovered", id=incident.id, who=say.join(map(markdown.text, ended), 4))]
-    return []
+        note = markdown.code(incident.note)
+        line = say("story.accepted", id=incident.id, text=summary(incident, say), note=note)
+        return [line] if incident.closed_on == night else []
+    if incident.is_retracted:
+        return [retraction(incident, say)] if incident.closed_on == night else []
+    lines = []
+    if who("refuted"):
+        lines.append(say("finding.gone", who=who("refuted")))
+    if who("recovered") and incident.confirmed_on:
+        lines.append(say("story.recovered", id=incident.id, who=who("recovered")))
+    if who("unmeasured"):
+        lines.append(say("story.unmeasured", id=incident.id, who=who("unmeasured")))
+    return lines
+
+
+def retraction(incident: Incident, say: Phrases) -> str:
+    claim = summary(incident, say)
+    return say(
+        "story.retracted", id=incident.id, night=incident.closed_on, text=claim, why=why_closed(incident, say)
+    )
+
+
+def state_in_full(incident: Incident) -> str:
+    """`dismissed` alone would read as a false alarm."""
+    is_plain = incident.state != "dismissed" or incident.ending in ("passed", "refuted")
+    return incident.state if is_plain else f"{incident.state} ({incident.ending})"
+
+
+def why_closed(incident: Incident, say: Phrases) -> str:
+    """For one that was dismissed."""
+    return say(f"ending.{incident.ending}", id=incident.merged_into)
 
 
 def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
@@ -118,6 +146,9 @@ def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
         "state": incident.state,
         "opened_on": incident.opened_on,
         "closed_on": incident.closed_on,
+        "closed_because": "accepted" if incident.state == "accepted" else incident.ending,
+        "merged_into": incident.merged_into,
+        "split_from": incident.split_from,
         "testbed": incident.testbed,
         "cause": incident.cause,
         "good_commit": incident.good and incident.good.sha,
@@ -136,13 +167,14 @@ def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
                 "unit": member.metric and member.metric.unit,
                 "flaky": member.flaky,
                 "recovered_on": member.ended_on,
+                "ended_because": member.ending,
             }
             for member in incident.members
         ],
     }
 
 
-def _failures(members: Sequence[Member], say: Phrases, quote: Quote) -> list[str]:
+def _failures(members: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> list[str]:
     groups: dict[tuple[str, int], list[str]] = {}
     for member in members:
         how = (
@@ -161,7 +193,7 @@ def _failures(members: Sequence[Member], say: Phrases, quote: Quote) -> list[str
     ]
 
 
-def _amount(members: Sequence[Member], say: Phrases) -> str:
+def _amount(members: Sequence[AffectedSeries], say: Phrases) -> str:
     metric = members[0].metric
     assert metric is not None
     steps = [abs((m.after or 0) - (m.before or 0)) for m in members if m.metric == metric]

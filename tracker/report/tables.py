@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from tracker.domain.day import Day, Derived, SeriesKey, Trend
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
+from tracker.domain.night import Day, Derived, Trend
 from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.domain.rules import Rules
+from tracker.domain.series import SeriesKey
 from tracker.report import addresses, charts, markdown, verdict
 from tracker.report.phrases import Phrases
 
 UNCOMPARED = {"input_wait", "max_abs_diff", "cosine", *PARTS}  # their changes in percent say nothing
 
+Marks = dict[tuple[Testbed, Case, str], str]  # by the metric's name
 Row = list[tuple[Run, Result]]  # one case, at each of the night's commits that measured it
 
 
@@ -88,9 +90,7 @@ def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
     }
 
 
-def _table(
-    caption: str, rows: list[Row], day: Day, say: Phrases, marks: dict[tuple[str, str, str], str]
-) -> Table:
+def _table(caption: str, rows: list[Row], day: Day, say: Phrases, marks: Marks) -> Table:
     names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
     rules = [Rules.of(result) for row in rows for _, result in row]
     shown = dict.fromkeys(name for each in rules for name in each.shown)
@@ -107,7 +107,7 @@ def _table(
     # The main figure is the first that is not memory, which seldom moves.
     main = next((metric for metric in metrics if metric != "memory"), metrics[0])
     trends = [_trend(row, main, day) for row in rows]
-    has_trends = any(trend.baseline is not None for _, trend in filter(None, trends))
+    has_trends = any(trend.baseline is not None for trend in filter(None, trends))
     header += [say("vs_baseline", metric=say.term("metric", main)), say("recent")] * has_trends
     lines = []
     for row, trend in zip(rows, trends, strict=True):
@@ -116,7 +116,7 @@ def _table(
         for run in runs:
             result = next((result for other, result in row if other is run), None)
             if result and result.status is Status.OK:
-                where = (run.testbed.name, result.case.name)
+                where = (run.testbed, result.case)
                 cells += [
                     marks.get((*where, m), "") * (m != main) + _cell(run, result, m, day, say)
                     for m in metrics
@@ -125,12 +125,13 @@ def _table(
                 cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
         cells += [ratios.get((row[0][1].case.name, name), "") for name in ratio_names]
         if has_trends and trend:
-            value, (run, result) = trend[0], row[-1]
-            change = "" if trend[1].baseline is None else markdown.change(trend[1].baseline, value)
-            cells += [
-                marks.get((run.testbed.name, result.case.name, main), "") + change,
-                charts.bars(trend[1].recent)[0],
-            ]
+            run, result = row[-1]
+            change = (
+                ""
+                if trend.baseline is None or trend.value is None
+                else markdown.change(trend.baseline, trend.value)
+            )
+            cells += [marks.get((run.testbed, result.case, main), "") + change, charts.bars(trend.recent)[0]]
         lines.append(cells + [""] * (len(header) - len(cells)))
     timed = dict.fromkeys(say.term("timed", each.timed) for each in rules if each.timed)
     return Table(
@@ -149,24 +150,20 @@ def is_input_bound(result: Result) -> bool:
     return wait is not None and wait.value >= INPUT_BOUND
 
 
-def _trend(row: Row, metric: str, day: Day) -> tuple[float, Trend] | None:
-    """The value that is furthest from the baseline, if the night has several."""
+def _trend(row: Row, metric: str, day: Day) -> Trend | None:
     points = [(run, result.case, point) for run, result in row if (point := result.point(metric))]
-    found = [
-        (p.value, t)
-        for run, case, p in points
-        if (t := day.trends.get(SeriesKey(run.testbed, case, p.metric)))
-    ]
-    found = [(value, trend) for value, trend in found if any(each is not None for each in trend.recent)]
-    return max(found, key=lambda pair: abs(pair[0] - (pair[1].baseline or 0)), default=None)
+    found = (day.trends.get(SeriesKey(run.testbed, case, point.metric)) for run, case, point in points)
+    return next(filter(None, found), None)
 
 
-def _marks(day: Day) -> dict[tuple[str, str, str], str]:
-    return {
-        (incident.testbed, member.case, member.key[2]): "🔴 " if incident.state == "open" else "🟡 "
-        for incident in reversed(verdict.active(day.incidents))
-        for member in incident.current
-    }
+def _marks(day: Day) -> Marks:
+    marks = {(key.testbed, key.case, key.metric.name): "🟡 " for key in day.worse_without_incident}
+    for incident in reversed(verdict.active(day.incidents)):
+        for each in incident.current:
+            marks[incident.machine, each.bench_case, each.metric_name] = (
+                "🔴 " if incident.state == "open" else "🟡 "
+            )
+    return marks
 
 
 def derived_table(day: Day, say: Phrases) -> Table | None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from tracker.domain.day import SeriesKey
 from tracker.domain.metrics import SECONDARY, Metric
+from tracker.domain.night import Trend
 from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.domain.series import SeriesKey
 from tracker.report import charts, markdown
 from tracker.report.columns import aligned
 from tracker.report.tables import in_order, natural
@@ -15,7 +16,9 @@ CHART_WIDTH = 60
 Entries = Sequence[tuple[Run, Result]]
 
 
-def render(runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float]) -> str:
+def render(
+    runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float], newest: Mapping[SeriesKey, Trend]
+) -> str:
     """`smallest` is the least change that each series can show, as a share of its level."""
     by_case: dict[tuple[Case, Testbed], list[tuple[Run, Result]]] = {}
     for run in runs:
@@ -35,8 +38,15 @@ def render(runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float]) 
         shares = [(m.name, share) for m in metrics if (share := smallest.get(SeriesKey(testbed, case, m)))]
         seen = ", ".join(f"{name} {100 * share:.{1 if share > 0.01 else 2}f}%" for name, share in shares)
         blocks.append(f"  Smallest change that one night can detect: {seen or 'too few results to say'}")
+        trends = [(m, newest.get(SeriesKey(testbed, case, m))) for m in metrics]
+        if told := [_against_baseline(m, trend) for m, trend in trends if trend and trend.judged]:
+            blocks[-1] += f"\n  Newest against its baseline: {', '.join(told)}"
         blocks.append(_table(shown, metrics))
     return "\n\n".join(blocks)
+
+
+def _against_baseline(metric: Metric, trend: Trend) -> str:
+    return f"{metric.name} {markdown.change(trend.baseline or 0, trend.value or 0)} ({trend.verdict})"
 
 
 def _value(result: Result, metric: Metric) -> float | None:

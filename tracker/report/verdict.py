@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from tracker.domain.day import Day
 from tracker.domain.incidents import Incident
+from tracker.domain.night import Day
 from tracker.domain.results import Status
 from tracker.report import markdown, mermaid, story
 from tracker.report.phrases import Phrases
@@ -41,23 +41,25 @@ def judgement(day: Day, say: Phrases) -> tuple[str, str]:
         (i.testbed, m.case)
         for i in day.incidents
         if (i.kind, i.state) == ("failure", "accepted")
-        for m in i.members
+        for m in i.affected
     }
     missing = {result.case.name for _, result in results if result.status is Status.MISSING}
     counts = {
         "build_failed": int(broken),
         "open": regressions.count("open"),
         "suspected": regressions.count("suspected"),
+        "worse": len({(key.testbed, key.case) for key in day.worse_without_incident}),
         "failing": len(failing),
         "unsteady": len(troubled - failing),
         "short": sum(each.falls_short for each in day.derived),
         "missing": 0 if broken else len(missing | set(day.gaps.cases)),
         "disturbed": sum(result.is_disturbed for _, result in results),
         "lost": len(day.gaps.lost_baselines),
+        "misdated": len(day.gaps.misdated),
     }
     words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
     measured = len({(testbed, result.case) for testbed, result in results if result.points})
-    judged = any(trend.judged for trend in day.trends.values())
+    judged = day.is_judged
     if broken or counts["open"] or failing - (accepted - troubled):
         mark = "🔴"
     else:
@@ -70,10 +72,16 @@ def judgement(day: Day, say: Phrases) -> tuple[str, str]:
 
 
 def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
+    retracted = {each.id: each for each in day.retracted}
     several = len({each.testbed for each in incidents} | {run.testbed.name for run in day.runs}) > 1
     return [
         " ".join(
             [
+                *(
+                    [f"**{story.retraction(retracted[incident.id], say)}**"]
+                    if incident.id in retracted
+                    else []
+                ),
                 story.paragraph(incident, day, say),
                 *[f"({markdown.text(incident.testbed)})"] * several,
                 *(f"@{owner}" for owner in mentions.get(incident.id, ())),
@@ -96,6 +104,9 @@ def illustrated(day: Day, incidents: Sequence[Incident], say: Phrases, mentions:
 
 def notes(day: Day, say: Phrases) -> list[str]:
     lines = [line for incident in day.incidents for line in story.endings(incident, day.night, say)]
+    if worse := sorted({key.case.name for key in day.worse_without_incident}):
+        lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
+    lines += [say("gaps.misdated", night=night) for night in day.gaps.misdated]
     for each in day.derived:
         if each.falls_short and each.minimum is not None:
             value, limit = (derived_value(each.name, number) for number in (each.value, each.minimum))

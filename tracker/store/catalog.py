@@ -9,7 +9,7 @@ from tracker.domain import units
 from tracker.domain.metrics import Metric
 from tracker.domain.results import MIN_PREFIX, Case, Revision, Testbed, is_sha
 from tracker.errors import TrackerError
-from tracker.store import memo, schema
+from tracker.store import cursor, schema
 from tracker.store.database import Connection
 
 
@@ -36,8 +36,6 @@ class Catalog:
         if row is None:
             return insert(self.connection, table, sha=revision.sha, **known)
         news = {key: value for key, value in known.items() if value}
-        if news.get("position", row.position) != row.position or len(revision.sha) > len(row.sha):
-            memo.forget(self.connection, memo.ANALYSE_FROM)  # incidents hold its SHA and its place
         if news or len(revision.sha) > len(row.sha):
             update = table.update().where(table.c.id == row.id)
             self.connection.execute(update.values(sha=max(row.sha, revision.sha, key=len), **news))
@@ -70,7 +68,7 @@ class Catalog:
                 self._series[key] = added, metric.unit
             else:
                 if row.better != metric.better:
-                    memo.forget(self.connection, memo.ANALYSE_FROM)
+                    cursor.judge_anew(self.connection)
                     self.connection.execute(table.update().filter_by(id=row.id).values(better=metric.better))
                 self._series[key] = row.id, row.unit
         return self._series[key]
@@ -84,8 +82,8 @@ class Catalog:
         row_id = ids.get(exact) or ids.get("")
         if row_id is None:
             return insert(self.connection, table, name=name, **{column: exact}, **described)
-        if exact not in ids:
-            memo.forget(self.connection, memo.ANALYSE_FROM)
+        # An imported case may have its identity and still lack its suite and parameters.
+        described = {key: value for key, value in described.items() if value not in ("", "{}")}
         self.connection.execute(table.update().filter_by(id=row_id).values({column: exact, **described}))
         return row_id
 

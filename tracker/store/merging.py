@@ -1,5 +1,6 @@
 """Add imported runs to what is stored, in bulk. What is already there is never added again or overwritten."""
 
+import json
 import math
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
@@ -9,9 +10,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
-from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, is_sha
+from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, same_commit
 from tracker.errors import TrackerError
-from tracker.store import memo, postgres, schema
+from tracker.store import ancestry, cursor, postgres, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
 from tracker.store.recording import run_values
@@ -49,8 +50,9 @@ def merge(connection: Connection, runs: Iterable[Run]) -> Tally:
     for run in runs:
         merger.add(run)
     merger.flush()
+    ancestry.add(connection, merger.ancestry)
     if merger.tally.results > merger.tally.known:
-        memo.invalidate(connection, min(merger.tally.nights))
+        cursor.invalidate(connection, min(merger.tally.nights))
     return merger.tally
 
 
@@ -60,6 +62,7 @@ class _Merger:
         self.pending: dict[sa.Table, list[Any]] = {
             table: [] for table in (schema.revision, schema.run, schema.result, schema.point)
         }
+        self.ancestry: set[tuple[str, str]] = set()
         # Ids are given out here, which the write lock makes safe, so that rows can go in by the thousand.
         self.last_id = {
             table: connection.scalar(sa.select(sa.func.max(table.c.id))) or 0
@@ -81,8 +84,17 @@ class _Merger:
     def add(self, run: Run) -> None:
         revision_id = self._revision(run.revision)
         stored = self.runs.setdefault((run.night, revision_id, run.testbed.name, run.line), [])
-        attempts = {each[0]: self._load(*each) for each in sorted(stored)}
+        own = [
+            each
+            for each in stored
+            if not run.testbed.fingerprint or each[2] == self.catalog.testbed(run.testbed)
+        ]
+        attempts = {each[0]: self._load(*each) for each in sorted(own)}
         earlier = bool(attempts)
+        if run.measured_at and run.attempt in attempts:
+            self._add_time(attempts[run.attempt], run)
+        self.ancestry.update((each, run.revision.sha) for each in run.revision.ancestors)
+        self.ancestry.update((run.revision.sha, each) for each in run.revision.descendants)
         self.tally.nights.add(run.night)
         self.tally.revisions.add(revision_id)
         self.tally.results += len(run.results)
@@ -95,8 +107,9 @@ class _Merger:
                 attempt = attempts[number] = self._new_attempt(run, revision_id, number)
                 stored.append((number, attempt.run_id, attempt.testbed_id))
             case_id = self.catalog.case(result.case)
+            details = json.dumps(dict(result.details)) if result.details else "{}"
             self.pending[schema.result].append(
-                (attempt.run_id, case_id, str(result.status), result.reason, "{}")
+                (attempt.run_id, case_id, str(result.status), result.reason, details)
             )
             self._add_points(attempt, case_id, result)
         if len(self.pending[schema.result]) >= _BATCH:
@@ -115,6 +128,12 @@ class _Merger:
             rows.clear()
         postgres.catch_up(self.connection, self.last_id)
 
+    def _add_time(self, attempt: _Attempt, run: Run) -> None:
+        """Earlier releases kept only the date of an imported run."""
+        timeless = schema.run.update().filter_by(id=attempt.run_id, measured_at=None)
+        if self.connection.execute(timeless.values(measured_at=run.measured_at)).rowcount:
+            cursor.judge_anew(self.connection)
+
     def _free_attempt(self, attempts: dict[int, _Attempt], first: int, result: Result) -> int | None:
         """The first attempt that has no result for this case; None if one has this very result."""
         if any(self._absorbs(attempt, result) for number, attempt in attempts.items() if number >= first):
@@ -127,7 +146,7 @@ class _Merger:
 
     def _revision(self, revision: Revision) -> int:
         near = self.revisions.setdefault(revision.sha[:MIN_PREFIX], {})
-        same = [row_id for row_id, sha in near.items() if _same_commit(sha, revision.sha)]
+        same = [row_id for row_id, sha in near.items() if same_commit(sha, revision.sha)]
         if len(same) > 1:
             both = " and ".join(near[row_id] for row_id in same[:2])
             raise TrackerError(
@@ -199,12 +218,6 @@ class _Merger:
                 self.pending[schema.point].append((attempt.run_id, series_id, value))
                 added += 1
         return added
-
-
-def _same_commit(one: str, other: str) -> bool:
-    return one == other or (
-        is_sha(one) and is_sha(other) and (one.startswith(other) or other.startswith(one))
-    )
 
 
 _RESULTS = (

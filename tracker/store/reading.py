@@ -2,7 +2,8 @@
 
 import itertools
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
@@ -10,11 +11,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
-from tracker.domain.metrics import Better, Metric
-from tracker.domain.results import BuildFailure, Case, Point, Result, Revision, Run, Status, Testbed
-from tracker.store import schema
+from tracker.domain.metrics import Better
+from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Status, Testbed
+from tracker.store import ancestry, columns, schema
 from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
+from tracker.store.names import Names
 
 _RUNS_AT_ONCE = 50
 _STATUS = {status.value: status for status in Status}
@@ -41,16 +43,14 @@ def latest_names(connection: Connection) -> tuple[str, str]:
     return project or "", branch or ""
 
 
-def runs(
+def run_headers(
     connection: Connection,
     first: date = date.min,
     last: date = date.max,
     line: str | None = "",
     sha: str | None = None,
-    only: Callable[[str], bool] | None = None,
-    aliases: Mapping[str, str] | None = None,
-) -> Iterator[Run]:
-    """Runs by night and then in the order of their commits. `only` chooses cases by name."""
+) -> dict[int, Run]:
+    """Runs without their results, by id. They come by night, with one commit's attempts together."""
     table, revision = schema.run, schema.revision
     query = (
         sa.select(
@@ -74,17 +74,35 @@ def runs(
         query = query.where(table.c.line == line)
     if sha is not None:
         query = query.where(revision.c.sha == sha)
+    ancestors: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    descendants: defaultdict[str, tuple[str, ...]] = defaultdict(tuple)
+    for earlier, later in ancestry.pairs(connection):
+        ancestors[later] += (earlier,)
+        descendants[earlier] += (later,)
+    return {row.id: _run(row, ancestors[row.sha], descendants[row.sha]) for row in connection.execute(query)}
+
+
+def runs(
+    connection: Connection,
+    first: date = date.min,
+    last: date = date.max,
+    line: str | None = "",
+    sha: str | None = None,
+    only: Callable[[str], bool] | None = None,
+    aliases: Mapping[str, str] | None = None,
+) -> Iterator[Run]:
+    """As `run_headers`, with their results. `only` chooses cases by name."""
+    headers = iter(run_headers(connection, first, last, line, sha).items())
     reader = _ResultReader(connection, only, aliases or {})
-    rows = iter(connection.execute(query))
-    while batch := list(itertools.islice(rows, _RUNS_AT_ONCE)):
-        results = reader.read([row.id for row in batch])
-        yield from (_run(row, results[row.id]) for row in batch)
+    while batch := dict(itertools.islice(headers, _RUNS_AT_ONCE)):
+        results = reader.read(list(batch))
+        yield from (replace(run, results=tuple(results[run_id])) for run_id, run in batch.items())
 
 
-def _run(row: sa.Row[Any], results: list[Result]) -> Run:
+def _run(row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, ...]) -> Run:
     return Run(
         night=row.night,
-        revision=Revision(row.sha, row.subject, row.position, row.repo_url),
+        revision=Revision(row.sha, row.subject, row.position, row.repo_url, ancestors, descendants),
         testbed=Testbed(row.name, row.fingerprint),
         project=row.project,
         branch=row.line or row.branch,
@@ -93,8 +111,28 @@ def _run(row: sa.Row[Any], results: list[Result]) -> Run:
         attempt=row.attempt,
         environment=json.loads(row.environment),
         build_failure=BuildFailure(row.build_error, row.build_log or "") if row.build_error else None,
-        results=tuple(results),
+        measured_at=row.measured_at,
+        is_tip=row.is_tip,
     )
+
+
+def arrivals(connection: Connection) -> list[date]:
+    """The tracked branch's nights, in the order in which they were first stored."""
+    query = sa.select(schema.run.c.night).filter_by(purpose=schema.NIGHTLY, line="").group_by("night")
+    return list(connection.scalars(query.order_by(sa.func.min(schema.run.c.id))))
+
+
+def commits(connection: Connection) -> dict[str, bool]:
+    """Each stored commit, and whether it was measured on the tracked branch."""
+    is_tracked = sa.exists().where(schema.run.c.revision_id == schema.revision.c.id, schema.run.c.line == "")
+    return {
+        sha: bool(tracked)
+        for sha, tracked in connection.execute(sa.select(schema.revision.c.sha, is_tracked))
+    }
+
+
+def tracked_commits(connection: Connection) -> list[str]:
+    return [sha for sha, is_tracked in commits(connection).items() if is_tracked]
 
 
 def directions(connection: Connection) -> dict[tuple[str, str], Better]:
@@ -140,65 +178,30 @@ def stored_sha(connection: Connection, sha: str) -> str | None:
     return str(revision.sha) if revision else None
 
 
-def _cases(connection: Connection, aliases: Mapping[str, str]) -> dict[int, Case]:
-    """The last version of a renamed case carries on as the first version under its new name."""
-    rows = connection.execute(sa.select(schema.case).order_by(schema.case.c.id))
-    cases = {
-        row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params)) for row in rows
-    }
-    first = {case.name: case for case in reversed(cases.values())}
-    last = {case.name: case for case in cases.values()}
-    for case_id, case in cases.items():
-        if new := aliases.get(case.name):
-            renamed = replace(case, name=new)
-            cases[case_id] = first.setdefault(new, renamed) if case is last[case.name] else renamed
-    return cases
-
-
 class _ResultReader:
     def __init__(
         self, connection: Connection, only: Callable[[str], bool] | None, aliases: Mapping[str, str]
     ) -> None:
-        self.connection = connection
-        self.chosen = only is not None
-        self.cases = {
-            key: case for key, case in _cases(connection, aliases).items() if not only or only(case.name)
-        }
-        self.series: dict[int, tuple[int, Metric, str]] = {}
-        newest: dict[tuple[int, Case, str], Metric] = {}
-        for row in connection.execute(sa.select(schema.series).order_by(schema.series.c.id.desc())):
-            if row.bench_case_id in self.cases:
-                own = Metric(row.metric, row.unit, row.better)
-                metric = newest.setdefault((row.testbed_id, self.cases[row.bench_case_id], row.metric), own)
-                self.series[row.id] = (
-                    row.bench_case_id,
-                    metric if units.factor(own.unit, metric.unit) else own,
-                    own.unit,
-                )
+        self.connection, self.is_choosy = connection, only is not None
+        names = Names(connection, aliases)
+        self.cases = {key: case for key, case in names.cases.items() if not only or only(case.name)}
+        self.series = {key: each for key, each in names.series.items() if each.case_id in self.cases}
 
     def read(self, run_ids: Sequence[int]) -> dict[int, list[Result]]:
         points: dict[int, dict[int, tuple[Point, ...]]] = {run_id: {} for run_id in run_ids}
-        for run_id, series_id, value in self._rows(schema.point, run_ids, "series_id", self.series):
-            case_id, metric, unit = self.series[series_id]
+        for run_id, series_id, value in self._rows(schema.point, run_ids, self.series):
+            _, case_id, metric, unit = self.series[series_id]
             point = Point(metric, value if unit == metric.unit else units.convert(value, unit, metric.unit))
             found = points[run_id]
             found[case_id] = (*found[case_id], point) if case_id in found else (point,)
         results: dict[int, list[Result]] = {run_id: [] for run_id in run_ids}
         parsed: dict[str, Mapping[str, str]] = {}
-        for run_id, case_id, status, reason, details in self._rows(
-            schema.result, run_ids, "bench_case_id", self.cases
-        ):
+        for run_id, case_id, status, reason, details in self._rows(schema.result, run_ids, self.cases):
             if details not in parsed:
                 parsed[details] = json.loads(details)
             own = points[run_id].get(case_id, ())
             results[run_id].append(Result(self.cases[case_id], _STATUS[status], reason, own, parsed[details]))
         return results
 
-    def _rows(
-        self, table: sa.Table, run_ids: Sequence[int], column: str, wanted: dict[int, Any]
-    ) -> Sequence[Any]:
-        query = sa.select(table).where(table.c.run_id.in_(run_ids)).order_by(table.c.run_id, table.c[column])
-        if self.chosen:  # as literals, since SQLite limits the number of parameters
-            query = query.where(table.c[column].in_(sa.bindparam("ids", list(wanted), literal_execute=True)))
-        with self.connection.execute(query) as result:
-            return result.cursor.fetchall()  # plain tuples: these columns need no conversion
+    def _rows(self, table: sa.Table, run_ids: Sequence[int], wanted: Collection[int]) -> Iterator[Any]:
+        return columns.rows_of(self.connection, table, run_ids, wanted if self.is_choosy else None)

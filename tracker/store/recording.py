@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
-from tracker.store import memo, outbox, schema
+from tracker.store import cursor, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
 from tracker.store.database import Connection, Database
 
@@ -31,7 +31,9 @@ def run_values(run: Run) -> dict[str, Any]:
         "branch": run.branch,
         "tracker_version": run.tracker_version,
         "environment": json.dumps(dict(run.environment)),
-        "started_at": now(),
+        "started_at": run.measured_at or now(),
+        "measured_at": run.measured_at,
+        "is_tip": run.is_tip,
     }
 
 
@@ -122,7 +124,7 @@ class Recording:
 
 def _changed(connection: Connection, run: Run) -> None:
     outbox.mark_due(connection, run.night, run.line)
-    memo.invalidate(connection, run.night)
+    cursor.invalidate(connection, run.night)
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:

@@ -30,6 +30,13 @@ revision = Table(
     Column("position", Integer),
 )
 
+ancestry = Table(
+    "ancestry",
+    metadata,
+    Column("descendant_id", ForeignKey("revision.id"), primary_key=True),
+    Column("ancestor_id", ForeignKey("revision.id"), primary_key=True),
+)
+
 testbed = Table(
     "testbed",
     metadata,
@@ -68,6 +75,8 @@ run = Table(
     Column("started_at", DateTime, nullable=False),  # UTC
     Column("build_error", Text),
     Column("build_log", Text),
+    Column("measured_at", DateTime),  # UTC; of an imported run, the time in its file
+    Column("is_tip", Boolean),
     UniqueConstraint("night", "revision_id", "testbed_id", "line", "purpose", "attempt"),
     Index("ix_run_revision", "revision_id"),
 )
@@ -146,36 +155,27 @@ memo = Table(
 incident = Table(
     "incident",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("key", Text, nullable=False, unique=True),
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("testbed_id", ForeignKey("testbed.id")),  # NULL for a number that is only reserved
 )
 
-incident_state = Table(
-    "incident_state",
-    metadata,
-    Column("incident_id", ForeignKey("incident.id"), primary_key=True),
-    Column("night", Date, primary_key=True),
-    Column("content", Text, nullable=False),
-)
-
-acceptance = Table(
-    "acceptance",
+incident_event = Table(
+    "incident_event",
     metadata,
     Column("id", Integer, primary_key=True),
+    Column("incident_id", ForeignKey("incident.id"), nullable=False),
     Column("night", Date, nullable=False),
-    Column("testbed", Text, nullable=False),
     Column("kind", Text, nullable=False),
-    Column("members", Text, nullable=False),
-    Column("note", Text, nullable=False),
+    Column("bench_case_id", ForeignKey("bench_case.id")),  # NULL for an event of the whole incident
+    Column("series_id", ForeignKey("series.id")),  # NULL for that too, and for a failure
+    Column("content", Text, nullable=False),
+    Index("ix_incident_event_incident", "incident_id"),
 )
 
 finding = Table(
     "finding",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("night", Date, nullable=False),
-    Column("testbed", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("members", Text, nullable=False),
+    Column("incident_id", ForeignKey("incident.id"), primary_key=True),
+    Column("night", Date, primary_key=True),
     Column("content", Text, nullable=False),
 )

@@ -5,7 +5,10 @@ function summaryOf(incident) {
 }
 
 function evidenceOf(incident) {
-  if (incident.state === "dismissed") return say(incident.search?.outcome === "gone" ? "refuted" : "passed_by");
+  if (incident.state === "dismissed") {
+    const key = { refuted: "refuted", passed: "passed_by" }[incident.closed_because];
+    return key ? say(key) : words().incidents[incident.id].closed;
+  }
   return between(words().incidents[incident.id].evidence.map(sentence), " ");
 }
 

@@ -1,58 +1,79 @@
 """Apply what measuring again showed to an incident."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
-from tracker.domain.findings import Filed, Finding
-from tracker.domain.incidents import Incident, Place, State
+from tracker.analysis.series import Excluded
+from tracker.domain.findings import Finding
+from tracker.domain.incidents import Incident
+from tracker.domain.series import Place, SeriesKey
 
 
-def names_of(incident: Incident) -> frozenset[tuple[str, str, str]]:
-    """They outlive a replay that groups the series otherwise: case, metric, and the night it began."""
-    return frozenset((member.case, member.key[2], str(member.bad.night)) for member in incident.members)
-
-
-def is_refuted(incident: Incident) -> bool:
-    return incident.finding is not None and incident.finding.outcome == "gone"
-
-
-def concerns(filed: Filed, incident: Incident) -> bool:
-    same = (filed.testbed, filed.kind) == (incident.testbed, incident.kind)
-    return same and incident.is_active and bool(filed.members & names_of(incident))
-
-
-def split(incident: Incident, finding: Finding) -> list[Incident]:
-    """The incident, and after it one for the cases that have another cause."""
-    apart = tuple(member for member in incident.members if member.case in finding.apart)
-    kept = tuple(member for member in incident.members if member.case not in finding.apart)
-    if not apart or not kept:
-        return [incident]
-    state: State = "open" if any(member.confirmed for member in apart) else "suspected"
-    other = replace(
-        incident,
-        key=f"{incident.key}|{apart[0].case}",
-        members=apart,
-        good=apart[0].good,
-        bad=apart[0].bad,
-        state=state,
-        confirmed_on=incident.confirmed_on if state == "open" else None,
-        finding=None,
-    )
-    return [replace(incident, members=kept), other]
+def refuted_points(incidents: Iterable[Incident]) -> list[Excluded]:
+    """A point that did not repeat when measured again would hide a real step on the next night."""
+    return [
+        Excluded(SeriesKey(incident.machine, each.bench_case, each.metric), each.bad, each.after)
+        for incident in incidents
+        for each in incident.affected
+        if each.ending == "refuted" and each.metric and each.after is not None
+    ]
 
 
 def apply(incident: Incident, finding: Finding, night: date) -> Incident:
-    members = incident.members
     incident = replace(incident, finding=finding)
+    if not incident.is_active:  # someone accepted it during the search
+        return incident
     if incident.kind == "failure":
-        members = tuple(replace(m, flaky=m.flaky or m.case in finding.flaky) for m in members)
-        return replace(incident, members=members)
+        affected = (
+            replace(each, flaky=each.flaky or each.case in finding.flaky) for each in incident.affected
+        )
+        return replace(incident, affected=tuple(affected))
     if finding.widened and finding.bad != incident.bad.sha:
         incident = replace(incident, bad=Place(night, finding.bad))
     if finding.outcome == "gone":
-        members = tuple(replace(m, ended_on=m.ended_on or night, confirmed=False) for m in members)
-        return replace(incident, state="dismissed", members=members, confirmed_on=None, closed_on=night)
+        affected = (
+            each if each.ended_on else replace(each, ended_on=night, ending="refuted", confirmed=False)
+            for each in incident.affected
+        )
+        return replace(
+            incident,
+            state="dismissed",
+            ending="refuted",
+            affected=tuple(affected),
+            confirmed_on=None,
+            closed_on=night,
+        )
     if finding.outcome in ("code", "machine", "persists"):
-        members = tuple(replace(m, confirmed=m.confirmed or m.case == finding.case) for m in members)
-        return replace(incident, state="open", members=members, confirmed_on=incident.confirmed_on or night)
+        tried = (finding.case, *finding.alike)
+        affected = (
+            replace(each, confirmed=each.confirmed or each.case in tried) for each in incident.affected
+        )
+        return replace(
+            incident, state="open", affected=tuple(affected), confirmed_on=incident.confirmed_on or night
+        )
     return incident
+
+
+def split(incident: Incident, number: int, night: date) -> list[Incident]:
+    """The incident, and after it one with this number for the cases that its finding does not hold for."""
+    names = incident.finding.apart if incident.finding and incident.is_active else ()
+    apart = tuple(each for each in incident.live if each.case in names)
+    if len(apart) in (0, len(incident.live)):
+        return [incident]
+    is_open = incident.kind == "failure" or any(each.confirmed for each in apart)
+    other = replace(
+        incident,
+        id=number,
+        state="open" if is_open else "suspected",
+        affected=apart,
+        good=apart[0].good,
+        bad=apart[0].bad,
+        confirmed_on=night if is_open else None,
+        split_from=incident.id,
+        finding=None,
+    )
+    kept = (
+        replace(each, ended_on=night, ending="split") if each in apart else each for each in incident.affected
+    )
+    return [replace(incident, affected=tuple(kept)), other]

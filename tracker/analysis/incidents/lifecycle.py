@@ -1,248 +1,229 @@
-"""Changes and failures to incidents, one night at a time."""
+"""Bring the incidents on record up to date, one night at a time.
 
-from collections.abc import Iterable, Mapping, Sequence
+A night can be taken in any number of times. Only what differs from the records gives events, so a late
+result, an alias or another floor renumbers nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date
-from itertools import islice
+from typing import Literal
 
-from tracker.analysis import floors
-from tracker.analysis.detect.changes import LARGE
-from tracker.analysis.incidents import failures, findings, scope
-from tracker.analysis.shifts import Series
-from tracker.analysis.window import Window, ordered
-from tracker.domain.findings import Filed
-from tracker.domain.incidents import Acceptance, Incident, Kind, Member, MemberKey, Place, State
+from tracker.analysis.detect.departure import LONG
+from tracker.analysis.incidents import events, failures, follow, group, state
+from tracker.analysis.incidents.activity import Activity
+from tracker.analysis.incidents.failures import CaseView
+from tracker.analysis.incidents.follow import Held
+from tracker.analysis.incidents.group import News
+from tracker.analysis.incidents.view import Hint, SeriesView
+from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
+from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident, IncidentEvent, Kind
 from tracker.domain.results import Testbed
-from tracker.domain.rules import Floor
 
-METHOD = 2  # raise it when a change here should replay the stored history
-SIBLINGS = 3  # so many cases moving together are evidence
+# Which series a night looks at: those that may have news; also all that an incident holds; or every one.
+Look = Literal["news", "incidents", "everything"]
+
+_UNDOABLE = ("recovered", "unmeasured")
+YOUNG_DAYS = 14  # for so long, cases that run less often may still widen an incident's scope
 
 
-class Ledger:
+class Records:
     def __init__(
         self,
+        table: SeriesTable,
         incidents: Iterable[Incident],
-        acceptances: Sequence[Acceptance],
-        settings: Mapping[str, Floor],
-        filed: Sequence[Filed] = (),
+        last_events: Mapping[int, date],
+        last_number: int,
     ) -> None:
-        self.incidents = {incident.key: incident for incident in incidents}
-        self.acceptances, self.settings, self.filed = acceptances, settings, filed
-
-    def advance(self, window: Window) -> list[Incident]:
-        """Take in the window's last night, and return the incidents that it changed."""
-        self.window, self.night = window, window.nights[-1]
-        self.incidents = {
-            key: each
-            for key, each in self.incidents.items()
-            if (each.closed_on or self.night) >= window.nights[0]
+        """`incidents` are as they stand now, and `last_events` gives the night of each one's last event."""
+        self.table, self.last_events, self.last_number = table, last_events, last_number
+        self.activity = Activity(table)
+        self.incidents = {incident.id: incident for incident in incidents}
+        self.changes = {
+            n: {each.key: each for each in incident.affected} for n, incident in self.incidents.items()
         }
-        before = dict(self.incidents)
-        self.members = {key: {member.key: member for member in each.members} for key, each in before.items()}
-        self.holders: dict[tuple[Testbed, MemberKey], list[str]] = {}
-        for key, incident in before.items():
-            for member in incident.members:
-                self.holders.setdefault(
-                    (Testbed(incident.testbed, incident.fingerprint), member.key), []
-                ).append(key)
-        self.latest: dict[tuple[Testbed, str | None], dict[Place, set[str]]] = {}
-        self._shifts()
-        self._failures()
-        for key, incident in self.incidents.items():
-            members = tuple(self.members[key].values())
-            if (
-                key not in before
-                or members != before[key].members
-                or (incident.is_active and incident != before[key])
-            ):
-                self.incidents[key] = self._settle(replace(incident, members=members))
-        for filed in (each for each in self.filed if each.night == self.night):
-            self._take_in(filed)
-        self.incidents = {key: self._accept(incident) for key, incident in self.incidents.items()}
-        return [each for key, each in self.incidents.items() if each != before.get(key)]
+        self.holders: defaultdict[tuple[Testbed, AffectedKey], list[int]] = defaultdict(list)
+        for number, incident in self.incidents.items():
+            for each in incident.affected:
+                self.holders[incident.machine, each.key].append(number)
+        # Changes that have ended and may yet turn out to stand: the recent ones, and those of silent cases.
+        self.ended = {
+            (incident.machine, each.key): each
+            for incident in self.incidents.values()
+            for each in incident.affected
+            if each.ending in _UNDOABLE
+        }
+        self.standing = {
+            n for n, each in self.incidents.items() if each.is_active or each.state == "accepted"
+        }
 
-    def _take_in(self, filed: Filed) -> None:
-        for incident in [each for each in self.incidents.values() if findings.concerns(filed, each)]:
-            own, *others = findings.split(incident, filed.finding)
-            self.incidents[own.key] = findings.apply(
-                self._settle(own) if others else own, filed.finding, self.night
-            )
-            self.incidents |= {other.key: self._settle(other) for other in others}
+    def advance(self, night: date, is_latest: bool, look: Look = "news") -> list[IncidentEvent]:
+        """Take in one night.
 
-    def _shifts(self) -> None:
-        found, quiet = [], []
-        for key, entries in self.window.series.items():
-            if key.metric.name in floors.UNWATCHED or not self.window.is_tonights(entries):
-                continue
-            name, known = (key.case.name, key.case.identity, key.metric.name), []
-            holders = self.holders.get((key.testbed, name), [])
-            # A point that did not repeat when measured again would hide a real step on the next night.
-            refuted = {
-                h: self.members[h][name].bad for h in holders if findings.is_refuted(self.incidents[h])
-            }
-            kept = [entry for entry in entries if entry.place not in refuted.values()] if refuted else entries
-            series = Series(key, kept or entries, self.settings)
-            regressions = [
-                h for h in holders if self.incidents[h].kind == "regression" and self.incidents[h].is_active
-            ]
-            starts = [self.members[h][name].bad for h in regressions if not self.members[h][name].ended_on]
-            for holder in (each for each in holders if each not in refuted):
-                incident, member = self.incidents[holder], self.members[holder][name]
-                if incident.is_active:
-                    member = self.members[holder][name] = series.follow(member, incident, self.night, starts)
-                known.append((incident, member))
-            if news := series.news(known):
-                found.append((key.testbed, *news))
-            elif not any(incident.is_active for incident, _ in known):
-                quiet.append((series, name))
-        # The narrowest ranges first, so that a wide one cannot join two causes into one.
-        for testbed, kind, member, wider in sorted(found, key=lambda each: (_width(each[2]), each[2].key)):
-            self._place(testbed, kind, member, wider)
-        for incident in self.incidents.values():
-            members, testbed = self.members[incident.key], Testbed(incident.testbed, incident.fingerprint)
-            if incident.is_active and incident.kind == "regression" and len(members) >= SIBLINGS:
-                family, whole = (
-                    _family(incident.members[0]),
-                    replace(incident, members=tuple(members.values())),
-                )
-                for series, name in quiet:
-                    related = series.key.testbed == testbed and floors.family(series.key.metric) == family
-                    if related and name not in members and (sibling := series.moved_with(whole)):
-                        members[name] = sibling
-
-    def _failures(self) -> None:
-        for (testbed, case), unordered in sorted(self.window.cases.items(), key=lambda item: item[0][1].name):
-            name = (case.name, case.identity, "")
-            holders = self.holders.get((testbed, name), [])
-            if not self.window.is_tonights(unordered) or not (
-                holders or (testbed, case) in self.window.failed
-            ):
-                continue
-            entries = ordered(unordered)
-            member = self.members[holders[-1]][name] if holders else None
-            ended = member and member.ended_on
-            if member and (not ended or self.night - ended <= failures.FLAKY_WITHIN):
-                self.members[holders[-1]][name] = failures.follow(member, entries, self.night)
-            elif failures.is_failing(entries):
-                member = failures.begin(entries)
-                self._place(testbed, "failure", member, member)
-
-    def _place(self, testbed: Testbed, kind: Kind, member: Member, wider: Member) -> None:
-        """Join an incident that could have the same cause, or start one."""
-        siblings = [
+        An incident whose record goes past this night is left alone, unless this is the latest night.
+        """
+        self.night, self.number, self.is_latest = night, self.table.night_numbers[night], is_latest
+        self.before: dict[int, Incident | None] = {}
+        self.hints: dict[tuple[Testbed, AffectedKey], Hint] = {}
+        self.oldest = self.table.order.nights[max(0, self.number - WINDOW_NIGHTS)]
+        self._close_what_is_gone()
+        news = [
             each
-            for each in self.incidents.values()
-            if (each.testbed, each.fingerprint, each.kind) == (testbed.name, testbed.fingerprint, kind)
-            and (
-                each.is_active
-                or (each.state == "accepted" and member.bad.night <= (each.closed_on or date.min))
-            )
-            and _family(each.members[0]) == _family(member)
-            and (member.key not in self.members[each.key] or self.members[each.key][member.key].ended_on)
+            for number in sorted(self._series_to_look_at(look))
+            for each in self._follow_series(number, look)
         ]
-        for candidate in (member, wider):
-            if home := next((each for each in siblings if _overlap(each, candidate)), None):
-                self.members[home.key][member.key] = member
-                self.incidents[home.key] = _narrowed(home, member) if candidate is member else home
-                return
-        key = "|".join([kind, testbed.name, str(self.night), member.case, member.key[2]])
-        key += "+" * sum(other.rstrip("+") == key for other in self.incidents)  # other hardware of one name
-        where = (testbed.name, testbed.fingerprint)
-        self.incidents[key] = Incident(
-            key, kind, "suspected", *where, self.night, (member,), member.good, member.bad
-        )
-        self.members[key] = {member.key: member}
-
-    def _settle(self, incident: Incident) -> Incident:
-        live = [member for member in incident.members if not member.ended_on]
-        if incident.state == "accepted":
-            return incident
-        if not live:
-            ending: State = "recovered" if incident.confirmed_on else "dismissed"
-            everyone = {member.case for member in incident.members}
-            incident = replace(
-                incident, scope=scope.describe(everyone, self._measured_since(incident) - everyone)
-            )
-            return replace(incident, state=ending, closed_on=incident.closed_on or self.night)
-        if incident.kind != "failure":  # a sibling that came back at once was never part of it
-            incident = replace(
-                incident, members=tuple(m for m in incident.members if m.confirmed or not m.ended_on)
-            )
-        touched = {member.case for member in live}
-        spared = self._measured_since(incident) - touched
-        large = {member.case for member in live if member.size >= LARGE}
-        is_open = (
-            incident.kind == "failure"
-            or incident.confirmed_on is not None
-            or any(member.confirmed for member in live)
-            or len({member.case for member in live if member.nights > 1}) >= SIBLINGS
-            # On its first night, only if other cases show that the machine was not simply having a bad day.
-            or (len(large) >= SIBLINGS and bool(spared) and incident.cause is None)
-        )
-        incident = replace(incident, scope=scope.describe(touched, spared), closed_on=None)
-        if is_open:
-            members = tuple(replace(m, confirmed=m.confirmed or m.nights > 1) for m in incident.members)
-            return replace(
-                incident, state="open", members=members, confirmed_on=incident.confirmed_on or self.night
-            )
-        return incident
-
-    def _measured_since(self, incident: Incident) -> set[str]:
-        """The cases that have been measured with the cause present."""
-        testbed, bad = Testbed(incident.testbed, incident.fingerprint), incident.bad
-        family = None if incident.kind == "failure" else _family(incident.members[0])
-        if (testbed, family) not in self.latest:
-            self.latest[testbed, family] = self._latest(testbed, family)
-        places = self.latest[testbed, family].items()
-        return set().union(*(cases for place, cases in places if place == bad or bad.is_before(place)))
-
-    def _latest(self, testbed: Testbed, family: str | None) -> dict[Place, set[str]]:
-        """Where each case was last measured, the last three times; in one family of metrics, or at all."""
-        if family is None:
-            histories = [(case, each) for (bed, case), each in self.window.cases.items() if bed == testbed]
-        else:
-            series = self.window.series.items()
-            histories = [
-                (k.case, e) for k, e in series if k.testbed == testbed and floors.family(k.metric) == family
-            ]
-        found: dict[Place, set[str]] = {}
-        for case, entries in histories:
-            for entry in islice(reversed(entries), 3):
-                found.setdefault(entry.place, set()).add(case.name)
+        news += [each for number in sorted(self._cases_to_look_at()) for each in self._follow_case(number)]
+        for each in group.narrowest_first(news, self.table.order):
+            self._place(each)
+        found = []
+        for number, old in sorted(self.before.items()):
+            self._settle(number)
+            found += events.between(old, self.incidents[number], night)
         return found
 
-    def _accept(self, incident: Incident) -> Incident:
-        for acceptance in self.acceptances if incident.is_active else ():
-            same = (acceptance.testbed, acceptance.kind) == (incident.testbed, incident.kind)
-            if same and acceptance.night <= self.night and acceptance.members & findings.names_of(incident):
-                return replace(incident, state="accepted", closed_on=self.night, note=acceptance.note)
+    def _live(self) -> list[tuple[Incident, AffectedSeries]]:
+        standing = (self.incidents[number] for number in sorted(self.standing) if not self._is_ahead(number))
+        return [(incident, change) for incident in standing for change in incident.live]
+
+    def _close_what_is_gone(self) -> None:
+        for incident, change in self._live():
+            if not incident.is_active:
+                continue
+            if (self.night - incident.opened_on).days <= YOUNG_DAYS:
+                self._touch(incident.id)
+            if self.activity.is_gone(incident.machine, change, self.number):
+                self._update(incident.id, replace(change, ended_on=self.night, ending="unmeasured"))
+
+    def _series_to_look_at(self, look: Look) -> set[int]:
+        activity, night = self.activity, self.number
+        if look == "everything":
+            return activity.series_in_window(night)
+        found, measured = activity.restless(night), activity.measured(night)
+        known = activity.series_in_window(night) if look == "incidents" else set()
+        held = [(activity.series_of(i.machine, change), change) for i, change in self._live() if i.is_active]
+        # Of several changes in one series, the latest says where it should be.
+        for series, change in dict(sorted(held, key=lambda each: self.table.order.rank(each[1].bad))).items():
+            if series is not None and (
+                series in known or (series in measured and activity.may_have_moved(series, change, night))
+            ):
+                found.add(series)
+        ended = {activity.series_of(testbed, change) for testbed, change in self._undoable()}
+        return found | ((measured | known) & ended)
+
+    def _cases_to_look_at(self) -> set[int]:
+        held = [*((incident.machine, change) for incident, change in self._live()), *self._undoable()]
+        cases = {self.activity.case_of(testbed, change) for testbed, change in held if change.metric is None}
+        return self.activity.failed(self.number) | (self.activity.ran(self.number) & cases)
+
+    def _undoable(self) -> list[tuple[Testbed, AffectedSeries]]:
+        oldest = self.table.order.nights[max(0, self.number - LONG)]
+        self.ended = {
+            key: change
+            for key, change in self.ended.items()
+            if change.ending == "unmeasured" or (change.ended_on and change.ended_on >= oldest)
+        }
+        return [(testbed, change) for (testbed, _), change in self.ended.items()]
+
+    def _follow_series(self, series: int, look: Look) -> list[News]:
+        view = SeriesView(self.table, series, self.number)
+        testbed, case, metric = view.key
+        key = AffectedKey(case.name, case.identity, metric)
+        first_news = 0 if look == "everything" else view.first_news
+        if hint := view.hint():
+            self.hints[testbed, key] = hint
+        news = []
+        for held in follow.compare(view, self._held(testbed, key), self.night, first_news):
+            change, step = held.change, held.step
+            if held.incident:
+                self._update(held.incident.id, change)
+                if held.same_as:
+                    self.incidents[held.incident.id] = replace(
+                        self.incidents[held.incident.id], merged_into=held.same_as.id
+                    )
+            else:
+                kind: Kind = "regression" if held.side == metric.sign else "improvement"
+                widest = view.widest(step) if step and step.slack else (change.good, change.bad)
+                news.append(News(testbed, kind, change, widest))
+        return news
+
+    def _follow_case(self, case: int) -> list[News]:
+        view = CaseView(self.table, case, self.number)
+        testbed = self.table.cases[case].testbed
+        held = self._held(testbed, AffectedKey(view.case.name, view.case.identity, None))
+        numbered = [(each.incident.id, each.change) for each in held if each.incident]
+        if numbered:
+            number, last = max(numbered, key=lambda each: (not each[1].ended_on, each[0]))
+            if failures.continues(last, self.night):
+                if not self._is_ahead(number):
+                    self._update(number, view.follow(last, self.night))
+                return []
+        if not view.is_failing:
+            return []
+        failure = view.begin()
+        return [News(testbed, "failure", failure, (failure.good, failure.bad))]
+
+    def _held(self, testbed: Testbed, key: AffectedKey) -> list[Held]:
+        found = []
+        for number in self.holders.get((testbed, key), ()):
+            incident, change = self.incidents[number], self.changes[number][key]
+            is_stale = change.ended_on and change.ended_on < self.oldest and change.ending != "unmeasured"
+            if not is_stale and change.ending not in ("split", "refuted"):
+                found.append(Held(change, incident, incident.state == "accepted" or self._is_ahead(number)))
+        return found
+
+    def _place(self, news: News) -> None:
+        """Join an incident that could have the same cause, or start one."""
+        open_to_it = (self.incidents[n] for n in sorted(self.standing) if not self._is_ahead(n))
+        change = news.change
+        if home := group.home_of(news, open_to_it, self.table.order):
+            number = home.id
+        else:
+            number = self.last_number = self.last_number + 1
+            where = news.testbed.name, news.testbed.fingerprint
+            self.incidents[number] = Incident(
+                number, news.kind, "suspected", *where, self.night, (change,), change.good, change.bad
+            )
+            self.before[number], self.changes[number] = None, {}
+            self.standing.add(number)
+        self.holders[news.testbed, change.key].append(number)
+        self._update(number, change)
+        self._gather(number)
+
+    def _update(self, number: int, change: AffectedSeries) -> None:
+        if self.changes[number].get(change.key) != change:
+            self._touch(number)
+            self.changes[number][change.key] = change
+            self.ended.pop((self.incidents[number].machine, change.key), None)
+            if change.ending in _UNDOABLE:
+                self.ended[self.incidents[number].machine, change.key] = change
+
+    def _touch(self, number: int) -> None:
+        self.before.setdefault(number, self.incidents[number])
+
+    def _gather(self, number: int) -> Incident:
+        incident = replace(self.incidents[number], affected=tuple(self.changes[number].values()))
+        # Once trials have been made between two commits, those stay the range.
+        if incident.finding is None and incident.state != "accepted" and incident.live:
+            incident = group.narrowed(incident, self.table.order)
+        self.incidents[number] = incident
         return incident
 
+    def _settle(self, number: int) -> None:
+        incident = self._gather(number)
+        family = None if incident.kind == "failure" else group.family_of(incident.affected[0])
+        measured = self.activity.cases_since(incident.machine, family, incident.bad, self.number)
+        hints = {
+            each.key: hint.kind
+            for each in incident.live
+            if (hint := self.hints.get((incident.machine, each.key))) and hint.place == each.bad
+        }
+        incident = self.incidents[number] = state.settled(incident, self.night, measured, hints)
+        self.changes[number] = {each.key: each for each in incident.affected}
+        if incident.is_active or incident.state == "accepted":
+            self.standing.add(number)
+        else:
+            self.standing.discard(number)
 
-def _family(member: Member) -> str:
-    return floors.family(member.metric) if member.metric else ""
-
-
-def _width(member: Member) -> int:
-    return (member.bad.night - member.good.night).days if member.good else 0
-
-
-def _may_precede(good: Place | None, bad: Place) -> bool:
-    return good is None or (good != bad and not bad.is_before(good))
-
-
-def _overlap(incident: Incident, member: Member) -> bool:
-    """Whether one moment could lie in both ranges."""
-    if member.good is None or incident.good is None or incident.kind == "failure":
-        return member.bad.night == incident.bad.night
-    return _may_precede(incident.good, member.bad) and _may_precede(member.good, incident.bad)
-
-
-def _narrowed(incident: Incident, member: Member) -> Incident:
-    good, bad = incident.good, incident.bad
-    if member.bad.is_before(bad) and (good is None or good.is_before(member.bad)):
-        bad = member.bad
-    if member.good and member.good.is_before(bad) and (good is None or good.is_before(member.good)):
-        good = member.good
-    return replace(incident, good=good, bad=bad)
+    def _is_ahead(self, number: int) -> bool:
+        return not self.is_latest and self.last_events.get(number, self.night) > self.night

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.domain.archive import Archive, Chronicle
-from tracker.domain.day import Day
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
+from tracker.domain.night import Day
 from tracker.report import story, tables, verdict
 from tracker.report.phrases import Phrases
 from tracker.report.site import axes, words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 
-from tracker.domain.day import Day
+from tracker.domain.night import Day
 from tracker.report import story, verdict
 from tracker.report.phrases import Phrases
 
@@ -24,6 +24,7 @@ def in_language(day: Day, reasons: Sequence[str], say: Phrases) -> dict[str, obj
         "incidents": {
             incident.id: {
                 "summary": story.summary(incident, say, str),
+                "closed": story.why_closed(incident, say) if incident.state == "dismissed" else None,
                 "evidence": [_html(each) for each in story.evidence(incident, day.repo_url, say)],
             }
             for incident in day.incidents

@@ -3,17 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Literal
 
 from tracker.domain.incidents import Incident
-from tracker.domain.metrics import Metric
-from tracker.domain.results import Case, Run, Testbed
+from tracker.domain.results import Run
+from tracker.domain.series import SeriesKey
 
-
-class SeriesKey(NamedTuple):
-    testbed: Testbed
-    case: Case
-    metric: Metric
+Word = Literal["worse", "same", "better"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +24,8 @@ class Trend:
     recent: tuple[float | None, ...]  # None where the case failed
     judged: bool  # it has enough points for a change to be seen
     nights: tuple[date, ...] = ()  # of the recent values
+    value: float | None = None  # the point of tonight that the baseline is for
+    verdict: Word = "same"
 
 
 @dataclass(frozen=True)
@@ -50,6 +48,7 @@ class Gaps:
     cases: tuple[str, ...] = ()  # that usually run, and are not in tonight's runs at all
     lost_baselines: tuple[str, ...] = ()  # cases whose hardware or definition changed
     decoders: tuple[tuple[str, str], ...] = ()  # the last JPEG decoder and tonight's, where they differ
+    misdated: tuple[date, ...] = ()  # nights dated so far ahead that they are set aside
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,24 @@ class Day:
     gaps: Gaps = Gaps()
     repo_url: str = ""
     site_url: str = ""
+    records: tuple[dict[str, object], ...] = ()  # the incidents, as the hidden lines carry them
+    retracted: tuple[Incident, ...] = ()  # those of tonight's that were withdrawn later, as they are now
 
     @property
     def has_results(self) -> bool:
         return any(result.points for run in self.runs for result in run.results)
+
+    @property
+    def is_judged(self) -> bool:
+        return any(trend.judged for trend in self.trends.values())
+
+    @property
+    def worse_without_incident(self) -> list[SeriesKey]:
+        """Series with a point tonight that is worse than its baseline, though no regression holds them."""
+        held = {
+            (incident.machine, each.bench_case, each.metric)
+            for incident in self.incidents
+            if incident.is_active and incident.kind == "regression"
+            for each in incident.live
+        }
+        return [key for key, trend in self.trends.items() if trend.verdict == "worse" and key not in held]

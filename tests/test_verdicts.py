@@ -1,0 +1,298 @@
+"""What a reader is told of histories that are not tidy. Values are in ms, with 0.3% of noise."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from helpers import Repo, exported, store_night, tracker, write
+from histories import (
+    dashboard_index,
+    import_rows,
+    imported,
+    incidents,
+    mark,
+    measured,
+    night,
+    noisy,
+    percent,
+    regressions,
+    report,
+    sha,
+)
+from tracker.domain.results import Case, Testbed
+
+both_kinds = pytest.mark.parametrize("add", [imported, measured])
+
+
+@pytest.mark.parametrize("slow", [3, 4, 7, 14])
+@pytest.mark.parametrize("reverted", [1, 2])
+def test_a_regression_that_is_reverted_and_lands_again_is_open_again(slow, reverted):
+    imported(noisy((100, 12), (130, slow), (100, reverted), (130, 20), seed=slow))
+    again = 12 + slow + reverted
+    assert regressions("--date", night(again - 1)) == []
+    for number in (again, again + 1, again + 19):
+        [incident] = regressions("--date", night(number))
+        assert (incident["state"], incident["bad_commit"]) == ("open", sha(again))
+        assert percent(incident) == pytest.approx(30, abs=2)
+
+
+@both_kinds
+def test_a_fix_that_is_undone_is_raised_that_night(add):
+    add(noisy((700, 7), (80, 4), (700, 6)))
+    [incident] = regressions("--date", night(11))
+    assert percent(incident) == pytest.approx(775, rel=0.02) and incident["bad_commit"] == sha(11)
+    assert mark("--date", night(11)) != "🟢"
+    assert [(each["id"], each["state"]) for each in regressions()] == [(incident["id"], "open")]
+
+
+@both_kinds
+def test_a_step_after_an_acceptance_has_its_own_size(add):
+    add(noisy((40, 5), (52, 5)))
+    tracker("accept", regressions()[0]["id"], "--note", "Meant")
+    for number, value in enumerate(noisy((156, 5)), 10):
+        add([value], number)
+        [incident] = regressions()
+        assert percent(incident) == pytest.approx(200, rel=0.02) and incident["bad_commit"] == sha(10)
+
+
+@pytest.mark.parametrize("phase", [0, 1, 4, 8, 9])
+def test_spikes_neither_hide_nor_multiply_steps(phase):
+    values = noisy((100, 20), (106, 10), (159, 60), seed=phase)
+    imported([value * (1.25 if n % 10 == phase else 1) for n, value in enumerate(values)])
+    small, large = regressions(states=["open", "recovered"])
+    assert (small["state"], large["state"]) == ("open", "open")
+    assert (percent(small), percent(large)) == (pytest.approx(6, abs=1), pytest.approx(50, abs=2))
+    assert (small["bad_commit"], large["bad_commit"]) == (sha(20), sha(30))
+
+
+def fifty_a_night(values, with_times=True):
+    def when(number):
+        day, commit = divmod(number, 50)
+        return f"{night(day)}T{commit // 6:02}:{commit % 6}5:00Z" if with_times else night(day)
+
+    import_rows(f"{when(n)},{sha(n)},net,{value}" for n, value in enumerate(values))
+
+
+def test_two_steps_in_one_night_are_both_told_at_their_commits():
+    fifty_a_night(noisy((100, 160), (140, 25), (133, 15)))
+    assert [(each["kind"], each["state"], each["bad_commit"]) for each in incidents()] == [
+        ("regression", "open", sha(160)),
+        ("improvement", "open", sha(185)),
+    ]
+    assert mark() == "🔴"
+
+
+@pytest.mark.parametrize("with_times", [False, True])
+def test_fifty_commits_a_night_of_noise_open_nothing(with_times):
+    fifty_a_night(noisy((100, 700), noise=0.01), with_times)
+    assert regressions(states=["open", "recovered"]) == []
+
+
+def test_commits_that_nothing_orders_show_a_step_from_other_nights_but_none_among_themselves():
+    fifty_a_night(noisy((140, 25), (100, 25)), with_times=False)
+    assert incidents() == []
+    fifty_a_night(noisy((140, 25), (100, 25), (100, 300), (150, 100)), with_times=False)
+    assert [round(percent(each), -1) for each in regressions()] == [50]
+
+
+def test_the_times_in_a_file_order_the_commits_of_one_day():
+    fifty_a_night(noisy((70, 10), (50, 10)))
+    assert [each["kind"] for each in incidents()] == ["improvement"]
+    tracker("check", "--fail-on", "regression", "--fail-on", "suspected")
+
+
+def test_a_slowdown_that_is_undone_on_the_same_day_is_not_open():
+    fifty_a_night(noisy((50, 68), (70, 3), (50, 3)))
+    assert [(each["kind"], each["state"]) for each in incidents()] == [("regression", "recovered")]
+    tracker("check")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slower_runner_opens_an_incident_on_its_first_visit_at_most(seed):
+    draw = random.Random(seed)
+    runners = [1.3 if draw.random() < 0.25 else 1 for _ in range(60)]
+    import_rows(
+        f"{night(n)},{sha(n)},m{case},{50 * runner * draw.gauss(1, 0.01)}"
+        for n, runner in enumerate(runners)
+        for case in range(5)
+    )
+    assert len(regressions(states=["open", "recovered"])) <= 1
+
+
+@both_kinds
+@pytest.mark.parametrize("nights", [1, 4])
+def test_accepting_a_partial_fix_makes_it_the_baseline(add, nights):
+    add(noisy((10, 10), (14, 5), (12, nights)))
+    tracker("accept", regressions()[0]["id"], "--note", "Good enough")
+    for number in range(15 + nights, 25):
+        add([12], number)
+        text = report()
+        change = float(text.split("| net |")[1].split("|")[1].strip(" %").replace("−", "-"))
+        assert abs(change) < 1 and "Improved" not in text and text.startswith("### 🟢")
+    assert [each["state"] for each in incidents()] == ["accepted"]
+
+
+@pytest.mark.parametrize(
+    "other", [{"testbed": Testbed("box", "another GPU")}, {"case": Case("net", "version 2")}]
+)
+def test_hardware_or_a_version_that_comes_back_has_kept_its_own(other):
+    own = {"case": Case("net", "version 1")}
+    measured(noisy((100, 10), (130, 4)), **own)
+    [incident] = regressions()
+    measured(noisy((300, 6)), 14, **own | other)
+    assert mark() == "🟢" and "🔴" not in report()
+    measured(noisy((130, 2)), 20, **own)
+    assert [(each["id"], each["state"]) for each in incidents()] == [(incident["id"], "open")]
+    assert "🔴 +30%" in report()
+    assert dashboard_index()["cases"][0]["metrics"][0]["marks"] == "n" + "=" * 9 + "3333n=====33"
+
+
+@pytest.mark.parametrize("successor", [{}, {Case("net", "version 2"): 500}], ids=["removed", "a new version"])
+def test_an_incident_whose_case_is_gone_is_closed_and_said_once(successor):
+    for number, value in enumerate(noisy((100, 10), (130, 4))):
+        store_night(night(number), sha(number), {Case("net", "version 1"): value, "other": 5})
+    for number in range(14, 28):
+        store_night(night(number), sha(number), {"other": 5} | successor)
+    assert [(each["state"], each["closed_because"]) for each in incidents()] == [("dismissed", "unmeasured")]
+    assert sum("No longer measured: net" in report("--date", night(n)) for n in range(14, 28)) == 1
+    assert mark() == "🟢"
+
+
+def test_a_weekly_case_is_not_gone_between_its_runs():
+    weekly = (f"{night(7 * n)},{sha(7 * n)},net,{v}" for n, v in enumerate(noisy((100, 9), (130, 3))))
+    import_rows([*weekly, *(f"{night(n)},{sha(n)},daily,5" for n in range(90))])
+    assert [each["state"] for each in incidents()] == ["open"]
+
+
+def test_an_accepted_failure_stays_accepted():
+    imported([5, 5, "None", "None"])
+    tracker("accept", "1", "--note", "Known")
+    imported(["None"] * 100, 4)
+    incidents()
+    imported(["None"] * 60, 104)
+    [incident] = incidents()
+    assert incident["state"] == "accepted" and "for 162 nights" in incident["summary"]
+    assert "newly failing" not in report() and mark() == "🟡"
+    tracker("check", "--fail-on", "new_failure", "--fail-on", "failure")
+
+
+@pytest.mark.parametrize("ahead", [date.today() + timedelta(365), night(10 + 365)])
+def test_a_night_dated_a_year_ahead_is_set_aside(ahead, caplog):
+    measured(noisy((100, 10)))
+    store_night(ahead, sha("ahead"), {"net": 100})
+    incidents()
+    measured(noisy((150, 3)), 10)
+    assert report().startswith(f"### 🔴 {night(12)}") and str(ahead) in caplog.text
+    assert "incident 1 is open" in tracker("check", code=1).out
+    tracker("accept", "1", "--note", "Meant")
+    assert incidents()[0]["closed_on"] == str(night(12))
+    assert "dated far ahead" in report("--date", ahead)
+
+
+def test_the_gate_can_trip_when_nothing_was_compared():
+    imported([90])
+    assert "Nothing was compared" in tracker("check").err
+    assert "net has too few nights" in tracker("check", "--fail-on", "no_baseline", code=1).out
+    imported([90, 90], 1)
+    assert "Nothing was compared" not in tracker("check", "--fail-on", "no_baseline").err
+
+
+def test_a_measured_step_of_three_percent_is_suspected_on_its_first_night():
+    for seed in range(5):
+        measured(noisy((100, 8), (103, 1), seed=seed), case=f"net{seed}", testbed=Testbed(f"box{seed}"))
+    assert [each["state"] for each in regressions()] == ["suspected"] * 5
+
+
+def test_compare_and_history_give_the_comments_verdict():
+    jumpy, calm = noisy((100, 31), noise=0.05), noisy((100, 30), (104, 1))
+    imported([*jumpy[:29], 97, 104], case="jumpy")
+    imported(calm, case="calm")
+    assert [
+        line.split()[0] for line in tracker("compare", sha(29), sha(30)).out.splitlines() if "worse" in line
+    ] == ["calm"]
+    assert "(worse)" in tracker("history", "calm").out and "(same)" in tracker("history", "jumpy").out
+    assert [change["case"] for each in regressions() for change in each["changes"]] == ["calm"]
+
+
+class Project(Repo):
+    """Its one case reports the number in the file `level`."""
+
+    def __init__(self):
+        super().__init__("project")
+        write(
+            "project/suite.yaml",
+            """
+            name: net
+            command: [cat, level]
+            metrics: {latency: {unit: ms, better: lower, pattern: "([0-9.]+)"}}
+            """,
+        )
+        write("tracker.yaml", "{repo: project, suites: project/suite.yaml, search_budget_s: 0}")
+        self.nights = 0
+
+    def measure(self, *flags):
+        self.nights += 1
+        return tracker("nightly", "--date", night(self.nights), *flags).out
+
+    def grow(self, *levels):
+        shas = []
+        for level in levels:
+            shas.append(self.commit(f"Night {self.nights}", {"level": str(level)}))
+            self.measure()
+        return shas
+
+
+@pytest.mark.parametrize("how", ["force-push", "fast-forward"])
+def test_a_shorter_history_hides_no_regression(how):
+    project = Project()
+    shas = project.grow(*[100] * 8)
+    if how == "force-push":
+        project.git("reset", "-q", "--hard", shas[2])
+    else:
+        project.git("checkout", "-q", "-b", "old", shas[1])
+        project.commit("Old work")
+        project.git("merge", "-q", "--no-ff", "-m", "Merge main", "main")
+        project.git("checkout", "-q", "main")
+        project.git("merge", "-q", "--ff-only", "old")
+    [first] = project.grow(150)
+    assert mark() == "🟡"
+    project.grow(150)
+    [incident] = incidents()
+    assert (incident["state"], incident["good_commit"], incident["bad_commit"]) == ("open", shas[-1], first)
+    # A commit that was once on the branch still is, and stands where it stood.
+    project.measure("--ref", shas[5])
+    assert exported()[-1]["tracked"] and [each["state"] for each in incidents()] == ["open"]
+
+
+def test_a_reset_to_the_good_commit_is_a_recovery():
+    project = Project()
+    shas = project.grow(*[100] * 8, 150, 150)
+    project.git("reset", "-q", "--hard", shas[7])
+    project.measure()
+    assert [each["state"] for each in incidents()] == ["recovered"]
+
+
+def test_an_older_commit_that_is_measured_late_takes_its_place_in_history():
+    project = Project()
+    project.grow(*[100] * 8)
+    skipped = project.commit("Not measured that night", {"level": "150"})
+    project.grow(150, 150)
+    project.measure("--ref", skipped)
+    assert [(each["id"], each["bad_commit"]) for each in incidents()] == [(1, skipped)]
+    assert "Commit [" in report() or "Commit `" in report()
+
+
+def test_an_unfinished_commit_of_a_merged_branch_is_not_tracked():
+    project = Project()
+    project.grow(*[100] * 4)
+    project.git("checkout", "-q", "-b", "work")
+    slow = project.commit("Unfinished", {"level": "300"})
+    project.commit("Finished", {"level": "100"})
+    project.git("checkout", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "-m", "Merge work", "work")
+    project.git("branch", "-q", "-d", "work")
+    project.measure()
+    assert "is not the tracked one" in project.measure("--ref", slow)
+    project.grow(100)
+    assert incidents() == [] and mark() == "🟢"

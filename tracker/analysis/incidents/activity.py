@@ -1,0 +1,156 @@
+"""What each night measured, and which of its series are worth a closer look."""
+
+from collections import defaultdict
+from functools import lru_cache
+from statistics import median_low
+
+import numpy as np
+
+from tracker.analysis import floors, judge
+from tracker.analysis.detect import habits, screen
+from tracker.analysis.detect.partition import Ints
+from tracker.analysis.incidents.view import PRESENT, RESIZED
+from tracker.analysis.series import WINDOW_NIGHTS, Rows, SeriesTable
+from tracker.domain.incidents import AffectedSeries
+from tracker.domain.results import Testbed
+from tracker.domain.series import CaseKey, Place, SeriesKey
+
+DRIFT_EVERY = 8  # nights; a drift that needs this look is too slow for the wait to matter
+SILENT = 7  # nights without a result after which a case that ran every night is no longer measured
+
+
+class Activity:
+    """Nights are given by their numbers in the table."""
+
+    def __init__(self, table: SeriesTable) -> None:
+        self.table = table
+        self._points = _by_night(table.points, np.flatnonzero(table.is_watched[table.points.owners]), table)
+        self._results = _by_night(
+            table.results, np.flatnonzero(table.has_ended[table.results.outcomes]), table
+        )
+        self._forms: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for number, (testbed, case) in enumerate(table.cases):
+            self._forms[testbed.name, case.name].append(number)
+        self._families: defaultdict[tuple[Testbed, str | None], list[int]] = defaultdict(list)
+        for number, key in enumerate(table.keys):
+            self._families[key.testbed, floors.family(key.metric)].append(number)
+        for number, (testbed, _) in enumerate(table.cases):
+            self._families[testbed, None].append(number)
+        self.measured, self.ran = lru_cache(maxsize=1)(self._measured), lru_cache(maxsize=1)(self._ran)
+        self._furthest = lru_cache(maxsize=2)(self._furthest_ranks)
+        self._present = lru_cache(maxsize=1)(self._present_levels)
+
+    def case_of(self, testbed: Testbed, change: AffectedSeries) -> int | None:
+        return self.table.case_numbers.get(CaseKey(testbed, change.bench_case))
+
+    def series_of(self, testbed: Testbed, change: AffectedSeries) -> int | None:
+        if change.metric is None:
+            return None
+        return self.table.series_numbers.get(SeriesKey(testbed, change.bench_case, change.metric))
+
+    def _measured(self, night: int) -> set[int]:
+        return set(self.table.points.owners[self._points[night]].tolist())
+
+    def _ran(self, night: int) -> set[int]:
+        return set(self.table.results.owners[self._results[night]].tolist())
+
+    def failed(self, night: int) -> set[int]:
+        rows, results = self._results[night], self.table.results
+        return set(results.owners[rows[self.table.is_failure[results.outcomes[rows]]]].tolist())
+
+    def series_in_window(self, night: int) -> set[int]:
+        points = np.concatenate(self._points[max(0, night - WINDOW_NIGHTS + 1) : night + 1])
+        return set(np.unique(self.table.points.owners[points]).tolist())
+
+    def restless(self, night: int) -> set[int]:
+        points, found = self._points[night], set()
+        for part in judge.in_parts(len(points)):
+            past = judge.past_of(self.table, points[part])
+            chosen = points[part][
+                screen.is_restless(past.earlier, past.newest, past.least, night % DRIFT_EVERY == 0)
+            ]
+            found.update(self.table.points.owners[chosen].tolist())
+        return found
+
+    def may_have_moved(self, series: int, change: AffectedSeries, night: int) -> bool:
+        """Whether the series may no longer be where the record has it."""
+        before, after = change.levels
+        level, newest, usual = self._present(night)[series]
+        is_young = self.table.order.nights[max(0, night - PRESENT)] <= change.bad.night
+        has_moved = abs(level - after) > min(usual, RESIZED * abs(after - before))
+        return (
+            not change.confirmed
+            or is_young
+            or has_moved
+            or abs(newest - before) < abs(newest - after) - 2 * usual
+        )
+
+    def is_gone(self, testbed: Testbed, change: AffectedSeries, night: int) -> bool:
+        """Whether the case has been silent for longer than it ever is, or has come back in another form."""
+        table, case, series = self.table, self.case_of(testbed, change), self.series_of(testbed, change)
+        if series in self.measured(night) or (change.metric is None and case in self.ran(night)):
+            return False
+        if change.metric is None:
+            nights = self._nights_of_case(case, night)
+        else:
+            nights = (
+                []
+                if series is None
+                else np.unique(table.points.nights[table.points.of(series, night)]).tolist()
+            )
+        if not nights:
+            return True
+        gaps, silent = np.diff(nights[-SILENT - 1 :]).tolist() or [1], night - nights[-1]
+        others = (
+            self._nights_of_case(each, night)
+            for each in self._forms[testbed.name, change.case]
+            if each != case
+        )
+        is_replaced = any(each and each[-1] > nights[-1] for each in others)
+        return silent >= max(SILENT, 2 * median_low(gaps)) or (is_replaced and silent >= max(gaps))
+
+    def cases_since(self, testbed: Testbed, family: str | None, place: Place, night: int) -> set[str]:
+        """The cases measured at this place or after it; in one family of metrics, or at all."""
+        owners = np.array(self._families[testbed, family], np.int64)
+        keys = self.table.cases if family is None else self.table.keys
+        furthest = self._furthest(family is None, night)[owners]
+        return {keys[owner].case.name for owner in owners[furthest >= self.table.order.rank(place)].tolist()}
+
+    def _furthest_ranks(self, of_cases: bool, night: int) -> Ints:
+        """How far along the branch each case or series has been measured lately."""
+        rows, by_night = (
+            (self.table.results, self._results) if of_cases else (self.table.points, self._points)
+        )
+        recent = np.concatenate(by_night[max(0, night - 2 * SILENT) : night + 1])
+        furthest = np.full(len(rows.starts) - 1, -1)
+        np.maximum.at(furthest, rows.owners[recent], rows.ranks[recent])
+        return furthest
+
+    def _present_levels(self, night: int) -> dict[int, tuple[float, float, float]]:
+        """For each of the night's series: its level, its newest value, and how far a level wobbles."""
+        table, points = self.table, self._points[night]
+        owners = table.points.owners[points]
+        levels = habits.medians(
+            habits.before_each(table.values, points + 1, table.points.starts[owners], PRESENT)
+        )
+        noise = habits.noise_of(
+            habits.before_each(table.values, points, table.points.starts[owners], habits.NEARBY)
+        )
+        usual = np.maximum(table.least_changes(points, levels) / 2, 2 * noise)
+        columns = (each.tolist() for each in (levels, table.values[points], usual))
+        return dict(zip(owners.tolist(), zip(*columns, strict=True), strict=True))
+
+    def _nights_of_case(self, case: int | None, night: int) -> list[int]:
+        if case is None:
+            return []
+        results = self.table.results
+        rows = results.of(case, night)
+        nights: list[int] = np.unique(
+            results.nights[rows[self.table.has_ended[results.outcomes[rows]]]]
+        ).tolist()
+        return nights
+
+
+def _by_night(rows: Rows, chosen: Ints, table: SeriesTable) -> list[Ints]:
+    ordered = chosen[np.argsort(rows.nights[chosen], kind="stable")]
+    return np.split(ordered, np.searchsorted(rows.nights[ordered], np.arange(1, len(table.order.nights))))

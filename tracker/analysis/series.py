@@ -1,0 +1,232 @@
+"""The series table: a branch's results as arrays, in order, with aliases, attempts and exclusions applied.
+
+Everything that judges a history reads it from here.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tracker.analysis import attempts, floors
+from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis.floors import Threshold
+from tracker.analysis.order import Order
+from tracker.domain.incidents import Differences
+from tracker.domain.metrics import COMPUTED
+from tracker.domain.results import Result, Run, Status
+from tracker.domain.rules import Floor, Rules
+from tracker.domain.series import CaseKey, Place, SeriesKey, StoredResults
+
+WINDOW_NIGHTS = 120  # a night is judged by so many nights with results, which is enough for a weekly case
+
+
+class Excluded(NamedTuple):
+    """A point that is left out of its series."""
+
+    key: SeriesKey
+    place: Place
+    value: float
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The columns that results and points both have. They are sorted by case or series, and then by stop."""
+
+    owners: Ints  # the number of each row's case or series
+    starts: Ints  # the first row of each owner, and then the number of rows
+    stops: Ints
+    nights: Ints  # as indices of the order's nights
+    ranks: Ints
+    runs: Ints  # their ids
+    outcomes: Ints
+
+    def of(self, owner: int, night: int | None = None) -> Ints:
+        """All of one owner's rows, or those that a night is judged by."""
+        start, end = self.starts[owner], self.starts[owner + 1]
+        if night is None:
+            return np.arange(start, end)
+        nights = self.nights[start:end]
+        rows: Ints = start + np.flatnonzero((nights <= night) & (nights > night - WINDOW_NIGHTS))
+        return rows
+
+
+class SeriesTable:
+    def __init__(
+        self,
+        stored: StoredResults,
+        order: Order,
+        settings: Mapping[str, Floor],
+        excluded: Iterable[Excluded] = (),
+    ) -> None:
+        self.order, self.runs, self.outcomes = order, stored.runs, stored.outcomes
+        self.night_numbers = {night: number for number, night in enumerate(order.nights)}
+        self.case_numbers: dict[CaseKey, int] = {}
+        self.series_numbers: dict[SeriesKey, int] = {}
+        self._stops = _by_id({n: order.stop(Place(r.night, r.revision.sha)) for n, r in stored.runs.items()})
+        self._nights = np.array([self.night_numbers[place.night] for place in order.places], np.int64)
+        self._testbeds = list(dict.fromkeys(run.testbed for run in stored.runs.values()))
+        self._testbed_numbers = _by_id({n: self._testbeds.index(r.testbed) for n, r in stored.runs.items()})
+
+        # Whether each outcome, or each run, is of a kind. Index these with a column of rows.
+        self.is_failure = np.array([each.status.is_failure for each in self.outcomes], bool)
+        self.is_ok = np.array([each.status is Status.OK for each in self.outcomes], bool)
+        self.is_disturbed = np.array([each.is_disturbed for each in self.outcomes], bool)
+        self.has_ended = self.is_ok | (self.is_failure & ~self.is_disturbed)  # it passed, or failed by itself
+        self.is_our_own = _by_id({n: bool(run.tracker_version) for n, run in stored.runs.items()}) > 0
+
+        results = _counted_results(stored)
+        self.results = self._result_rows(stored, results)
+        self.cases = list(self.case_numbers)
+        self.points, self.values = self._point_rows(stored, results, excluded)
+        self.keys = list(self.series_numbers)
+        self.signs = np.array([key.metric.sign for key in self.keys], np.int64)
+        self.is_watched = np.array([key.metric.name not in floors.UNWATCHED for key in self.keys], bool)
+        self.thresholds, self.threshold_numbers = self._thresholds(settings)
+
+    def threshold(self, point: int) -> Threshold:
+        return self.thresholds[int(self.threshold_numbers[point])]
+
+    def least_changes(self, points: Ints, levels: Floats) -> Floats:
+        """As `Threshold.at`, for many points at once."""
+        relative, absolute, cap = np.array(self.thresholds).reshape(-1, 3)[self.threshold_numbers[points]].T
+        capped = np.minimum(absolute, cap * np.where(levels == 0, np.inf, np.abs(levels)))
+        least: Floats = np.maximum(relative * np.abs(levels), capped)
+        return least
+
+    def place(self, rows: Rows, row: int) -> Place:
+        return self.order.places[int(rows.stops[row])]
+
+    def outcome(self, rows: Rows, row: int) -> Result:
+        """Its status, reason and details."""
+        return self.outcomes[int(rows.outcomes[row])]
+
+    def differences(self, rows: Rows, good: int, bad: int) -> Differences:
+        """What else changed between two measurements, besides the commit."""
+        old, new = (conditions(self.runs[rows.runs[row]], self.outcome(rows, row)) for row in (good, bad))
+        return differing(old, new)
+
+    def find(self, wanted: Iterable[Excluded]) -> list[int]:
+        """The rows of these points. A later attempt with another value is another point."""
+        found = []
+        for key, place, value in wanted:
+            if key in self.series_numbers:
+                own = self.points.of(self.series_numbers[key])
+                alike = own[np.isclose(self.values[own], value, atol=0)].tolist()
+                found += [row for row in alike if self.place(self.points, row) == place]
+        return found
+
+    def _result_rows(self, stored: StoredResults, results: Ints) -> Rows:
+        runs, cases, outcomes = results.T
+        pairs, pair_of_row = np.unique(
+            cases * len(self._testbeds) + self._testbed_numbers[runs], return_inverse=True
+        )
+        numbers = []
+        for pair in pairs.tolist():
+            case, testbed = divmod(pair, len(self._testbeds))
+            key = CaseKey(self._testbeds[testbed], stored.cases[case])
+            numbers.append(self.case_numbers.setdefault(key, len(self.case_numbers)))
+        owners = np.array(numbers, np.int64)[pair_of_row]
+        return self._sorted(owners, len(self.case_numbers), runs, outcomes)[0]
+
+    def _point_rows(
+        self, stored: StoredResults, results: Ints, excluded: Iterable[Excluded]
+    ) -> tuple[Rows, Floats]:
+        runs, series = stored.points.T
+        case_ids = _by_id({n: case for n, (case, _) in stored.series.items()})
+        outcomes = _outcomes_of(results, runs, case_ids[series])
+        # A busy GPU does not change what a model computes.
+        is_computed = _by_id({n: metric.name in COMPUTED for n, (_, metric) in stored.series.items()}) > 0
+        is_kept = (
+            (outcomes >= 0) & self.is_ok[outcomes] & (~self.is_disturbed[outcomes] | is_computed[series])
+        )
+        runs, series, outcomes, values = (each[is_kept] for each in (runs, series, outcomes, stored.values))
+        numbers = {}
+        for series_id, row in zip(
+            *(each.tolist() for each in np.unique(series, return_index=True)), strict=True
+        ):
+            case, metric = stored.series[series_id]
+            key = SeriesKey(stored.runs[runs[row]].testbed, stored.cases[case], metric)
+            numbers[series_id] = self.series_numbers.setdefault(key, len(self.series_numbers))
+        owners = _by_id(numbers)[series]
+        rows, order = self._sorted(owners, len(self.series_numbers), runs, outcomes)
+        self.points, self.values = rows, values[order]
+        if left_out := self.find(excluded):
+            order = np.delete(order, left_out)
+            rows, _ = self._sorted(owners[order], len(self.series_numbers), runs[order], outcomes[order])
+        return rows, values[order]
+
+    def _sorted(self, owners: Ints, count: int, runs: Ints, outcomes: Ints) -> tuple[Rows, Ints]:
+        order = np.argsort(owners * len(self.order.places) + self._stops[runs], kind="stable")
+        owners, runs = owners[order], runs[order]
+        stops = self._stops[runs]
+        starts = np.searchsorted(owners, np.arange(count + 1))
+        return Rows(
+            owners, starts, stops, self._nights[stops], self.order.ranks[stops], runs, outcomes[order]
+        ), order
+
+    def _thresholds(self, settings: Mapping[str, Floor]) -> tuple[list[Threshold], Ints]:
+        """Each point is judged by its suite's floors as they stood when it was measured."""
+        rules = [Rules.of(each) for each in self.outcomes]
+        distinct = {repr(each.floors): each for each in rules}
+        numbers = {text: number for number, text in enumerate(distinct)}
+        of_outcome = np.array([numbers[repr(each.floors)] for each in rules], np.int64)
+        metrics = {metric: n for n, metric in enumerate(dict.fromkeys(key.metric for key in self.keys))}
+        of_series = np.array([metrics[key.metric] for key in self.keys], np.int64)
+        thresholds = [
+            floors.threshold_of(metric, each, settings) for metric in metrics for each in distinct.values()
+        ]
+        return thresholds, of_series[self.points.owners] * len(distinct) + of_outcome[self.points.outcomes]
+
+
+def _by_id(values: Mapping[int, int]) -> Ints:
+    """The mapping as an array, so that a whole column can be looked up at once."""
+    array = np.zeros(max(values, default=0) + 1, np.int64)
+    array[list(values)] = list(values.values())
+    return array
+
+
+def _counted_results(stored: StoredResults) -> Ints:
+    """Without those that a later attempt has replaced."""
+    groups: defaultdict[object, list[int]] = defaultdict(list)
+    for run_id, run in sorted(stored.runs.items(), key=lambda item: item[1].attempt):
+        groups[run.night, run.revision.sha, run.testbed, run.line].append(run_id)
+    run_ids = stored.results[:, 0]
+    is_kept = np.ones(len(run_ids), bool)
+    for group in (each for each in groups.values() if len(each) > 1):
+        spans = [range(*np.searchsorted(run_ids, [run_id, run_id + 1])) for run_id in group]
+        for span in spans:
+            is_kept[span] = False
+        is_kept[attempts.counted(_described(stored, span) for span in spans)] = True
+    return stored.results[is_kept]
+
+
+def _described(stored: StoredResults, rows: Sequence[int]) -> list[tuple[str, Status, int]]:
+    return [
+        (stored.cases[case].name, stored.outcomes[outcome].status, row)
+        for row, (_, case, outcome) in zip(rows, stored.results[rows].tolist(), strict=True)
+    ]
+
+
+def _outcomes_of(results: Ints, runs: Ints, cases: Ints) -> Ints:
+    """The outcome of each point's result, or -1 where that does not count. `results` are by run and case."""
+    if not len(runs):
+        return np.zeros(0, np.int64)
+    width = max(results[:, 1].max(), cases.max()) + 1
+    known, wanted = results[:, 0] * width + results[:, 1], runs * width + cases
+    found = np.minimum(np.searchsorted(known, wanted), len(known) - 1)
+    return np.where(known[found] == wanted, results[found, 2], -1)
+
+
+def conditions(run: Run, outcome: Result) -> dict[str, str]:
+    return {**run.environment, **{k: v for k, v in outcome.details.items() if k in ("decoder", "workload")}}
+
+
+def differing(old: Mapping[str, str], new: Mapping[str, str]) -> Differences:
+    if not old or not new:  # imported
+        return ()
+    return tuple(
+        (key, old.get(key, "–"), new.get(key, "–")) for key in {**old, **new} if old.get(key) != new.get(key)
+    )

@@ -1,0 +1,118 @@
+"""Find the stored results of a case, or of two commits, with the judge's word on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from tracker.analysis import judge
+from tracker.analysis.attempts import latest_attempts
+from tracker.analysis.detect.sensitivity import smallest_change
+from tracker.analysis.incidents import findings
+from tracker.analysis.incidents.view import SeriesView
+from tracker.analysis.order import Order
+from tracker.domain.globs import name_matches, no_such_case
+from tracker.domain.night import Trend, Word
+from tracker.domain.results import Result, Run
+from tracker.domain.series import SeriesKey
+from tracker.errors import TrackerError, suggest
+from tracker.history import History, tables
+from tracker.measure.git import Repository
+from tracker.store import reading
+
+
+@dataclass(frozen=True)
+class CaseHistory:
+    runs: list[Run]  # in order, with only the cases and metrics that were asked for
+    smallest: dict[SeriesKey, float]  # the least change that the next night can show, as a share of the level
+    baselines: dict[SeriesKey, Trend]  # at each series' newest point
+
+
+@dataclass(frozen=True)
+class TwoCommits:
+    base: list[Run]
+    head: list[Run]
+    verdicts: dict[SeriesKey, Word]
+
+
+def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseHistory:
+    line, rules = history.choose(None, branch)[1] if branch else None, history.rules
+    names: set[str] = set()
+
+    def wanted(name: str) -> bool:
+        names.add(name)
+        return name_matches(name, [pattern, rules.aliases.get(pattern, pattern)])
+
+    with history.database.read() as connection:
+        line = next(iter(reading.lines(connection)), "") if line is None else line
+        every = list(latest_attempts(reading.runs(connection, line=line, only=wanted, aliases=rules.aliases)))
+    runs = Order(every).of_runs(run for run in every if run.results)
+    if not runs:
+        hint = "Try --branch." if any(map(wanted, list(names))) else no_such_case(pattern, names)
+        raise TrackerError(f"{history.database.path} has no results for '{pattern}'. {hint}")
+    known = {point.metric.name for run in runs for result in run.results for point in result.points}
+    for name in set(metrics) - known:
+        raise TrackerError(f"'{pattern}' has no metric '{name}'. {suggest(name, known)}")
+
+    def narrowed(result: Result) -> Result:
+        return replace(
+            result, points=tuple(p for p in result.points if not metrics or p.metric.name in metrics)
+        )
+
+    runs = [replace(run, results=tuple(map(narrowed, run.results))) for run in runs]
+    return CaseHistory(runs, {}, {}) if line else _judged(history, runs, wanted)
+
+
+def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) -> CaseHistory:
+    incidents, rules, misdated = history.incidents(), history.rules, history.misdated
+    with history.database.read() as connection:
+        headers = {
+            key: run for key, run in reading.run_headers(connection).items() if run.night not in misdated
+        }
+        table = tables.load(connection, headers, date.min, rules, findings.refuted_points(incidents), wanted)
+    series = [n for n in range(len(table.keys)) if table.is_watched[n] and len(table.points.of(n))]
+    found = judge.judge(table, incidents, table.points.starts[1:][series] - 1)
+    smallest, baselines = {}, {}
+    for row, number in enumerate(series):
+        key, own = table.keys[number], table.points.of(number)
+        view = SeriesView(table, number, int(table.points.nights[own].max()))
+        if share := smallest_change(view.values, view.floor, key.metric.sign, view.is_our_own):
+            smallest[key] = share
+        baselines[key] = found.trend(row, float(table.values[own[-1]]))
+    return CaseHistory(runs, smallest, baselines)
+
+
+def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> TwoCommits:
+    """Each is a stored commit, or else any name that the repository knows."""
+    shas, rules = [_stored_sha(history, ref) for ref in (base, head)], history.rules
+    incidents = history.incidents()
+
+    def wanted(name: str) -> bool:
+        return not only or name_matches(name, only)
+
+    with history.database.read() as connection:
+        sides = [
+            list(
+                latest_attempts(
+                    reading.runs(connection, line=None, sha=sha, only=wanted, aliases=rules.aliases)
+                )
+            )
+            for sha in shas
+        ]
+        last = max((run.night for side in sides for run in side), default=date.min)
+        every = reading.run_headers(connection, last=last, line=None)
+        own = [key for key, run in every.items() if run.revision.sha in shas]
+        runs = {key: run for key, run in every.items() if run.tracked or key in own}
+        table = tables.load(connection, runs, last, rules, only=wanted, also=own)
+    return TwoCommits(sides[0], sides[1], judge.between(table, incidents, shas[0], shas[1]))
+
+
+def _stored_sha(history: History, ref: str) -> str:
+    repo = history.settings.repo
+    with history.database.read() as connection:
+        sha = reading.stored_sha(connection, ref) or reading.stored_sha(connection, ref.lower())
+        if not sha and repo and (full := Repository.open(repo).find(ref)):
+            sha = reading.stored_sha(connection, full)
+    if not sha:
+        fix = "Give at least 7 digits of a measured commit, or --repo to use a branch or tag."
+        raise TrackerError(f"{history.database.path} has no results for '{ref}'. {fix}")
+    return sha

@@ -1,0 +1,146 @@
+"""Incidents as comments and exports carry them, and their way back into a database.
+
+An incident travels as small pieces, so that a large one can be spread over lines or rows. Each piece has
+`night` and `id`, and one of `incident`, `series`, `finding` and `trial`.
+One with only those two reserves the number.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from tracker import codec
+from tracker.analysis.incidents import events
+from tracker.domain.findings import Finding, Retrial
+from tracker.domain.incidents import AffectedSeries, Incident
+from tracker.domain.results import same_commit
+from tracker.domain.rules import AnalysisSettings
+from tracker.store import incidents
+from tracker.store.database import Connection
+
+MOST_INCIDENTS = 10**9
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Piece:
+    night: date
+    id: int
+    incident: Incident | None = None  # without its series and its finding
+    series: AffectedSeries | None = None
+    finding: Finding | None = None  # without its trials
+    trial: tuple[int, Retrial] | None = None  # with its place among them
+
+
+def pieces(night: date, incident: Incident, old: Incident | None = None) -> Iterator[Json]:
+    """Without what is as it was in `old`."""
+
+    def piece(**content: Any) -> Json:
+        return dict(codec.encode(Piece(night, incident.id, **content)))
+
+    if old is None or _header(old) != _header(incident):
+        yield piece(incident=_header(incident))
+    known = set(old.affected if old else ())
+    yield from (piece(series=each) for each in incident.affected if each not in known)
+    if incident.finding and (old is None or old.finding != incident.finding):
+        yield piece(finding=replace(incident.finding, trials=()))
+        yield from (piece(trial=each) for each in enumerate(incident.finding.trials))
+
+
+def reservation(night: date, number: int) -> Json:
+    return dict(codec.encode(Piece(night, number)))
+
+
+def every_piece(connection: Connection) -> Iterator[Json]:
+    last: dict[int, Incident] = {}
+    for night, incident in incidents.timeline(connection):
+        yield from pieces(night, incident, last.get(incident.id))
+        last[incident.id] = incident
+
+
+def parse(raw: Iterable[object]) -> list[Piece]:
+    """Raises ValueError with what is wrong."""
+    found = [codec.decode(Piece, each) for each in raw]
+    if any(not 0 <= piece.id < MOST_INCIDENTS for piece in found):
+        raise ValueError("id: is no incident's number")
+    return found
+
+
+def restore(connection: Connection, carried: Sequence[Piece], settings: AnalysisSettings) -> dict[int, int]:
+    """Add what the database lacks. Returns the new numbers of those that could not keep theirs."""
+    known = {each.id: each for each in incidents.as_of(connection, date.max, settings.aliases)}
+    last_events, renumbered = incidents.last_events(connection), {}
+    incidents.reserve(connection, max(piece.id for piece in carried))
+    for number, timeline in _timelines(carried, settings).items():
+        old = next(
+            (
+                each
+                for each in sorted(known.values(), key=lambda i: i.id != number)
+                if _is_same(each, timeline[-1][1])
+            ),
+            None,
+        )
+        own = old.id if old else max(incidents.numbers(connection)) + 1 if number in known else number
+        if own != number:
+            renumbered[number] = own
+        for night, incident in timeline:
+            new = replace(incident, id=own)
+            if old and night <= last_events.get(own, date.min):
+                new, night = _with_additions(old, timeline[-1][1]), last_events[own]
+            incidents.append(connection, events.between(old, new, night), settings.aliases)
+            if new.finding and new.finding != (old and old.finding):
+                incidents.put_finding(connection, own, night, new.finding)
+            old = new
+    return renumbered
+
+
+def _header(incident: Incident) -> Incident:
+    return replace(incident, affected=(), finding=None)
+
+
+def _timelines(
+    carried: Sequence[Piece], settings: AnalysisSettings
+) -> dict[int, list[tuple[date, Incident]]]:
+    """Each incident as it stood on each night that has pieces of it."""
+    found: dict[int, list[tuple[date, Incident]]] = {}
+    ordered = sorted(carried, key=lambda piece: (piece.id, piece.night))
+    for (number, night), group in groupby(ordered, lambda piece: (piece.id, piece.night)):
+        parts, old = list(group), found[number][-1][1] if number in found else None
+        header = next((each.incident for each in parts if each.incident), old)
+        affected = {each.key: each for each in old.affected} if old else {}
+        for each in (part.series for part in parts if part.series):
+            renamed = replace(each, case=settings.aliases.get(each.case, each.case))
+            affected[renamed.key] = renamed
+        finding = next((each.finding for each in parts if each.finding), None)
+        if finding:
+            trials = dict(each.trial for each in parts if each.trial)
+            finding = replace(finding, trials=tuple(trials[place] for place in sorted(trials)))
+        if header and affected:
+            whole = replace(
+                header, affected=tuple(affected.values()), finding=finding or (old.finding if old else None)
+            )
+            found.setdefault(number, []).append((night, whole))
+    return found
+
+
+def _is_same(one: Incident, other: Incident) -> bool:
+    """Whether they hold one step, whatever their numbers."""
+    if (one.kind, one.testbed) != (other.kind, other.testbed):
+        return False
+    starts = {(each.case, each.metric_name, each.bad.night): each.bad.sha for each in one.members}
+    return any(
+        same_commit(starts.get((each.case, each.metric_name, each.bad.night), ""), each.bad.sha)
+        for each in other.members
+    )
+
+
+def _with_additions(own: Incident, carried: Incident) -> Incident:
+    """The database's own record stands, and gains only what cannot be worked out again."""
+    if own.finding is None:
+        own = replace(own, finding=carried.finding)
+    if own.is_active and carried.state == "accepted":
+        own = replace(own, state="accepted", closed_on=carried.closed_on, note=carried.note)
+    return own

@@ -1,0 +1,75 @@
+"""How far the analysis has got, and with which settings."""
+
+import json
+import secrets
+from dataclasses import dataclass
+from datetime import date
+
+import sqlalchemy as sa
+
+from tracker import codec
+from tracker.domain.rules import AnalysisSettings
+from tracker.store import memo, schema
+from tracker.store.database import Connection
+
+METHOD = "3"  # raise it when a change to the analysis should have the stored incidents judged anew
+
+_FROM, _METHOD, _SETTINGS, _STAMP = "analyse from", "analysed with", "settings", "results stamp"
+
+
+@dataclass(frozen=True)
+class Cursor:
+    first_left: date | None  # the first night that is not analysed; None if none is
+    is_stale: bool  # something has changed that concerns every series: the method, the settings or the order
+    stamp: str | None  # it changes whenever results do
+
+
+def read(connection: Connection) -> Cursor:
+    first = memo.get(connection, _FROM)
+    return Cursor(
+        date.fromisoformat(first) if first else None,
+        memo.get(connection, _METHOD) != METHOD,
+        memo.get(connection, _STAMP),
+    )
+
+
+def advance(connection: Connection, first_left: date) -> None:
+    memo.put(connection, _FROM, str(first_left))
+    memo.put(connection, _METHOD, METHOD)
+
+
+def has_nights_left(connection: Connection) -> bool:
+    first_left = read(connection).first_left or date.min
+    return bool(
+        connection.scalar(
+            sa.select(sa.exists().where(schema.run.c.night >= first_left, schema.run.c.line == ""))
+        )
+    )
+
+
+def skip_to(connection: Connection, night: date) -> None:
+    """For earlier nights whose incidents have come with their results."""
+    memo.put(connection, _FROM, str(max(night, read(connection).first_left or night)))
+    memo.put(connection, _METHOD, METHOD)
+
+
+def invalidate(connection: Connection, night: date) -> None:
+    """What is known of this night has changed, so it and all later ones must be taken in again."""
+    memo.put(connection, _STAMP, secrets.token_hex(8))
+    if (first := memo.get(connection, _FROM)) and str(night) < first:
+        memo.put(connection, _FROM, str(night))
+
+
+def judge_anew(connection: Connection) -> None:
+    """Every series may now read otherwise, as after a change of order or of direction."""
+    memo.put(connection, _STAMP, secrets.token_hex(8))
+    memo.forget(connection, _METHOD)
+
+
+def settings(connection: Connection) -> AnalysisSettings:
+    return codec.decode(AnalysisSettings, json.loads(memo.get(connection, _SETTINGS) or "{}"))
+
+
+def put_settings(connection: Connection, new: AnalysisSettings) -> None:
+    memo.put(connection, _SETTINGS, json.dumps(codec.encode(new)))
+    judge_anew(connection)
