@@ -211,8 +211,9 @@ class _Fold:
 
     def _full(self, place: Place) -> Place:
         """More of a commit's SHA may have become known since."""
-        same = [sha for sha in self.shas.get(place.sha[:MIN_PREFIX], ()) if same_commit(sha, place.sha)]
-        return replace(place, sha=same[0]) if len(same) == 1 and same[0] != place.sha else place
+        near = self.shas.get(place.sha[:MIN_PREFIX], [])
+        same = [] if place.sha in near else [sha for sha in near if same_commit(sha, place.sha)]
+        return replace(place, sha=same[0]) if len(same) == 1 else place
 
 
 def _in_unit_of(series: AffectedSeries, old: Metric, new: Metric) -> AffectedSeries:

@@ -27,7 +27,7 @@ class Names:
         self.series: dict[int, StoredSeries] = {}
         newest: dict[tuple[int, Case, str], Metric] = {}
         rows = connection.execute(sa.select(schema.series).order_by(schema.series.c.id.desc()))
-        for series_id, testbed_id, case_id, name, unit, better in rows:
+        for series_id, testbed_id, case_id, name, unit, better in rows.all():
             own = Metric(name, unit, better)
             metric = newest.setdefault((testbed_id, self.cases[case_id], name), own)
             self.series[series_id] = StoredSeries(

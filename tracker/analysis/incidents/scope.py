@@ -1,19 +1,21 @@
 """Describe a set of cases by the words of their names, which are the matrix's values."""
 
 import re
-from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from tracker.domain.incidents import Scope
 
 
-def describe(touched: Collection[str], spared: Collection[str]) -> Scope:
+@lru_cache(maxsize=256)  # a young incident asks again every night, and mostly the same
+def describe(touched: frozenset[str], spared: frozenset[str]) -> Scope:
     """The fewest words that cover the touched cases and as few of the others as any could."""
     sets = {name: _word_set(name) for name in {*touched, *spared}}
     first = _words(min(touched))
 
+    of_model = [words for words in sets.values() if words.issuperset(first[:1])]
+
     def covered(terms: list[str]) -> int:
-        return sum(each.issuperset(terms) for each in sets.values())
+        return sum(each.issuperset(terms) for each in of_model)
 
     if any(_words(name)[:1] != first[:1] for name in touched):  # several models
         return Scope((), len(sets))

@@ -30,10 +30,10 @@ def settled(
     """
     if incident.state == "accepted":
         return incident
-    touched = {each.case for each in incident.current}
+    touched = frozenset(each.case for each in incident.current)
     if not incident.live and not incident.is_active:
         return incident
-    spared = set(measured) - touched
+    spared = frozenset(measured) - touched
     incident = replace(incident, scope=scope.describe(touched, spared))
     if not incident.live:
         return _closed(incident, night)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tracker.analysis.detect.changes import SUSPECT
 from tracker.analysis.detect.departure import LONG
 from tracker.analysis.detect.levels import Levels, Step, find_levels
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
@@ -122,10 +123,11 @@ class SeriesView:
         )
 
     def _last_good(self, step: Step) -> int:
-        """A point near the new level does not show that its commit is good, so the range reaches past it."""
+        """Only a point at the old level shows that its commit is good. The range reaches past any other."""
+        half, noise = abs(step.after - step.before) / 2, self.levels.noise_at(step.before)
 
         def is_good(index: int) -> bool:
-            return step.side * (self.values[index] - step.before) < abs(step.after - step.before) / 2
+            return -max(half, SUSPECT * noise) < step.side * (self.values[index] - step.before) < half
 
         bad = self.place(step.index)
         earlier = range(step.index - 1, max(-1, step.index - 1 - PRESENT), -1)
