@@ -21,9 +21,12 @@ from otava import analysis as otava
 
 import scoring
 from tracker import find_changes
+from tracker.analysis.detect.levels import find_levels
+from tracker.analysis.floors import threshold_of
 from tracker.config.settings import Settings
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.domain.rules import Rules
 from tracker.history import History
 from tracker.store import cursor, merging
 from tracker.store.database import Database
@@ -34,6 +37,12 @@ SERIES, NIGHTS = 2000, 365
 
 def ours(values: list[float]) -> list[int]:
     return [change.index for change in find_changes(values) if change.confirmed]
+
+
+def nightly(values: list[float]) -> list[int]:
+    """What a night confirms of an imported latency, with its floor of 2%."""
+    floor = threshold_of(BUILT_IN["latency"], Rules(), {}).at
+    return [step.index for step in find_levels(values, floor).steps if step.is_sure]
 
 
 def by_otava(values: list[float], max_pvalue: float = 0.001) -> list[int]:
@@ -50,7 +59,8 @@ def by_ruptures(values: list[float], penalty: float = 3) -> list[int]:
 
 
 DETECTORS: dict[str, list[Detector]] = {
-    "tracker": [ours],
+    "find_changes": [ours],
+    "nightly": [nightly],
     "Otava": [by_otava, *(partial(by_otava, max_pvalue=p) for p in (0.01, 1e-4, 1e-5, 1e-6))],
     "asv": [by_asv],
     "ruptures": [by_ruptures, *(partial(by_ruptures, penalty=p) for p in (1.5, 2, 2.5))],

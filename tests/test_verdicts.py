@@ -296,3 +296,12 @@ def test_an_unfinished_commit_of_a_merged_branch_is_not_tracked():
     assert "is not the tracked one" in project.measure("--ref", slow)
     project.grow(100)
     assert incidents() == [] and mark() == "🟢"
+
+
+@pytest.mark.parametrize(("slow", "nights", "needed"), [(150, 140, 1), (106, 6, 2)])
+def test_a_fix_is_told_soon_however_long_the_regression_lasted(slow, nights, needed):
+    imported(noisy((100, 10), (slow, nights), (100, needed)))
+    assert [(each["kind"], each["state"]) for each in incidents()] == [("regression", "recovered")]
+    imported(noisy((slow, 4)), 10 + nights + needed)
+    assert mark("--date", night(10 + nights + needed)) != "🟢"
+    assert [each["state"] for each in regressions()] == ["open"]

@@ -72,7 +72,8 @@ def happenings(connection: Connection, night: date) -> dict[int, list[tuple[date
     for number, when, kind in connection.execute(
         query.where(of_whole | _EVENT.c.kind.in_(["joined", "resized"])).order_by("id")
     ):
-        found[number][when, kind] = None
+        if found[number] or kind != "joined":  # its first series come with it
+            found[number][when, kind] = None
     return {number: list(each) for number, each in found.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from statistics import median
 
-from tracker.analysis.detect.departure import LONG, SETTLED
+from tracker.analysis.detect.departure import LONG
 from tracker.analysis.detect.levels import Step
 from tracker.analysis.incidents.view import RESIZED, SeriesView
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
@@ -160,7 +160,9 @@ class _Comparison:
         since_end = view.points_since(change.ended_on)
         if change.ending == "recovered" and (self._above(held) or (since_end > LONG and not is_standing)):
             return False
-        newest = view.values[held.start :][-1 if change.ending == "unmeasured" else -SETTLED :]
+        newest = view.values[held.start :][
+            -1 if change.ending == "unmeasured" else -view.points_that_tell(change) :
+        ]
         is_away = all(
             held.side * (value - before) >= max(abs(after - before) / 2, view.floor(before))
             for value in newest
@@ -252,4 +254,8 @@ def _present(view: SeriesView, change: AffectedSeries) -> tuple[float, int]:
         makes_smaller = step.side != side and not view.is_back(step.after, before, after)
         if step.index > first and (step.confirmed or makes_smaller):
             first = step.index
+    # Where the change dwarfs the noise, its end shows before it has made a level of its own.
+    newest = view.values[first:][-view.points_that_tell(change) :]
+    if len(view.values) - first > len(newest) and all(view.is_back(value, before, after) for value in newest):
+        first = len(view.values) - len(newest)
     return view.level_since(first, side), first

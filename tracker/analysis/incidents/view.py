@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tracker.analysis.detect.changes import SUSPECT
-from tracker.analysis.detect.departure import LONG
+from tracker.analysis.detect.changes import LARGE, SUSPECT
+from tracker.analysis.detect.departure import APART, FAR, LONG, SETTLED
 from tracker.analysis.detect.levels import Levels, Step, find_levels
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
 from tracker.domain.incidents import AffectedSeries
@@ -69,6 +69,14 @@ class SeriesView:
         noise = self.levels.noise_at(before)
         left = (level - before) * (1 if after > before else -1)
         return left <= 0 or left < max(least / 2, min(max(least, 2 * noise), step / 2))
+
+    def points_that_tell(self, change: AffectedSeries) -> int:
+        """How many of the newest points it takes to say which side of a change the series is on."""
+        before, after = change.levels
+        noise = self.levels.noise_at(max(before, after))
+        if abs(after - before) < APART * noise:
+            return SETTLED
+        return 1 if change.size >= LARGE and abs(after - before) >= FAR * noise else 2
 
     def is_standing(self, step: Step) -> bool:
         later = [each.after for each in self.levels.steps if each.index > step.index]
