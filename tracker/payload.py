@@ -15,6 +15,12 @@ VERSION = 2  # it adds what identifies and orders a run, and the incidents
 MAX_LINE = 6000  # well within one part of a split comment
 MAX_UNPACKED = 8 << 20
 
+# An export carries the same in these columns.
+EXPORT_COLUMNS = (
+    *("identity", "hardware", "measured_at", "tracker_version"),
+    *("is_tip", "position", "ancestors", "incidents"),
+)
+
 LINE = re.compile(r"^<!-- tracker:data (\d+) (\S*) -->[ \t]*$", re.MULTILINE)
 
 

@@ -43,6 +43,10 @@ class Order:
     def stop(self, place: Place) -> int:
         return self._stops[place]
 
+    def find(self, place: Place) -> int:
+        """As `stop`, but -1 for a place that was never measured."""
+        return self._stops.get(place, -1)
+
     def rank(self, place: Place) -> float:
         """A place that was never measured lies just before the first one of its night."""
         if place in self._stops:

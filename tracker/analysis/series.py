@@ -29,6 +29,7 @@ class Excluded(NamedTuple):
     key: SeriesKey
     place: Place
     value: float
+    tolerance: float
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,10 @@ class SeriesTable:
     def find(self, wanted: Iterable[Excluded]) -> list[int]:
         """The rows of these points. A later attempt with another value is another point."""
         found = []
-        for key, place, value in wanted:
+        for key, place, value, tolerance in wanted:
             if key in self.series_numbers:
                 own = self.points.of(self.series_numbers[key])
-                alike = own[np.isclose(self.values[own], value, atol=0)].tolist()
+                alike = own[np.abs(self.values[own] - value) <= tolerance].tolist()
                 found += [row for row in alike if self.place(self.points, row) == place]
         return found
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Collection
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 from tracker.analysis.incidents import findings
@@ -39,7 +39,7 @@ def catch_up(
                 continue  # another command has changed the records meanwhile
             incidents.append(connection, events, settings.aliases)
             if cursor.read(connection) == started:
-                cursor.advance(connection, nights[-1] + timedelta(1))
+                cursor.advance(connection, nights[-1])
             return
 
 
@@ -56,7 +56,8 @@ def _last_look(at: cursor.Cursor, nights: list[date]) -> Look:
         return "news"
     if at.is_stale:
         return "everything"
-    return "incidents" if len(nights) > 1 else "news"
+    has_late_results = at.last_done is not None and nights[0] < at.last_done
+    return "incidents" if has_late_results else "news"
 
 
 def _records(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tracker import numerals
+from tracker import numerals, payload
 from tracker.errors import suggest
 from tracker.readers import naming
 from tracker.readers.dates import looks_like_date
@@ -29,17 +29,6 @@ ROLES = {
     "tracked": "tracked",
     "attempt": "attempt",
 }
-# Only a table with a `tracked` column, as the tracker's exports have, gives these names a meaning.
-EXPORT_ROLES = (
-    "identity",
-    "hardware",
-    "measured_at",
-    "tracker_version",
-    "is_tip",
-    "position",
-    "ancestors",
-    "incidents",
-)
 # Parameters: they are part of the case's name, and never a metric.
 _AXES = """model mode precision dtype device backend batch batch_size bs size seq_len seq_length
     sequence_length sparsity gpus num_gpus nodes threads num_threads topology decode"""
@@ -87,8 +76,8 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
             ):
                 layout.roles[role] = free.pop(name)
                 break
-    if "tracked" in layout.roles:
-        layout.roles |= {role: free[role] for role in EXPORT_ROLES if role in free}
+    if "tracked" in layout.roles:  # only in the tracker's own export do these names have a meaning
+        layout.roles |= {role: free[role] for role in payload.EXPORT_COLUMNS if role in free}
     if "value" in layout.roles:
         layout.values.append(layout.roles["value"])
     for index, key in enumerate(keys):

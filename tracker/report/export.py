@@ -7,22 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, TextIO
 
-from tracker import formulas
+from tracker import formulas, payload
 from tracker.domain.results import Run
 
 COLUMNS = (
     *("date", "commit", "testbed", "case", "status", "metric", "value", "unit", "better"),
     *("reason", "branch", "tracked", "attempt"),
-    *(
-        "identity",
-        "hardware",
-        "measured_at",
-        "tracker_version",
-        "is_tip",
-        "position",
-        "ancestors",
-        "incidents",
-    ),
+    *payload.EXPORT_COLUMNS,
 )
 
 Piece = Mapping[str, Any]  # of an incident, as history/transport.py has them

@@ -3,7 +3,7 @@
 import json
 import secrets
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import sqlalchemy as sa
 
@@ -14,27 +14,28 @@ from tracker.store.database import Connection
 
 METHOD = "3"  # raise it when a change to the analysis should have the stored incidents judged anew
 
-_FROM, _METHOD, _SETTINGS, _STAMP = "analyse from", "analysed with", "settings", "results stamp"
+_FROM, _TO, _METHOD = "analyse from", "analysed up to", "analysed with"
+_SETTINGS, _STAMP = "settings", "results stamp"
 
 
 @dataclass(frozen=True)
 class Cursor:
     first_left: date | None  # the first night that is not analysed; None if none is
+    last_done: date | None  # the latest night that ever was
     is_stale: bool  # something has changed that concerns every series: the method, the settings or the order
     stamp: str | None  # it changes whenever results do
 
 
 def read(connection: Connection) -> Cursor:
-    first = memo.get(connection, _FROM)
-    return Cursor(
-        date.fromisoformat(first) if first else None,
-        memo.get(connection, _METHOD) != METHOD,
-        memo.get(connection, _STAMP),
+    first, last = (
+        date.fromisoformat(text) if (text := memo.get(connection, key)) else None for key in (_FROM, _TO)
     )
+    return Cursor(first, last, memo.get(connection, _METHOD) != METHOD, memo.get(connection, _STAMP))
 
 
-def advance(connection: Connection, first_left: date) -> None:
-    memo.put(connection, _FROM, str(first_left))
+def advance(connection: Connection, last_done: date) -> None:
+    memo.put(connection, _FROM, str(last_done + timedelta(1)))
+    memo.put(connection, _TO, str(last_done))
     memo.put(connection, _METHOD, METHOD)
 
 

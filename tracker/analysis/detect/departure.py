@@ -72,7 +72,7 @@ class Departure:
             return False
         first, rest, spike = self.run[0], median(self.run[1:LONG]), max(self.residuals)
         is_out_of_line = abs(first - rest) > max(self.least, 2 * self.noise_reach)
-        return is_out_of_line and abs(first - spike) < min(abs(first - rest), rest) / 2
+        return is_out_of_line and abs(first - spike) < min(abs(first - rest), rest, spike) / 2
 
     def _confirms(self, run: list[float]) -> bool:
         """Whether these points are more than chance and the series' own bursts explain."""

@@ -37,7 +37,6 @@ class Activity:
         for number, (testbed, _) in enumerate(table.cases):
             self._families[testbed, None].append(number)
         self.measured, self.ran = lru_cache(maxsize=1)(self._measured), lru_cache(maxsize=1)(self._ran)
-        self._furthest = lru_cache(maxsize=2)(self._furthest_ranks)
         self._present = lru_cache(maxsize=1)(self._present_levels)
 
     def case_of(self, testbed: Testbed, change: AffectedSeries) -> int | None:
@@ -110,21 +109,21 @@ class Activity:
         return silent >= max(SILENT, 2 * median_low(gaps)) or (is_replaced and silent >= max(gaps))
 
     def cases_since(self, testbed: Testbed, family: str | None, place: Place, night: int) -> set[str]:
-        """The cases measured at this place or after it; in one family of metrics, or at all."""
-        owners = np.array(self._families[testbed, family], np.int64)
-        keys = self.table.cases if family is None else self.table.keys
-        furthest = self._furthest(family is None, night)[owners]
-        return {keys[owner].case.name for owner in owners[furthest >= self.table.order.rank(place)].tolist()}
-
-    def _furthest_ranks(self, of_cases: bool, night: int) -> Ints:
-        """How far along the branch each case or series has been measured lately."""
-        rows, by_night = (
-            (self.table.results, self._results) if of_cases else (self.table.points, self._points)
-        )
+        """The cases lately measured at this place or after it; in one family of metrics, or at all."""
+        table = self.table
+        rows, by_night = (table.results, self._results) if family is None else (table.points, self._points)
         recent = np.concatenate(by_night[max(0, night - 2 * SILENT) : night + 1])
-        furthest = np.full(len(rows.starts) - 1, -1)
-        np.maximum.at(furthest, rows.owners[recent], rows.ranks[recent])
-        return furthest
+        # A commit that is only tied with it may have come before it.
+        is_since = (rows.ranks[recent] > table.order.rank(place)) | (
+            rows.stops[recent] == table.order.find(place)
+        )
+        has_run = np.zeros(len(rows.starts), bool)
+        has_run[rows.owners[recent[is_since]]] = True
+        owners, keys = (
+            np.array(self._families[testbed, family], np.int64),
+            table.cases if family is None else table.keys,
+        )
+        return {keys[owner].case.name for owner in owners[has_run[owners]].tolist()}
 
     def _present_levels(self, night: int) -> dict[int, tuple[float, float, float]]:
         """For each of the night's series: its level, its newest value, and how far a level wobbles."""

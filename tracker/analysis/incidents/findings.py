@@ -13,7 +13,12 @@ from tracker.domain.series import Place, SeriesKey
 def refuted_points(incidents: Iterable[Incident]) -> list[Excluded]:
     """A point that did not repeat when measured again would hide a real step on the next night."""
     return [
-        Excluded(SeriesKey(incident.machine, each.bench_case, each.metric), each.bad, each.after)
+        Excluded(
+            SeriesKey(incident.machine, each.bench_case, each.metric),
+            each.bad,
+            each.after,
+            abs(each.after - each.levels[0]) / 4,
+        )
         for incident in incidents
         for each in incident.affected
         if each.ending == "refuted" and each.metric and each.after is not None

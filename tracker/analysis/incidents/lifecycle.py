@@ -49,7 +49,7 @@ class Records:
                 self.holders[incident.machine, each.key].append(number)
         # Changes that have ended and may yet turn out to stand: the recent ones, and those of silent cases.
         self.ended = {
-            (incident.machine, each.key): each
+            (incident.id, each.key): each
             for incident in self.incidents.values()
             for each in incident.affected
             if each.ending in _UNDOABLE
@@ -123,7 +123,7 @@ class Records:
             for key, change in self.ended.items()
             if change.ending == "unmeasured" or (change.ended_on and change.ended_on >= oldest)
         }
-        return [(testbed, change) for (testbed, _), change in self.ended.items()]
+        return [(self.incidents[number].machine, change) for (number, _), change in self.ended.items()]
 
     def _follow_series(self, series: int, look: Look) -> list[News]:
         view = SeriesView(self.table, series, self.number)
@@ -194,9 +194,9 @@ class Records:
         if self.changes[number].get(change.key) != change:
             self._touch(number)
             self.changes[number][change.key] = change
-            self.ended.pop((self.incidents[number].machine, change.key), None)
+            self.ended.pop((number, change.key), None)
             if change.ending in _UNDOABLE:
-                self.ended[self.incidents[number].machine, change.key] = change
+                self.ended[number, change.key] = change
 
     def _touch(self, number: int) -> None:
         self.before.setdefault(number, self.incidents[number])
