@@ -151,7 +151,7 @@ class _Comparison:
         """Whether a change that has ended turns out to stand after all."""
         view, change, step = self.view, held.change, held.step
         before, after = change.levels
-        is_standing = step is not None and view.is_standing(step)
+        is_standing = step is not None and view.is_standing(step) and view.has_kept_to(step)
         if change.ending == "passed":
             return step is not None and is_standing and step.confirmed and self._is_news(step)
         if change.ending in ("withdrawn", "merged"):
