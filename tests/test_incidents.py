@@ -346,4 +346,4 @@ def test_a_few_unrelated_cases_are_named_also_once_it_is_over(nights):
 def test_an_error_that_returns_to_exactly_zero_recovers():
     for day, error in enumerate([0.0] * 12 + [0.5] * 4 + [0.0] * 6, 1):
         store_night(f"2026-05-{day:02}", f"{day:02}" * 20, {"net": {"max_abs_diff": error}})
-    assert states() == ["recovered"]
+    assert states() == ["recovered"] and states(kind="improvement") == []

@@ -305,3 +305,9 @@ def test_a_fix_is_told_soon_however_long_the_regression_lasted(slow, nights, nee
     imported(noisy((slow, 4)), 10 + nights + needed)
     assert mark("--date", night(10 + nights + needed)) != "🟢"
     assert [each["state"] for each in regressions()] == ["open"]
+
+
+@pytest.mark.parametrize(("add", "nights"), [(measured, 2), (imported, 4)])
+def test_a_large_step_in_a_short_series_opens_soon(add, nights):
+    add(noisy((100, 3), (150, nights)))
+    assert [each["state"] for each in incidents()] == ["open"]

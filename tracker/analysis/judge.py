@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -126,7 +126,9 @@ def _earlier(table: SeriesTable, points: Ints, ends: Ints, firsts: Ints, width: 
 
 
 def _widths(table: SeriesTable, points: Ints, past: Past, values: Floats, baselines: Floats) -> Floats:
-    reach = habits.reach(past.earlier, past.least, table.is_our_own[table.points.runs[points]])
+    # Single precision is ample for differences, and halves the time that a dashboard spends here.
+    differences: Any = (past.earlier - past.newest[:, None]).astype(np.float32)
+    reach = habits.reach(differences, past.least, table.is_our_own[table.points.runs[points]])
     rises = values >= baselines
     distance = np.where(rises, reach.up, -reach.down)
     by_ratio = baselines * np.expm1(np.where(past.is_ratio, distance, 0))

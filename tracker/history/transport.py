@@ -32,7 +32,8 @@ class Piece:
     incident: Incident | None = None  # without its series and its finding
     series: AffectedSeries | None = None
     finding: Finding | None = None  # without its trials
-    trial: tuple[int, Retrial] | None = None  # with its place among them
+    trial: Retrial | None = None
+    place: int = 0  # of a series or a trial among the others, since pieces may arrive in any order
 
 
 def pieces(night: date, incident: Incident, old: Incident | None = None) -> Iterator[Json]:
@@ -44,10 +45,10 @@ def pieces(night: date, incident: Incident, old: Incident | None = None) -> Iter
     if old is None or _header(old) != _header(incident):
         yield piece(incident=_header(incident))
     known = set(old.affected if old else ())
-    yield from (piece(series=each) for each in incident.affected if each not in known)
+    yield from (piece(series=each, place=n) for n, each in enumerate(incident.affected) if each not in known)
     if incident.finding and (old is None or old.finding != incident.finding):
         yield piece(finding=replace(incident.finding, trials=()))
-        yield from (piece(trial=each) for each in enumerate(incident.finding.trials))
+        yield from (piece(trial=each, place=n) for n, each in enumerate(incident.finding.trials))
 
 
 def reservation(night: date, number: int) -> Json:
@@ -106,7 +107,7 @@ def _timelines(
 ) -> dict[int, list[tuple[date, Incident]]]:
     """Each incident as it stood on each night that has pieces of it."""
     found: dict[int, list[tuple[date, Incident]]] = {}
-    ordered = sorted(carried, key=lambda piece: (piece.id, piece.night))
+    ordered = sorted(carried, key=lambda piece: (piece.id, piece.night, piece.place))
     for (number, night), group in groupby(ordered, lambda piece: (piece.id, piece.night)):
         parts, old = list(group), found[number][-1][1] if number in found else None
         header = next((each.incident for each in parts if each.incident), old)
@@ -116,8 +117,8 @@ def _timelines(
             affected[renamed.key] = renamed
         finding = next((each.finding for each in parts if each.finding), None)
         if finding:
-            trials = dict(each.trial for each in parts if each.trial)
-            finding = replace(finding, trials=tuple(trials[place] for place in sorted(trials)))
+            trials = {each.place: each.trial for each in parts if each.trial}
+            finding = replace(finding, trials=tuple(trials.values()))
         if header and affected:
             whole = replace(
                 header, affected=tuple(affected.values()), finding=finding or (old.finding if old else None)

@@ -77,7 +77,7 @@ class Departure:
     def _confirms(self, run: list[float]) -> bool:
         """Whether these points are more than chance and the series' own bursts explain."""
         gap, size, known = min(run), median(run), len(self.heights)
-        is_apart = gap >= APART * self.noise and known >= LASTING
+        is_apart = gap >= APART * self.noise and known >= (LASTING if len(run) < LASTING else SETTLED)
         is_clear = size >= CLEAR and known >= LONG and len(run) >= LASTING
         if size < self.least or not (is_apart or is_clear or len(run) >= LONG):
             return False

@@ -68,6 +68,14 @@ def find_levels(
     return Levels(list(scan.sized_steps()), noise, scan.is_ratio)
 
 
+def known_after(keen: bool) -> int:
+    """The points after which a series is known well enough for a far step to be believed at once.
+
+    The tracker's own results come from one quiet machine. Others may come from a pool of runners.
+    """
+    return SETTLED if keen else LONG
+
+
 def _possible_starts(x: Floats, large: float) -> Ints:
     """The few points at which the rules could find a step: the newest, and those that stand out."""
     padded = np.concatenate([np.full(LEVEL, np.nan), x, np.full(SETTLED, np.nan)])
@@ -87,7 +95,7 @@ class _Scan:
     def __init__(
         self, values: Sequence[float], floor: Callable[[float], float], worse: int, keen: bool
     ) -> None:
-        self.values, self.floor, self.worse = values, floor, worse
+        self.values, self.floor, self.worse, self.keen = values, floor, worse, keen
         self.is_ratio = min(values) > 0  # noise grows with the level, so steps are ratios where they can be
         x = np.log(values) if self.is_ratio else np.array(values, float)
         self.x: list[float] = x.tolist()
@@ -135,7 +143,7 @@ class _Scan:
             # A fix is believed at once, and so is the loss of a fix that has only just come.
             confirmed = side != self.worse or age < SETTLED or len(run) >= LASTING
         else:
-            is_urgent = far and side == self.worse and index >= LONG and len(run) > 1
+            is_urgent = far and side == self.worse and index >= known_after(self.keen) and len(run) > 1
             confirmed = is_urgent or departure.has_lasted()
         is_suspected = is_last and (is_return or departure.is_suspicious())
         if not (confirmed or is_suspected) or departure.begins_with_a_spike():

@@ -194,7 +194,7 @@ class _Comparison:
         """Whether the step is the regression's recovery, in whole or in part, and goes no further."""
         baseline = regression.change.levels[0]
         height, left = (regression.side * (level - baseline) for level in (step.before, step.after))
-        goes_further = -left >= max(self.view.floor(baseline), 2 * self.view.levels.noise_at(baseline))
+        goes_further = -left > max(self.view.floor(baseline), 2 * self.view.levels.noise_at(baseline))
         return not goes_further and height - left >= A_FIX * height
 
     def _add(self, step: Step) -> None:

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tracker.analysis.detect.changes import LARGE, SUSPECT
-from tracker.analysis.detect.departure import APART, FAR, LONG, SETTLED
-from tracker.analysis.detect.levels import Levels, Step, find_levels
+from tracker.analysis.detect.departure import APART, FAR, SETTLED
+from tracker.analysis.detect.levels import Levels, Step, find_levels, known_after
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
 from tracker.domain.incidents import AffectedSeries
 from tracker.domain.results import same_commit
@@ -95,7 +95,7 @@ class SeriesView:
     def hint(self) -> Hint | None:
         """What the newest step is worth beside those of other series, if it is not sure alone."""
         step = self.levels.steps[-1] if self.levels.steps else None
-        if step and step.far and not step.confirmed and step.index >= LONG:
+        if step and step.far and not step.confirmed and step.index >= known_after(self.is_our_own):
             return Hint("far", self.place(step.index))
         return Hint("faint", self.place(step.index)) if step and step.faint else None
 
