@@ -311,3 +311,57 @@ def test_a_fix_is_told_soon_however_long_the_regression_lasted(slow, nights, nee
 def test_a_large_step_in_a_short_series_opens_soon(add, nights):
     add(noisy((100, 3), (150, nights)))
     assert [each["state"] for each in incidents()] == ["open"]
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    ("accepted", "then", "start", "size"),
+    [
+        ((110, 1), [(200, 10)], 16, 82),
+        ((130, 1), [(100, 3), (150, 10)], 19, 50),
+        ((130, 6), [(100, 3), (130, 10)], 24, 30),
+    ],
+)
+def test_an_acceptance_covers_no_later_step(add, accepted, then, start, size):
+    add(noisy((100, 15), accepted))
+    tracker("accept", "1", "--note", "Meant")
+    add(noisy(*then, seed=1), 15 + accepted[1])
+    assert [(each["state"], each["bad_commit"], percent(each)) for each in regressions()] == [
+        ("open", sha(start), pytest.approx(size, abs=2))
+    ]
+
+
+def test_a_late_case_that_is_far_worse_does_not_join_an_accepted_incident():
+    for number in range(15):
+        store_night(night(number), sha(number), {"a": 100, "b": 100})
+    store_night(night(15), sha(15), {"a": 105})
+    tracker("accept", "1", "--note", "Meant")
+    store_night(night(15), sha(15), {"b": 500})
+    assert [percent(each) for each in regressions()] == [400]
+
+
+def test_an_accepted_failure_that_has_recovered_covers_no_new_one():
+    imported([5, 5, "None", "None"])
+    tracker("accept", "1", "--note", "Known")
+    imported([5, 5, 5, 5, "None"], 4)
+    assert mark() == "🔴" and "newly failing" in report()
+
+
+@pytest.mark.parametrize(
+    ("stretches", "expected"),
+    [
+        ([(100, 15), (130, 6), (100, 3), (130, 8)], [("recovered", 15), ("open", 24)]),
+        (
+            [(100, 15), (130, 4), (100, 2), (130, 4), (100, 2), (130, 20)],
+            [("recovered", 15), ("recovered", 21), ("open", 27)],
+        ),
+        ([(100, 15), (120, 1), (200, 12)], [("open", 15), ("open", 16)]),
+        ([(100, 15), (130, 10), (70, 1)], [("recovered", 15)]),
+        ([(100, 15), (50, 2), (80, 20)], []),
+        ([(100, 1), (200, 12)], []),
+    ],
+)
+def test_no_innocent_commit_is_named(stretches, expected):
+    imported(noisy(*stretches))
+    told = [(each["state"], each["bad_commit"]) for each in incidents() if each["kind"] == "regression"]
+    assert told == [(state, sha(number)) for state, number in expected]

@@ -41,7 +41,7 @@ def judgement(day: Day, say: Phrases) -> tuple[str, str]:
         (i.testbed, m.case)
         for i in day.incidents
         if (i.kind, i.state) == ("failure", "accepted")
-        for m in i.affected
+        for m in i.live
     }
     missing = {result.case.name for _, result in results if result.status is Status.MISSING}
     counts = {

@@ -27,6 +27,7 @@ class Step:
     after: float
     confirmed: bool  # or else only suspected
     far: bool = False  # far outside anything that the series has done
+    returns: bool = False  # to the level before the last step
     faint: bool = False  # confirmed only if other series have it too
     gradual: bool = False  # part of a drift, with no one point to blame
     subtle: bool = False  # it shows only in hindsight, over many points
@@ -135,6 +136,8 @@ class _Scan:
         departure = self._departure(index, side, before, run)
         if run[0] < median(run[:LASTING]) / 3 and not departure.begins_with_news:
             return None  # the step comes a point later
+        if abs(departure.heights[-1] - departure.size) < least / 2:
+            return None  # the point before is there already
         goes_on = bool(self.steps) and side == self.steps[-1].side and departure.begins_with_news
         if self.steps and age < SETTLED and not is_return and not goes_on:
             return None
@@ -155,6 +158,7 @@ class _Scan:
             self._unscaled(level + side * size),
             confirmed,
             far,
+            returns=is_return,
             faint=confirmed and not is_return and departure.is_faint(),
             gradual=self._is_gradual(index, len(run)),
             slack=int(size < PLACED * departure.noise or departure.heights[-1] > size / 2),
@@ -190,11 +194,12 @@ class _Scan:
         size = abs(self._scaled(last.after) - old)
         if size < APART * self.ordinary[index][0] or abs(self.x[index] - old) > size / 4:
             return False
-        if last.far or len(self.steps) == 1:
-            return last.far
-        # A regression is back a point or two after it was fixed.
-        first = self.steps[-2]
-        return side == self.worse and first.far and index - last.index < SETTLED <= last.index - first.index
+        if last.far or (last.returns and last.side == self.worse):
+            return True
+        if not last.returns:
+            return False
+        # A regression that had settled is back soon after it was fixed.
+        return index - last.index < LONG and last.index - self.steps[-2].index >= SETTLED
 
     def _ends_a_burst(self, step: Step) -> bool:
         """A short stay that is undone was no level, unless it was far from anything else."""

@@ -82,8 +82,8 @@ class CaseView:
         return self.table.place(self.table.results, row)
 
 
-def continues(failure: AffectedSeries, night: date) -> bool:
-    """Whether a failure tonight would be more of this one."""
+def continues(failure: AffectedSeries, night: date, is_accepted: bool) -> bool:
+    """Whether a failure tonight would be more of this one. Steady passes end an acceptance."""
     if failure.ended_on is None or failure.ending == "unmeasured":
         return True
-    return night - failure.ended_on <= FLAKY_WITHIN
+    return night - failure.ended_on <= (timedelta(STEADY - 1) if is_accepted else FLAKY_WITHIN)

@@ -85,6 +85,18 @@ class _Comparison:
                 step for step in free if abs(step.index - each.start) <= NEAR or self._is_alike(each, step)
             ]
             each.step = min(alike, key=lambda step: abs(step.index - each.start), default=None)
+        for each in self.held:
+            if each.step and self._is_more_than_was_accepted(each, each.step):
+                each.step = None
+
+    def _is_more_than_was_accepted(self, held: Held, step: Step) -> bool:
+        """An acceptance covers what its author saw: not a later step, and not a far larger one."""
+        incident, (before, after) = held.incident, held.change.levels
+        if incident is None or incident.state != "accepted" or incident.closed_on is None:
+            return False
+        is_larger = held.side * (step.after - after) > max(self.view.floor(after), abs(after - before))
+        is_later = self.view.place(step.index).night > incident.closed_on
+        return is_larger or (is_later and self.view.is_back(self.view.values[step.index - 1], before, after))
 
     def _is_alike(self, held: Held, step: Step) -> bool:
         before, after = held.change.levels

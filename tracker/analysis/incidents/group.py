@@ -52,7 +52,7 @@ def home_of(news: News, incidents: Iterable[Incident], order: Order) -> Incident
         for each in incidents
         if (each.machine, each.kind, family_of(each.affected[0]))
         == (news.testbed, news.kind, family_of(change))
-        and (each.state != "accepted" or (each.closed_on is not None and change.bad.night <= each.closed_on))
+        and (each.state != "accepted" or _was_accepted_with(each, change))
     ]
     for good, bad in ((change.good, change.bad), news.widest):
         for incident in candidates:
@@ -61,6 +61,12 @@ def home_of(news: News, incidents: Iterable[Incident], order: Order) -> Incident
             ):
                 return incident
     return None
+
+
+def _was_accepted_with(incident: Incident, change: AffectedSeries) -> bool:
+    """Whether the change is like those that someone accepted, and had already begun when they did."""
+    is_alike = change.metric is not None and change.size <= 1.5 * max(each.size for each in incident.affected)
+    return is_alike and incident.closed_on is not None and change.bad.night <= incident.closed_on
 
 
 def narrowed(incident: Incident, order: Order) -> Incident:

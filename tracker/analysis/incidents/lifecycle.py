@@ -154,7 +154,7 @@ class Records:
         numbered = [(each.incident.id, each.change) for each in held if each.incident]
         if numbered:
             number, last = max(numbered, key=lambda each: (not each[1].ended_on, each[0]))
-            if failures.continues(last, self.night):
+            if failures.continues(last, self.night, self.incidents[number].state == "accepted"):
                 if not self._is_ahead(number):
                     self._update(number, view.follow(last, self.night))
                 return []
