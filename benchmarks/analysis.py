@@ -47,7 +47,8 @@ def rows(size: Size, nights: range) -> Iterator[str]:
 def run(checkout: Path, folder: str, *arguments: str) -> tuple[float, float]:
     """Seconds, and peak memory in MB."""
     command, start = [sys.executable, "-m", "tracker", *arguments, "--db", "t.db"], time.perf_counter()
-    environment = os.environ | {"PYTHONPATH": str(checkout)}
+    # With a bytecode cache, as an installed tracker has.
+    environment = os.environ | {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": ""}
     process = subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )

@@ -30,11 +30,11 @@ def incidents(
     """
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.jobs import reporting
     from tracker.report import columns, story
+    from tracker.report.phrases import Phrases
 
     settings = load(config, db=db, lang=lang)
-    say = reporting.templates_for(settings).say
+    say = Phrases(settings.lang, settings.templates)
     with History.open(settings) as history:
         found = history.incidents(date or datetime.date.max)
         events = history.events(date or datetime.date.max)
@@ -69,11 +69,11 @@ def accept(
     """
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.jobs import reporting
     from tracker.report import story
+    from tracker.report.phrases import Phrases
 
     settings = load(config, db=db)
-    say = reporting.templates_for(settings).say
+    say = Phrases(settings.lang, settings.templates)
     with History.open(settings) as history:
         incident = history.accept(number, note)
     output.tell(f"Accepted incident {number}: {story.summary(incident, say, str)}")

@@ -1,11 +1,13 @@
 """Read many nights' results as columns, from which the series table is built."""
 
 import json
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from tracker.domain import units
 from tracker.domain.results import Case, Result, Run, Status
@@ -27,39 +29,71 @@ def read(
     names = Names(connection, aliases)
     cases = {key: case for key, case in names.cases.items() if not only or only(case.name)}
     series = {key: each for key, each in names.series.items() if each.case_id in cases}
-    numbers: dict[tuple[str, str, str], int] = {}
-    rows = rows_of(connection, schema.result, runs, cases if only else None)
-    results = np.fromiter(
-        ((row[0], row[1], numbers.setdefault(row[2:], len(numbers))) for row in rows), (np.int64, 3)
-    )
-    points = np.fromiter(rows_of(connection, schema.point, runs, series if only else None), "i8,i8,f8")
-    values = points["f2"].copy()
+    results, outcomes = _results(connection, runs, cases if only else None)
+    rows = rows_of(connection, schema.point, runs, series if only else None)
+    points = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3)
+    links, values = points[:, :2].astype(np.int64), points[:, 2].copy()
     for series_id, each in series.items():
         if each.stored_unit != each.metric.unit:
-            values[points["f1"] == series_id] *= units.convert(1.0, each.stored_unit, each.metric.unit)
+            values[links[:, 1] == series_id] *= units.convert(1.0, each.stored_unit, each.metric.unit)
     return StoredResults(
         runs=runs,
         cases=cases,
         series={key: (each.case_id, each.metric) for key, each in series.items()},
-        outcomes=[
-            Result(Case(""), Status(status), reason, (), json.loads(details))
-            for status, reason, details in numbers
-        ],
+        outcomes=outcomes,
         results=results,
-        points=np.column_stack([points["f0"], points["f1"]]),
+        points=links,
         values=values,
     )
+
+
+def _results(
+    connection: Connection, run_ids: Collection[int], wanted: Collection[int] | None
+) -> tuple[NDArray[np.int64], list[Result]]:
+    """Most of a run's cases end alike, so the database lists them together."""
+    table = schema.result
+    alike = table.c["run_id", "status", "reason", "details"]
+    listed = sa.func.aggregate_strings(sa.cast(table.c.bench_case_id, sa.Text), ",")
+    numbers: dict[tuple[str, str, str], int] = {}
+    groups, case_ids = [], []
+    for where in _conditions(table, run_ids, wanted):
+        for run_id, status, reason, details, text in connection.execute(
+            sa.select(*alike, listed).where(where).group_by(*alike)
+        ):
+            own = text.split(",")
+            groups.append((run_id, numbers.setdefault((status, reason, details), len(numbers)), len(own)))
+            case_ids += map(int, own)
+    runs, outcomes, counts = np.array(groups, np.int64).reshape(-1, 3).T
+    rows = np.column_stack([runs.repeat(counts), np.array(case_ids, np.int64), outcomes.repeat(counts)])
+    return rows[np.lexsort((rows[:, 1], rows[:, 0]))], [
+        Result(Case(""), Status(status), reason, (), json.loads(details))
+        for status, reason, details in numbers
+    ]
 
 
 def rows_of(
     connection: Connection, table: sa.Table, run_ids: Collection[int], wanted: Collection[int] | None
 ) -> Iterator[Any]:
     """Rows of `result` or `point` as tuples, by run. `wanted` holds the ids of cases or of series."""
-    owner, ids = table.c[1], sorted(run_ids)
+
+    def batches() -> Iterator[Sequence[Any]]:
+        for where in _conditions(table, run_ids, wanted):
+            with connection.execute(sa.select(table).where(where).order_by(*table.primary_key)) as result:
+                while rows := result.cursor.fetchmany(2000):  # these columns need no conversion
+                    yield rows
+
+    return chain.from_iterable(batches())
+
+
+def _conditions(
+    table: sa.Table, run_ids: Collection[int], wanted: Collection[int] | None
+) -> Iterator[sa.ColumnElement[bool]]:
+    """SQLite limits a query's parameters, so runs are asked for in parts and `wanted` as literals."""
+    ids = sorted(run_ids)
     for first in range(0, len(ids), _RUNS_AT_ONCE):
-        query = sa.select(table).where(table.c.run_id.in_(ids[first : first + _RUNS_AT_ONCE]))
-        if wanted is not None:  # as literals, since SQLite limits the number of parameters
-            query = query.where(owner.in_(sa.bindparam("ids", list(wanted), literal_execute=True)))
-        with connection.execute(query.order_by(table.c.run_id, owner)) as result:
-            while rows := result.cursor.fetchmany(10_000):  # these columns need no conversion
-                yield from rows
+        where = table.c.run_id.in_(ids[first : first + _RUNS_AT_ONCE])
+        yield (
+            where
+            if wanted is None
+            else where & table.c[1].in_(sa.bindparam("ids", list(wanted), literal_execute=True))
+        )
