@@ -55,13 +55,14 @@ def _results(
     alike = table.c["run_id", "status", "reason", "details"]
     listed = sa.func.aggregate_strings(sa.cast(table.c.bench_case_id, sa.Text), ",")
     numbers: dict[tuple[str, str, str], int] = {}
-    groups, case_ids = [], []
+    groups: list[tuple[int, int, int]] = []
+    case_ids: list[int] = []
     for where in _conditions(table, run_ids, wanted):
-        for run_id, status, reason, details, text in connection.execute(
-            sa.select(*alike, listed).where(where).group_by(*alike)
-        ):
-            own = text.split(",")
-            groups.append((run_id, numbers.setdefault((status, reason, details), len(numbers)), len(own)))
+        query = sa.select(*alike, listed.label("cases")).where(where).group_by(*alike)
+        for row in connection.execute(query):
+            own = row.cases.split(",")
+            outcome = numbers.setdefault((row.status, row.reason, row.details), len(numbers))
+            groups.append((row.run_id, outcome, len(own)))
             case_ids += map(int, own)
     runs, outcomes, counts = np.array(groups, np.int64).reshape(-1, 3).T
     rows = np.column_stack([runs.repeat(counts), np.array(case_ids, np.int64), outcomes.repeat(counts)])
