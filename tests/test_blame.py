@@ -87,7 +87,7 @@ def test_a_slowdown_in_a_real_workload_is_named_and_explained_in_that_nights_com
     write("tracker.yaml", "{repo: project, suites: project/suite.yaml}")
     shas = [repo.commit(files={"mlp.py": workload % "", "suite.yaml": suite})]
     for number in range(1, 30):
-        slower = {"mlp.py": workload % ".repeat(4, 1).sort().values"} if number == 23 else {}
+        slower = {"mlp.py": workload % (".sort(0).values.sort(1).values" * 4)} if number == 23 else {}
         shas.append(repo.commit(f"Change {number} (#{100 + number})", slower))
     for day, number in enumerate([4, 11, 18, 29], 1):
         tracker("nightly", "--ref", shas[number], "--date", f"2026-03-0{day}", "--post")

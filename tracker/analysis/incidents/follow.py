@@ -94,7 +94,10 @@ class _Comparison:
         incident, (before, after) = held.incident, held.change.levels
         if incident is None or incident.state != "accepted" or incident.closed_on is None:
             return False
-        is_larger = held.side * (step.after - after) > max(self.view.floor(after), abs(after - before))
+        # Where a fix had undone part of the step, the accepted level is the one after that fix.
+        since = self.view.values[self.view.index(held.change.since) :] if held.change.since else []
+        level = since[0] if since else step.after
+        is_larger = held.side * (level - after) > max(self.view.floor(after), abs(after - before))
         is_later = self.view.place(step.index).night > incident.closed_on
         return is_larger or (is_later and self.view.is_back(self.view.values[step.index - 1], before, after))
 
