@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean, median
 
 import scoring
-from tracker.analysis import search
+from tracker.analysis import bisection
 
 COMMITS = 64
 STEP = 3  # in units of the noise
@@ -24,12 +24,12 @@ Method = Callable[[Measure], tuple[Sequence[int], int]]  # the culprits, and the
 
 def ours(measure: Measure) -> tuple[Sequence[int], int]:
     """As `nightly` does it, which looks for half of the change that it saw."""
-    probes: list[search.Probe] = []
-    while isinstance(ends := search.confirm(probes, COMMITS, STEP / 2), search.Next):
-        probes.append(search.Probe(ends.commit, measure(ends.commit), ends.stage))
-    while ends == "worse" and isinstance(move := search.search(probes, COMMITS, STEP / 2), search.Next):
-        probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
-    return move.culprits if ends == "worse" and isinstance(move, search.Answer) else (), len(probes)
+    probes: list[bisection.Probe] = []
+    while isinstance(ends := bisection.confirm(probes, COMMITS, STEP / 2), bisection.Next):
+        probes.append(bisection.Probe(ends.commit, measure(ends.commit), ends.stage))
+    while ends == "worse" and isinstance(move := bisection.search(probes, COMMITS, STEP / 2), bisection.Next):
+        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
+    return move.culprits if ends == "worse" and isinstance(move, bisection.Answer) else (), len(probes)
 
 
 def plain(repeats: int) -> Method:

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import mean, stdev
 
-from tracker.analysis.points import summarise
 from tracker.cli.progress import Lines
 from tracker.config.settings import Settings
-from tracker.jobs import planning
-from tracker.jobs.measuring import Bench, Patience
-from tracker.measure.gpus import visible_gpus
+from tracker.jobs import plan as planning
+from tracker.measure.case import Bench, Patience
+from tracker.measure.gpu.devices import visible_gpus
+from tracker.measure.points import summarise
 
 
 def main() -> None:

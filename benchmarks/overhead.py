@@ -15,10 +15,10 @@ from statistics import median
 
 from tracker.config.cases import load_suite
 from tracker.domain.results import Revision, Run, Status, Testbed
-from tracker.jobs.measuring import Bench
 from tracker.measure import launch
-from tracker.measure.gpus import visible_gpus
-from tracker.measure.workspace import Workspace
+from tracker.measure.case import Bench
+from tracker.measure.gpu.devices import visible_gpus
+from tracker.measure.revisions.workspace import Workspace
 from tracker.store.database import Database
 from tracker.store.recording import Recording
 

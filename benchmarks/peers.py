@@ -28,7 +28,7 @@ from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.domain.rules import Rules
 from tracker.history import History
-from tracker.store import cursor, merging
+from tracker.store import bulk_import, cursor
 from tracker.store.database import Database
 
 Detector = Callable[[list[float]], list[int]]
@@ -81,7 +81,7 @@ def whole_night(year: list[list[float]]) -> float:
 
     with tempfile.TemporaryDirectory() as folder, Database.open(f"{folder}/t.db", create=True) as database:
         with database.write() as connection:
-            merging.merge(connection, map(run, range(NIGHTS)))
+            bulk_import.merge(connection, map(run, range(NIGHTS)))
             cursor.skip_to(connection, days[-1])  # as if the nights before the last had been analysed
         start = time.perf_counter()
         History(database, settings).incidents()

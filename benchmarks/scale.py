@@ -11,7 +11,7 @@ from datetime import date, timedelta
 
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
-from tracker.store import cursor, merging
+from tracker.store import bulk_import, cursor
 from tracker.store.database import Database
 
 CASES, FIRST = 1000, date(2023, 1, 1)
@@ -31,7 +31,7 @@ def runs(nights: int) -> Iterator[Run]:
 def fill(db: str, nights: int) -> None:
     """As if the nights before the last had been analysed, as each is by its own run."""
     with Database.open(db, create=True) as database, database.write() as connection:
-        merging.merge(connection, runs(nights))
+        bulk_import.merge(connection, runs(nights))
         cursor.skip_to(connection, FIRST + timedelta(nights - 1))
 
 

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from fake_github import FakeGitHub
 from helpers import write
-from tracker.measure.gpus import visible_gpus
+from tracker.measure.gpu.devices import visible_gpus
 
 settings.register_profile(
     "seeded",

@@ -15,8 +15,8 @@ from tracker.config.settings import load
 from tracker.domain.results import Case, Testbed
 from tracker.history import History, update
 from tracker.jobs import demo
+from tracker.report.dashboard import filters
 from tracker.report.phrases import Phrases
-from tracker.report.site import axes
 from tracker.store import reading
 
 
@@ -107,8 +107,8 @@ def test_another_branch_can_be_compared_but_is_in_no_chart():
 
 def test_axes_come_from_parameters_or_else_from_names():
     measured = [Case(f"k_{n}", params={"size": n, "seed": n + 50, "fixed": "k"}) for n in (1, 2)]
-    assert axes.of_cases(measured) == [{"size": "1"}, {"size": "2"}]
-    assert axes.of_cases([Case("N_ddp_b8_1n1g"), Case("N_graph_b8_1n8g")])[1] == {
+    assert filters.of_cases(measured) == [{"size": "1"}, {"size": "2"}]
+    assert filters.of_cases([Case("N_ddp_b8_1n1g"), Case("N_graph_b8_1n8g")])[1] == {
         "mode": "graph",
         "topology": "1n8g",
     }

@@ -9,7 +9,7 @@ import pytest
 
 from helpers import Repo, exported, light_suite, tracker, write
 from tracker.config.settings import load
-from tracker.jobs import lab
+from tracker.investigate import runner
 
 # The commit's `level` times a word of `machine`, which has one for each trial; its last stays.
 WORK = """
@@ -107,9 +107,9 @@ def test_the_tables_are_posted_before_the_search_and_the_working_tree_is_left_al
     project.quiet_nights()
     project.grow(9, at6={"level": "11"}, at10={"level": "14"})
     write("project/level", "edited")
-    posted, measure = [], lab.Lab.measure
+    posted, measure = [], runner.Lab.measure
     monkeypatch.setattr(
-        lab.Lab, "measure", lambda *a, **k: posted.append(len(hub.comments)) or measure(*a, **k)
+        runner.Lab, "measure", lambda *a, **k: posted.append(len(hub.comments)) or measure(*a, **k)
     )
     before = project.git("for-each-ref"), project.git("status", "--porcelain")
     report = project.night("--post")
@@ -171,9 +171,9 @@ def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkey
 
     def eight_trials(self):
         if self.trials >= 8:
-            raise lab.OutOfBudget
+            raise runner.OutOfBudget
 
-    monkeypatch.setattr(lab.Lab, "_check_budget", eight_trials)
+    monkeypatch.setattr(runner.Lab, "_check_budget", eight_trials)
     report = project.night()
     assert "next run goes on" in report and "Narrowed to" in report and "Culprit" not in report
     report = project.night()

@@ -14,10 +14,10 @@ from pathlib import Path
 from fake_github import Fault
 from helpers import exported, light_suite, start, store_night, tracker, write
 from tracker.config.settings import load
+from tracker.domain.progress import Progress
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.jobs import publishing
-from tracker.jobs.progress import Progress
+from tracker.jobs import publish
 
 KILLS, POSTS = int(os.environ.get("TEST_KILLS", 4)), int(os.environ.get("TEST_POSTS", 40))
 
@@ -77,7 +77,7 @@ def test_random_faults_make_no_duplicate_and_lose_no_night(hub):
         hub.faults[:] = [Fault(verb, path, status, stored, draw.randint(1, 3), headers)]
         with History.open(settings) as history:
             try:
-                publishing.publish(history, publishing.connect(settings), None, Progress())
+                publish.publish(history, publish.connect(settings), None, Progress())
             except ServiceError:
                 refused += 1
         assert set(markers(hub).values()) <= {1}

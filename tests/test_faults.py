@@ -12,7 +12,7 @@ import pytest
 
 from helpers import ROOT, exported, light_suite, outcomes, start, tracker, values, write
 from tracker.config.settings import load
-from tracker.measure import logs
+from tracker.measure.process import logs
 
 
 def test_eight_processes_writing_at_once_lose_nothing():

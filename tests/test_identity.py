@@ -12,7 +12,7 @@ from helpers import exported, light_suite, store_night, tracker, write
 from histories import imported, incidents, measured, night, noisy, regressions, report, sha
 from test_blame import Project
 from tracker.config.settings import load
-from tracker.jobs import lab
+from tracker.investigate import runner
 
 
 def identities(*flags):
@@ -187,9 +187,9 @@ def test_a_search_that_resumes_after_its_series_has_gone_starts_over_with_anothe
 
         def eight_trials(self):
             if self.trials >= 8:
-                raise lab.OutOfBudget
+                raise runner.OutOfBudget
 
-        patch.setattr(lab.Lab, "_check_budget", eight_trials)
+        patch.setattr(runner.Lab, "_check_budget", eight_trials)
         project.night()
     first = incidents()[0]["search"]["metric"]
     project.settings(floors={first: {"relative": 0.9}})

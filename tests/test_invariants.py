@@ -12,7 +12,7 @@ from histories import dashboard_index, incidents, night, report, sha
 from tracker.analysis import gate
 from tracker.config.settings import load
 from tracker.history import History
-from tracker.report import tables, verdict
+from tracker.report.comment import headline, tables
 from tracker.report.phrases import Phrases
 
 NIGHTS = 56
@@ -101,7 +101,7 @@ def test_1_no_green_headline_while_a_point_is_far_worse(seed):
             has_stepped = number > 0 and case.levels[number] > far * case.levels[number - 1]
             if has_stepped or (trend.judged and trend.value > far * trend.baseline):
                 checked += 1
-                assert verdict.judgement(day, Phrases("en"))[0] != "🟢", (number, case.name)
+                assert headline.judgement(day, Phrases("en"))[0] != "🟢", (number, case.name)
     assert checked > 5
 
 
@@ -183,7 +183,7 @@ def test_5_at_once_or_night_by_night_gives_the_same_and_a_date_uses_nothing_late
 def test_6_the_headline_the_table_the_gate_and_the_dashboard_agree(seed):
     for number, _, day in eventful(seed):
         say = Phrases("en")
-        mark, cells = verdict.judgement(day, say)[0], str(tables.main_tables(day, say))
+        mark, cells = headline.judgement(day, say)[0], str(tables.main_tables(day, say))
         is_open, is_doubted = (bool(gate.tripped(day, [trigger])) for trigger in ("regression", "suspected"))
         assert (mark == "🔴") == is_open and not (mark == "🟢" and is_doubted)
         assert ("🔴" in cells) <= is_open and ("🟡" in cells) <= is_doubted

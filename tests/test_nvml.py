@@ -8,7 +8,7 @@ import pynvml
 import pytest
 
 from helpers import exported, light_suite, outcomes, tracker, values, write
-from tracker.measure.gpus import visible_gpus
+from tracker.measure.gpu.devices import visible_gpus
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import ROOT, html, store_night, tracker, write
-from tracker import bundled, placeholders, reasons
+from tracker import bundled
+from tracker.domain import reasons
 from tracker.domain.results import Testbed
 from tracker.report import markdown
-from tracker.report.split import split
+from tracker.report.comment.split import split
+from tracker.text import placeholders
 
 URL = "https://git.example.invalid/team/models"
 RESNET, WDL, WDL8 = "ResNet50_graph_dlperf_FP16_1n1g", "WDL_ddp_dlperf_b512_1n1g", "WDL_ddp_dlperf_b512_1n8g"

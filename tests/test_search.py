@@ -5,19 +5,19 @@ from collections import Counter
 
 import pytest
 
-from tracker.analysis import search
+from tracker.analysis import bisection
 from tracker.analysis.contrast import Contrast
-from tracker.report.blame import pull_request
+from tracker.report.finding_text import pull_request
 
 
 def run(measure, last=64, least=1.5, failures=False):
     probes = []
-    while isinstance(move := search.confirm(probes, last, least), search.Next):
-        probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
+    while isinstance(move := bisection.confirm(probes, last, least), bisection.Next):
+        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
     if move != "worse":
-        return search.Answer("no_change" if move == "no_worse" else "inconclusive"), probes
-    while isinstance(move := search.search(probes, last, least, failures), search.Next):
-        probes.append(search.Probe(move.commit, measure(move.commit), move.stage))
+        return bisection.Answer("no_change" if move == "no_worse" else "inconclusive"), probes
+    while isinstance(move := bisection.search(probes, last, least, failures), bisection.Next):
+        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
     return move, probes
 
 
@@ -29,7 +29,7 @@ def spiky(seed):
 @pytest.mark.parametrize("culprit", [1, 2, 31, 63, 64])
 def test_a_clean_step_takes_few_trials_and_is_checked_against_its_parent(culprit):
     answer, probes = run(lambda commit: 100.0 + 10 * (commit >= culprit))
-    assert answer == search.Answer("culprit", (culprit,)) and len(probes) <= 20
+    assert answer == bisection.Answer("culprit", (culprit,)) and len(probes) <= 20
     assert Counter(p.commit for p in probes if p.stage == "check") == {culprit - 1: 2, culprit: 2}
 
 
@@ -47,15 +47,15 @@ def test_a_loss_in_two_steps_has_two_culprits(sizes):
     for seed in range(5):
         noise = spiky(seed)
         answer, _ = run(lambda c: noise() + sizes[0] * (c >= 13) + sizes[1] * (c >= 50), least=4)  # noqa: B023
-        assert answer == search.Answer("culprit", (13, 50))
+        assert answer == bisection.Answer("culprit", (13, 50))
 
 
 def test_commits_that_cannot_be_measured_are_stepped_round_or_left_in_the_range():
     def measure(broken):
         return lambda commit: None if commit in broken else 10.0 * (commit >= 40)
 
-    assert run(measure(range(20, 39)))[0] == search.Answer("culprit", (40,))
-    assert run(measure(range(38, 42)))[0] == search.Answer("inconclusive", (), (37, 42))
+    assert run(measure(range(20, 39)))[0] == bisection.Answer("culprit", (40,))
+    assert run(measure(range(38, 42)))[0] == bisection.Answer("inconclusive", (), (37, 42))
 
 
 def test_a_failure_that_comes_and_goes_blames_no_innocent_commit():

@@ -18,7 +18,7 @@ import resnet50_train
 from helpers import Repo, exported, light_suite, outcomes, start, tracker, values, wait_for, write
 from tracker import bundled
 from tracker.config.settings import load
-from tracker.jobs.training import is_due
+from tracker.jobs.train import is_due
 
 # Counts to three, a step for each launch that finds the file `go`; until then it waits to be paused.
 COUNTER = """

@@ -15,7 +15,7 @@ from tracker.analysis.detect.changes import FEWEST
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.order import Order
 from tracker.analysis.series import SeriesTable, conditions, differing
-from tracker.domain.archive import Archive, Chronicle, Lapse, Standing, Stop, Track
+from tracker.domain.dashboard import Archive, Chronicle, Lapse, Standing, Stop, Track
 from tracker.domain.incidents import Differences, Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.results import UNMEASURED, Result, Run, Status

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from tracker import reasons
+from tracker.domain import reasons
 from tracker.domain.night import Day
 from tracker.domain.results import Status
 

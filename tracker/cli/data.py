@@ -68,7 +68,7 @@ def import_(
 
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.jobs import importing
+    from tracker.jobs import import_results
     from tracker.readers import rows
 
     if not files and not issue:
@@ -83,10 +83,10 @@ def import_(
         case_columns=tuple(case_column or ()),
         ignored_columns=tuple(ignore_column or ()),
     )
-    request = importing.Request(
+    request = import_results.Request(
         files or (), issue or (), reading, better or (), date, commit or "", rows.name(testbed or "")
     )
-    importing.import_results(settings, request, Lines())
+    import_results.import_results(settings, request, Lines())
 
 
 @app.command()
@@ -147,12 +147,12 @@ def merge(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.jobs import merging
+    from tracker.jobs import merge
     from tracker.jobs.delivery import Delivery
 
     settings = load(config, db=db, lang=lang)
     delivery = Delivery(settings, post, Lines())
-    delivery.finish(merging.merge(settings, files, Lines()), output.show_report)
+    delivery.finish(merge.merge(settings, files, Lines()), output.show_report)
 
 
 @app.command()
@@ -168,7 +168,7 @@ def prune(
     Example: tracker prune --keep-days 30
     """
     from tracker.config.settings import load
-    from tracker.jobs import pruning
+    from tracker.jobs import prune
 
-    samples, folders = pruning.prune(load(config, db=db), keep_days)
+    samples, folders = prune.prune(load(config, db=db), keep_days)
     output.tell(f"Removed {samples:,} samples and {folders:,} folders of logs and traces.")

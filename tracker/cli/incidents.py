@@ -30,8 +30,9 @@ def incidents(
     """
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.report import columns, story
+    from tracker.report import incident_text
     from tracker.report.phrases import Phrases
+    from tracker.report.terminal import columns
 
     settings = load(config, db=db, lang=lang)
     say = Phrases(settings.lang, settings.templates)
@@ -41,14 +42,20 @@ def incidents(
     if shape is options.Shape.json:
         output.show_json(
             [
-                story.as_json(each, say)
+                incident_text.as_json(each, say)
                 | {"events": [{"night": night, "event": kind} for night, kind in events[each.id]]}
                 for each in found
             ]
         )
     elif found:
         rows = [
-            [str(i.id), str(i.opened_on), i.kind, story.state_in_full(i), story.summary(i, say, str)]
+            [
+                str(i.id),
+                str(i.opened_on),
+                i.kind,
+                incident_text.state_in_full(i),
+                incident_text.summary(i, say, str),
+            ]
             for i in found
         ]
         output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
@@ -69,14 +76,14 @@ def accept(
     """
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.report import story
+    from tracker.report import incident_text
     from tracker.report.phrases import Phrases
 
     settings = load(config, db=db)
     say = Phrases(settings.lang, settings.templates)
     with History.open(settings) as history:
         incident = history.accept(number, note)
-    output.tell(f"Accepted incident {number}: {story.summary(incident, say, str)}")
+    output.tell(f"Accepted incident {number}: {incident_text.summary(incident, say, str)}")
 
 
 @app.command()

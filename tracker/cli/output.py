@@ -5,7 +5,7 @@ import os
 import re
 import sys
 
-from tracker import payload
+from tracker.text import comment_data
 
 
 def show(text: str) -> None:
@@ -18,9 +18,9 @@ def show_report(markdown: str) -> None:
 
 
 def for_people(markdown: str) -> str:
-    from tracker.report.mermaid import without_charts
+    from tracker.report.comment.mermaid import without_charts
 
-    return without_charts(payload.LINE.sub("", markdown))
+    return without_charts(comment_data.LINE.sub("", markdown))
 
 
 def show_json(value: object) -> None:

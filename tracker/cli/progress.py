@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from tracker.cli import output
 from tracker.domain.metrics import SECONDARY
+from tracker.domain.progress import Progress
 from tracker.domain.results import Result, Status, Trial
-from tracker.jobs.progress import Progress
 from tracker.report import markdown
 
 

@@ -24,7 +24,7 @@ def report(
     """
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.jobs import reporting
+    from tracker.jobs import report as reporting
 
     settings = load(config, db=db, lang=lang)
     with History.open(settings) as history:
@@ -49,13 +49,13 @@ def publish(
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
     from tracker.history import History
-    from tracker.jobs import publishing
+    from tracker.jobs import publish
 
     settings = load(config, db=db, lang=lang)
-    board = publishing.connect(settings)
+    board = publish.connect(settings)
     with History.open(settings) as history:
         only = history.choose(date, branch) if date or branch else None
-        if not publishing.publish(history, board, only, Lines()):
+        if not publish.publish(history, board, only, Lines()):
             output.tell(
                 f"Nothing in {history.database.path} is due. "
                 "--date posts a night that was imported or sent before."
@@ -102,7 +102,8 @@ def show_history(
     """
     from tracker.config.settings import load
     from tracker.history import History, lookup
-    from tracker.report import export, timeline
+    from tracker.report import export
+    from tracker.report.terminal import timeline
 
     settings = load(config, db=db)
     with History.open(settings) as history:

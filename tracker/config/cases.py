@@ -5,17 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tracker import bundled, placeholders
-from tracker.config import matrix, yamlfile
+from tracker import bundled
+from tracker.config import matrix, yaml_lines
 from tracker.config.matrix import Cell
 from tracker.config.metrics import read_limits, read_metrics
 from tracker.config.rules import read_rules
-from tracker.config.schema import check_placeholders, validate
 from tracker.config.suite import Selector, Suite
-from tracker.config.yamlfile import Document, Place
+from tracker.config.validation import check_placeholders, validate
+from tracker.config.yaml_lines import Document, Place
 from tracker.domain.plans import CasePlan, DataSet, Needs, Topology
 from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
+from tracker.text import placeholders
 
 LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch"}
 MAX_NAME = 500
@@ -37,7 +38,7 @@ def find_suite(name_or_file: str) -> Path:
 
 
 def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
-    document = yamlfile.load(path, shown_as)
+    document = yaml_lines.load(path, shown_as)
     suite = validate(Suite, document)
     if (suite.workload is None) == (suite.command is None):
         raise document.error((), "a suite needs either `workload` (a Python script) or `command`, not both.")

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from tracker import bundled
-from tracker.config.schema import WORD, Model
 from tracker.config.settings import Settings
 from tracker.config.suite import Suite
+from tracker.config.validation import WORD, Model
 
 MODELS: dict[str, type[Model]] = {"settings": Settings, "suite": Suite}
 # pydantic leaves its own names on a bound that follows a validator.

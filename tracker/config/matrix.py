@@ -3,9 +3,9 @@
 import itertools
 import math
 
-from tracker.config.schema import Value
 from tracker.config.suite import Selector, Suite
-from tracker.config.yamlfile import Document, Place
+from tracker.config.validation import Value
+from tracker.config.yaml_lines import Document, Place
 from tracker.errors import suggest
 
 MAX_CASES = 20_000

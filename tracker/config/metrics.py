@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tracker.config.suite import LimitSpec, MetricSpec, Suite
-from tracker.config.yamlfile import Document, Place
+from tracker.config.yaml_lines import Document, Place
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better, Metric
 from tracker.domain.plans import Limit, MetricSource

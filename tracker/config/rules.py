@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from tracker import placeholders
 from tracker.config import matrix
 from tracker.config.matrix import Cell
 from tracker.config.metrics import names_in
-from tracker.config.schema import check_placeholders
 from tracker.config.suite import DerivedSpec, Selector, Suite
-from tracker.config.yamlfile import Document
+from tracker.config.validation import check_placeholders
+from tracker.config.yaml_lines import Document
 from tracker.domain.rules import Ratio, Rules
 from tracker.errors import suggest
+from tracker.text import placeholders
 
 
 def read_rules(

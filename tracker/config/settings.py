@@ -19,8 +19,9 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from tracker.config import yamlfile
-from tracker.config.schema import (
+from tracker.config import yaml_lines
+from tracker.config.suite import FloorSpec
+from tracker.config.validation import (
     WORD,
     Env,
     Model,
@@ -33,7 +34,6 @@ from tracker.config.schema import (
     lower_case,
     validate,
 )
-from tracker.config.suite import FloorSpec
 from tracker.domain.plans import Command
 from tracker.domain.rules import Floor
 from tracker.errors import TrackerError, suggest
@@ -228,7 +228,7 @@ def file_in_use(config: Path | None) -> Path | None:
 def _from_file(config: Path | None) -> dict[str, Any]:
     if (config := file_in_use(config)) is None:
         return {}
-    document = yamlfile.load(config)
+    document = yaml_lines.load(config)
     settings = validate(Settings, document)
     _check_templates(document, settings)
     values = {key: getattr(settings, key) for key in settings.model_fields_set}
@@ -236,7 +236,7 @@ def _from_file(config: Path | None) -> dict[str, Any]:
     return _anchored(values, config.resolve().parent)
 
 
-def _check_templates(document: yamlfile.Document, settings: Settings) -> None:
+def _check_templates(document: yaml_lines.Document, settings: Settings) -> None:
     for key, command in (("setup", settings.setup), ("build", settings.build)):
         known = {"python", "host_python", "cache"} | ({"checkout"} if key == "build" else set())
         for word in [command] if isinstance(command, str) else command or ():

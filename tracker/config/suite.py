@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
-from tracker.config.schema import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
+from tracker.config.validation import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.plans import DAYS, Hardware
 from tracker.domain.rules import Floor, Rules

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import github
 import requests
 
-from tracker import reasons
+from tracker.domain import reasons
 from tracker.errors import ServiceError
 from tracker.version import __version__
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 
-from tracker import reasons
 from tracker.analysis.incidents import events, findings
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
+from tracker.domain import reasons
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Day

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tracker.measure.git import Repository, work_tree_of
+from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.store import ancestry, reading
 from tracker.store.database import Database
 

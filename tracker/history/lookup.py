@@ -16,7 +16,7 @@ from tracker.domain.results import Result, Run
 from tracker.domain.series import SeriesKey
 from tracker.errors import TrackerError, suggest
 from tracker.history import History, tables
-from tracker.measure.git import Repository
+from tracker.measure.revisions.git import Repository
 from tracker.store import reading
 
 

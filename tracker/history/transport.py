@@ -11,7 +11,6 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from tracker import codec
 from tracker.analysis.incidents import events
 from tracker.domain.findings import Finding, Retrial
 from tracker.domain.incidents import AffectedSeries, Incident
@@ -19,6 +18,7 @@ from tracker.domain.results import same_commit
 from tracker.domain.rules import AnalysisSettings
 from tracker.store import incidents
 from tracker.store.database import Connection
+from tracker.text import codec
 
 MOST_INCIDENTS = 10**9
 

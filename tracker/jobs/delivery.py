@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 
 from tracker.config.settings import Settings
 from tracker.domain.findings import Comparison
+from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.jobs import investigating, reporting
-from tracker.jobs.progress import Progress
-from tracker.report import measured, split
+from tracker.investigate import investigation
+from tracker.jobs import report as reporting
+from tracker.report.comment import split
+from tracker.report.comparison import measured
 
 
 class Delivery:
@@ -20,16 +22,16 @@ class Delivery:
         reporting.templates_for(settings)
         self.board, self.is_reachable = None, True
         if post:
-            from tracker.jobs import publishing  # PyGithub is slow to import
+            from tracker.jobs import publish  # PyGithub is slow to import
 
-            self.board = publishing.connect(settings)
+            self.board = publish.connect(settings)
 
     def post(self) -> None:
         if self.board:
-            from tracker.jobs import publishing
+            from tracker.jobs import publish
 
             with History.open(self.settings) as history:
-                publishing.publish(history, self.board, None, self.progress)
+                publish.publish(history, self.board, None, self.progress)
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
         with History.open(self.settings) as history:
@@ -49,9 +51,9 @@ class Delivery:
     def investigate(self, run: Run, cases: Sequence[str]) -> None:
         """The tables are posted first, and each finding when it is made: a long search delays nothing."""
         with History.open(self.settings) as history:
-            if incidents := investigating.unsettled(history, run, cases):
+            if incidents := investigation.unsettled(history, run, cases):
                 self._post_if_possible()
-                for _ in investigating.investigate(history, run.night, incidents, self.progress):
+                for _ in investigation.investigate(history, run.night, incidents, self.progress):
                     self._post_if_possible()
 
     def _post_if_possible(self) -> None:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from tracker import bundled
 from tracker.config.settings import Settings
+from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History
-from tracker.jobs import importing, reporting, site
-from tracker.jobs.progress import Progress
+from tracker.jobs import import_results, site
+from tracker.jobs import report as reporting
 from tracker.readers.rows import Options
-from tracker.report import verdict
+from tracker.report.comment import headline
 
 FIGURES = bundled.SUITES / "examples" / "oneflow-2022-06.csv"
 DATABASE = "demo.db"
@@ -32,7 +33,7 @@ def run(folder: Path, lang: str, progress: Progress) -> Demo:
     settings = Settings.model_validate(
         {"db": str(path), "lang": lang, "project": "OneFlow", "branch": "master"}
     )
-    importing.import_results(settings, importing.Request([FIGURES], (), Options()), progress)
+    import_results.import_results(settings, import_results.Request([FIGURES], (), Options()), progress)
     with History.open(settings) as history:
         nights = history.nights()
         texts = {night: reporting.render(history.night(night), settings) for night in nights}
@@ -40,6 +41,6 @@ def run(folder: Path, lang: str, progress: Progress) -> Demo:
         (folder / ".gitignore").write_text("*\n")
         for night, text in texts.items():
             (reports / f"{night}.md").write_text(text, encoding="utf-8")
-        worst = verdict.active(history.incidents())[:1]
+        worst = headline.active(history.incidents())[:1]
         page = site.write(history, folder / "site", None, progress)
     return Demo(texts[worst[0].opened_on if worst else nights[-1]], reports, page, path)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from tracker import reasons
 from tracker.config.settings import Settings
+from tracker.domain import reasons
 from tracker.domain.plans import DAYS, CasePlan
+from tracker.domain.progress import Progress
 from tracker.domain.results import Result, Revision, Run, Status
 from tracker.domain.shards import Shard, shard_of
-from tracker.jobs import locks, planning
-from tracker.jobs import subject as subjects
-from tracker.jobs.measuring import Bench, Patience, file_name
-from tracker.jobs.progress import Progress
-from tracker.measure import machine
+from tracker.jobs import plan as planning
+from tracker.measure import locks, machine
+from tracker.measure.case import Bench, Patience, file_name
+from tracker.measure.revisions import commits as subjects
 from tracker.store import reading, shards
 from tracker.store.database import Database, files_folder
 from tracker.store.recording import Recording, interrupted_night

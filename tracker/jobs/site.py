@@ -16,13 +16,13 @@ from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.judge import RECENT
 from tracker.config.settings import LANGUAGES
 from tracker.domain.incidents import Incident
+from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History
-from tracker.jobs import locks
-from tracker.jobs.progress import Progress
-from tracker.report import verdict
+from tracker.measure import locks
+from tracker.report.comment import headline
+from tracker.report.dashboard import data, files
 from tracker.report.phrases import Phrases
-from tracker.report.site import data, files
 from tracker.store import reading
 
 
@@ -69,7 +69,7 @@ def _collector_paused() -> Iterator[None]:
 
 def _first_night(tracked: list[date], count: int | None, incidents: Sequence[Incident]) -> date:
     """Early enough to show what came before every incident that is open."""
-    starts = [(m.good or m.bad).night for each in verdict.active(incidents) for m in each.current]
+    starts = [(m.good or m.bad).night for each in headline.active(incidents) for m in each.current]
     leads = [tracked[max(0, bisect_left(tracked, night) - RECENT)] for night in starts]
     return min([tracked[-count:][0] if count else tracked[0], *leads])
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tracker.domain.plans import DataSet
-from tracker.measure.workspace import Workspace
+from tracker.measure.revisions.workspace import Workspace
 
 MAKE_TIMEOUT_S = 3600
 

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracker import bundled, placeholders
+from tracker import bundled
 from tracker.domain.plans import CasePlan
-from tracker.measure.gpus import Gpu
-from tracker.measure.slurm import Slurm
-from tracker.measure.workspace import Workspace
+from tracker.measure.gpu.devices import Gpu
+from tracker.measure.launchers.slurm import Slurm
+from tracker.measure.revisions.workspace import Workspace
+from tracker.text import placeholders
 
 RENDEZVOUS = "--where-the-nodes-meet"  # each node's agent puts its own words in place of this
 ONE_RANK = {

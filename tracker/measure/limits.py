@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from tracker import reasons
+from tracker.domain import reasons
 from tracker.domain.plans import CasePlan, Limit
 from tracker.domain.results import Result, Status
 

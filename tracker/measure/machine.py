@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from tracker import bundled, reasons
+from tracker import bundled
+from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Testbed
-from tracker.measure import process
-from tracker.measure.gpus import Gpu, driver_version, visible_gpus
-from tracker.measure.slurm import Slurm
+from tracker.measure.gpu.devices import Gpu, driver_version, visible_gpus
+from tracker.measure.launchers.slurm import Slurm
+from tracker.measure.process import child
 
 PROBE_TIMEOUT_S = 300
 
@@ -69,7 +70,7 @@ def this_machine() -> Machine:
 @cache
 def compute_node(slurm: Slurm, stay: bool) -> Machine:
     """One that Slurm hands out. With `stay`, every later job includes that very node."""
-    facts, tied = slurm.describe(process.child_environment())
+    facts, tied = slurm.describe(child.child_environment())
     gpus = tuple(Gpu(uuid, name, total_mib, None) for uuid, name, total_mib in facts.pop("gpus"))
     return Machine(gpus, **facts, slurm=tied if stay else slurm)
 
@@ -95,13 +96,13 @@ def probe(
     with tempfile.TemporaryDirectory(prefix="tracker-") as scratch:
         output, log = Path(scratch, "facts.json"), Path(scratch, "log")
         command = [python, str(bundled.PROBE), str(output), *words]
-        ended = process.run(command, cwd=Path(scratch), env=env, log=log, timeout_s=PROBE_TIMEOUT_S)
+        ended = child.run(command, cwd=Path(scratch), env=env, log=log, timeout_s=PROBE_TIMEOUT_S)
         if not output.exists():
-            return Software(error=process.explain(ended, process.tail(log), PROBE_TIMEOUT_S))
+            return Software(error=child.explain(ended, child.tail(log), PROBE_TIMEOUT_S))
         facts = json.loads(output.read_text())
         broken = facts["broken"]
         if "importing" in facts:
-            broken[facts["importing"]] = process.explain(ended, process.tail(log), PROBE_TIMEOUT_S)
+            broken[facts["importing"]] = child.explain(ended, child.tail(log), PROBE_TIMEOUT_S)
     commit = facts.get("commit") or ""
     return Software(
         versions={

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from tracker import numerals, reasons
-from tracker.domain import units
+from tracker.domain import reasons, units
 from tracker.domain.plans import MetricSource
 from tracker.domain.results import Sample
+from tracker.text import numerals
 
 MAX_MIB = 64  # read from the end of the log
 

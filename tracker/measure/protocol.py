@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tracker import reasons
+from tracker.domain import reasons
 from tracker.domain.findings import Profile
 from tracker.domain.results import Sample, Status
 

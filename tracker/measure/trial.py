@@ -7,14 +7,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracker import reasons
+from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.errors import TrackerError
-from tracker.measure import launch, limits, logs, patterns, process, protocol
-from tracker.measure.conditions import Conditions
-from tracker.measure.gpus import GpuWatch
-from tracker.measure.slurm import Queue, scratch_folder
+from tracker.measure import launch, limits, patterns, protocol
+from tracker.measure.gpu.devices import GpuWatch
+from tracker.measure.gpu.disturbance import Conditions
+from tracker.measure.launchers.slurm import Queue, scratch_folder
+from tracker.measure.process import child, logs
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
 OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
@@ -46,7 +47,7 @@ def run_trial(
             conditions.poll()
             return pause.is_overdue() or (queue is not None and queue.is_overdue())
 
-        ended = process.run(
+        ended = child.run(
             started.command,
             cwd=setting.folder,
             env=started.env,
@@ -124,7 +125,7 @@ def _memory(
 
 
 def _failure(
-    plan: CasePlan, ended: process.Exit, output: protocol.Output, log: Path, kernel_killed: bool
+    plan: CasePlan, ended: child.Exit, output: protocol.Output, log: Path, kernel_killed: bool
 ) -> tuple[Status, str] | None:
     error = output.first_error()
     if ended.ok:
@@ -140,7 +141,7 @@ def _failure(
     # A rank that a signal ended wrote no error; the errors of the others only follow from its death.
     if error and (code > 0 or ended.timed_out or not output.unfinished or error[0] is Status.OOM):
         return error
-    reason = process.explain(process.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
+    reason = child.explain(child.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
     if ended.timed_out:
         return Status.TIMEOUT, reason
     if line := next((line for line in text.splitlines()[-30:] if _OUT_OF_MEMORY.search(line)), None):
@@ -153,7 +154,7 @@ def _own_output(log: Path, lines: int) -> tuple[str, int | None]:
 
     torchrun itself exits with 1 whatever the cause.
     """
-    text = process.tail(log, lines=1000, size=64_000)
+    text = child.tail(log, lines=1000, size=64_000)
     failed = _TORCHRUN_FAILED.search(text)
     own = (text[: failed.start()] if failed else text).splitlines()
     kept = [line[:300] for line in own if "torch/distributed/elastic" not in line][-lines:]

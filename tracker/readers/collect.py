@@ -11,12 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from tracker import reasons
-from tracker.domain import units
+from tracker.domain import reasons, units
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.domain.rules import Rules
-from tracker.readers import naming, origins
+from tracker.readers import metric_names, origins
 from tracker.readers.directions import Directions
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
 
@@ -155,4 +154,4 @@ class Collected:
 
 def _matters(column: Column) -> bool:
     """A loss that is NaN fails the case; a setting that is text does not."""
-    return naming.direction(column.metric, column.unit) is not None
+    return metric_names.direction(column.metric, column.unit) is not None

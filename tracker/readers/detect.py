@@ -7,24 +7,23 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from tracker import payload
-from tracker.readers import (
+from tracker.readers import json_node
+from tracker.readers.formats import (
     action_benchmark,
     comments,
-    delimited,
     dllogger,
     google_benchmark,
     hyperfine,
-    jsontree,
     oneflow,
     pytest_benchmark,
-    records,
     torchbench,
 )
-from tracker.readers.jsontree import Node
-from tracker.readers.layout import header_score
+from tracker.readers.json_node import Node
 from tracker.readers.rows import Row, Source
-from tracker.textfile import open_text
+from tracker.readers.tables import delimited, json_records
+from tracker.readers.tables.layout import header_score
+from tracker.text import comment_data
+from tracker.text.textfile import open_text
 
 MAX_MIB = 2048  # for the formats that are read line by line
 HEAD = 1 << 18
@@ -42,12 +41,12 @@ def read_file(source: Source, path: Path) -> Iterator[Row]:
 
 
 def is_report(text: str) -> bool:
-    return bool(payload.LINE.search(text) or oneflow.CAPTION.search(text))
+    return bool(comment_data.LINE.search(text) or oneflow.CAPTION.search(text))
 
 
 def read_report(source: Source, text: str) -> Iterator[Row]:
     """An issue may hold OneFlow's comments and then ours, whose Chinese captions look the same."""
-    if not payload.LINE.search(text):
+    if not comment_data.LINE.search(text):
         return oneflow.read(source, text)
     theirs = re.search(r"(?im)^\W*Memory/", text)
     return itertools.chain(oneflow.read(source, text) if theirs else (), comments.read(source, text))
@@ -61,13 +60,13 @@ def _read(source: Source, text: TextIO) -> Iterator[Row]:
     if re.match(r"(//.*\s+)*window\.BENCHMARK_DATA\s*=", head):
         before, _, rest = _whole(source, text).partition("BENCHMARK_DATA")
         document = rest.partition("=")[2].rstrip().removesuffix(";")
-        return action_benchmark.read_history(jsontree.parse(source, document, before.count("\n") + 1))
+        return action_benchmark.read_history(json_node.parse(source, document, before.count("\n") + 1))
     if re.match(r"```\w*\s+[{\[]", head):
         raise source.error(1, "starts with a Markdown code fence. Remove the lines of backticks.")
     if _is_json_lines(head):
-        return records.read_lines(source, text)
+        return json_records.read_lines(source, text)
     if re.match(r'\{|\[\s*[{\[\]"]|//|/\*', head):
-        return _read_json(jsontree.parse(source, _whole(source, text)))
+        return _read_json(json_node.parse(source, _whole(source, text)))
     if re.search(r"(?m)^\s*DLLL ", head):
         return dllogger.read(source, text)
     if is_report(head) or re.search(r"(?m)^### \S+ \d{4}-\d\d-\d\d ", head):
@@ -83,10 +82,10 @@ def _read(source: Source, text: TextIO) -> Iterator[Row]:
 
 
 def _whole(source: Source, text: TextIO) -> str:
-    content = text.read((jsontree.MAX_MIB << 20) + 1)
-    if len(content) > jsontree.MAX_MIB << 20:
+    content = text.read((json_node.MAX_MIB << 20) + 1)
+    if len(content) > json_node.MAX_MIB << 20:
         raise source.error(
-            None, f"is larger than the limit of {jsontree.MAX_MIB} MiB for its format. Split it."
+            None, f"is larger than the limit of {json_node.MAX_MIB} MiB for its format. Split it."
         )
     return content
 
@@ -108,7 +107,7 @@ def _read_json(root: Node) -> Iterator[Row]:
         ):
             return action_benchmark.read_custom(root)
         if isinstance(first.value, dict) and header_score(list(first.value)):
-            return records.read_list(root)
+            return json_records.read_list(root)
     elif root.has("benchmarks"):
         has_stats = any(benchmark.has("stats") for benchmark in root["benchmarks"].items())
         return pytest_benchmark.read(root) if has_stats else google_benchmark.read(root)

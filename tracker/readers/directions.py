@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tracker.domain.metrics import Better
 from tracker.errors import TrackerError, listing, suggest
-from tracker.readers import naming
+from tracker.readers import metric_names
 from tracker.readers.rows import Column, Source
 
 
@@ -41,7 +41,7 @@ class Directions:
                 or column.better
                 or (self.default if overrides else None)
                 or self.stored.get((column.case, column.metric))
-                or naming.direction(label, column.unit)
+                or metric_names.direction(label, column.unit)
                 or self.default
             )
             if better:
@@ -72,4 +72,7 @@ class Directions:
 
 def _is_called(column: Column, name: str) -> bool:
     """By its metric, with or without the unit that the header had, or by its case."""
-    return name == column.case.lower() or column.metric.lower() in (name, naming.metric_and_unit(name)[0])
+    return name == column.case.lower() or column.metric.lower() in (
+        name,
+        metric_names.metric_and_unit(name)[0],
+    )

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
 from typing import Literal, NamedTuple
 
-from tracker import numerals, reasons
+from tracker.domain import reasons
 from tracker.domain.metrics import Better
 from tracker.domain.results import Status
 from tracker.domain.rules import Floor
 from tracker.errors import TrackerError
+from tracker.text import numerals
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Outcome = tuple[Status, str]

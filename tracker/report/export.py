@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, TextIO
 
-from tracker import formulas, payload
 from tracker.domain.results import Run
+from tracker.text import comment_data, sanitise
 
 COLUMNS = (
     *("date", "commit", "testbed", "case", "status", "metric", "value", "unit", "better"),
     *("reason", "branch", "tracked", "attempt"),
-    *payload.EXPORT_COLUMNS,
+    *comment_data.EXPORT_COLUMNS,
 )
 
 Piece = Mapping[str, Any]  # of an incident, as history/transport.py has them
@@ -92,4 +92,4 @@ def write_csv(runs: Iterable[Run], pieces: Iterable[Piece], output: TextIO) -> N
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    return formulas.guard(value) if isinstance(value, str) else value
+    return sanitise.guard(value) if isinstance(value, str) else value

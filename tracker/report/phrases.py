@@ -4,11 +4,12 @@ import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tracker import bundled, placeholders, reasons
-from tracker.domain import units
+from tracker import bundled
+from tracker.domain import reasons, units
 from tracker.errors import TrackerError, suggest
 from tracker.report import markdown
-from tracker.textfile import read_text
+from tracker.text import placeholders
+from tracker.text.textfile import read_text
 
 
 class Phrases:

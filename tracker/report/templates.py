@@ -11,7 +11,7 @@ from tracker import bundled
 from tracker.errors import TrackerError
 from tracker.report import markdown
 from tracker.report.phrases import Phrases
-from tracker.textfile import read_text
+from tracker.text.textfile import read_text
 
 
 class Templates:

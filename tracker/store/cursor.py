@@ -7,10 +7,10 @@ from datetime import date, timedelta
 
 import sqlalchemy as sa
 
-from tracker import codec
 from tracker.domain.rules import AnalysisSettings
 from tracker.store import memo, schema
 from tracker.store.database import Connection
+from tracker.text import codec
 
 METHOD = "3"  # raise it when a change to the analysis should have the stored incidents judged anew
 

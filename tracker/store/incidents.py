@@ -10,7 +10,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tracker import codec
 from tracker.domain import units
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident, IncidentEvent
@@ -21,6 +20,7 @@ from tracker.store import outbox, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
 from tracker.store.names import Names
+from tracker.text import codec
 
 _EVENT = schema.incident_event
 

@@ -14,7 +14,7 @@ function fill(element, ...children) {
   return element;
 }
 
-// Only for the sentences that report/site/words.py rendered.
+// Only for the sentences that report/dashboard/words.py rendered.
 function sentence(html) {
   const element = h("span");
   element.innerHTML = html;

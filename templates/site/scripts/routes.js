@@ -1,4 +1,4 @@
-// Every view has an address, #VIEW?KEY=VALUE, which report/addresses.py also writes.
+// Every view has an address, #VIEW?KEY=VALUE, which report/dashboard/links.py also writes.
 
 function route() {
   const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from tracker.config.settings import FILE_NAMES, file_in_use, load
+from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.jobs.doctor import keeping, measuring, posting
+from tracker.jobs.doctor import posting, storage, suites
 from tracker.jobs.doctor.check import Check
-from tracker.jobs.progress import Progress
-from tracker.jobs.reporting import templates_for
+from tracker.jobs.report import templates_for
 
 
 def examine(config: Path | None, progress: Progress, **flags: object) -> Iterator[Check]:
@@ -28,11 +28,11 @@ def examine(config: Path | None, progress: Progress, **flags: object) -> Iterato
     else:
         yield Check("settings", "ok", str(used or "the defaults; `tracker init` writes a file"))
     checks: dict[str, Callable[[], Iterable[Check]]] = {
-        "git": lambda: keeping.git(settings),
-        "suites": lambda: measuring.everything(settings, progress),
-        "disk": lambda: keeping.disk(settings),
-        "database": lambda: keeping.database(settings),
-        "permissions": lambda: keeping.permissions(settings),
+        "git": lambda: storage.git(settings),
+        "suites": lambda: suites.everything(settings, progress),
+        "disk": lambda: storage.disk(settings),
+        "database": lambda: storage.database(settings),
+        "permissions": lambda: storage.permissions(settings),
         "token": lambda: posting.token(settings),
     }
     for name, check in checks.items():

@@ -1,0 +1,128 @@
+"""`nightly`, `train` and `plan`."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from tracker.cli import options, output
+from tracker.domain.shards import Shard
+from tracker.errors import TrackerError
+
+app = typer.Typer()
+
+
+@app.command()
+def nightly(
+    suite: options.Suites = None,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    ref: options.Ref = None,
+    date: options.Night = None,
+    post: options.Post = False,
+    again: Annotated[bool, typer.Option("--again", help="Measure finished cases anew.")] = False,
+    trials: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Trials a case, for all suites.")
+    ] = None,
+    any_day: options.AnyDay = False,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Measure one share of the cases.")] = None,
+    budget_s: options.SearchBudget = None,
+    testbed: options.Testbed = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Measure, store, confirm and bisect what changed, and print the day's report.
+
+    Run again for the same night and commit, it finishes what is left.
+
+    Example: tracker nightly --suite wdl --only '*_1n1g' --post
+    """
+    from tracker.cli import progress
+    from tracker.config.settings import load
+    from tracker.jobs.delivery import Delivery
+    from tracker.jobs.nightly import Request, measure_night
+
+    share = None if shard is None else Shard.parse(shard)
+    if shard is not None and share is None:
+        raise TrackerError(f"--shard cannot be '{shard}'. Write I/N, from 1/N to N/N.")
+    settings = load(
+        config,
+        db=db,
+        suites=suite or None,
+        repo=repo,
+        ref=ref,
+        testbed=testbed,
+        lang=lang,
+        search_budget_s=budget_s,
+    )
+    delivery = Delivery(settings, post, progress.Lines())
+    with progress.display() as shown:
+        run, cases = measure_night(settings, Request(only or (), date, again, trials, any_day, share), shown)
+    delivery.investigate(run, cases)
+    delivery.finish(run, output.show_report)
+
+
+@app.command()
+def train(
+    suite: options.Suites = None,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    ref: options.Ref = None,
+    budget_s: Annotated[
+        float | None, typer.Option(min=1, metavar="SECONDS", help="Pause after so long. [default: 10 hours]")
+    ] = None,
+    post: options.Post = False,
+    again: Annotated[bool, typer.Option("--again", help="Drop any checkpoint and start anew, now.")] = False,
+    any_day: options.AnyDay = False,
+    testbed: options.Testbed = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Start or resume the cases that take hours, such as training to accuracy.
+
+    It pauses at a checkpoint when its budget ends or a nightly run wants the machine. Run again, it
+    goes on with the same commit.
+
+    Example: tracker train --budget-s 21600 --post
+    """
+    from tracker.cli import progress
+    from tracker.config.settings import load
+    from tracker.jobs import train
+    from tracker.jobs.delivery import Delivery
+
+    flags = {"suites": suite or None, "repo": repo, "ref": ref, "testbed": testbed, "lang": lang}
+    settings = load(config, db=db, train_budget_s=budget_s, **flags)
+    delivery = Delivery(settings, post, progress.Lines())
+    with progress.display() as shown:
+        run = train.train(settings, only or (), again, any_day, shown)
+    if run:
+        delivery.finish(run, output.show_report)
+
+
+@app.command()
+def plan(
+    suite: options.Suites = None,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    shape: options.Format = options.Shape.text,
+    db: Annotated[str | None, typer.Option(hidden=True)] = None,
+    config: options.Config = None,
+) -> None:
+    """List every case, and whether this machine can run it.
+
+    Example: tracker plan --suite resnet50 --format json
+    """
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.jobs import plan as planning
+
+    planned = planning.plan(load(config, db=db, suites=suite or None, repo=repo), only or (), Lines())
+    if shape is options.Shape.json:
+        output.show_json([asdict(each) for each in planned])
+        return
+    width = max(len(each.case) for each in planned)
+    for each in planned:
+        output.show(f"run   {each.case}" if each.runnable else f"skip  {each.case:{width}}  {each.reason}")
+    output.tell(f"{sum(each.runnable for each in planned)} of {len(planned)} cases can run here.")

@@ -1,0 +1,1 @@
+"""Decide what to measure again, to confirm an incident and to find its commit."""

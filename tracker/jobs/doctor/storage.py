@@ -1,0 +1,113 @@
+"""Check the repository, and the places where the tracker keeps things."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from tracker.config.settings import Settings
+from tracker.errors import TrackerError
+from tracker.jobs.doctor.check import Check, Status
+from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
+from tracker.store import postgres, reading
+from tracker.store.database import Database, formats, sqlite_path
+
+FULL_GB, LOW_GB = 0.5, 5
+
+
+def git(settings: Settings) -> Iterator[Check]:
+    if settings.repo is None:
+        if settings.build:
+            raise TrackerError("`build` needs a repository. Add `repo: .` to tracker.yaml.")
+        yield Check(
+            "git", "ok", "no `repo`: results go under the installed torch's commit, and are not bisected"
+        )
+        return
+    repository = Repository.open(settings.repo)
+    revision = repository.revision(settings.ref)
+    branch = repository.tracked_branch(settings.branch)
+    if revision.position is None:
+        yield Check(
+            "git",
+            "fault",
+            f"The clone is shallow, so commits can be neither ordered nor bisected. {UNSHALLOW}",
+        )
+    elif not repository.is_on(revision.sha, branch):
+        fix = f"Check '{branch}' out, or set `branch` in tracker.yaml."
+        yield Check(
+            "git", "warning", f"{settings.ref} is not on '{branch}', so it would move no baseline. {fix}"
+        )
+    elif settings.ref == "HEAD" and repository.has_edits():
+        yield Check("git", "warning", "Uncommitted changes would not be measured. Commit them.")
+    else:
+        yield Check("git", "ok", f"{revision.sha[:7]} on {branch}, with its whole history")
+
+
+def disk(settings: Settings) -> Iterator[Check]:
+    by_device: dict[int, list[tuple[str, Path]]] = {}
+    for key, path in _places(settings).items():
+        by_device.setdefault(_nearest(path).stat().st_dev, []).append((key, path))
+    for places in by_device.values():
+        free_gb = shutil.disk_usage(_nearest(places[0][1])).free / 1e9
+        keys = " and ".join(f"`{key}`" for key, _ in places)
+        if free_gb >= LOW_GB:
+            yield Check("disk", "ok", f"{free_gb:,.0f} GB free for {keys}")
+        else:
+            fix = (
+                f"Free some: `tracker prune` removes old logs, and the cache may be deleted. Or move {keys}."
+            )
+            status: Status = "fault" if free_gb < FULL_GB else "warning"
+            yield Check("disk", status, f"Only {free_gb:.1f} GB is free at {places[0][1]}. {fix}")
+
+
+def database(settings: Settings) -> Iterator[Check]:
+    with Database.open(settings.db, migrate=False) as store:
+        version, project = store.examine(), ""
+        if version is None:
+            found = "is new; the first night fills it"
+        elif version != formats()[-1]:
+            found = f"has format {version}; the next command backs it up and upgrades it"
+        else:
+            with store.read() as connection:
+                nights, (project, _) = reading.nights(connection, None), reading.latest_names(connection)
+            found = f"holds {len(nights)} night{'s' * (len(nights) != 1)}" + "".join(
+                f", up to {n}" for n in nights[-1:]
+            )
+    yield Check("database", "ok", f"{store.path} {found}")
+    if project and settings.project not in (None, project):
+        yield Check(
+            "database", "warning", f"It holds {project}, not {settings.project}. Set `db` to another file."
+        )
+    if isinstance(store.path, Path) and settings.repo:
+        root = work_tree_of(settings.repo)
+        if root and store.path.resolve().is_relative_to(root):
+            fix = "Set `db` to a path outside it."
+            yield Check(
+                "database", "warning", f"It lies in the repository, which Actions wipes every night. {fix}"
+            )
+
+
+def permissions(settings: Settings) -> Iterator[Check]:
+    places = _places(settings) | {"lock": settings.lock}
+    faults = []
+    for key, path in places.items():
+        # SQLite writes its journal beside the database.
+        for each in dict.fromkeys(map(_nearest, [path, path.parent] if key == "db" else [path])):
+            is_blocked = not each.is_dir() and (each != path or key == "cache")
+            if is_blocked or not os.access(each, os.W_OK):
+                problem = "is no folder" if is_blocked else "may not be written by this user"
+                faults.append(
+                    Check("permissions", "fault", f"{each} {problem}. Change that, or set `{key}`.")
+                )
+    yield from faults or [Check("permissions", "ok", "may write " + ", ".join(f"`{key}`" for key in places))]
+
+
+def _places(settings: Settings) -> dict[str, Path]:
+    return {"cache": settings.cache} | (
+        {} if postgres.is_url(settings.db) else {"db": sqlite_path(settings.db)}
+    )
+
+
+def _nearest(path: Path) -> Path:
+    """The path itself, or the closest one above it that exists."""
+    return next(each for each in (path, *path.absolute().parents) if os.path.exists(each))  # noqa: PTH110 (Path's may raise)

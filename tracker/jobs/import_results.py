@@ -1,0 +1,132 @@
+"""Read files and issues into the database: all of them, or none."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from tracker.config.settings import Settings
+from tracker.domain.progress import Progress
+from tracker.domain.results import MIN_PREFIX, Revision
+from tracker.errors import TrackerError
+from tracker.history import History, ancestry, transport
+from tracker.measure.revisions.git import Repository
+from tracker.readers import detect
+from tracker.readers.collect import Collected
+from tracker.readers.directions import Directions
+from tracker.readers.origins import Context
+from tracker.readers.rows import Options, Row, Source
+from tracker.store import bulk_import, cursor, reading
+from tracker.store.database import Database
+
+
+@dataclass(frozen=True)
+class Request:
+    files: Sequence[Path]
+    issues: Sequence[int]
+    options: Options
+    better: Sequence[str] = ()
+    night: date | None = None
+    commit: str = ""
+    testbed: str = ""
+
+
+def import_results(settings: Settings, request: Request, progress: Progress) -> None:
+    with Database.open(settings.db) as database, database.read() as connection:
+        directions = Directions.from_flags(request.better, reading.directions(connection))
+        last_branch = reading.latest_names(connection)[1]
+    read = []
+    for path in request.files:
+        source = Source(str(path), request.options)
+        read.append(Collected(source, detect.read_file(source, path), directions))
+    for number in request.issues:
+        source = Source(f"issue {number}", request.options)
+        read.append(Collected(source, _issue_rows(source, settings, number), directions))
+    directions.check_used([column for each in read for column in each.columns])
+    with Database.open(settings.db) as database, database.read() as connection:
+        context = Context(
+            # Under the date that the commit already has, a second import is seen to be one.
+            night_of=lambda sha: reading.latest_night_of(connection, sha) or settings.today(),
+            night=request.night,
+            commit=request.commit,
+            testbed=request.testbed,
+            branch=settings.branch or "",
+            last_branch=last_branch,
+            known=_commits_in_git(settings),
+        )
+        runs = [each.runs(context) for each in read]
+    carried = [piece for each in read for piece in _carried(each.source)]
+    with History.open(settings, create=True) as history:
+        rules = history.rules
+        with history.database.write() as connection:
+            was_analysed = not cursor.has_nights_left(connection)
+            tallies = [bulk_import.merge(connection, each) for each in runs]
+            renumbered = transport.restore(connection, carried, rules) if carried else {}
+            # Nights that bring their own incidents are not analysed a second time, apart from the last.
+            if was_analysed and all(
+                each.source.incidents and not each.source.lacks_incidents for each in read
+            ):
+                cursor.skip_to(
+                    connection,
+                    min(max(piece.night for piece in carried), max(max(t.nights) for t in tallies)),
+                )
+        ancestry.learn(history.database, settings.repo)
+        misdated = history.misdated
+    for each, tally in zip(read, tallies, strict=True):
+        if max(tally.nights) > settings.today() and max(tally.nights) not in misdated:
+            each.source.note(f"holds dates in the future; reports now show {max(tally.nights)} by default")
+        progress.note(_summary(each.source, tally))
+    for old, new in renumbered.items():
+        progress.note(f"Incident {old} of the imported results is incident {new} in this database.")
+
+
+def _carried(source: Source) -> list[transport.Piece]:
+    try:
+        return transport.parse(source.incidents)
+    except ValueError as error:
+        fix = "Import it as the tracker wrote it; from an export, --ignore-column incidents leaves them out."
+        raise source.error(None, f"its incidents are damaged ({error}). {fix}") from None
+
+
+def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row]:
+    from tracker.jobs.publish import connect  # PyGithub is slow to import
+
+    board = connect(settings)
+    own, others = board.comments(number)
+    source.notes["skipped a comment by someone else"] = others
+    source.notes["skipped a comment that holds no results"] = sum(not detect.is_report(body) for body in own)
+    reports = [body for body in own if detect.is_report(body)]
+    if not reports:
+        fix = "If another account posted them, set `github.author` or TRACKER_AUTHOR."
+        raise TrackerError(
+            f"Issue {number} has no reports by {board.author or 'the configured author'}. {fix}"
+        )
+    return itertools.chain.from_iterable(detect.read_report(source, body) for body in reports)
+
+
+def _commits_in_git(settings: Settings) -> dict[str, list[Revision]]:
+    known: dict[str, list[Revision]] = {}
+    if settings.repo:
+        repository = Repository.open(settings.repo)
+        for revision in repository.first_parents(settings.branch or repository.default_branch()):
+            known.setdefault(revision.sha[:MIN_PREFIX], []).append(revision)
+    return known
+
+
+def _summary(source: Source, tally: bulk_import.Tally) -> str:
+    def count(number: int, noun: str) -> str:
+        return f"{number:,} {noun}{'s' * (number != 1)}"
+
+    first, last = min(tally.nights), max(tally.nights)
+    lines = [
+        f"{source.name} ({source.format}): {count(tally.results, 'result')}, {tally.failed:,} failed, "
+        f"of {count(len(tally.revisions), 'commit')}, {first if first == last else f'{first} to {last}'}: "
+        f"{tally.results - tally.known:,} added, {tally.known:,} already stored."
+    ]
+    if tally.differing:
+        lines.append(
+            f"kept as a later attempt, since other figures were stored: {count(tally.differing, 'result')}"
+        )
+    lines += [note + f" ({times:,} times)" * (times > 1) for note, times in source.notes.items() if times]
+    return "\n  ".join(lines)

@@ -1,0 +1,94 @@
+"""Set a repository up, without changing any file that is there."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker.config import cases, json_schema
+from tracker.config.settings import FILE_NAMES
+from tracker.errors import TrackerError
+from tracker.jobs.init import guessing
+from tracker.measure.revisions.git import Repository, work_tree_of
+from tracker.report import init_files
+
+WORKFLOWS = Path(".github/workflows")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    root: Path
+    written: list[Path]  # from the root
+    kept: list[Path]
+    next_steps: list[str]
+
+
+def initialise(suites: Sequence[str], source: str | None) -> Outcome:
+    if source is not None and not guessing.SOURCE.fullmatch(source):
+        raise TrackerError(
+            "--source must be git+https://HOST/OWNER/REPOSITORY[@COMMIT], with no password in it."
+        )
+    work_tree = work_tree_of(Path.cwd())
+    root, repository = work_tree or Path.cwd(), Repository(work_tree) if work_tree else None
+    guesses = guessing.guess(root, repository, [_named_from(root, suite) for suite in suites])
+    asked, source = source, source or guessing.source()
+    settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
+    files = {settings: init_files.render("tracker.yaml", guesses)}
+    first = guesses.suites[0]
+    if first.endswith(guessing.STARTER) and not (root / settings).exists() and not (root / first).exists():
+        files[Path(first)] = init_files.render(guessing.STARTER, guesses)
+    workflow = _workflow_path(root)
+    files[workflow] = init_files.workflow(source)
+    files |= {
+        Path(init_files.SCHEMAS, f"{name}.schema.json"): json_schema.text(name) for name in json_schema.MODELS
+    }
+    kept = [path for path in files if os.path.lexists(root / path)]
+    written = [path for path in files if path not in kept]
+    _write(root, {path: files[path] for path in written})
+    target = guesses.repository if settings in written else "`github.repository`"
+    steps = {
+        f"cd {root}": root != Path.cwd().resolve(),
+        f"--suite was not applied: set `suites` in {settings}.": suites and settings in kept,
+        "--source was not applied: set the repository variable TRACKER_SOURCE.": asked and workflow in kept,
+        f"To track commits of your own, run `git init` and add `repo: .` to {settings}.": not repository,
+        f"Put your own benchmark into {first}. It works as it is, on a toy.": Path(first) in written,
+        "Commit these files: a night measures a commit, not the working tree.": repository and written,
+        "`tracker nightly` measures and prints the report; `tracker doctor` checks the set-up.": True,
+        f"With GITHUB_TOKEN set, `tracker nightly --post` also posts it to {target}.": target,
+        f"To post it, set `github.repository` in {settings} and GITHUB_TOKEN, and add --post.": not target,
+        f"To run every night, register this machine as a self-hosted runner, and push {workflow}.": True,
+        "Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it.": (
+            not source and workflow in written
+        ),
+    }
+    return Outcome(root, written, kept, [step for step, applies in steps.items() if applies])
+
+
+def _named_from(root: Path, suite: str) -> str:
+    path = cases.find_suite(suite)
+    cases.load_suite(path, suite)
+    return os.path.relpath(path, root) if Path(suite).is_file() else suite
+
+
+def _workflow_path(root: Path) -> Path:
+    """Many repositories have a nightly.yml of their own."""
+    usual = WORKFLOWS / "nightly.yml"
+    is_taken = (root / usual).is_file() and b"TRACKER_SOURCE" not in (root / usual).read_bytes()
+    return WORKFLOWS / "tracker-nightly.yml" if is_taken else usual
+
+
+def _write(root: Path, files: dict[Path, str]) -> None:
+    """All of them, or none."""
+    made = []
+    try:
+        for path, text in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            with (root / path).open("x", encoding="utf-8") as file:
+                made.append(root / path)
+                file.write(text)
+    except OSError as error:
+        for path in made:
+            path.unlink()
+        raise TrackerError(
+            f"{error.filename or root}: cannot be written: {error.strerror}. Mend that, and run it again."
+        ) from None

@@ -1,0 +1,106 @@
+"""Bring the shards of a night together in the main database."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tracker.analysis.attempts import latest_attempts
+from tracker.config.settings import Settings
+from tracker.domain import reasons
+from tracker.domain.progress import Progress
+from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed, Trial
+from tracker.domain.shards import shard_of
+from tracker.errors import TrackerError
+from tracker.store import reading, shards
+from tracker.store.database import Database
+from tracker.store.recording import Recording
+
+
+def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
+    """Returns the latest run. Merging a shard again adds nothing, and a late one fills its gap."""
+    runs: list[tuple[Run, dict[str, list[Trial]]]] = []
+    dated: list[tuple[Run, shards.Plan]] = []
+    for path in files:
+        if not path.is_file() or not path.stat().st_size:
+            raise TrackerError(f"{path}: there is no such file, or it is empty. Name the shards' databases.")
+        with Database.open(str(path)) as source, source.read() as connection:
+            found = list(latest_attempts(reading.runs(connection, line=None)))
+            runs += [(run, shards.trials(connection, run)) for run in found]
+            if found and (plan := shards.plan(connection)):
+                dated.append((found[-1], plan))
+    if not runs:
+        raise TrackerError(f"{files[0]}: holds no results, so there is nothing to merge.")
+    latest = max((run for run, _ in runs), key=lambda run: run.night)
+    plans = [plan for run, plan in dated if run.night == latest.night]
+    if len({plan.shard.of for plan in plans}) > 1:
+        raise TrackerError("These shards split the matrix in different ways. Give every --shard the same N.")
+    with Database.open(settings.db, create=True) as database:
+        with database.write() as connection:
+            for run, plan in dated:
+                shards.forget_missing(connection, run, reasons.say("dead_shard", number=plan.shard.number))
+        for run, trials in runs:
+            _add(database, run, trials)
+        for number in range(1, plans[0].shard.of + 1) if plans else ():
+            if _add_missing(database, latest, plans[0], number):
+                progress.note(f"Shard {number}/{plans[0].shard.of} is absent for {latest.night}.")
+    return latest
+
+
+def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
+    """What differs from a result that is stored was measured again, and becomes another attempt."""
+    with database.read() as connection:
+        of_night = reading.runs(connection, run.night, run.night, run.line, run.revision.sha)
+        attempts = [each for each in of_night if each.testbed == run.testbed]
+    planned = {(result.case, result.status, result.reason) for each in attempts for result in each.results}
+    stored: dict[Case, list[tuple[Run, Result]]] = {}
+    for attempt in attempts:
+        for result in (each for each in attempt.results if each.status not in UNMEASURED):
+            stored.setdefault(result.case, []).append((attempt, result))
+    new = [r for r in run.results if r.case not in stored and (r.case, r.status, r.reason) not in planned]
+    again = [
+        r
+        for r in run.results
+        if r.case in stored and r.status not in UNMEASURED and not _is_known(run, r, stored[r.case])
+    ]
+    for results, is_again in ((new, False), (again, True)):
+        if not results and (attempts or is_again):
+            continue
+        pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in results)
+        recording = Recording.begin(database, replace(run, results=pending, attempt=1), is_again)
+        recording.describe(run.environment, run.build_failure)
+        for result in results:
+            recording.save(result, trials=trials.get(result.case.name, ()))
+
+
+def _is_known(run: Run, result: Result, stored: Sequence[tuple[Run, Result]]) -> bool:
+    """Whether it is the latest attempt, or an earlier one from a file that is merged once more."""
+    latest, latest_result = stored[-1]
+    is_newer = run.measured_at and latest.measured_at and run.measured_at > latest.measured_at
+    candidates = [latest_result] if is_newer else [each for _, each in stored]
+    return any(_figures(each) == _figures(result) for each in candidates)
+
+
+def _figures(result: Result) -> tuple[Status, dict[str, float]]:
+    return result.status, {point.metric.name: point.value for point in result.points}
+
+
+def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -> bool:
+    """The shard's cases that the night lacks, each under its usual testbed. Says whether there were any."""
+    with database.read() as connection:
+        known = {
+            result.case.name
+            for each in reading.runs(connection, run.night, run.night, run.line)
+            for result in each.results
+        }
+        owed: dict[Testbed, list[Result]] = {}
+        for case in plan.cases:
+            if shard_of(case.name, plan.shard.of) == number and case.name not in known:
+                testbed = shards.last_testbed(connection, case.name) or run.testbed
+                owed.setdefault(testbed, []).append(
+                    Result(case, Status.MISSING, reasons.say("dead_shard", number=number))
+                )
+    for testbed, results in owed.items():
+        Recording.begin(
+            database, replace(run, testbed=testbed, results=tuple(results), attempt=1, environment={})
+        )
+    return bool(owed)

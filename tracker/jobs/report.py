@@ -1,0 +1,46 @@
+"""From what is known of a night to its report."""
+
+import os
+from pathlib import Path
+
+from tracker.config.settings import Settings
+from tracker.domain.globs import name_matches
+from tracker.domain.night import Day
+from tracker.domain.progress import Progress
+from tracker.report.comment import comment, split
+from tracker.report.templates import Templates
+
+
+def templates_for(settings: Settings) -> Templates:
+    return Templates(settings.lang, settings.templates)
+
+
+def mentions(day: Day, settings: Settings) -> dict[int, list[str]]:
+    """For each incident that opened on this night, its owners."""
+    return {
+        incident.id: sorted(
+            {
+                owner.removeprefix("@")
+                for pattern, owners in settings.owners.items()
+                for owner in owners
+                if any(name_matches(member.case, [pattern]) for member in incident.members)
+            }
+        )
+        for incident in day.incidents
+        if incident.confirmed_on == day.night and incident.state == "open" and incident.kind != "improvement"
+    }
+
+
+def render(day: Day, settings: Settings) -> str:
+    return comment.render(day, templates_for(settings), mentions(day, settings))
+
+
+def write_step_summary(markdown: str, progress: Progress) -> None:
+    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        return
+    first, *rest = split.split(markdown, split.SUMMARY_BYTES)
+    try:
+        with Path(path).open("a", encoding="utf-8") as summary:
+            summary.write(first + "\n\n…\n" * bool(rest))
+    except OSError as error:
+        progress.note(f"The step summary could not be written to {path}: {error.strerror}.")

@@ -1,0 +1,1 @@
+"""Where a trial's command runs: on this machine, or on a node that a scheduler hands out."""

@@ -1,0 +1,89 @@
+"""The tracker's agent on a compute node: node.py SCRATCH describe, or node.py SCRATCH run COMMAND...
+
+It runs its node's share of a trial, and watches that node's GPUs.
+"""
+
+import json
+import math
+import os
+import socket
+import sys
+import time
+from pathlib import Path
+
+from tracker.measure import machine, protocol
+from tracker.measure.gpu.devices import GpuWatch, visible_gpus
+from tracker.measure.gpu.disturbance import Conditions
+from tracker.measure.launch import RENDEZVOUS
+from tracker.measure.launchers import slurm
+from tracker.measure.process import child
+
+JOIN_S = 120
+
+
+def describe(scratch: Path) -> int:
+    here = machine.this_machine()
+    facts = {
+        "name": os.environ.get("SLURMD_NODENAME") or socket.gethostname(),
+        "gpus": [(gpu.uuid, gpu.name, gpu.total_mib) for gpu in here.gpus],
+        "cpu": here.cpu,
+        "cores": here.cores,
+        "driver": here.driver,
+        "kernel": here.kernel,
+    }
+    (scratch / "node.json").write_text(json.dumps(facts))
+    return 0
+
+
+def run(scratch: Path, command: list[str]) -> int:
+    number = int(os.environ.get("SLURM_NODEID", 0))
+    host, port = _meet(scratch, number)
+    spec = json.loads((scratch / "trial.json").read_bytes())
+    words = [f"--node-rank={number}", f"--master-addr={host}", f"--master-port={port}"]
+    command = [part for word in command for part in (words if word == RENDEZVOUS else [word])]
+    env = {name: value for name, value in os.environ.items() if name != slurm.JOB_NAME}
+    gpus = visible_gpus() if spec["gpus"] else ()
+    watch, conditions = GpuWatch(gpus), Conditions(gpus, spec["ranks"])
+
+    def poll() -> None:
+        watch.poll()
+        conditions.poll()
+
+    log, output = scratch / f"node{number}.log", Path(spec["output"])
+    ended = child.run(
+        command, cwd=Path.cwd(), env=env, log=log, timeout_s=math.inf, poll=poll, output_to=sys.stdout.buffer
+    )
+    written = protocol.read(output)
+    notes = watch.details() | conditions.details(written.warm_at, written.ended_at, spec["shared_gpu"])
+    peaks = {"gpu": watch.peak_mib(), "rss": ended.peak_rss_mib}
+    records: list[dict[str, object]] = [
+        {"type": "note", "name": name, "value": value} for name, value in notes.items()
+    ]
+    records += [
+        {"type": "peak", "metric": name, "value": value} for name, value in peaks.items() if value is not None
+    ]
+    lines = (json.dumps({"v": protocol.VERSION, **record}) + "\n" for record in records)
+    (output / f"rank{1_000_000 + number}.jsonl").write_text("".join(lines))  # as one more rank
+    return ended.code if ended.code >= 0 else 128 - ended.code
+
+
+def _meet(scratch: Path, number: int) -> tuple[str, int]:
+    """The first node says where the ranks meet, and starts the clock."""
+    if number == 0:
+        spec = json.loads((scratch / "trial.json").read_bytes())
+        (scratch / "trial.json").write_text(json.dumps(spec | {"launched_at": time.time()}))
+        with socket.socket() as probe:
+            probe.bind(("", 0))
+            (scratch / "starting").write_text(f"{socket.gethostname()} {probe.getsockname()[1]}")
+        (scratch / "starting").replace(scratch / slurm.STARTED)
+    queue = slurm.Queue(scratch, math.inf, JOIN_S)
+    while not queue.is_overdue() and queue.started_at is None:
+        time.sleep(0.05)
+    host, port = (scratch / slurm.STARTED).read_text().split()
+    return host, int(port)
+
+
+if __name__ == "__main__":
+    sys.exit(
+        describe(Path(sys.argv[1])) if sys.argv[2] == "describe" else run(Path(sys.argv[1]), sys.argv[3:])
+    )

@@ -1,0 +1,1 @@
+"""Start child processes, keep their logs, and leave none of them behind."""

@@ -1,0 +1,244 @@
+"""Ask git about a repository, and check a commit out apart from the user's working tree."""
+
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracker.domain.findings import Obstacle
+from tracker.domain.results import Revision, is_sha
+from tracker.errors import TrackerError
+from tracker.measure.process.child import child_environment
+
+# Set inside a git hook, these would point every command at the user's own working tree.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+UNSHALLOW = "Run `git fetch --unshallow`; in Actions, check out with `fetch-depth: 0`."
+
+
+class GitError(TrackerError):
+    pass
+
+
+class NoRange(TrackerError):
+    """The commits between two others cannot be listed."""
+
+    def __init__(self, obstacle: Obstacle, message: str) -> None:
+        super().__init__(message)
+        self.obstacle: Obstacle = obstacle
+
+
+def _git(folder: Path, *args: str, given: str = "") -> str:
+    env = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(folder), *args],
+            env=env | {"GIT_TERMINAL_PROMPT": "0"},
+            input=given,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed. Install it to measure a repository.") from None
+    if done.returncode:
+        message = re.sub(r"://[^/@\s]+@", "://", done.stderr.strip())
+        raise GitError(f"git {args[0]} failed in {folder}: {message}")
+    return done.stdout.strip()
+
+
+def _ask(folder: Path, *args: str) -> str | None:
+    try:
+        return _git(folder, *args)
+    except GitError:
+        return None
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+
+
+def work_tree_of(folder: Path) -> Path | None:
+    root = _ask(folder, "rev-parse", "--show-toplevel")
+    return Path(root) if root else None
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+
+    @classmethod
+    def open(cls, folder: Path) -> "Repository":
+        try:
+            _git(folder, "rev-parse", "--git-dir")
+        except GitError as error:
+            raise TrackerError(f"{error}\nPoint --repo, or `repo` in tracker.yaml, at a clone.") from None
+        return cls(work_tree_of(folder) or folder.resolve())
+
+    def find(self, ref: str) -> str | None:
+        """The full SHA of a ref. A branch that exists only on `origin` counts, as in an Actions checkout."""
+        for name in (ref, f"origin/{ref}"):
+            if sha := _ask(
+                self.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}"
+            ):
+                return sha
+        return None
+
+    def revision(self, ref: str) -> Revision:
+        sha = self.find(ref)
+        if sha is None and not _ask(self.root, "rev-list", "-1", "--all"):
+            raise TrackerError(
+                f"{self.root} has no commits yet, and only commits are measured. Make the first."
+            )
+        if sha is None:
+            raise TrackerError(
+                f"{self.root} has no commit '{ref}'. Check the name, or fetch it "
+                "(in Actions, check out with `fetch-depth: 0`)."
+            )
+        position = (
+            None if self.is_shallow() else int(_git(self.root, "rev-list", "--first-parent", "--count", sha))
+        )
+        subject = _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
+        return Revision(sha, subject, position, self.web_address())
+
+    def first_parents(self, branch: str) -> list[Revision]:
+        """The branch's own commits, oldest first; none if the clone is too shallow to number them."""
+        tip = self.find(branch)
+        if tip is None or self.is_shallow():
+            return []
+        log = _git(
+            self.root, "log", "--first-parent", "--reverse", "--no-show-signature", "--format=%H %s", tip
+        )
+        url, commits = self.web_address(), (line.partition(" ") for line in log.split("\n"))
+        return [
+            Revision(sha, subject, position, url) for position, (sha, _, subject) in enumerate(commits, 1)
+        ]
+
+    def is_shallow(self) -> bool:
+        return _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
+
+    def first_parent_range(self, good: str, bad: str) -> list[Revision]:
+        """From `good` to `bad`, both included."""
+        names = f"{good[:7]} and {bad[:7]}"
+        found = all(map(self.find, (good, bad)))
+        log = (
+            _git(
+                self.root,
+                "log",
+                "--first-parent",
+                "--reverse",
+                "--no-show-signature",
+                "--format=%H %P%x00%s",
+                f"{good}..{bad}",
+            )
+            if found
+            else ""
+        )
+        commits = [line.partition("\0") for line in log.split("\n") if line]
+        if commits and commits[0][0].split()[1:2] == [good]:
+            return [Revision(good), *(Revision(shas.split()[0], subject) for shas, _, subject in commits)]
+        if self.is_shallow():
+            raise NoRange(
+                "shallow", f"{self.root} is too shallow to hold the commits between {names}. {UNSHALLOW}"
+            )
+        if not found:
+            raise NoRange("vanished", f"{self.root} no longer holds both of {names}. Fetch them.")
+        raise NoRange(
+            "rewritten",
+            f"{good[:7]} is not in the first-parent history of {bad[:7]}: it is newer, was merged from a "
+            "branch, or was replaced by a force-push. Name an older commit of the branch as the good one.",
+        )
+
+    def web_address(self) -> str:
+        """Where `origin` can be browsed, without any password that its address holds."""
+        url = _ask(self.root, "config", "remote.origin.url") or ""
+        path = r"(?P<path>(?:[\w.-]+/)+[\w.-]+?)(?:\.git)?/?"
+        if match := re.fullmatch(rf"(?P<scheme>https?)://(?:[^/]*@)?(?P<host>[\w.:-]+)/{path}", url):
+            return f"{match['scheme']}://{match['host']}/{match['path']}"
+        if match := re.fullmatch(rf"(?:ssh://)?[\w.-]+@(?P<host>[\w.-]+)(?::\d+/|[:/]){path}", url):
+            return f"https://{match['host']}/{match['path']}"
+        return ""
+
+    def name(self) -> str:
+        return self.web_address().rpartition("/")[2] or self.root.name.removesuffix(".git")
+
+    def default_branch(self) -> str:
+        if remote := _ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+            return remote.removeprefix("origin/")
+        usual = next((name for name in ("main", "master") if self.find(name)), None)
+        return usual or _ask(self.root, "symbolic-ref", "--short", "HEAD") or "HEAD"
+
+    def tracked_branch(self, named: str | None) -> str:
+        branch = named or self.default_branch()
+        if self.find(branch) is None:
+            raise TrackerError(f"{self.root} has no branch '{branch}'. Check `branch` in tracker.yaml.")
+        return branch
+
+    def files(self, *patterns: str) -> list[Path]:
+        """Those that git does not ignore, committed or not."""
+        listed = _git(self.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
+        return sorted({self.root / name for name in listed.split("\0") if name})
+
+    def holds(self, ref: str, path: str) -> bool:
+        """Or may hold it, in a submodule."""
+        listed = _git(self.root, "ls-tree", "-r", "-z", self.find(ref) or ref).split("\0")
+        names = {entry.partition("\t")[2] for entry in listed if entry}
+        return bool(names & {str(each) for each in (Path(path), *Path(path).parents)})
+
+    def has_edits(self) -> bool:
+        return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
+
+    def first_parent_links(self, shas: Sequence[str]) -> dict[str, str]:
+        """The first parent of these commits and of all before them, as far as the clone has them."""
+        given = "".join(f"{sha}\n" for sha in shas if is_sha(sha))
+        if not given:
+            return {}
+        listed = _git(
+            self.root, "rev-list", "--ignore-missing", "--first-parent", "--parents", "--stdin", given=given
+        )
+        return {line[0]: line[1] if len(line) > 1 else "" for line in map(str.split, listed.splitlines())}
+
+    def tips(self, branch: str) -> list[str]:
+        """The branch's newest commit here, and on `origin`."""
+        return [sha for name in (branch, f"origin/{branch}") if (sha := self.find(name))]
+
+    def is_on(self, sha: str, branch: str, once_on: Sequence[str] = ()) -> bool:
+        """Whether the commit is on the branch's first-parent line, or on that of one that once was.
+
+        The commits of a branch that was merged in are not: they may be unfinished work.
+        """
+        return sha in self.first_parent_links([*self.tips(branch), *once_on])
+
+    def is_tip(self, sha: str, branch: str) -> bool:
+        """A local branch that lags behind `origin` is not the tip."""
+        tips = self.tips(branch)
+        return sha in tips and not any(
+            tip != sha and _ask(self.root, "merge-base", "--is-ancestor", sha, tip) is not None
+            for tip in tips
+        )
+
+    def branch_of(self, ref: str, sha: str, tracked: str) -> str:
+        """A name for a commit that is not on the tracked branch."""
+        named = (
+            _ask(self.root, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref) or ""
+        )
+        holders = _git(
+            self.root, "for-each-ref", "--format=%(refname)", "--contains", sha, "refs/heads", "refs/remotes"
+        )
+        for name in (named, *holders.splitlines()):
+            if (match := re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", name)) and match[1] not in (
+                tracked,
+                "HEAD",
+            ):
+                return match[1]
+        return "detached"
+
+    def check_out(self, sha: str, target: Path) -> None:
+        """A clone rather than a worktree, which would write into the user's `.git`."""
+        _git(target.parent, "clone", "-q", "--no-checkout", "--", str(self.root), str(target))
+        if _ask(target, "cat-file", "-e", sha) is None:
+            _git(target, "fetch", "-q", "--update-shallow", "origin", sha)
+        _git(target, "checkout", "-q", "--detach", sha)
+        # Submodules may be named relative to the real origin.
+        if origin := _ask(self.root, "config", "remote.origin.url"):
+            _git(target, "remote", "set-url", "origin", without_password(origin))

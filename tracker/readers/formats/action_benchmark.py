@@ -1,0 +1,62 @@
+"""github-action-benchmark: its custom JSON, and the whole history in its data.js."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from tracker.domain import reasons, units
+from tracker.domain.metrics import Better
+from tracker.readers import metric_names, rows
+from tracker.readers.dates import Dates
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Column, Origin, Row
+
+_CUSTOM: dict[str, Better] = {"custombiggerisbetter": "higher", "customsmallerisbetter": "lower"}
+_OTHER_TOOLS: dict[str, Better] = {
+    **dict.fromkeys(["pytest", "benchmarkjs"], "higher"),
+    **dict.fromkeys(
+        ["cargo", "go", "googlecpp", "catch2", "julia", "benchmarkdotnet", "benchmarkluau"], "lower"
+    ),
+}
+
+
+def read_custom(root: Node) -> Iterator[Row]:
+    root.source.format, root.source.one_direction = "github-action-benchmark", True
+    for bench in root.items():
+        if bench.value:
+            yield Row(Origin(), _column(bench, bench["name"].name()), bench["value"].figure())
+
+
+def read_history(root: Node) -> Iterator[Row]:
+    """A commit's author, with name and address, is in the file and is not read."""
+    root.source.format = "github-action-benchmark history"
+    dates = Dates(root.source)
+    suites = {rows.name(suite): entries.items() for suite, entries in root["entries"].members()}
+    used_by = Counter(
+        name
+        for entries in suites.values()
+        for name in {bench["name"].name() for entry in entries for bench in entry["benches"].items()}
+    )
+    for suite, entries in suites.items():
+        for entry in entries:
+            commit, tool = entry["commit"], entry["tool"].text().lower()
+            message = str(commit["message"].value or "").partition("\n")[0]
+            origin = Origin(
+                commit=rows.commit_id(commit["id"].name()),
+                subject=""
+                if message.startswith("Merge ")
+                else reasons.one_line(message),  # these name people
+                repo_url=root["repoUrl"].text(),
+            )
+            origin = dates.dated(origin, entry["date"].name(), entry["date"].path)
+            for bench in entry["benches"].items():
+                name = bench["name"].name()
+                column = _column(bench, f"{suite}/{name}" if used_by[name] > 1 else name)
+                better = (
+                    _CUSTOM.get(tool) or metric_names.direction("", column.unit) or _OTHER_TOOLS.get(tool)
+                )
+                yield Row(origin, column._replace(better=better, table=suite), bench["value"].figure())
+
+
+def _column(bench: Node, case: str) -> Column:
+    unit = units.spell(bench["unit"].text())
+    return Column(case, metric_names.by_unit(unit), unit)

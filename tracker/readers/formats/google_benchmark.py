@@ -1,0 +1,53 @@
+"""Google Benchmark's JSON."""
+
+import re
+from collections.abc import Iterator
+
+from tracker.domain import reasons, units
+from tracker.domain.results import Status
+from tracker.readers.dates import Dates
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Column, Origin, Row
+
+_RATES = {"items_per_second": "items/s", "bytes_per_second": "B/s"}
+_NOT_COUNTERS = re.compile(r"iterations|repetitions|threads|\w+_index|real_time|cpu_time")
+
+
+def read(root: Node) -> Iterator[Row]:
+    source = root.source
+    source.format = "Google Benchmark"
+    moment = root["context"]["date"].text()
+    origin = Dates(source).dated(Origin(), moment, "context.date")
+    by_case: dict[str, dict[str, list[Node]]] = {}
+    for entry in root["benchmarks"].items():
+        aggregate, name = entry["aggregate_name"].text(), entry["name"].name()
+        # Files from before `run_type` existed mark an aggregate only by its name.
+        old = None if entry.has("run_type") else re.fullmatch(r"(.+)_(mean|median|stddev|cv|BigO|RMS)", name)
+        case = old[1] if old else entry["run_name"].text() or name.removesuffix(f"_{aggregate}")
+        by_case.setdefault(case, {}).setdefault(old[2] if old else aggregate, []).append(entry)
+    for case, kinds in by_case.items():
+        # Aggregates are not samples, but may be all that there is.
+        used = next((kind for kind in ("", "median", "mean") if kind in kinds), None)
+        for kind in kinds.keys() - {used}:
+            source.note(f"skipped a {kind} row, which is a statistic and not a timing")
+        for entry in kinds[used] if used is not None else ():
+            yield from _rows(origin, case, entry)
+
+
+def _rows(origin: Origin, case: str, entry: Node) -> Iterator[Row]:
+    if entry["error_occurred"].is_true():
+        yield Row(
+            origin, Column(case), (Status.FAILED, reasons.one_line(entry["error_message"].text() or "error"))
+        )
+        return
+    if entry["skipped"].is_true():
+        yield Row(origin, Column(case), (Status.SKIPPED, reasons.one_line(entry["skip_message"].text())))
+        return
+    unit = units.spell(entry["time_unit"].text() or "ns")
+    yield Row(origin, Column(case, "real_time", unit, "lower"), entry["real_time"].figure())
+    # A benchmark that only waits, as on a GPU, may truly use no CPU time.
+    if entry["cpu_time"].value:
+        yield Row(origin, Column(case, "cpu_time", unit, "lower"), entry["cpu_time"].figure())
+    for key, counter in entry.members():
+        if type(counter.value) in (int, float) and not _NOT_COUNTERS.fullmatch(key.lower()):
+            yield Row(origin, Column(case, key, _RATES.get(key, ""), optional=True), counter.figure())

@@ -1,0 +1,35 @@
+"""hyperfine's JSON. Its times are always seconds."""
+
+from collections.abc import Iterator
+
+from tracker.domain import reasons
+from tracker.domain.results import Status
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Column, Origin, Row
+
+
+def read(root: Node) -> Iterator[Row]:
+    root.source.format = "hyperfine"
+    results = root["results"].items()
+    commands = [result["command"].name() for result in results]
+    for command, result in zip(commands, results, strict=True):
+        # A parameter that only --prepare uses leaves the command the same.
+        parameters = [f"{key}={value.text()}" for key, value in result["parameters"].members()]
+        case = " ".join([command, *sorted(parameters)]) if commands.count(command) > 1 else command
+        # With --ignore-failure a failed run still has a time. Null means that a signal ended it.
+        if codes := [code.text() for code in result["exit_codes"].items() if code.text() not in ("0", "0.0")]:
+            reason = (
+                reasons.say("exit", code=codes[0]) if codes[0] else reasons.say("signal", text="a signal")
+            )
+            yield Row(Origin(), Column(case), (Status.FAILED, reason))
+            continue
+        yield Row(
+            Origin(),
+            Column(case, "time", "s", "lower"),
+            result["median" if result.has("median") else "mean"].figure(),
+        )
+        for size in result["memory_usage_byte"].items():
+            if size.value:  # zero where the system does not tell
+                figure = size.figure()
+                mib = figure / (1 << 20) if isinstance(figure, float) else figure
+                yield Row(Origin(), Column(case, "memory", "MiB", "lower"), mib)

@@ -1,0 +1,25 @@
+"""pytest-benchmark's JSON. Its times are always seconds."""
+
+from collections.abc import Iterator
+
+from tracker.readers import rows
+from tracker.readers.dates import Dates
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Column, Origin, Row
+
+
+def read(root: Node) -> Iterator[Row]:
+    root.source.format = "pytest-benchmark"
+    commit, moment = root["commit_info"], root["datetime"].text()
+    origin = Origin(
+        commit=rows.commit_id(commit["id"].text()),
+        branch=""
+        if commit["branch"].text().startswith("(")
+        else commit["branch"].text(),  # "(detached head)"
+    )
+    if commit["dirty"].is_true():
+        origin = origin._replace(branch=f"{origin.branch}+dirty".lstrip("+"), tracked=False)
+    origin = Dates(root.source).dated(origin, moment, "datetime")
+    for benchmark in root["benchmarks"].items():
+        case = benchmark["fullname"].text() or benchmark["name"].name()
+        yield Row(origin, Column(case, "time", "s", "lower"), benchmark["stats"]["median"].figure())

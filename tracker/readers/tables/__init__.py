@@ -1,0 +1,1 @@
+"""Read results from any table: CSV, TSV, JSON lines, or a JSON list of records."""

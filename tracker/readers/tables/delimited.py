@@ -1,0 +1,118 @@
+"""CSV and TSV: find the delimiter and the header, and pass over what is not a row of results."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from tracker.domain import units
+from tracker.readers import metric_names
+from tracker.readers.rows import Row, Source
+from tracker.readers.tables.layout import header_score
+from tracker.readers.tables.table import Table
+from tracker.text import sanitise
+
+HEAD_LINES = 50
+MAX_COLUMNS = 20_000
+
+_TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean|合计|总计|平均", re.IGNORECASE)
+
+
+def read(source: Source, text: TextIO) -> Iterator[Row] | None:
+    """None if no line near the top looks like a header."""
+    lines = list(itertools.islice(iter(lambda: text.readline(1 << 20), ""), HEAD_LINES))
+    found = [
+        (score, -number, len(cells), delimiter)
+        for number, line in enumerate(lines, 1)
+        for delimiter in ",;\t|"
+        if (score := header_score(cells := _split(line, delimiter)))
+    ]
+    if not found:
+        return None
+    # The first line that is plainly a header; a title may hold one header's word, as in `Date:,2026-01-01`.
+    _, negated, width, delimiter = max(found, key=lambda each: (min(each[0], 3), *each[1:3]))
+    start = -negated
+    if width > MAX_COLUMNS:
+        raise source.error(start, f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
+    header = [cell.strip() for cell in _split(lines[start - 1], delimiter)]
+    if any(line.strip(f'{delimiter}\n" ') for line in lines[: start - 1]):
+        source.note(f"skipped what stands above the header on line {start}")
+    source.format = "TSV" if delimiter == "\t" else "CSV"
+    passes = itertools.count()
+    return Table(
+        source,
+        start,
+        header,
+        lambda: _records(source, text, start, header, delimiter, next(passes) == 0),
+        delimiter,
+    ).rows()
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _records(
+    source: Source, text: TextIO, start: int, header: list[str], delimiter: str, first_pass: bool
+) -> Iterator[tuple[int, list[str]]]:
+    text.seek(0)
+    reader = csv.reader(itertools.islice(text, start, None), delimiter=delimiter, skipinitialspace=True)
+    width, first_key, end = len(header), header[0].lower(), start
+    try:
+        for raw in reader:
+            line, end = end + 1, start + reader.line_num
+            cells = list(map(str.strip, raw))
+            joined = "".join(cells)
+            if not joined:
+                continue
+            if end > line and any(cell.count(delimiter) >= width - 1 for cell in cells if "\n" in cell):
+                raise source.error(line, "a quotation mark here is never closed. Close it, or double it.")
+            if line == start + 1 and _is_units_row(cells):
+                raise source.error(
+                    line, "holds units, not results. Move them into the header: `latency (ms)`."
+                )
+            if len(cells) != width or "" in cells or cells[0].lower() == first_key:
+                if why := _not_a_result(cells, header):
+                    if first_pass:
+                        source.note(f"skipped {why}")
+                    continue
+                if any(cells[width:]):
+                    fix = f"Put quotes round any cell that holds '{delimiter}'."
+                    raise source.error(line, f"has {len(cells)} cells, and the header has {width}. {fix}")
+                cells = (cells + [""] * width)[:width]
+            yield line, [_plain(cell) for cell in cells] if "'" in joined or '="' in joined else cells
+    except csv.Error as error:
+        raise source.error(
+            end + 1, f"cannot be read as a table: {error}. Check its quotation marks."
+        ) from None
+
+
+def _not_a_result(cells: list[str], header: list[str]) -> str | None:
+    filled = [cell for cell in cells if cell]
+    if cells[0].lower() == header[0].lower() and list(map(metric_names.key, cells)) == list(
+        map(metric_names.key, header)
+    ):
+        return "a repeat of the header"
+    if cells[0].startswith(("#", "```")) or (len(filled) == 1 and " " in filled[0] and len(header) > 2):
+        return "a remark"
+    if _TOTAL.fullmatch(cells[0]) and not cells[1]:
+        return "a row of totals"
+    return None
+
+
+def _is_units_row(cells: list[str]) -> bool:
+    has_units = any(units.kind(units.spell(cell.strip("()[]"))) for cell in cells)
+    return (
+        has_units and not any(char.isdigit() for cell in cells for char in cell) and not cells[0].strip("-")
+    )
+
+
+def _plain(cell: str) -> str:
+    """Without the guards that keep a spreadsheet from reading text as a formula or a number."""
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1]
+    return sanitise.unguard(cell)

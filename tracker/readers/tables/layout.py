@@ -1,0 +1,132 @@
+"""What each column of a table is, from its header and its cells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from tracker.errors import suggest
+from tracker.readers import metric_names
+from tracker.readers.dates import looks_like_date
+from tracker.readers.rows import Source
+from tracker.text import comment_data, numerals
+
+# The first name that a file has takes the role.
+ROLES = {
+    "date": "date night day run_date timestamp datetime date_time created_at commit_date 日期 time 时间",
+    "commit": "commit commit_id commit_sha commit_hash sha git_sha git_commit git_hash hash revision rev "
+    "提交 version",
+    "testbed": "testbed 测试机",
+    "case": "case case_name test_case benchmark benchmark_name bench test test_name name model model_name "
+    "用例 模型",
+    "branch": "branch git_branch 分支",
+    "status": "status 状态",
+    "reason": "reason error_message 原因",
+    "exit_code": "exit_code exitcode return_code returncode",
+    "metric": "metric metric_name 指标",
+    "value": "value 值 数值",
+    "unit": "unit units 单位",
+    "better": "better direction",
+    "tracked": "tracked",
+    "attempt": "attempt",
+}
+# Parameters: they are part of the case's name, and never a metric.
+_AXES = """model mode precision dtype device backend batch batch_size bs size seq_len seq_length
+    sequence_length sparsity gpus num_gpus nodes threads num_threads topology decode"""
+_REMARKS = """note notes comment comments remark remarks description url link author message subject id
+    index unnamed_0 seed trial repeat repetition run run_id iteration range extra 备注"""
+_MACHINES = ("machine", "host", "hostname", "机器")
+
+
+@dataclass
+class Layout:
+    header: Sequence[str]
+    roles: dict[str, int] = field(default_factory=dict)
+    axes: list[int] = field(default_factory=list)
+    values: list[int] = field(default_factory=list)  # one in a long table, one for each metric in a wide one
+    left_out: list[int] = field(default_factory=list)
+
+
+def header_score(cells: Sequence[str]) -> int:
+    """How much a row looks like a header."""
+    keys = {metric_names.key(cell) for cell in cells}
+    if len(keys - {""}) < 2:
+        return 0
+    roles = sum(bool(keys.intersection(names.split())) for names in ROLES.values())
+    return roles + any(
+        len(cell) < 40 and metric_names.direction(*metric_names.metric_and_unit(cell.strip()))
+        for cell in cells
+    )
+
+
+def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[Sequence[str]]) -> Layout:
+    """`sample` holds, for each column, some of its distinct cells that are not empty."""
+    keys = [metric_names.key(cell) for cell in header]
+    for index, key in enumerate(keys):
+        if key and key in keys[:index]:
+            raise source.error(line, f"has two columns called '{header[index]}'. Rename or remove one.")
+    layout = Layout(header)
+    chosen = {_find(source, line, header, name) for name in source.options.case_columns}
+    ignored = {
+        index
+        for index, key in enumerate(keys)
+        if key in map(metric_names.key, source.options.ignored_columns)
+    }
+    free = {key: index for index, key in enumerate(keys) if index not in chosen | ignored}
+    for role, names in ROLES.items():
+        for name in names.split():
+            if name in free and (
+                name not in ("time", "时间") or any(map(looks_like_date, sample[free[name]]))
+            ):
+                layout.roles[role] = free.pop(name)
+                break
+    if "tracked" in layout.roles:  # only in the tracker's own export do these names have a meaning
+        layout.roles |= {role: free[role] for role in comment_data.EXPORT_COLUMNS if role in free}
+    if "value" in layout.roles:
+        layout.values.append(layout.roles["value"])
+    for index, key in enumerate(keys):
+        if index in layout.roles.values() or (not sample[index] and index not in chosen):
+            continue
+        has_numbers = any(map(_is_number, sample[index]))
+        if index in chosen or (key in _AXES.split() and index not in ignored):
+            layout.axes.append(index)
+        elif index in ignored or not key or key in _REMARKS.split() or _is_another_date(key, has_numbers):
+            source.note(f"left out the column '{header[index] or index + 1}'")
+        elif (
+            "value" not in layout.roles
+            and key not in _MACHINES
+            and (has_numbers or _is_metric(header[index]))
+        ):
+            layout.values.append(index)
+        else:
+            layout.left_out.append(index)
+            source.left_out.append(header[index])
+            source.note(f"left out the column '{header[index]}'; --case-column makes it part of the case")
+    if not layout.values and "status" not in layout.roles:
+        raise source.error(line, "has no column of numbers. Add a `value` column, or one for each metric.")
+    return layout
+
+
+def _find(source: Source, line: int, header: Sequence[str], name: str) -> int:
+    for index, cell in enumerate(header):
+        if metric_names.key(cell) == metric_names.key(name):
+            return index
+    raise source.error(line, f"has no column '{name}' for --case-column. {suggest(name, header)}")
+
+
+def _is_number(cell: str) -> bool:
+    parts = numerals.split(cell)
+    return (
+        parts is not None
+        and bool(re.fullmatch(r"%|[^\W\d]{0,12}(/\w+)?", parts[1]))
+        and not re.fullmatch(r"\d+[a-f]+", cell)
+    )
+
+
+def _is_metric(label: str) -> bool:
+    return metric_names.key(label) not in ("error", "errors") and bool(
+        metric_names.direction(*metric_names.metric_and_unit(label))
+    )
+
+
+def _is_another_date(key: str, has_numbers: bool) -> bool:
+    return key in ROLES["date"].split() and not (key in ("time", "时间") and has_numbers)

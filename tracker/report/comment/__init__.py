@@ -1,0 +1,1 @@
+"""The night's comment and the month's issue, as Markdown."""

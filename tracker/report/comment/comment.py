@@ -1,0 +1,128 @@
+"""A day's comment: gather what the template shows."""
+
+from dataclasses import dataclass
+
+from tracker.domain.metrics import INPUT_BOUND
+from tracker.domain.night import Day
+from tracker.domain.results import Result, Run, Status
+from tracker.domain.rules import Rules
+from tracker.report import export, markdown
+from tracker.report.comment import headline, tables
+from tracker.report.dashboard import links
+from tracker.report.phrases import Phrases
+from tracker.report.templates import Templates
+from tracker.text import codec, comment_data
+
+MAX_LOGS = 10
+
+
+@dataclass(frozen=True)
+class Absent:
+    """The cases that were skipped, or are missing, for one reason."""
+
+    line: str
+    cases: list[str]
+
+
+def render(day: Day, templates: Templates, mentions: headline.Mentions) -> str:
+    say = templates.say
+    failed = [result for run in day.runs for result in run.results if result.status.is_failure]
+    text = templates.render(
+        "comment.md.j2",
+        day=day,
+        headline=headline.headline(day, say),
+        incidents=headline.illustrated(day, headline.active(day.incidents), say, mentions),
+        dashboard=day.site_url and markdown.link(say("dashboard"), links.night(day.site_url, day.night)),
+        notes=headline.notes(day, say),
+        derived=tables.derived_table(day, say),
+        tables=tables.main_tables(day, say),
+        compared=_compared(day, say),
+        legend=say("input_bound", n=INPUT_BOUND) * any(map(tables.is_input_bound, _having(day, Status.OK))),
+        missing=_absent(day, Status.MISSING, say),
+        skipped=_absent(day, Status.SKIPPED, say),
+        logs=[result for result in failed if result.details.get("log_tail")][:MAX_LOGS],
+        secondary=tables.secondary_table(day, say),
+        facts=[(run, _facts(run, say)) for run in day.runs],
+    )
+    records = comment_data.pack({}, "incidents", day.records) if day.records else []
+    return (
+        "\n".join([text, *records, *(line for run in day.runs for line in _hidden(run)), ""]).strip() + "\n"
+    )
+
+
+def _hidden(run: Run) -> list[str]:
+    about: dict[str, object] = {
+        "night": str(run.night),
+        "commit": run.revision.sha,
+        "subject": run.revision.subject,
+        "position": run.revision.position,
+        "repo_url": run.revision.repo_url,
+        "testbed": run.testbed.name,
+        "project": run.project,
+        "branch": run.branch,
+        "tracked": run.tracked,
+        "hardware": run.testbed.fingerprint,
+        "tracker_version": run.tracker_version,
+        "measured_at": export.moment(run),
+        "is_tip": run.is_tip,
+        "ancestors": run.revision.ancestors,
+        "descendants": run.revision.descendants,
+    }
+    results: list[object] = [
+        {
+            "case": result.case.name,
+            "identity": result.case.identity,
+            "floors": {metric: codec.encode(floor) for metric, floor in Rules.of(result).floors.items()},
+            "table": result.case.table,
+            "status": result.status,
+            "reason": result.reason,
+            "points": {
+                point.metric.name: {
+                    "value": point.value,
+                    "unit": point.metric.unit,
+                    "better": point.metric.better,
+                }
+                for point in result.points
+            },
+        }
+        for result in run.results
+    ]
+    return comment_data.pack(about, "results", results)
+
+
+def _having(day: Day, *statuses: Status) -> list[Result]:
+    return [result for run in day.runs for result in run.results if result.status in statuses]
+
+
+def _compared(day: Day, say: Phrases) -> str:
+    shas = dict.fromkeys(previous.sha for previous in day.previous.values())
+    url = next((run.revision.repo_url for run in day.runs), "")
+    return say("compared", commits=say.join((markdown.commit(sha, url) for sha in shas), 4)) if shas else ""
+
+
+def _absent(day: Day, status: Status, say: Phrases) -> list[Absent]:
+    by_reason: dict[str, set[str]] = {}
+    for result in _having(day, status):
+        by_reason.setdefault(result.reason, set()).add(result.case.name)
+    return [
+        Absent(
+            say(f"absent.{status}", n=len(names), reason=say.reason(reason) or say("no_reason")),
+            [markdown.text(name) for name in sorted(names, key=tables.natural)],
+        )
+        for reason, names in sorted(by_reason.items())
+    ]
+
+
+def _facts(run: Run, say: Phrases) -> list[tuple[str, str]]:
+    decoders = sorted({result.details["decoder"] for result in run.results if "decoder" in result.details})
+    clocks = sorted(int(mhz) for each in run.results if (mhz := each.details.get("sm_mhz", "")).isdecimal())
+    facts = {
+        "testbed": run.testbed.name,
+        "hardware": run.testbed.fingerprint,
+        "subject": run.revision.subject,
+        **run.environment,
+        "decoder": ", ".join(decoders),
+        "sm_mhz": "–".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:]))),
+        "tracker": run.tracker_version,
+    }
+    return [(say.term("fact", name), markdown.code(value)) for name, value in facts.items() if value]

@@ -1,0 +1,64 @@
+"""An incident's last nights as a Mermaid chart, since GitHub's API takes no images."""
+
+import re
+from datetime import date
+from decimal import Decimal
+
+from tracker.domain.incidents import Incident
+from tracker.domain.night import Day
+from tracker.domain.results import Case, Testbed
+from tracker.domain.series import SeriesKey
+from tracker.report import markdown, sparkline
+from tracker.report.phrases import Phrases
+
+# The default line is too pale to see on a white page.
+STYLE = (
+    '%%{init: {"xyChart": {"width": 720, "height": 240, '
+    '"xAxis": {"labelFontSize": 11}, "yAxis": {"labelFontSize": 11}}, '
+    '"themeVariables": {"xyChart": {"plotColorPalette": "#d55e00"}}}}%%'
+)
+
+
+def chart(incident: Incident, day: Day, say: Phrases) -> str:
+    """Of its largest change among tonight's series, if there is one. Mermaid has no legend for more."""
+    testbed = Testbed(incident.testbed, incident.fingerprint)
+    for member in sorted(incident.current, key=lambda each: -each.size):
+        metric = member.metric
+        trend = metric and day.trends.get(SeriesKey(testbed, Case(member.case, member.identity), metric))
+        if not metric or not trend:
+            continue
+        worst = max if metric.better == "lower" else min
+        points: dict[date, float] = {}
+        for night, value in zip(trend.nights, trend.recent, strict=True):
+            if value is not None:
+                points[night] = worst(value, points.get(night, value))
+        if len(points) > 1:
+            caption = say(
+                "story.chart", metric=say.term("metric", metric.name), who=markdown.text(member.case)
+            )
+            return f"{caption}\n\n{_block(points, say.term('unit', metric.unit, str))}"
+    return ""
+
+
+def _block(points: dict[date, float], unit: str) -> str:
+    """Of other people's text only the unit's plain letters go in, since Mermaid has no sure way to quote."""
+    form = "%m-%d" if (max(points) - min(points)).days < 365 else "%y-%m-%d"
+    low, high = sparkline.span(list(points.values()))
+    margin = (high - low) / 10 or 1
+    title = re.sub(r"[^\w/ ]", "", unit.replace("%", "percent")).strip()
+    lines = [
+        "x-axis [" + ", ".join(f'"{night:{form}}"' for night in points) + "]",
+        "y-axis " + f'"{title}" ' * bool(title) + f"{_plain(low - margin)} --> {_plain(high + margin)}",
+        f"line [{', '.join(map(_plain, points.values()))}]",
+    ]
+    return "\n".join(["```mermaid", STYLE, "xychart-beta", *(f"  {line}" for line in lines), "```"])
+
+
+def _plain(value: float) -> str:
+    """Mermaid reads no exponents."""
+    return f"{Decimal(f'{value:.6g}'):f}"
+
+
+def without_charts(report: str) -> str:
+    """For a terminal, which cannot draw them."""
+    return re.sub(r"(?m)^.+\n\n```mermaid\n(?:.+\n)*?```\n\n?", "", report)

@@ -1,0 +1,1 @@
+"""Two commits side by side: from the database, or measured in turns."""
