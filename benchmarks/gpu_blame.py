@@ -36,8 +36,8 @@ def main() -> None:
     def tracker(*words: str) -> None:
         run(sys.executable, "-m", "tracker", *words, "--db", str(folder / "tracker.db"))
 
-    for name in ("wdl.py", "training.py"):
-        shutil.copy(bundled.HARNESS.parent / name, repo)
+    shutil.copy(bundled.SUITES / "workloads" / "wdl.py", repo)
+    shutil.copytree(bundled.SUITES / "workloads" / "training", repo / "training")
     (repo / "suite.yaml").write_text(SUITE)
     (repo / "tracker.yaml").write_text("{repo: ., suites: suite.yaml}")
     run("git", "init", "-q", "-b", "main")

@@ -22,7 +22,7 @@ sys.path += [str(bundled.HARNESS), str(bundled.HARNESS.parent)]
 import ops
 import perftrial
 import training
-from call_timing import Call, KernelClock
+from inference.call_timing import Call, KernelClock
 
 TURN_MS = 200
 

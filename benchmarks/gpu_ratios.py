@@ -23,13 +23,13 @@ from tracker.measure.launch import ONE_RANK
 
 sys.path += [str(bundled.HARNESS), str(bundled.HARNESS.parent)]
 
-import image_feed
 import make_images
 import perftrial
 import resnet50
 import training
 import wdl
-from image_folder import ImageFolder
+from images import image_feed
+from images.image_folder import ImageFolder
 
 BATCH, VOCAB = 512, 2322444
 Work = Callable[[], object]

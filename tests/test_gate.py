@@ -5,9 +5,8 @@ import json
 import pytest
 import torch
 
-import reference
-import sparse_attention
 from helpers import outcomes, tracker, values, write
+from inference import reference, sparse_attention
 from tracker import bundled
 
 QUICK = "timing: {warmup_s: 0, measure_s: 0.05, sample_s: 0.01}"

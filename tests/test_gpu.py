@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -19,10 +20,8 @@ def test_gpu_decode_gives_the_crops_that_cpu_decode_gives(library, tmp_path):
     pytest.importorskip(library)
     import torch
 
-    import gpu_decode
-    import image_folder
-    import image_loader
     import make_images
+    from images import gpu_decode, image_folder, image_loader
 
     for number in range(16):  # colour, greyscale and CMYK, in mixed sizes; one of each class
         make_images.write_image(tmp_path, number)
@@ -142,9 +141,9 @@ def test_any_commands_gpu_memory_is_watched_from_outside():
 
 
 def test_a_triton_kernel_that_skips_its_last_tile_fails_its_case():
-    for name in ("ops", "call_timing", "reference", "sparse_attention", "training", "triton_gemm"):
-        source = (bundled.HARNESS.parent / f"{name}.py").read_text()
-        write(f"workloads/{name}.py", source.replace("range(0, k, depth)", "range(0, k - depth, depth)"))
+    shutil.copytree(bundled.SUITES / "workloads", "workloads")
+    kernel = Path("workloads/inference/triton_gemm.py")
+    kernel.write_text(kernel.read_text().replace("range(0, k, depth)", "range(0, k - depth, depth)"))
     shutil.copy(bundled.SUITES / "ops.yaml", ".")
     tracker("nightly", "--suite", "ops.yaml", "--only", "gemm_*_BF16_8192*", "--budget-s", "0")
     status, reason = outcomes()["gemm_triton_BF16_8192x8192x8192_1n1g"]

@@ -145,7 +145,7 @@ def test_two_ranks_give_the_top1_of_one_for_the_same_weights(colours):
         "evaluate.py",
         """
         import perftrial, torch, validation
-        from image_folder import ImageFolder, centre_crop
+        from images.image_folder import ImageFolder, centre_crop
         class Brightest(torch.nn.BatchNorm1d):
             def forward(self, images):
                 return super().forward(images.float().mean((1, 2)))

@@ -12,14 +12,13 @@ import pytest
 import torch
 from PIL import Image
 
-import image_folder
-import image_loader
 import make_images
 import perftrial
 import resnet50
 import training
 import wdl
 from helpers import exported, outcomes, tracker, values, write
+from images import image_folder, image_loader
 from tracker import bundled
 
 QUICK = "timing: {warmup_s: 0, measure_s: 0.05, sample_s: 0.01}"

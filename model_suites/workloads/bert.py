@@ -14,11 +14,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 import perftrial
-import reference
-import sparse_attention
 import training
-from call_timing import Timer, host_clock
-from sparse_attention import Attention
+from inference import reference, sparse_attention
+from inference.call_timing import Timer, host_clock
+from inference.sparse_attention import Attention
 
 SIZES = {"tiny": (2, 128), "base": (12, 768), "large": (24, 1024)}  # layers and width
 HEAD = 64

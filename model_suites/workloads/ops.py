@@ -19,10 +19,9 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 import perftrial
-import reference
-import sparse_attention
 import training
-from call_timing import KernelClock, Timer, host_clock
+from inference import reference, sparse_attention
+from inference.call_timing import KernelClock, Timer, host_clock
 
 BACK_ENDS = {
     "math": SDPBackend.MATH,
@@ -51,7 +50,7 @@ def gemm(trial: perftrial.Trial) -> Operator:
         training.choice(trial, "kernel", ["cublas", "triton"] if trial.device.type == "cuda" else ["blas"])
         == "triton"
     ):
-        import triton_gemm
+        from inference import triton_gemm
 
         kernel = partial(triton_gemm.gemm, tf32=trial.params["precision"] == "TF32")
     # The products are near 1 whatever K is, so that one tolerance fits every shape.

@@ -8,8 +8,8 @@ from torch.nn import functional
 
 import perftrial
 import training
-from image_feed import ImageFeed, widen_gpu_queues
-from image_folder import ImageFolder
+from images.image_feed import ImageFeed, widen_gpu_queues
+from images.image_folder import ImageFolder
 
 CLASSES = 1000
 MEAN = (123.675, 116.28, 103.53)  # ImageNet's, on a scale of 0 to 255

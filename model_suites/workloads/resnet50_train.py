@@ -20,11 +20,11 @@ from torch.nn import functional
 
 import perftrial
 import training
-from checkpoint import Checkpoint
-from image_feed import ImageFeed, widen_gpu_queues
-from image_folder import ImageFolder, centre_crop, random_crop
+from images.image_feed import ImageFeed, widen_gpu_queues
+from images.image_folder import ImageFolder, centre_crop, random_crop
 from resnet50 import Bottleneck, ResNet50
-from validation import top1
+from training.checkpoint import Checkpoint
+from training.validation import top1
 
 EPOCHS = 50
 LR_PER_IMAGE = 0.256 / 256

@@ -7,9 +7,9 @@ import torch.distributed as dist
 from torch import nn
 
 import training
-from image_feed import CHUNK, loader_workers
-from image_folder import Cropper, ImageFolder
-from image_loader import ImageLoader
+from images.image_feed import CHUNK, loader_workers
+from images.image_folder import Cropper, ImageFolder
+from images.image_loader import ImageLoader
 from perftrial import Trial
 
 

@@ -18,7 +18,7 @@ from PIL import Image
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from image_folder import Crop, Cropper, ImageFolder, decode_crop, random_crop
+from images.image_folder import Crop, Cropper, ImageFolder, decode_crop, random_crop
 
 PREFETCH = 2
 ROOM_PER_FILE = 192 << 10  # on average; files that do not fit are decoded on the CPU

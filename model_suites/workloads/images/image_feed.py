@@ -13,8 +13,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from image_folder import Cropper, ImageFolder, random_crop
-from image_loader import PREFETCH, ImageLoader
+from images.image_folder import Cropper, ImageFolder, random_crop
+from images.image_loader import PREFETCH, ImageLoader
 from perftrial import Trial
 
 CHUNK = 32  # all workers share each batch; a batch for each worker would arrive in bursts
@@ -65,7 +65,7 @@ class ImageFeed:
         if gpu_decode:
             if not on_gpu:
                 trial.skip("gpudecode needs a GPU")
-            import gpu_decode as gpu  # needs Triton and a decoder, which cpudecode does without
+            from images import gpu_decode as gpu  # needs Triton and a decoder, which cpudecode does without
 
             self.decoder = gpu.find_decoder(trial)
         workers = loader_workers(self.device, READ_WORKERS if gpu_decode else MAX_WORKERS)

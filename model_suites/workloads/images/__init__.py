@@ -1,0 +1,1 @@
+"""The input pipeline of the image workloads: files, worker processes, and decoding on a CPU or a GPU."""
