@@ -16,6 +16,6 @@ if __name__ == "__main__":
         "pytest",
         "-rP",
         "-n2",
-        str(Path(__file__).parents[1] / "tests/test_chaos.py"),
+        str(Path(__file__).parents[1] / "tests/jobs/test_chaos.py"),
     ]
     sys.exit(subprocess.run(command, env=os.environ | {"TEST_KILLS": kills, "TEST_POSTS": posts}).returncode)

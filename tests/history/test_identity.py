@@ -10,7 +10,7 @@ import pytest
 
 from helpers import exported, light_suite, store_night, tracker, write
 from histories import imported, incidents, measured, night, noisy, regressions, report, sha
-from test_blame import Project
+from projects import Project
 from tracker.config.settings import load
 from tracker.investigate import runner
 

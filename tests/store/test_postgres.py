@@ -14,10 +14,10 @@ import alembic.command
 import alembic.config
 import pytest
 import sqlalchemy as sa
-
 import test_faults
 import test_release
 import test_store
+
 from helpers import ROOT, exported, light_suite, tracker, write
 from tracker import bundled
 from tracker.store import postgres
