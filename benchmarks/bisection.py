@@ -24,12 +24,14 @@ Method = Callable[[Measure], tuple[Sequence[int], int]]  # the culprits, and the
 
 def ours(measure: Measure) -> tuple[Sequence[int], int]:
     """As `nightly` does it, which looks for half of the change that it saw."""
-    probes: list[bisection.Probe] = []
-    while isinstance(ends := bisection.confirm(probes, COMMITS, STEP / 2), bisection.Next):
-        probes.append(bisection.Probe(ends.commit, measure(ends.commit), ends.stage))
-    while ends == "worse" and isinstance(move := bisection.search(probes, COMMITS, STEP / 2), bisection.Next):
-        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
-    return move.culprits if ends == "worse" and isinstance(move, bisection.Answer) else (), len(probes)
+    readings: list[bisection.Reading] = []
+    while isinstance(ends := bisection.confirm(readings, COMMITS, STEP / 2), bisection.Next):
+        readings.append(bisection.Reading(ends.commit, measure(ends.commit), ends.stage))
+    while ends == "worse" and isinstance(
+        move := bisection.search(readings, COMMITS, STEP / 2), bisection.Next
+    ):
+        readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage))
+    return move.culprits if ends == "worse" and isinstance(move, bisection.Answer) else (), len(readings)
 
 
 def plain(repeats: int) -> Method:

@@ -10,10 +10,9 @@ from pathlib import Path
 from statistics import mean, stdev
 
 from tracker.cli.progress import Lines
+from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.jobs import plan as planning
-from tracker.measure.case import Bench, Patience
-from tracker.measure.gpu.devices import visible_gpus
+from tracker.context import Context
 from tracker.measure.points import summarise
 
 
@@ -26,16 +25,16 @@ def main() -> None:
     options, settings, progress = parser.parse_args(), Settings(), Lines()
     changed = dict(each.split("=") for each in options.set)
     with tempfile.TemporaryDirectory() as logs:
-        workspace = planning.workspace_for(settings, None)
-        bench = Bench(workspace, visible_gpus(), {}, Path(logs), Patience.of(settings, progress))
-        for plan in planning.load_plans(settings, options.cases, None, None, progress):
+        context = Context(settings, progress)
+        runner = context.case_runner(context.recipe.workspace(None), Path(logs))
+        for plan in selection.load_plans(settings.suites, options.cases, None, None, progress).chosen:
             case = replace(plan.case, params={**plan.case.params, **changed})
-            [result], trials = bench.measure(
+            [result], trials = runner.measure(
                 replace(plan, case=case, trials=options.trials), options.compile_cache
             )
             print(case.name, result.status, result.reason, dict(result.details))
             print("  seconds a trial:", *(f"{trial.duration_s:.0f}" for trial in trials))
-            quiet = [trial for trial in trials if "disturbed" not in trial.details]
+            quiet = [trial for trial in trials if not trial.disturbance]
             for metric in (point.metric for point in result.points):
                 values = [p.value for trial in quiet for p in summarise(case, [metric], [trial]).points]
                 spread = f"CV {stdev(values) / mean(values):.3%}" if len(values) > 1 and any(values) else ""

@@ -14,11 +14,11 @@ from pathlib import Path
 from statistics import median
 
 from tracker.config.cases import load_suite
+from tracker.config.settings import Settings
+from tracker.context import Context
+from tracker.domain.progress import Progress
 from tracker.domain.results import Revision, Run, Status, Testbed
 from tracker.measure import launch
-from tracker.measure.case import Bench
-from tracker.measure.gpu.devices import visible_gpus
-from tracker.measure.revisions.workspace import Workspace
 from tracker.store.database import Database
 from tracker.store.recording import Recording
 
@@ -42,12 +42,13 @@ def compare(folder: Path, name: str, params: str, script: str, pairs: int) -> No
     (folder / "work.py").write_text(script)
     (folder / "suite.yaml").write_text(f"name: s\nworkload: work.py\nmetrics: [memory]\n{params}")
     [plan] = load_suite(folder / "suite.yaml")
-    workspace = Workspace.of(folder, None, None, {}, [])
-    bench = Bench(workspace, visible_gpus(), {}, folder / "logs")
-    by_hand = launch.prepare(plan, launch.Setting(workspace, folder, bench.gpus, folder), folder)
+    context = Context(Settings(cache=folder), Progress())
+    workspace = context.recipe.workspace(None)
+    runner = context.case_runner(workspace, folder / "logs")
+    by_hand = launch.prepare(plan, launch.TrialContext(workspace, folder, context.launcher, folder), folder)
 
     def tracked(recording: Recording) -> None:
-        [result], trials = bench.measure(plan)
+        [result], trials = runner.measure(plan)
         if result.status is not Status.OK:
             sys.exit(result.reason)
         recording.save(result, trials=trials)

@@ -75,7 +75,7 @@ def whole_night(year: list[list[float]]) -> float:
     def run(night: int) -> Run:
         points = (Point(BUILT_IN["latency"], values[night]) for values in year)
         results = tuple(
-            Result(case, Status.OK, "", (point,)) for case, point in zip(cases, points, strict=True)
+            Result(case, Status.OK, points=(point,)) for case, point in zip(cases, points, strict=True)
         )
         return Run(days[night], Revision(f"{night:07x}"), Testbed("box"), results=results)
 

@@ -22,7 +22,7 @@ def runs(nights: int) -> Iterator[Run]:
     draw, cases = random.Random(0), [Case(f"Model{n % 20}_ddp_dlperf_b{n}_1n1g") for n in range(CASES)]
     for night in range(nights):
         results = tuple(
-            Result(case, Status.OK, "", tuple(Point(metric, draw.gauss(1000, 5)) for metric in METRICS))
+            Result(case, Status.OK, points=tuple(Point(metric, draw.gauss(1000, 5)) for metric in METRICS))
             for case in cases
         )
         yield Run(FIRST + timedelta(night), Revision(f"{night:07x}"), Testbed("box"), results=results)

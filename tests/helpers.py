@@ -18,8 +18,10 @@ import pytest
 
 from tracker import cli
 from tracker.config.settings import load
+from tracker.domain import reasons
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.readers.formats.oneflow import caption_for
 from tracker.store.database import Database
 from tracker.store.recording import Recording
 
@@ -124,11 +126,11 @@ def store_night(night, sha, results, **fields):
     """Record a run without measuring. A result is a latency, a mapping of metrics, or a status and reason."""
 
     def result(name, given):
-        case = name if isinstance(name, Case) else Case(name)
+        case = name if isinstance(name, Case) else Case(name, table=caption_for(name))
         if isinstance(given, tuple):
-            return Result(case, Status(given[0]), given[1])
+            return Result(case, Status(given[0]), reasons.read(given[1]))
         figures = given if isinstance(given, dict) else {"latency": given}
-        return Result(case, Status.OK, "", tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
+        return Result(case, Status.OK, reasons.NONE, tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
 
     revision = Revision(sha, position=fields.pop("position", None), repo_url=fields.pop("repo_url", ""))
     fields = {"testbed": Testbed("box", "1× GPU"), "project": "Models", "branch": "main"} | fields

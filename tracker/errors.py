@@ -28,4 +28,9 @@ def suggest(word: str, valid: Iterable[str]) -> str:
 
 
 def listing(names: Sequence[str], limit: int) -> str:
-    return ", ".join(names[:limit]) + ", ..." * (len(names) > limit)
+    shown = ", ".join(names[:limit])
+    return f"{shown}, ..." if len(names) > limit else shown
+
+
+def counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

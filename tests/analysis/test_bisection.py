@@ -11,14 +11,14 @@ from tracker.report.finding_text import pull_request
 
 
 def run(measure, last=64, least=1.5, failures=False):
-    probes = []
-    while isinstance(move := bisection.confirm(probes, last, least), bisection.Next):
-        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
+    readings = []
+    while isinstance(move := bisection.confirm(readings, last, least), bisection.Next):
+        readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage))
     if move != "worse":
-        return bisection.Answer("no_change" if move == "no_worse" else "inconclusive"), probes
-    while isinstance(move := bisection.search(probes, last, least, failures), bisection.Next):
-        probes.append(bisection.Probe(move.commit, measure(move.commit), move.stage))
-    return move, probes
+        return bisection.Answer("no_change" if move == "no_worse" else "inconclusive"), readings
+    while isinstance(move := bisection.search(readings, last, least, failures), bisection.Next):
+        readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage))
+    return move, readings
 
 
 def spiky(seed):
@@ -28,9 +28,9 @@ def spiky(seed):
 
 @pytest.mark.parametrize("culprit", [1, 2, 31, 63, 64])
 def test_a_clean_step_takes_few_trials_and_is_checked_against_its_parent(culprit):
-    answer, probes = run(lambda commit: 100.0 + 10 * (commit >= culprit))
-    assert answer == bisection.Answer("culprit", (culprit,)) and len(probes) <= 20
-    assert Counter(p.commit for p in probes if p.stage == "check") == {culprit - 1: 2, culprit: 2}
+    answer, readings = run(lambda commit: 100.0 + 10 * (commit >= culprit))
+    assert answer == bisection.Answer("culprit", (culprit,)) and len(readings) <= 20
+    assert Counter(p.commit for p in readings if p.stage == "check") == {culprit - 1: 2, culprit: 2}
 
 
 def test_among_spikes_it_finds_a_small_step_and_blames_nobody_for_none():

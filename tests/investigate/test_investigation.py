@@ -65,9 +65,9 @@ def test_the_tables_are_posted_before_the_search_and_the_working_tree_is_left_al
     project.quiet_nights()
     project.grow(9, at6={"level": "11"}, at10={"level": "14"})
     write("project/level", "edited")
-    posted, measure = [], runner.Lab.measure
+    posted, measure = [], runner.CommitRunner.measure
     monkeypatch.setattr(
-        runner.Lab, "measure", lambda *a, **k: posted.append(len(hub.comments)) or measure(*a, **k)
+        runner.CommitRunner, "measure", lambda *a, **k: posted.append(len(hub.comments)) or measure(*a, **k)
     )
     before = project.git("for-each-ref"), project.git("status", "--porcelain")
     report = project.night("--post")
@@ -131,7 +131,7 @@ def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkey
         if self.trials >= 8:
             raise runner.OutOfBudget
 
-    monkeypatch.setattr(runner.Lab, "_check_budget", eight_trials)
+    monkeypatch.setattr(runner.CommitRunner, "_check_budget", eight_trials)
     report = project.night()
     assert "next run goes on" in report and "Narrowed to" in report and "Culprit" not in report
     report = project.night()

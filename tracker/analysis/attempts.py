@@ -5,22 +5,22 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TypeVar
 
-from tracker.domain.results import UNMEASURED, Run, Status
+from tracker.domain.results import UNMEASURED, Case, Run, Status
 
 T = TypeVar("T")
 
 
-def counted(attempts: Iterable[Sequence[tuple[str, Status, T]]]) -> list[T]:
-    """Each case as it was last measured. An attempt lists its results, each with its name and status."""
-    kept: dict[str, T] = {}
+def counted(attempts: Iterable[Sequence[tuple[Case, Status, T]]]) -> list[T]:
+    """Each case as it was last measured. An attempt lists its results, each with its case and status."""
+    kept: dict[str, tuple[Case, T]] = {}
     for attempt in attempts:
-        for name, status, _ in attempt:
-            if status.is_failure:  # the benchmarks of its result file went with it
-                kept = {key: each for key, each in kept.items() if not key.startswith(f"{name}/")}
-        for name, status, result in attempt:
-            if status not in UNMEASURED or name not in kept:
-                kept[name] = result
-    return list(kept.values())
+        # A case that failed takes the benchmarks of its earlier result file with it.
+        failed = {case.name for case, status, _ in attempt if status.is_failure}
+        kept = {name: (case, result) for name, (case, result) in kept.items() if case.parent not in failed}
+        for case, status, result in attempt:
+            if status not in UNMEASURED or case.name not in kept:
+                kept[case.name] = case, result
+    return [result for _, result in kept.values()]
 
 
 def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
@@ -30,7 +30,5 @@ def latest_attempts(runs: Iterable[Run]) -> Iterator[Run]:
         if len(attempts) == 1:
             yield attempts[0]
         else:
-            results = counted(
-                [(each.case.name, each.status, each) for each in run.results] for run in attempts
-            )
+            results = counted([(each.case, each.status, each) for each in run.results] for run in attempts)
             yield replace(attempts[-1], results=tuple(results))

@@ -26,7 +26,7 @@ CERTAIN = 0.999
 CHECK_PAIRS = 2
 
 
-class Probe(NamedTuple):
+class Reading(NamedTuple):
     commit: int
     value: float | None  # None where the commit cannot be measured
     stage: Stage
@@ -53,11 +53,11 @@ class Answer:
 
 
 def confirm(
-    probes: Sequence[Probe], last: int, least: float
+    readings: Sequence[Reading], last: int, least: float
 ) -> Next | Literal["worse", "no_worse", "unsure"]:
     """Compare the ends. Their order changes from pair to pair, so that a drift favours neither."""
-    ends = [probe for probe in probes if probe.stage == "confirm"]
-    if any(probe.value is None for probe in ends):
+    ends = [reading for reading in readings if reading.stage == "confirm"]
+    if any(reading.value is None for reading in ends):
         return "unsure"
     good, bad = _values(ends, 0), _values(ends, last)
     if good and len(good) == len(bad):
@@ -72,21 +72,23 @@ def confirm(
     return Next(0 if len(good) < len(bad) else last, "confirm")
 
 
-def search(probes: Sequence[Probe], last: int, least: float, failures: bool = False) -> Next | Answer:
+def search(readings: Sequence[Reading], last: int, least: float, failures: bool = False) -> Next | Answer:
     """Once the ends have been measured. `least` is the smallest step worth a culprit.
 
     With `failures`, a value is 1 for a failure and 0 for a pass.
     """
-    probes, pairs = _as_failures(probes) if failures else (probes, CHECK_PAIRS)
-    steps, nothing = _steps(probes, last, least)
+    readings, pairs = _as_failures(readings) if failures else (readings, CHECK_PAIRS)
+    steps, nothing = _steps(readings, last, least)
     if nothing > LIKELY:
         return Answer("no_change")
-    skipped = {probe.commit for probe in probes if probe.value is None}
+    skipped = {reading.commit for reading in readings if reading.value is None}
     narrow = [step for step in steps if skipped.issuperset(range(step.low + 1, step.high))]
-    settled = [step for step in narrow if step.chance >= CERTAIN and _is_checked(probes, step, least, pairs)]
+    settled = [
+        step for step in narrow if step.chance >= CERTAIN and _is_checked(readings, step, least, pairs)
+    ]
     left = [step for step in steps if step not in settled]
     mass = sum(step.chance for step in left)
-    if (settled and mass < 0.3) or len(probes) >= MOST_TRIALS:
+    if (settled and mass < 0.3) or len(readings) >= MOST_TRIALS:
         culprits = tuple(step.high for step in settled if step.high == step.low + 1)
         unsettled = [step for step in settled if step.high not in culprits] + left * (
             mass >= 0.3 or not settled
@@ -99,49 +101,49 @@ def search(probes: Sequence[Probe], last: int, least: float, failures: bool = Fa
             break
         aim -= step.chance
     if step in narrow and step.chance >= LIKELY:
-        made = sum(p.stage == "check" and p.commit in step[:2] for p in probes)
+        made = sum(p.stage == "check" and p.commit in step[:2] for p in readings)
         return Next(_in_turn(made, step.high, step.low), "check")
     if step in narrow:
-        return Next(min(step[:2], key=lambda commit: len(_values(probes, commit))), "search")
+        return Next(min(step[:2], key=lambda commit: len(_values(readings, commit))), "search")
     place = step.low + (step.high - step.low) * aim / (step.chance or 1)
     usable = (commit for commit in range(step.low, step.high + 1) if commit not in skipped)
     inside = [commit for commit in usable if step.chance < LIKELY or commit not in step[:2]]
     return Next(min(inside, key=lambda commit: abs(commit - place)), "search")
 
 
-def narrowed(probes: Sequence[Probe], last: int, least: float) -> tuple[int, int]:
+def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int, int]:
     """The range that holds the change, as far as is known."""
-    return _span(_steps(probes, last, least)[0]) or (0, last)
+    return _span(_steps(readings, last, least)[0]) or (0, last)
 
 
-def level(probes: Sequence[Probe], commit: int) -> float:
-    return median(_values(probes, commit))
+def level(readings: Sequence[Reading], commit: int) -> float:
+    return median(_values(readings, commit))
 
 
-def _values(probes: Sequence[Probe], commit: int) -> list[float]:
-    return [probe.value for probe in probes if probe.commit == commit and probe.value is not None]
+def _values(readings: Sequence[Reading], commit: int) -> list[float]:
+    return [reading.value for reading in readings if reading.commit == commit and reading.value is not None]
 
 
 def _in_turn(made: int, first: int, second: int) -> int:
     return (first, second, second, first)[made % 4]
 
 
-def _as_failures(probes: Sequence[Probe]) -> tuple[list[Probe], int]:
+def _as_failures(readings: Sequence[Reading]) -> tuple[list[Reading], int]:
     """A broken commit may pass by luck, so one failure outweighs any passes.
 
     Also how often a parent must pass before luck is no explanation, going by how often broken commits do.
     """
-    first = min((probe.commit for probe in probes if probe.value), default=0)
-    broken = {probe.commit for probe in probes if probe.value}
-    later = [probe.value for probe in probes if probe.commit >= first and probe.value is not None]
+    first = min((reading.commit for reading in readings if reading.value), default=0)
+    broken = {reading.commit for reading in readings if reading.value}
+    later = [reading.value for reading in readings if reading.commit >= first and reading.value is not None]
     luck = (later.count(0) + 2) / (len(later) + 4)
-    marked = [p._replace(value=1) if p.commit in broken and p.value is not None else p for p in probes]
+    marked = [p._replace(value=1) if p.commit in broken and p.value is not None else p for p in readings]
     return marked, max(CHECK_PAIRS, math.ceil(math.log(1 - CERTAIN) / math.log(luck)))
 
 
-def _is_checked(probes: Sequence[Probe], step: Step, least: float, pairs: int) -> bool:
+def _is_checked(readings: Sequence[Reading], step: Step, least: float, pairs: int) -> bool:
     """By trials made side by side, after the commit was chosen."""
-    checks = [probe for probe in probes if probe.stage == "check"]
+    checks = [reading for reading in readings if reading.stage == "check"]
     parent, culprit = _values(checks, step.low), _values(checks, step.high)
     return min(len(parent), len(culprit)) >= pairs and median(culprit) - median(parent) >= least
 
@@ -152,19 +154,19 @@ def _span(steps: Sequence[Step]) -> tuple[int, int] | None:
     return (possible[0].low, possible[-1].high) if possible else None
 
 
-def _steps(probes: Sequence[Probe], last: int, least: float) -> tuple[list[Step], float]:
+def _steps(readings: Sequence[Reading], last: int, least: float) -> tuple[list[Step], float]:
     """The chance of a step for the worse in each gap, and of none anywhere.
 
     A hidden Markov model over a grid of levels and noises: from one commit to the next the level stays, or
     rarely jumps anywhere.
     """
-    commits = sorted({probe.commit for probe in probes if probe.value is not None})
-    base = level(probes, 0)
-    size = max(level(probes, last) - base, least, 1e-12)
+    commits = sorted({reading.commit for reading in readings if reading.value is not None})
+    base = level(readings, 0)
+    size = max(level(readings, last) - base, least, 1e-12)
     levels, noises = np.linspace(-1.5, 2.5, 97), np.geomspace(1 / 24, 1.5, 10)
     fits = []
     for commit in commits:
-        values = (np.array(_values(probes, commit)) - base) / size
+        values = (np.array(_values(readings, commit)) - base) / size
         density = log_density(np.clip(values, levels[0], levels[-1]), levels, noises, 4)
         fits.append(np.exp(density - density.max()))
     jumps = [ANOTHER_STEP * (high - low) / last / len(levels) for low, high in pairwise(commits)]

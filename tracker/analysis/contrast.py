@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tracker.analysis.detect.partition import Floats, middle
-from tracker.domain.findings import Verdict
+from tracker.domain.comparison import Verdict
 
 FEWEST_PAIRS = 3
 SURE = 0.995  # high, because the question is asked again after every pair

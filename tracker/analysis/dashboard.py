@@ -15,7 +15,14 @@ from tracker.analysis.detect.changes import FEWEST
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.order import Order
 from tracker.analysis.series import SeriesTable, conditions, differing
-from tracker.domain.dashboard import Archive, Chronicle, Lapse, Standing, Stop, Track
+from tracker.domain.dashboard import (
+    CaseAtCommit,
+    CaseHistory,
+    CommitNight,
+    DashboardData,
+    MetricHistory,
+    UnusableResult,
+)
 from tracker.domain.incidents import Differences, Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.results import UNMEASURED, Result, Run, Status
@@ -26,7 +33,7 @@ Era = tuple[str, str]  # the testbed's fingerprint and the case's identity
 StopKey = tuple[date, str, str]
 
 
-def build(runs: Sequence[Run], table: SeriesTable, incidents: Sequence[Incident]) -> Archive:
+def build(runs: Sequence[Run], table: SeriesTable, incidents: Sequence[Incident]) -> DashboardData:
     """`runs` are by night, one for each commit and testbed. `table` holds at least their tracked results."""
     stops = _stops(runs, table.order, incidents)
     number = {key: n for n, key in enumerate(stops)}
@@ -43,14 +50,14 @@ def build(runs: Sequence[Run], table: SeriesTable, incidents: Sequence[Incident]
         for results in seen.values()
         if any(result.status is not Status.SKIPPED for *_, result in results)
     ]
-    return Archive(tracks.nights, list(stops.values()), chronicles, environments)
+    return DashboardData(tracks.nights, list(stops.values()), chronicles, environments)
 
 
 def _key_of(run: Run) -> StopKey:
     return run.night, run.revision.sha, run.line
 
 
-def _stops(runs: Sequence[Run], order: Order, incidents: Sequence[Incident]) -> dict[StopKey, Stop]:
+def _stops(runs: Sequence[Run], order: Order, incidents: Sequence[Incident]) -> dict[StopKey, CommitNight]:
     """A chart must put tied commits in some order. One at which an incident begins goes last."""
     starts = {incident.bad for incident in incidents if incident.kind == "regression"}
 
@@ -60,7 +67,7 @@ def _stops(runs: Sequence[Run], order: Order, incidents: Sequence[Incident]) -> 
 
     tracked = sorted((run for run in runs if run.tracked), key=place_in_chart)
     others = [run for run in runs if not run.tracked]
-    return {_key_of(run): Stop(run.night, run.revision, run.line) for run in (*tracked, *others)}
+    return {_key_of(run): CommitNight(run.night, run.revision, run.line) for run in (*tracked, *others)}
 
 
 class _Tracks:
@@ -84,14 +91,14 @@ class _Tracks:
         for number, (testbed, case, metric) in enumerate(table.keys):
             self.series_of[testbed.name, case.name, metric.name, metric.unit].append(number)
 
-    def track(self, testbed: str, case: str, metric: Metric) -> Track:
+    def track(self, testbed: str, case: str, metric: Metric) -> MetricHistory:
         series = self.series_of[testbed, case, metric.name, metric.unit]
         spans = [np.arange(*np.searchsorted(self.series, [number, number + 1])) for number in series]
         rows = np.concatenate(spans) if spans else np.zeros(0, np.int64)
         if not len(rows):
-            return Track(metric)
+            return MetricHistory(metric)
         rows = rows[np.argsort(self.stops[rows], kind="stable")]
-        track = Track(
+        track = MetricHistory(
             metric=metric,
             stops=self.stops[rows].tolist(),
             values=self.table.values[self.points[rows]].tolist(),
@@ -119,7 +126,7 @@ class _Tracks:
         )
 
 
-def _chronicle(seen: list[Seen], tracks: _Tracks) -> Chronicle:
+def _chronicle(seen: list[Seen], tracks: _Tracks) -> CaseHistory:
     eras: dict[Era, int] = {}
     metrics, figures = _figures(seen)
     eras_of = [eras.setdefault((r.testbed.fingerprint, s.case.identity), len(eras)) for _, r, s in seen]
@@ -128,14 +135,14 @@ def _chronicle(seen: list[Seen], tracks: _Tracks) -> Chronicle:
     _, run, last = (measured or seen)[-1]
     own = [tracks.track(run.testbed.name, last.case.name, metric) for metric in metrics]
     lapses = [
-        Lapse(stop, r.status, r.reason)
+        UnusableResult(stop, r.status, r.reason)
         for stop, _, r in tracked
         if r.status is not Status.OK or r.is_disturbed
     ]
     nights = tracks.columns[[each.stop for each in lapses]]
     marks = grid.by_night(grid.of_lapses(each.status for each in lapses), nights, len(tracks.nights))
     standings = _standings(seen, eras_of, figures)
-    return Chronicle(run.testbed.name, last.case, own, lapses, _changes(measured), marks, standings)
+    return CaseHistory(run.testbed.name, last.case, own, lapses, _changes(measured), marks, standings)
 
 
 def _figures(seen: list[Seen]) -> tuple[list[Metric], Floats]:
@@ -164,7 +171,7 @@ def _changes(own: list[Seen]) -> list[tuple[int, Differences]]:
     return found
 
 
-def _standings(seen: list[Seen], eras: list[int], figures: Floats) -> dict[str, Standing]:
+def _standings(seen: list[Seen], eras: list[int], figures: Floats) -> dict[str, CaseAtCommit]:
     """A commit that was measured several times gives its median, in the era that it was last measured in."""
     rows_of: defaultdict[str, list[int]] = defaultdict(list)
     for row, (_, run, result) in enumerate(seen):
@@ -176,5 +183,5 @@ def _standings(seen: list[Seen], eras: list[int], figures: Floats) -> dict[str, 
         if len(rows) > 1:
             columns = zip(*(values[row] for row in rows if eras[row] == eras[last]), strict=True)
             own = [median(list(filter(math.isfinite, column)) or column) for column in columns]
-        found[sha] = Standing(seen[last][2].status, eras[last], own)
+        found[sha] = CaseAtCommit(seen[last][2].status, eras[last], own)
     return found

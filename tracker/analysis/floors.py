@@ -36,7 +36,7 @@ class Threshold(NamedTuple):
 
 
 def least_change(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> float:
-    return threshold_of(metric, Rules.of(result), settings).at(level)
+    return threshold_of(metric, result.rules, settings).at(level)
 
 
 def threshold_of(metric: Metric, rules: Rules, settings: Mapping[str, Floor]) -> Threshold:

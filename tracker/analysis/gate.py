@@ -2,12 +2,11 @@
 
 from collections.abc import Collection
 
-from tracker.domain import reasons
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.results import Status
 
 
-def tripped(day: Day, counted: Collection[str]) -> list[str]:
+def tripped(day: NightReport, counted: Collection[str]) -> list[str]:
     """A line for each reason."""
     failed = {result.case.name for run in day.runs for result in run.results if result.status.is_failure}
     planned = {
@@ -29,7 +28,7 @@ def tripped(day: Day, counted: Collection[str]) -> list[str]:
         "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
         "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
         "missing": [f"{name} is missing" for name in sorted({*planned, *day.gaps.cases})],
-        "no_results": [f"{day.night} has no results"] * (not day.has_results and not _is_day_off(day)),
+        "no_results": [] if day.has_results or _is_day_off(day) else [f"{day.night} has no results"],
         "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(day)],
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in day.derived if d.falls_short
@@ -38,13 +37,13 @@ def tripped(day: Day, counted: Collection[str]) -> list[str]:
     return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]
 
 
-def _unjudged(day: Day) -> list[str]:
+def _unjudged(day: NightReport) -> list[str]:
     judged = {(key.testbed, key.case) for key, trend in day.trends.items() if trend.judged}
     return sorted({key.case.name for key in day.trends if (key.testbed, key.case) not in judged})
 
 
-def _is_day_off(day: Day) -> bool:
+def _is_day_off(day: NightReport) -> bool:
     """Every case was skipped, and the suite's `days` are why for some."""
     results = [result for run in day.runs for result in run.results]
-    keys = {parsed[0] for result in results if (parsed := reasons.parse(result.reason))}
+    keys = {result.reason.key for result in results}
     return "other_day" in keys and all(result.status is Status.SKIPPED for result in results)

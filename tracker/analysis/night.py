@@ -16,7 +16,6 @@ from tracker.domain import units
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Derived, Gaps, Previous, Trend
 from tracker.domain.results import Run
-from tracker.domain.rules import Rules
 from tracker.domain.series import CaseKey, SeriesKey
 
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
@@ -87,7 +86,7 @@ def derived(runs: Sequence[Run]) -> Iterator[Derived]:
         passed = {result.case.name: result for result in run.results if result.points}
         passed = {name: result for name, result in passed.items() if result.trusted_points == result.points}
         for name, result in passed.items():
-            rules = Rules.of(result)
+            rules = result.rules
             for ratio in rules.ratios:
                 own, other = (
                     result.point(ratio.metric),
@@ -125,7 +124,8 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
         nights = set(results.nights[own[table.has_ended[results.outcomes[own]]]].tolist())
         recent = nights.intersection(range(len(earlier) - USUAL, len(earlier)))
         # A benchmark of a result file is not counted again when its whole case did not run.
-        is_absent = (testbed, name) not in present and (testbed, name.partition("/")[0]) not in not_ok
+        parent = table.cases[number].case.parent
+        is_absent = (testbed, name) not in present and (testbed, parent) not in not_ok
         if is_absent and 2 * len(recent) > min(USUAL, len(earlier)):
             absent.add(name)
         if nights:

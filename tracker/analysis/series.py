@@ -16,8 +16,8 @@ from tracker.analysis.floors import Threshold
 from tracker.analysis.order import Order
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
-from tracker.domain.results import Result, Run, Status
-from tracker.domain.rules import Floor, Rules
+from tracker.domain.results import Case, Result, Run, Status
+from tracker.domain.rules import Floor
 from tracker.domain.series import CaseKey, Place, SeriesKey, StoredResults
 
 WINDOW_NIGHTS = 120  # a night is judged by so many nights with results, which is enough for a weekly case
@@ -170,7 +170,7 @@ class SeriesTable:
 
     def _thresholds(self, settings: Mapping[str, Floor]) -> tuple[list[Threshold], Ints]:
         """Each point is judged by its suite's floors as they stood when it was measured."""
-        rules = [Rules.of(each) for each in self.outcomes]
+        rules = [each.rules for each in self.outcomes]
         distinct = {repr(each.floors): each for each in rules}
         numbers = {text: number for number, text in enumerate(distinct)}
         of_outcome = np.array([numbers[repr(each.floors)] for each in rules], np.int64)
@@ -204,9 +204,9 @@ def _counted_results(stored: StoredResults) -> Ints:
     return stored.results[is_kept]
 
 
-def _described(stored: StoredResults, rows: Sequence[int]) -> list[tuple[str, Status, int]]:
+def _described(stored: StoredResults, rows: Sequence[int]) -> list[tuple[Case, Status, int]]:
     return [
-        (stored.cases[case].name, stored.outcomes[outcome].status, row)
+        (stored.cases[case], stored.outcomes[outcome].status, row)
         for row, (_, case, outcome) in zip(rows, stored.results[rows].tolist(), strict=True)
     ]
 

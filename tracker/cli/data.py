@@ -1,9 +1,9 @@
-"""`import`, `export` and `backup`."""
+"""`import`, `export`, `backup`, `merge` and `prune`."""
 
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -21,6 +21,9 @@ class Rows(StrEnum):
 class Decimal(StrEnum):
     point = "point"
     comma = "comma"
+
+
+_MARKS: dict[Decimal, Literal[".", ","]] = {Decimal.point: ".", Decimal.comma: ","}
 
 
 class Order(StrEnum):
@@ -77,7 +80,7 @@ def import_(
     reading = rows.Options(
         zone=ZoneInfo(settings.timezone),
         encoding=encoding,
-        decimal=None if decimal is None else "." if decimal is Decimal.point else ",",
+        decimal=_MARKS[decimal] if decimal else None,
         date_order=date_order.value if date_order else None,
         case=rows.name(case or "") or rows.NO_CASE,
         case_columns=tuple(case_column or ()),
@@ -99,18 +102,11 @@ def export(
 
     Example: tracker export --format csv > results.csv
     """
+    from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.history import History, transport
-    from tracker.report.export import write_csv, write_jsonl
-    from tracker.store import reading
+    from tracker.jobs.export import export
 
-    with History.open(load(config, db=db)) as history:
-        if not history.database.exists:
-            output.tell(f"There is no database at {history.database.path}.")
-        history.catch_up()
-        with history.database.read() as connection:
-            write = write_csv if shape is Rows.csv else write_jsonl
-            write(reading.runs(connection, line=None), transport.every_piece(connection), sys.stdout)
+    export(load(config, db=db), shape is Rows.csv, sys.stdout, Lines())
 
 
 @app.command()
@@ -123,14 +119,11 @@ def backup(
 
     Example: tracker backup /mnt/backups/tracker.db
     """
+    from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.store.database import Database
+    from tracker.jobs.backup import back_up
 
-    with Database.open(load(config, db=db).db) as database:
-        if not database.exists:
-            raise TrackerError(f"{database.path}: there is no database to back up. Check --db.")
-        database.back_up(target)
-    output.tell(f"Copied {database.path} to {target}.")
+    back_up(load(config, db=db), target, Lines())
 
 
 @app.command()

@@ -1,19 +1,16 @@
 """`incidents`, `accept` and `check`."""
 
-import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, get_args
 
 import typer
 
 from tracker.cli import options, output
-from tracker.errors import TrackerError
+from tracker.domain.triggers import Trigger as GateTrigger
 
 app = typer.Typer()
 
-Trigger = StrEnum(
-    "Trigger", "regression suspected new_failure failure missing no_results no_baseline derived"
-)
+Trigger = StrEnum("Trigger", get_args(GateTrigger))  # type: ignore[misc]
 
 
 @app.command()
@@ -29,16 +26,15 @@ def incidents(
     Example: tracker incidents --date 2026-06-25 --format json
     """
     from tracker.config.settings import load
-    from tracker.history import History
+    from tracker.jobs.incidents import as_of
     from tracker.report import incident_text
     from tracker.report.phrases import Phrases
     from tracker.report.terminal import columns
 
     settings = load(config, db=db, lang=lang)
     say = Phrases(settings.lang, settings.templates)
-    with History.open(settings) as history:
-        found = history.incidents(date or datetime.date.max)
-        events = history.events(date or datetime.date.max)
+    listing = as_of(settings, date)
+    found, events = listing.incidents, listing.events
     if shape is options.Shape.json:
         output.show_json(
             [
@@ -60,7 +56,7 @@ def incidents(
         ]
         output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
     else:
-        output.tell(f"There are no incidents in {history.database.path}.")
+        output.tell(f"There are no incidents in {listing.database}.")
 
 
 @app.command()
@@ -75,15 +71,9 @@ def accept(
     Example: tracker accept 7 --note 'the larger cache is meant'
     """
     from tracker.config.settings import load
-    from tracker.history import History
-    from tracker.report import incident_text
-    from tracker.report.phrases import Phrases
+    from tracker.jobs.accept import accept
 
-    settings = load(config, db=db)
-    say = Phrases(settings.lang, settings.templates)
-    with History.open(settings) as history:
-        incident = history.accept(number, note)
-    output.tell(f"Accepted incident {number}: {incident_text.summary(incident, say, str)}")
+    output.tell(f"Accepted incident {number}: {accept(load(config, db=db), number, note)}")
 
 
 @app.command()
@@ -100,20 +90,11 @@ def check(
 
     Example: tracker check --fail-on regression
     """
-    from tracker.analysis import gate
+    from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.history import History
+    from tracker.jobs.check import check
 
-    settings = load(config, db=db, fail_on=(fail_on and [each.value for each in fail_on]) or None)
-    with History.open(settings) as history:
-        if not history.database.exists and "no_results" not in settings.fail_on:
-            raise TrackerError(f"{history.database.path}: there is no database to check. Check --db.")
-        day = history.night(date or history.night_to_check())
-    if lines := gate.tripped(day, settings.fail_on):
+    settings = load(config, db=db, fail_on=[each.value for each in fail_on] if fail_on else None)
+    if lines := check(settings, date, Lines()):
         output.show("\n".join(lines))
         raise typer.Exit(1)
-    output.tell(f"{day.night}: nothing trips the gate ({', '.join(settings.fail_on)}).")
-    if day.has_results and not day.is_judged:
-        output.tell(
-            "Nothing was compared, since no case has enough nights. --fail-on no_baseline trips on that."
-        )

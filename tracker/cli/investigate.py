@@ -35,7 +35,6 @@ def compare(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.history import History, lookup
     from tracker.jobs import compare
     from tracker.jobs.delivery import Delivery
     from tracker.report.comparison import measured, stored
@@ -44,15 +43,14 @@ def compare(
     if not measure:
         if post_to:
             raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
-        with History.open(settings) as history:
-            found_in_store = lookup.two_commits(history, base, head, only or ())
+        two = compare.from_database(settings, base, head, only or ())
         if shape is options.Shape.json:
-            output.show_json(stored.rows(found_in_store.base, found_in_store.head, found_in_store.verdicts))
+            output.show_json(stored.rows(two.base, two.head, two.verdicts))
         else:
-            output.show(stored.render(found_in_store.base, found_in_store.head, found_in_store.verdicts))
+            output.show(stored.render(two.base, two.head, two.verdicts))
         return
     delivery = Delivery(settings, post_to is not None, Lines())
-    found = compare.compare(settings, (base, head), only or (), Lines())
+    found = compare.measure(settings, base, head, only or (), Lines())
     if shape is options.Shape.json:
         output.show_json(measured.rows(found))
     else:
@@ -92,7 +90,7 @@ def bisect(
     if incident is not None and not (only or metric or good or bad):
         finding = bisect.bisect_incident(settings, incident, again, Lines())
     elif incident is None and good and bad:
-        finding = bisect.bisect_range(settings, only or "*", metric, (good, bad), Lines())
+        finding = bisect.bisect_range(settings, only or "*", metric, good, bad, Lines())
     else:
         raise TrackerError("Give either an incident's number, or --good REF and --bad REF with --only CASE.")
     if shape is options.Shape.json:

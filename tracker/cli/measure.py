@@ -40,6 +40,7 @@ def nightly(
     """
     from tracker.cli import progress
     from tracker.config.settings import load
+    from tracker.context import Context
     from tracker.jobs.delivery import Delivery
     from tracker.jobs.nightly import Request, measure_night
 
@@ -58,8 +59,9 @@ def nightly(
     )
     delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run, cases = measure_night(settings, Request(only or (), date, again, trials, any_day, share), shown)
-    delivery.investigate(run, cases)
+        context = Context(settings, shown)
+        run, cases = measure_night(context, Request(only or (), date, again, trials, any_day, share))
+    delivery.investigate(context, run, cases)
     delivery.finish(run, output.show_report)
 
 
@@ -89,6 +91,7 @@ def train(
     """
     from tracker.cli import progress
     from tracker.config.settings import load
+    from tracker.context import Context
     from tracker.jobs import train
     from tracker.jobs.delivery import Delivery
 
@@ -96,7 +99,7 @@ def train(
     settings = load(config, db=db, train_budget_s=budget_s, **flags)
     delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run = train.train(settings, only or (), again, any_day, shown)
+        run = train.train(Context(settings, shown), only or (), again, any_day)
     if run:
         delivery.finish(run, output.show_report)
 
@@ -116,9 +119,9 @@ def plan(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.jobs import plan as planning
+    from tracker.jobs.plan import plan
 
-    planned = planning.plan(load(config, db=db, suites=suite or None, repo=repo), only or (), Lines())
+    planned = plan(load(config, db=db, suites=suite or None, repo=repo), only or (), Lines())
     if shape is options.Shape.json:
         output.show_json([asdict(each) for each in planned])
         return

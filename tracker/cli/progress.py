@@ -34,7 +34,9 @@ class Lines(Progress):
             shown = [point for point in result.points if point.metric.name not in SECONDARY]
             words = ", ".join(
                 f"{markdown.number(p.value, p.metric.unit)} {p.metric.unit or p.metric.name}" for p in shown
-            ) + f" ({result.reason})" * bool(result.reason)
+            )
+            if result.reason:
+                words += f" ({result.reason})"
         else:
             words = result.reason + (f" (log: {trials[-1].log})" if trials else "")
         seconds = sum(trial.duration_s for trial in trials)

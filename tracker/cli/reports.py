@@ -23,13 +23,9 @@ def report(
     Example: tracker report --date 2026-06-24 --lang zh
     """
     from tracker.config.settings import load
-    from tracker.history import History
-    from tracker.jobs import report as reporting
+    from tracker.jobs.report import of_night
 
-    settings = load(config, db=db, lang=lang)
-    with History.open(settings) as history:
-        day = history.night(*history.choose(date, branch))
-    output.show_report(reporting.render(day, settings))
+    output.show_report(of_night(load(config, db=db, lang=lang), date, branch))
 
 
 @app.command()
@@ -48,18 +44,9 @@ def publish(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.history import History
-    from tracker.jobs import publish
+    from tracker.jobs.publish import publish_due
 
-    settings = load(config, db=db, lang=lang)
-    board = publish.connect(settings)
-    with History.open(settings) as history:
-        only = history.choose(date, branch) if date or branch else None
-        if not publish.publish(history, board, only, Lines()):
-            output.tell(
-                f"Nothing in {history.database.path} is due. "
-                "--date posts a night that was imported or sent before."
-            )
+    publish_due(load(config, db=db, lang=lang), date, branch, Lines())
 
 
 @app.command()
@@ -78,12 +65,9 @@ def site(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.history import History
-    from tracker.jobs.site import write
+    from tracker.jobs.site import write_from
 
-    settings = load(config, db=db, lang=lang)
-    with History.open(settings) as history:
-        output.show(str(write(history, folder, nights, Lines())))
+    output.show(str(write_from(load(config, db=db, lang=lang), folder, nights, Lines())))
 
 
 @app.command("history")
@@ -101,13 +85,11 @@ def show_history(
     Example: tracker history 'WDL_ddp_*_b512_1n1g' --metric latency
     """
     from tracker.config.settings import load
-    from tracker.history import History, lookup
+    from tracker.jobs.history import of_cases
     from tracker.report import export
     from tracker.report.terminal import timeline
 
-    settings = load(config, db=db)
-    with History.open(settings) as history:
-        found = lookup.case_history(history, cases, metric or (), branch)
+    found = of_cases(load(config, db=db), cases, metric or (), branch)
     if shape is options.Shape.json:
         output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(found.runs)])
     else:

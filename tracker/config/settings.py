@@ -36,6 +36,7 @@ from tracker.config.validation import (
 )
 from tracker.domain.plans import Command
 from tracker.domain.rules import Floor
+from tracker.domain.triggers import Trigger
 from tracker.errors import TrackerError, suggest
 
 GITHUB_API = "https://api.github.com"
@@ -116,9 +117,6 @@ Owners = Annotated[
     dict[str, OneOrMore[Owner]],
     BeforeValidator(_for_all_cases),
     OrElse(lambda usual: usual["additionalProperties"]),
-]
-Trigger = Literal[
-    "regression", "suspected", "new_failure", "failure", "missing", "no_results", "no_baseline", "derived"
 ]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Script = Annotated[

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import Metric
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Revision, Status
 
 
 @dataclass(frozen=True)
-class Stop:
+class CommitNight:
     """One commit on one night. Everything else refers to stops by their number."""
 
     night: date
@@ -20,7 +21,7 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Track:
+class MetricHistory:
     """One metric of one case, on the tracked branch."""
 
     metric: Metric
@@ -34,15 +35,15 @@ class Track:
     marks: str = ""  # for each night; like `verdicts`, empty if the metric is not watched
 
 
-class Lapse(NamedTuple):
+class UnusableResult(NamedTuple):
     """A result with no figures that can be trusted."""
 
     stop: int
     status: Status  # `ok` where it was disturbed
-    reason: str
+    reason: Reason
 
 
-class Standing(NamedTuple):
+class CaseAtCommit(NamedTuple):
     """A case at one commit."""
 
     status: Status
@@ -51,21 +52,21 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chronicle:
+class CaseHistory:
     """One case on one testbed, through every change of hardware or definition."""
 
     testbed: str
     case: Case  # as it last was
-    tracks: Sequence[Track]
-    lapses: Sequence[Lapse]
+    tracks: Sequence[MetricHistory]
+    lapses: Sequence[UnusableResult]
     changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
     marks: str  # how it ended on each night
-    standings: Mapping[str, Standing]  # by commit
+    standings: Mapping[str, CaseAtCommit]  # by commit
 
 
 @dataclass(frozen=True)
-class Archive:
+class DashboardData:
     nights: Sequence[date]  # of the tracked branch
-    stops: Sequence[Stop]  # the tracked branch's in order, then the others'
-    chronicles: Sequence[Chronicle]
+    stops: Sequence[CommitNight]  # the tracked branch's in order, then the others'
+    chronicles: Sequence[CaseHistory]
     environments: Mapping[str, Mapping[str, Mapping[str, str]]]  # by commit and testbed

@@ -4,21 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from tracker.domain.metrics import Metric
-from tracker.domain.results import Revision, Status
-
 Stage = Literal["retry", "confirm", "search", "check", "vouch"]
 SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
-Verdict = Literal["slower", "faster", "same", "unsure"]
 # `code` and `machine` are causes. `persists`: it is still there, and nothing says why. `gone`: it is not.
 Outcome = Literal["code", "machine", "persists", "gone", "flaky", "unsure"]
 # Why no more is known: the phrases of these names say it in words.
-Obstacle = Literal["", "budget", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy"]
+Obstacle = Literal["", "budget", "busy", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy"]
 OUTSIDE = "(outside any operator)"
 
 
 @dataclass(frozen=True)
-class Retrial:
+class SearchTrial:
     case: str
     sha: str
     stage: Stage
@@ -54,7 +50,7 @@ class Finding:
     good: str = ""  # the commits that were compared
     bad: str = ""
     widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
-    trials: tuple[Retrial, ...] = ()
+    trials: tuple[SearchTrial, ...] = ()
     flaky: tuple[str, ...] = ()  # cases that passed when tried again
     alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
     apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own
@@ -73,26 +69,3 @@ class Profile:
     step_ms: float
     device_ms: Mapping[str, float]
     host_ms: Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Compared:
-    """One metric of one case at two commits; or, with no metric, why there is none."""
-
-    case: str
-    base_status: Status
-    head_status: Status
-    metric: Metric | None = None
-    base: tuple[float, ...] = ()
-    head: tuple[float, ...] = ()
-    interval: tuple[float, float] | None = None  # of head less base, with a chance of 95%
-    verdict: Verdict = "unsure"
-    reason: str = ""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    base: Revision
-    head: Revision
-    rows: tuple[Compared, ...]
-    repo_url: str

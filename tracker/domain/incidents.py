@@ -1,6 +1,6 @@
 """Incidents: the changes or failures that share a cause. docs/detection.md follows one through its life."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -67,6 +67,7 @@ class AffectedSeries:
     ended_on: date | None = None
     ending: Ending | None = None
     differences: Differences = ()
+    parent: str = field(default="", compare=False)  # that of its case
 
     @property
     def key(self) -> AffectedKey:
@@ -74,7 +75,7 @@ class AffectedSeries:
 
     @property
     def bench_case(self) -> Case:
-        return Case(self.case, self.identity)
+        return Case(self.case, self.identity, parent=self.parent)
 
     @property
     def metric_name(self) -> str:

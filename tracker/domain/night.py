@@ -52,7 +52,7 @@ class Gaps:
 
 
 @dataclass(frozen=True)
-class Day:
+class NightReport:
     night: date
     runs: tuple[Run, ...]  # one for each commit and testbed
     previous: Mapping[tuple[SeriesKey, str], Previous] = field(default_factory=dict)  # by series and commit

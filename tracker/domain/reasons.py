@@ -1,11 +1,13 @@
-"""Why a case has no result, in the tracker's own words.
+"""Why a case has no result, or why its result is not to be trusted.
 
-A reason is stored as plain English, so that it reads well in an export. `parse` takes one apart
-again for translation and to tell the tracker's words from a workload's.
+A reason is a key with values. The gate and the database go by the key, and a report translates it.
 """
 
 import re
+from collections.abc import Mapping
 from functools import cache
+
+from tracker.text.sanitise import one_line
 
 ENGLISH = {
     "no_gpu": "this machine has no GPU",
@@ -25,6 +27,7 @@ ENGLISH = {
     "paused": "paused",
     "shared": "disturbed: another process was using the GPU",
     "throttled": "disturbed: the GPU was throttled ({text})",
+    "disturbed": "disturbed: {text}",
     "other_case": "the case is absent, or defined otherwise, in this commit",
     "not_installed": "this is no longer the installed torch",
     "not_run": "the run ended before this case",
@@ -48,29 +51,54 @@ ENGLISH = {
     "unfinished": "rank {rank} ended without finishing",
     "bad_output": "wrote results that cannot be read: {text}",
 }
-MAX_LENGTH = 300
+DISTURBANCES = ("shared", "throttled", "disturbed")
 
 
-def say(key: str, **values: object) -> str:
-    return one_line(ENGLISH[key].format(**values))
+class Reason(str):
+    """It is also its English text, because exports, JSON and users' templates know a reason as text.
+
+    The key is empty for someone else's words, such as a workload's error message.
+    """
+
+    key: str
+    values: Mapping[str, str]
+
+    def __new__(cls, text: str = "", key: str = "", values: Mapping[str, str] | None = None) -> "Reason":
+        reason = super().__new__(cls, text)
+        reason.key, reason.values = key, values or {}
+        return reason
 
 
-def parse(reason: str) -> tuple[str, dict[str, str]] | None:
-    """The key and values that `say` was given, or None for someone else's words."""
+NONE = Reason()
+
+
+def say(key: str, **values: object) -> Reason:
+    """One of the tracker's own reasons."""
+    texts = {name: one_line(str(value)) for name, value in values.items()}
+    return Reason(one_line(ENGLISH[key].format(**texts)), key, texts)
+
+
+def quote(text: str) -> Reason:
+    """Someone else's words."""
+    return Reason(one_line(text))
+
+
+def read(text: str) -> Reason:
+    """A reason that arrives as English: in an export, a comment, a workload's record or an old database."""
+    line = one_line(text)
     for key in ENGLISH:
-        if match := _pattern(key).fullmatch(reason):
-            return key, match.groupdict()
-    return None
+        if match := _pattern(key).fullmatch(line):
+            return Reason(line, key, match.groupdict())
+    return Reason(line)
 
 
-def without_colour(text: str) -> str:
-    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
+def as_json(reason: Reason) -> dict[str, str]:
+    return {"key": reason.key, **reason.values} if reason.key else {"text": str(reason)}
 
 
-def one_line(text: str) -> str:
-    text = without_colour(text)
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return line if len(line) <= MAX_LENGTH else line[: MAX_LENGTH - 1] + "…"
+def from_json(data: Mapping[str, str]) -> Reason:
+    values = dict(data)
+    return say(values.pop("key"), **values) if "key" in values else Reason(values["text"])
 
 
 @cache

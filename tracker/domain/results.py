@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import StrEnum
 
+from tracker.domain import reasons
 from tracker.domain.metrics import COMPUTED, Metric
+from tracker.domain.reasons import Reason
+from tracker.domain.rules import NO_RULES, Rules
 
 Scalar = str | int | float | bool
 
@@ -26,19 +29,6 @@ class Status(StrEnum):
 
 
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
-DISTURBED = "disturbed: "
-MIN_PREFIX = 7  # shorter ids stand only for themselves
-
-
-def is_sha(text: str) -> bool:
-    return len(text) >= MIN_PREFIX and not text.strip("0123456789abcdef")
-
-
-def same_commit(one: str, other: str) -> bool:
-    """Either may have only the first digits."""
-    if is_sha(one) and is_sha(other):
-        return one.startswith(other) or other.startswith(one)
-    return one == other
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +57,13 @@ class Case:
     suite: str = field(default="", compare=False)
     table: str = field(default="", compare=False)
     params: Mapping[str, Scalar] = field(default_factory=dict, compare=False)
+    # A benchmark in a result file is a case of its own. Its parent is the case whose trial wrote the file.
+    parent: str = field(default="", compare=False)
+
+    @property
+    def planned_name(self) -> str:
+        """The name of the suite's case that must be run to measure this one."""
+        return self.parent or self.name
 
 
 def case_identity(params: Mapping[str, Scalar], version: str) -> str:
@@ -84,11 +81,12 @@ class Sample:
 @dataclass(frozen=True, slots=True)
 class Trial:
     status: Status
-    reason: str = ""
+    reason: Reason = reasons.NONE
     samples: tuple[Sample, ...] = ()
     duration_s: float = 0.0
     log: str = ""
     details: Mapping[str, str] = field(default_factory=dict)
+    disturbance: Reason = reasons.NONE  # Another process was on the GPU, or the GPU was throttled.
 
 
 @dataclass(slots=True)  # as for Result
@@ -101,18 +99,20 @@ class Point:
 class Result:
     case: Case
     status: Status
-    reason: str = ""
+    reason: Reason = reasons.NONE
     points: tuple[Point, ...] = ()
     details: Mapping[str, str] = field(default_factory=dict)
+    disturbance: Reason = reasons.NONE
+    rules: Rules = NO_RULES
 
     @property
     def is_disturbed(self) -> bool:
-        """The reason carries the mark through an export or a comment; a failure has a reason of its own."""
-        return self.reason.startswith(DISTURBED) or (self.status.is_failure and "disturbed" in self.details)
+        """A result that passed has its disturbance as its reason too, which exports and comments carry."""
+        return self.reason.key in reasons.DISTURBANCES or (self.status.is_failure and bool(self.disturbance))
 
     @property
     def trusted_points(self) -> tuple[Point, ...]:
-        """Those that may enter a series. A busy GPU does not change what a model computes."""
+        """The points that may enter a series. A busy GPU does not change what a model computes."""
         if self.status is not Status.OK:
             return ()
         if self.reason and self.is_disturbed:
@@ -125,7 +125,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class BuildFailure:
-    reason: str
+    reason: Reason
     log_tail: str
 
 
@@ -143,9 +143,8 @@ class Run:
     build_failure: BuildFailure | None = None
     results: tuple[Result, ...] = ()
     measured_at: datetime | None = None  # in UTC, with no zone; None if a file gave only the date
-    is_tip: bool | None = (
-        None  # whether the commit was the branch's newest then; None where git was not asked
-    )
+    # Whether the commit was the branch's newest at the time. It is None where git was not asked.
+    is_tip: bool | None = None
 
     @property
     def line(self) -> str:

@@ -1,11 +1,7 @@
 """What a suite says about judging a case. It is stored with each result, as it stood that night."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from functools import lru_cache
-
-from tracker.domain.results import Result
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -42,24 +38,5 @@ class Rules:
     shown: tuple[str, ...] = ()  # secondary metrics and ratios that belong in the main table
     timed: str = ""  # what its times cover
 
-    def as_details(self) -> dict[str, str]:
-        return {} if self == Rules() else {"rules": json.dumps(asdict(self))}
 
-    @staticmethod
-    def of(result: Result) -> "Rules":
-        return _parse(result.details.get("rules", ""))
-
-
-@lru_cache(maxsize=4096)
-def _parse(text: str) -> Rules:
-    if not text:
-        return Rules()
-    data = json.loads(text)
-    floors = {metric: Floor(**floor) for metric, floor in data["floors"].items()}
-    return Rules(
-        floors,
-        tuple(Ratio(**ratio) for ratio in data["ratios"]),
-        data["min_headroom"],
-        tuple(data.get("shown", ())),
-        data.get("timed", ""),
-    )
+NO_RULES = Rules()

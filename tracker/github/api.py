@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, urlsplit
 import github
 import requests
 
-from tracker.domain import reasons
 from tracker.errors import ServiceError
+from tracker.text import sanitise
 from tracker.version import __version__
 
 ATTEMPTS = 4
@@ -106,7 +106,7 @@ class Api:
     def _sort(self, error: github.GithubException, what: str) -> ServiceError:
         headers = {name.lower(): value for name, value in (error.headers or {}).items()}
         said = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
-        said = reasons.one_line(said.replace(self._token, "***"))
+        said = sanitise.one_line(said.replace(self._token, "***"))
         message = f"GitHub answered {error.status} to {what}{': ' if said else ''}{said.rstrip('.')}."
         spent = headers.get("x-ratelimit-remaining") == "0"
         limited = spent or "retry-after" in headers or "rate limit" in said.lower()

@@ -33,7 +33,7 @@ class Issue:
         return f"<!-- tracker:issue {hashlib.sha256(self.title.encode()).hexdigest()[:16]} -->"
 
 
-class Board:
+class Issues:
     def __init__(self, api: Api, repository: str, author: str | None = None, also: str | None = None) -> None:
         """`also` is who our posts were by last time, which counts unless the token says who it is."""
         self.api = api

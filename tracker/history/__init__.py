@@ -10,16 +10,16 @@ from functools import cached_property
 from tracker.analysis.incidents import events, findings
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
-from tracker.domain import reasons
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.rules import AnalysisSettings
 from tracker.errors import TrackerError, suggest
 from tracker.history import calendar, tables, update
 from tracker.history import night as one_night
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
+from tracker.text import sanitise
 
 STOPPED_AFTER = timedelta(hours=36)  # a day, and the hours by which a schedule may be late
 
@@ -99,7 +99,7 @@ class History:
     def catch_up(self) -> None:
         update.catch_up(self.database, self.rules, self.settings.repo, self.misdated)
 
-    def night(self, night: date, line: str = "") -> Day:
+    def night(self, night: date, line: str = "") -> NightReport:
         """As it was known on that night."""
         self.catch_up()
         with self.database.read() as connection:
@@ -142,7 +142,7 @@ class History:
                 )
             if not note.strip():
                 raise TrackerError("--note is empty. Say why the new level is fine.")
-            accepted = replace(incident, state="accepted", closed_on=nights[-1], note=reasons.one_line(note))
+            accepted = replace(incident, state="accepted", closed_on=nights[-1], note=sanitise.one_line(note))
             incidents.append(connection, events.between(incident, accepted, nights[-1]), self.rules.aliases)
         return incident
 

@@ -21,7 +21,7 @@ from tracker.store import reading
 
 
 @dataclass(frozen=True)
-class CaseHistory:
+class CaseResults:
     runs: list[Run]  # in order, with only the cases and metrics that were asked for
     smallest: dict[SeriesKey, float]  # the least change that the next night can show, as a share of the level
     baselines: dict[SeriesKey, Trend]  # at each series' newest point
@@ -34,7 +34,7 @@ class TwoCommits:
     verdicts: dict[SeriesKey, Word]
 
 
-def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseHistory:
+def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseResults:
     line, rules = history.choose(None, branch)[1] if branch else None, history.rules
     names: set[str] = set()
 
@@ -59,10 +59,10 @@ def case_history(history: History, pattern: str, metrics: Sequence[str], branch:
         )
 
     runs = [replace(run, results=tuple(map(narrowed, run.results))) for run in runs]
-    return CaseHistory(runs, {}, {}) if line else _judged(history, runs, wanted)
+    return CaseResults(runs, {}, {}) if line else _judged(history, runs, wanted)
 
 
-def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) -> CaseHistory:
+def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) -> CaseResults:
     incidents, rules, misdated = history.incidents(), history.rules, history.misdated
     with history.database.read() as connection:
         headers = {
@@ -78,7 +78,7 @@ def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) ->
         if share := smallest_change(view.values, view.floor, key.metric.sign, view.is_our_own):
             smallest[key] = share
         baselines[key] = found.trend(row, float(table.values[own[-1]]))
-    return CaseHistory(runs, smallest, baselines)
+    return CaseResults(runs, smallest, baselines)
 
 
 def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> TwoCommits:

@@ -10,7 +10,7 @@ from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
 from tracker.domain.incidents import Incident
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.results import Revision, Run
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import Place
@@ -27,7 +27,7 @@ def load(
     night: date,
     line: str,
     misdated: Collection[date],
-) -> Day:
+) -> NightReport:
     """Another branch has no incidents and no baseline. It is set against the commit that it started from."""
     tracked = reading.run_headers(connection, last=night)
     runs = {key: run for key, run in tracked.items() if run.night == night or run.night not in misdated}
@@ -41,7 +41,7 @@ def load(
             latest_attempts(reading.runs(connection, night, night, line, aliases=rules.aliases))
         )
     )
-    day = Day(
+    day = NightReport(
         night=night,
         runs=tonight,
         previous=analysis.previous_points(table, night),

@@ -12,10 +12,10 @@ from itertools import groupby
 from typing import Any
 
 from tracker.analysis.incidents import events
-from tracker.domain.findings import Finding, Retrial
+from tracker.domain.findings import Finding, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.domain.results import same_commit
 from tracker.domain.rules import AnalysisSettings
+from tracker.domain.shas import same_commit
 from tracker.store import incidents
 from tracker.store.database import Connection
 from tracker.text import codec
@@ -32,7 +32,7 @@ class Piece:
     incident: Incident | None = None  # without its series and its finding
     series: AffectedSeries | None = None
     finding: Finding | None = None  # without its trials
-    trial: Retrial | None = None
+    trial: SearchTrial | None = None
     place: int = 0  # of a series or a trial among the others, since pieces may arrive in any order
 
 

@@ -1,26 +1,21 @@
 """Settle a night's incidents by measuring again: is it real, is it the code, and which commit?"""
 
 import contextlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
-from tracker.domain.findings import Finding, Obstacle, Outcome
+from tracker.context import Context
+from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.domain.series import CaseKey
 from tracker.history import History
-from tracker.investigate import other_cases, pick_case
-from tracker.investigate.profiles import explained
-from tracker.investigate.runner import Lab, OutOfBudget
-from tracker.investigate.trials import Inquiry, Question
-from tracker.measure.revisions.git import NoRange, Repository
-
-RETRIES = 2  # of a new failure
-ALONE = 3  # trials of a commit that has nothing to be compared with
-WORTH_BLAME = 0.02  # of the level
-STEP_SHARE = 0.2  # a culprit accounts for at least so much of the whole change
+from tracker.investigate import other_cases, pick_case, profiles
+from tracker.investigate.confirm import STEP_SHARE, Confirmation
+from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
+from tracker.investigate.trials import Target, TrialLog
+from tracker.measure.revisions.base import NoRange
 
 
 def is_settled(incident: Incident) -> bool:
@@ -28,8 +23,8 @@ def is_settled(incident: Incident) -> bool:
     return finding is not None and finding.is_final and not other_cases.unchecked(incident, finding)
 
 
-def unsettled(history: History, run: Run, cases: Sequence[str]) -> list[Incident]:
-    """Those of the run's testbed that touch one of `cases`, the plans that can be measured again."""
+def unsettled(history: History, run: Run, cases: Collection[str]) -> list[Incident]:
+    """The incidents to investigate after this run. `cases` are those that can be measured again."""
     if not run.tracked or not history.settings.search_budget_s:
         return []
     return [
@@ -37,30 +32,29 @@ def unsettled(history: History, run: Run, cases: Sequence[str]) -> list[Incident
         for incident in history.incidents(run.night)
         if incident.is_active
         and incident.kind != "improvement"
-        and (incident.testbed, incident.fingerprint) == (run.testbed.name, run.testbed.fingerprint)
+        and incident.machine == run.testbed
         and not is_settled(incident)
-        and any(f"{member.case}/".startswith(f"{name}/") for member in incident.current for name in cases)
+        and any(series.bench_case.planned_name in cases for series in incident.current)
     ]
 
 
 def investigate(
-    history: History,
-    night: date,
-    incidents: Sequence[Incident],
-    progress: Progress,
-    anew: bool = False,
+    history: History, context: Context, night: date, incidents: Sequence[Incident], anew: bool = False
 ) -> Iterator[tuple[Incident, Finding]]:
     """Every incident is confirmed before any is bisected. Yields each finding as it changes for readers.
 
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
-    with Lab.open(history.settings, progress) as lab:
+    with CommitRunner.open(context) as runner:
         seen: set[int] = set()
         while incidents:
-            cases = [_Case(history, lab, night, incident, anew and not seen) for incident in incidents]
-            for work in (_Case.confirm, _Case.bisect, _Case.vouch):
-                for case in cases:
-                    yield case.incident, work(case)
+            begun = [Investigation(history, runner, night, each, anew and not seen) for each in incidents]
+            for step in (Investigation.confirm, Investigation.bisect, Investigation.check_other_cases):
+                for investigation in begun:
+                    with investigation.until_put_off():
+                        step(investigation)
+                    yield investigation.incident, investigation.log.finding
+            # Cases with another cause have become incidents of their own, and get their turn now.
             seen |= {incident.id for incident in incidents}
             incidents = [
                 each
@@ -69,207 +63,106 @@ def investigate(
             ]
 
 
-@dataclass
-class _Case:
-    history: History
-    lab: Lab
-    night: date
-    incident: Incident
-    anew: bool
+class Investigation:
+    """The three steps for one incident. Each does nothing if the finding is already past it."""
 
-    def __post_init__(self) -> None:
-        incident, settings = self.incident, self.lab.settings
-        self.table = self.history.table(
-            self.night, self.night, {each.case for each in incident.current}.__contains__
+    def __init__(
+        self, history: History, runner: CommitRunner, night: date, incident: Incident, anew: bool
+    ) -> None:
+        self.history, self.runner, self.night, self.incident, self.anew = (
+            history,
+            runner,
+            night,
+            incident,
+            anew,
         )
-        self.members = pick_case.clearest_first(self.history, self.table, incident, self.night)
-        self.repository = Repository.open(settings.repo) if settings.repo else None
-        new = Finding(
-            good=self._in_full(incident.good.sha if incident.good else ""),
-            bad=self._in_full(incident.bad.sha),
-        )
-        finding = incident.finding
-        # A search cannot go on once its series has left the incident. It starts over with one that is left.
-        is_orphan = (
-            finding is not None and not finding.is_final and finding.case and not self._searched(finding)
-        )
-        self.inquiry = Inquiry(self.lab, new if self.anew or is_orphan else finding or new, self._save)
+        self.source = runner.context.source
+        names = {series.case for series in incident.current}
+        self.table = history.table(night, night, lambda name: name in names)
+        self.affected = pick_case.clearest_first(history, self.table, incident, night)
+        self.log = TrialLog(runner, self._first_finding(), self._save)
 
-    def confirm(self) -> Finding:
-        if self.inquiry.finding.outcome == "unsure" and not self.inquiry.finding.is_final:
-            self.lab.progress.note(f"Measuring incident {self.incident.id} again.")
-            with self._within_budget():
-                self._retry() if self.incident.kind == "failure" else self._remeasure()
-        return self.inquiry.finding
+    def confirm(self) -> None:
+        if self.log.finding.outcome != "unsure" or self.log.finding.is_final:
+            return
+        self.runner.progress.note(f"Measuring incident {self.incident.id} again.")
+        confirmation = Confirmation(self.log, self.affected)
+        if self.incident.kind == "failure":
+            confirmation.of_failure()
+        else:
+            confirmation.of_change(self._latest_commit())
 
-    def bisect(self) -> Finding:
-        inquiry, finding = self.inquiry, self.inquiry.finding
-        if finding.outcome != "code" or finding.is_final or self.repository is None:
-            return finding
-        question = self._question_of(finding)
-        with self._within_budget():
+    def bisect(self) -> None:
+        finding = self.log.finding
+        if finding.outcome != "code" or finding.is_final or not self.source.has_history:
+            return
+        target = self._target_of(finding)
+        if finding.verdict is None:
             try:
-                if finding.verdict is None:
-                    inquiry.bisect(question, self.repository.first_parent_range(finding.good, finding.bad))
-                    inquiry.save(inquiry.finding)
+                self.log.bisect(target, self.source.between(finding.good, finding.bad))
+                self.log.update()
             except NoRange as error:
-                self.lab.progress.note(str(error))
-                inquiry.finding = replace(finding, obstacle=error.obstacle)
-            if inquiry.finding.obstacle == "budget":
-                inquiry.finding = replace(inquiry.finding, obstacle="")
-            inquiry.update(replace(explained(self.lab, question, inquiry.finding), is_final=True))
-        return inquiry.finding
+                self.runner.progress.note(str(error))
+                self.log.change(obstacle=error.obstacle)
+        if self._was_put_off():
+            self.log.change(obstacle="")
+        self.log.finding = profiles.explained(self.runner, target, self.log.finding)
+        self.log.update(is_final=True)
 
-    def vouch(self) -> Finding:
-        inquiry = self.inquiry
-        left = other_cases.unchecked(self.incident, inquiry.finding) if inquiry.finding.is_final else []
-        with self._within_budget():
-            for member in (each for each in self.members if each in left):
-                other_cases.check(inquiry, member)
-            if left and inquiry.finding.obstacle == "budget":
-                inquiry.update(replace(inquiry.finding, obstacle=""))
-        return inquiry.finding
+    def check_other_cases(self) -> None:
+        left = other_cases.unchecked(self.incident, self.log.finding) if self.log.finding.is_final else []
+        for series in self.affected:
+            if series in left:
+                other_cases.check(self.log, series)
+        if left and self._was_put_off():
+            self.log.update(obstacle="")
 
     @contextlib.contextmanager
-    def _within_budget(self) -> Iterator[None]:
+    def until_put_off(self) -> Iterator[None]:
         try:
             yield
-        except OutOfBudget:
-            self.inquiry.update(replace(self.inquiry.finding, obstacle="budget"))
+        except PutOff as why:
+            self.log.update(obstacle=why.obstacle)
 
-    def _remeasure(self) -> None:
-        """The clearest case decides, but the incident is dismissed only if every case is clear of it."""
-        undecided: tuple[Outcome, Obstacle] | None = None
-        for member in self.members:
-            outcome, obstacle = self._judge(member)
-            if outcome not in ("gone", "unsure"):
-                return self._conclude(outcome, obstacle, member)
-            undecided = (outcome, obstacle) if outcome == "unsure" else undecided
-        # What has been there for nights is not dismissed by one sitting.
-        lasted = any(member.nights > 1 for member in self.members)
-        finding = self.inquiry.finding
-        if lasted and not finding.widened and (latest := self._latest_commit()) != finding.bad:
-            # A noisy night just before a step looks like its first night, and the step is then further on.
-            earlier = tuple(replace(each, stage="search") for each in finding.trials)
-            self.inquiry.update(replace(finding, bad=latest, widened=True, trials=earlier))
-            return self._remeasure()
-        return self._conclude(
-            *undecided or (("unsure", "noisy") if lasted else ("gone", "")), self.members[0]
-        )
+    def _was_put_off(self) -> bool:
+        return self.log.finding.obstacle in (OutOfBudget.obstacle, GpuBusy.obstacle)
+
+    def _first_finding(self) -> Finding:
+        """A search cannot go on once its series has left the incident. It then starts over with another."""
+        incident, finding = self.incident, self.incident.finding
+        if finding and not self.anew and (finding.is_final or not finding.case or self._searched(finding)):
+            return finding
+        good = self._in_full(incident.good.sha) if incident.good else ""
+        return Finding(good=good, bad=self._in_full(incident.bad.sha))
 
     def _latest_commit(self) -> str:
-        """At which the clearest case was measured."""
-        table = self.table
-        case = table.case_numbers.get(CaseKey(self.incident.machine, self.members[0].bench_case))
-        passed = (
-            []
-            if case is None
-            else [row for row in table.results.of(case) if table.is_ok[table.results.outcomes[row]]]
-        )
-        return (
-            self._in_full(table.place(table.results, passed[-1]).sha) if passed else self.inquiry.finding.bad
-        )
-
-    def _judge(self, member: AffectedSeries) -> tuple[Outcome, Obstacle]:
-        assert member.before is not None and member.after is not None
-        inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
-        question = Question(member.bench_case, member.metric, abs(member.after - member.before) / 2)
-
-        finer = min(question.least, max(2 * STEP_SHARE * question.least, WORTH_BLAME * abs(member.before)))
-
-        def is_slow(level: float | None) -> bool:
-            return level is not None and question.sign * (level - (member.before or 0)) >= question.least
-
-        obstacle = self._obstacle()
-        if good != bad and not obstacle:
-            ends = inquiry.confirm(question, good, bad)
-            if ends == "worse":
-                return "code", ""
-            if None not in inquiry.values(question, good, "confirm"):
-                old, new = (inquiry.level(question, sha, "confirm") for sha in (good, bad))
-                if old is None or new is None:
-                    return "unsure", "unbuildable"
-                if is_slow(old) and is_slow(new):
-                    return self._beside_the_machine(replace(question, least=finer)), ""
-                return ("gone", "") if ends == "no_worse" and not is_slow(new) else ("unsure", "noisy")
-            obstacle = "unbuildable"
-        values = inquiry.repeat(question, bad, "retry", ALONE)
-        if None in values:
-            return "unsure", obstacle or "unbuildable"
-        if not is_slow(inquiry.level(question, bad, "retry")):
-            return "gone", ""
-        return ("machine", "") if good == bad else ("persists", obstacle)
-
-    def _beside_the_machine(self, question: Question) -> Outcome:
-        """A slower machine must not hide a smaller loss in the code."""
-        inquiry = self.inquiry
-        if inquiry.confirm(question, inquiry.finding.good, inquiry.finding.bad) != "worse":
-            return "machine"
-        inquiry.finding = replace(inquiry.finding, machine_too=True)
-        return "code"
-
-    def _retry(self) -> None:
-        inquiry, good, bad = self.inquiry, self.inquiry.finding.good, self.inquiry.finding.bad
-        passed, broken = [], []
-        for member in self.members:
-            question = Question(member.bench_case, None)
-            while len(values := inquiry.values(question, bad, "retry")) < RETRIES and all(values):
-                inquiry.trial(question, bad, "retry")
-            passed += [member.case] * (0 in values)
-            broken += [member] * all(values)
-        inquiry.finding = replace(inquiry.finding, flaky=tuple(passed))
-        if not broken:
-            return self._conclude(
-                "flaky" if passed else "unsure",
-                "" if passed else self._obstacle() or "unbuildable",
-                self.members[0],
-            )
-        if not good or good == bad or self._obstacle():
-            return self._conclude("machine" if good == bad else "persists", self._obstacle(), broken[0])
-        question = Question(broken[0].bench_case, None)
-        values = inquiry.repeat(question, good, "retry", RETRIES)
-        if None in values:
-            return self._conclude("persists", "unbuildable", broken[0])
-        return self._conclude(
-            "machine" if all(values) else "persists" if any(values) else "code", "", broken[0]
-        )
-
-    def _obstacle(self) -> Obstacle:
-        """Why the good commit cannot be set beside the bad one, if so."""
-        finding = self.inquiry.finding
-        if finding.good in ("", finding.bad):
-            return ""
-        if self.repository is None:
-            return "wheel"
-        if all(map(self.repository.find, (finding.good, finding.bad))):
-            return ""
-        return "shallow" if self.repository.is_shallow() else "vanished"
-
-    def _conclude(self, outcome: Outcome, obstacle: Obstacle, member: AffectedSeries) -> None:
-        finding = replace(
-            self.inquiry.finding, outcome=outcome, obstacle=obstacle, is_final=outcome != "code"
-        )
-        self.inquiry.update(replace(finding, case=member.case, metric=member.metric_name))
+        """The newest commit at which the clearest case passed."""
+        table, results = self.table, self.table.results
+        case = table.case_numbers.get(CaseKey(self.incident.machine, self.affected[0].bench_case))
+        if case is not None:
+            for row in reversed(results.of(case)):
+                if table.is_ok[results.outcomes[row]]:
+                    return self._in_full(table.place(results, row).sha)
+        return self.log.finding.bad
 
     def _searched(self, finding: Finding) -> AffectedSeries | None:
         wanted = (finding.case, finding.metric)
         return next((each for each in self.incident.current if (each.case, each.metric_name) == wanted), None)
 
-    def _question_of(self, finding: Finding) -> Question:
-        member = self._searched(finding)
-        assert member is not None
-        if member.metric is None:
-            return Question(member.bench_case, None)
-        question = Question(member.bench_case, member.metric)
-        old, new = (self.inquiry.level(question, sha, "confirm") or 0 for sha in (finding.good, finding.bad))
-        return replace(question, least=STEP_SHARE * abs(new - old))
+    def _target_of(self, finding: Finding) -> Target:
+        series = self._searched(finding)
+        assert series is not None
+        target = Target(series.bench_case, series.metric)
+        if series.metric is None:
+            return target
+        old, new = (self.log.level(target, sha, "confirm") or 0 for sha in (finding.good, finding.bad))
+        return replace(target, least=STEP_SHARE * abs(new - old))
 
     def _in_full(self, sha: str) -> str:
         """Imported history may have only the first digits."""
-        return (sha and self.repository and self.repository.find(sha)) or sha
+        return self.source.find(sha) or sha
 
     def _save(self, finding: Finding) -> None:
-        incident = self.incident
-        if self.anew and incident.finding and not finding.is_final:
+        if self.anew and self.incident.finding and not finding.is_final:
             return
-        self.history.file_finding(incident.id, self.night, finding)
+        self.history.file_finding(self.incident.id, self.night, finding)

@@ -1,48 +1,45 @@
 """A finding comes from one case. See whether it also holds for each other case of the incident."""
 
-from dataclasses import replace
-
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.investigate.trials import Inquiry, Question
+from tracker.investigate.trials import Target, TrialLog
 
-MOST = 3  # trials of a commit; the first is usually enough
+MOST_TRIALS = 3  # of a commit; the first is usually enough
 
 
 def unchecked(incident: Incident, finding: Finding) -> list[AffectedSeries]:
-    """Those that a cause would be claimed for, with no trial of their own."""
-    has_claim = bool(finding.culprits) or (finding.outcome == "machine" and finding.good != finding.bad)
+    """The incident's cases that have not yet been measured at the cause that the finding names."""
+    blames_machine = finding.outcome == "machine" and finding.good != finding.bad
+    if not finding.culprits and not blames_machine:
+        return []
     known = {finding.case, *finding.alike, *finding.apart}
-    return [member for member in incident.current if has_claim and member.case not in known]
+    return [series for series in incident.current if series.case not in known]
 
 
-def check(inquiry: Inquiry, member: AffectedSeries) -> None:
-    finding = inquiry.finding
-    before, after = member.levels
-    question = Question(member.bench_case, member.metric)
-    whole = sum(abs(each.after - each.before) for each in finding.culprits)
-
-    def level(sha: str, trials: int) -> float | None:
-        inquiry.repeat(question, sha, "vouch", trials)
-        return inquiry.level(question, sha, "vouch")
-
-    def moved(old: float | None, new: float | None, share: float) -> bool:
-        """A case that cannot be measured there has nothing against the finding."""
-        return old is None or new is None or question.sign * (new - old) >= share * abs(after - before) / 2
-
-    def holds(trials: int) -> bool:
-        if not finding.culprits:
-            return moved(before, level(finding.good, trials), 1)
-        return any(
-            moved(
-                level(each.parent, trials),
-                level(each.sha, trials),
-                abs(each.after - each.before) / (whole or 1),
-            )
-            for each in finding.culprits
-        )
-
-    if holds(1) or holds(MOST):
-        inquiry.update(replace(inquiry.finding, alike=(*inquiry.finding.alike, member.case)))
+def check(log: TrialLog, series: AffectedSeries) -> None:
+    if _holds(log, series, trials=1) or _holds(log, series, MOST_TRIALS):
+        log.update(alike=(*log.finding.alike, series.case))
     else:
-        inquiry.update(replace(inquiry.finding, apart=(*inquiry.finding.apart, member.case)))
+        log.update(apart=(*log.finding.apart, series.case))
+
+
+def _holds(log: TrialLog, series: AffectedSeries, trials: int) -> bool:
+    """Whether the case makes at least half of its step where the finding puts the cause."""
+    finding, target = log.finding, Target(series.bench_case, series.metric)
+    before, after = series.levels
+
+    def level(sha: str) -> float | None:
+        log.repeat(target, sha, "vouch", trials)
+        return log.level(target, sha, "vouch")
+
+    def has_moved(old: float | None, new: float | None, share: float) -> bool:
+        """A case that cannot be measured there has nothing against the finding."""
+        return old is None or new is None or target.sign * (new - old) >= share * abs(after - before) / 2
+
+    if not finding.culprits:
+        return has_moved(before, level(finding.good), share=1)
+    whole = sum(abs(each.after - each.before) for each in finding.culprits) or 1
+    return any(
+        has_moved(level(each.parent), level(each.sha), share=abs(each.after - each.before) / whole)
+        for each in finding.culprits
+    )

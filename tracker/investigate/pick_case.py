@@ -17,19 +17,19 @@ ENOUGH = 10  # times the noise: a clearer step takes no fewer trials
 def clearest_first(
     history: History, table: SeriesTable, incident: Incident, night: date
 ) -> list[AffectedSeries]:
-    """One series for each case."""
+    """It keeps the clearest series of each case."""
     with history.database.read() as connection:
         costs = reading.trial_seconds(connection, night - LOOK_BACK)
 
-    def cost(member: AffectedSeries) -> float:
-        seconds = costs.get(member.case) or costs.get(member.case.partition("/")[0], 1)
-        if member.metric is None:
+    def cost(affected: AffectedSeries) -> float:
+        seconds = costs.get(affected.bench_case.planned_name, 1)
+        if affected.metric is None:
             return seconds
-        series = table.series_numbers.get(SeriesKey(incident.machine, member.bench_case, member.metric))
+        series = table.series_numbers.get(SeriesKey(incident.machine, affected.bench_case, affected.metric))
         values = [] if series is None else table.values[table.points.of(series)][:-1].tolist()
-        step = abs(member.levels[1] - member.levels[0])
+        step = abs(affected.levels[1] - affected.levels[0])
         noise: float = median([abs(b - a) for a, b in pairwise(values)] or [0])
         return seconds * (1 + (ENOUGH / 2 * noise / (step or 1)) ** 2)  # trials grow with the noise squared
 
-    best = {member.case: member for member in sorted(incident.current, key=cost, reverse=True)}
+    best = {affected.case: affected for affected in sorted(incident.current, key=cost, reverse=True)}
     return sorted(best.values(), key=cost)

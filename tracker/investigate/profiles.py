@@ -4,29 +4,30 @@ from dataclasses import replace
 
 from tracker.analysis import floors, profile_diff
 from tracker.domain.findings import Finding
-from tracker.investigate.runner import Lab, Unmeasurable
-from tracker.investigate.trials import Question
+from tracker.investigate.runner import CommitRunner
+from tracker.investigate.trials import Target
 from tracker.measure import protocol
-from tracker.measure.case import file_name
+from tracker.measure.revisions.base import Unavailable
+from tracker.text.sanitise import file_name
 
 
-def explained(lab: Lab, question: Question, finding: Finding) -> Finding:
-    """Unchanged unless a PyTorch workload got slower."""
-    if not finding.culprits or question.metric is None or floors.family(question.metric) != "speed":
+def explained(runner: CommitRunner, target: Target, finding: Finding) -> Finding:
+    """The finding gains operators and traces if a PyTorch workload got slower."""
+    if not finding.culprits or target.metric is None or floors.family(target.metric) != "speed":
         return finding
     culprit, profiles, traces = finding.culprits[0], [], []
     for sha in (culprit.parent, culprit.sha):
-        folder = lab.home / "traces" / file_name(f"{sha[:12]}-{question.case.name}")
+        folder = runner.home / "traces" / file_name(f"{sha[:12]}-{target.case.name}")
         try:
-            if lab.plan_for(sha, question.case).workload is None:
+            if runner.plan_for(sha, target.case).workload is None:
                 return finding
-            lab.progress.note(f"profile {sha[:7]} {question.case.name}")
+            runner.progress.note(f"profile {sha[:7]} {target.case.name}")
             (folder / protocol.PROFILE).unlink(missing_ok=True)
-            lab.measure(sha, question.case, profile=folder)
-        except Unmeasurable:
+            runner.measure(sha, target.case, profile=folder)
+        except Unavailable:
             return finding
         if (profile := protocol.read_profile(folder)) is None:
             return finding
         profiles.append(profile)
-        traces.append(str((folder / protocol.TRACE).relative_to(lab.home)))
+        traces.append(str((folder / protocol.TRACE).relative_to(runner.home)))
     return replace(finding, operators=profile_diff.grown(*profiles), traces=tuple(traces))

@@ -6,83 +6,82 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracker.config.settings import Settings
+from tracker.context import Built, Context
 from tracker.domain import reasons
+from tracker.domain.findings import Obstacle
 from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.plans import CasePlan
-from tracker.domain.progress import Progress
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
-from tracker.jobs import plan as planning
-from tracker.measure import locks
-from tracker.measure.case import Bench, Patience, file_name
-from tracker.measure.launchers.slurm import scratch_folder
-from tracker.measure.machine import Machine
-from tracker.measure.revisions import commits as subjects
-from tracker.store.database import files_folder
+from tracker.measure.revisions.base import LocalRevision, Unavailable
+from tracker.store.paths import files_folder
+from tracker.text.sanitise import file_name
 
 
-class OutOfBudget(Exception):
-    pass
+class PutOff(Exception):
+    """No more can be measured now. A later run goes on from the trials that were made."""
+
+    obstacle: Obstacle
 
 
-class Unmeasurable(Exception):
-    """This commit cannot say anything about this case."""
+class OutOfBudget(PutOff):
+    obstacle = "budget"
+
+
+class GpuBusy(PutOff):
+    """The GPU stayed busy through the wait and the repeats."""
+
+    obstacle = "busy"
 
 
 @dataclass
 class _Commit:
-    subject: subjects.Subject
+    local: LocalRevision
     plans: list[CasePlan]
-    built: subjects.Built
+    built: Built
 
 
-@dataclass
-class Lab:
-    settings: Settings
-    progress: Progress
-    here: Machine
-    scratch: Path
-    deadline: float
-
-    def __post_init__(self) -> None:
+class CommitRunner:
+    def __init__(self, context: Context, scratch: Path) -> None:
+        self.context, self.scratch = context, scratch
+        self.settings, self.progress = context.settings, context.progress
+        self.deadline = time.monotonic() + self.settings.search_budget_s
         self.home = files_folder(self.settings.db)
         self.logs = self.home / "logs" / str(self.settings.today()) / f"search-{time.time_ns()}"
-        self.patience = Patience.of(self.settings, self.progress)
+        self.busy_gpu = context.busy_gpu_policy()
         self.trials = 0
-        self._commits: dict[str, _Commit | Unmeasurable] = {}
+        self._commits: dict[str, _Commit | Unavailable] = {}
 
     @classmethod
     @contextmanager
-    def open(cls, settings: Settings, progress: Progress) -> Iterator["Lab"]:
-        """Holds the machine, and starts the budget."""
-        here = planning.machine_for(settings)
-        with (
-            locks.held(settings.lock, "measuring on this machine", progress, urgent=True),
-            scratch_folder(here.slurm) as scratch,
-        ):
-            yield cls(settings, progress, here, Path(scratch), time.monotonic() + settings.search_budget_s)
+    def open(cls, context: Context) -> Iterator["CommitRunner"]:
+        """It holds the machine, and starts the budget."""
+        with context.holding_machine(), context.launcher.scratch_folder() as scratch:
+            yield cls(context, Path(scratch))
 
-    def plans(self, sha: str) -> Sequence[CasePlan]:
+    def plans(self, sha: str) -> list[CasePlan]:
         """The cases that this commit can run here."""
         commit = self._ready(sha)
         return [
             plan
             for plan in commit.plans
-            if not (
-                plan.long or plan.case in commit.built.why_not or planning.lacking_data(plan, self.settings)
-            )
+            if not (plan.long or plan.case in commit.built.why_not or self.context.lacking(plan))
         ]
 
     def cases(self, sha: str, patterns: Sequence[str]) -> list[str]:
-        """By the user's patterns. `CASE/NAME` stands for the case whose result file holds it."""
+        """The suites' cases that the user's patterns ask for.
+
+        A benchmark in a result file has no name until its case has run, so the pattern `CASE/NAME` asks
+        for CASE.
+        """
         try:
             names, every = [plan.case.name for plan in self.plans(sha)], self._ready(sha).plans
-        except Unmeasurable as error:
-            raise TrackerError(f"At {sha[:7]}: {str(error).rstrip('.')}.") from None
+        except Unavailable as error:
+            raise TrackerError(f"At {sha[:7]}: {error.reason.rstrip('.')}.") from None
         found = []
         for pattern in patterns:
-            if own := [name for name in names if name_matches(name, [pattern, pattern.rpartition("/")[0]])]:
+            of_parent, _, _ = pattern.rpartition("/")
+            if own := [name for name in names if name_matches(name, [pattern, of_parent])]:
                 found += own
             elif any(plan.long and name_matches(plan.case.name, [pattern]) for plan in every):
                 raise TrackerError(f"'{pattern}' is a long case, which takes too long to measure in turns.")
@@ -93,15 +92,14 @@ class Lab:
         return list(dict.fromkeys(found))
 
     def plan_for(self, sha: str, case: Case) -> CasePlan:
-        """With no identity, any version of the case will do."""
-        named = [plan for plan in self.plans(sha) if f"{case.name}/".startswith(f"{plan.case.name}/")]
-        plan = max(named, key=lambda plan: len(plan.case.name), default=None)
-        if plan is None or case.identity not in ("", plan.case.identity):
-            raise Unmeasurable(self._ready(sha).built.why_not.get(case, reasons.say("other_case")))
-        return plan
+        """If the case has no identity, any version of it will do."""
+        for plan in self.plans(sha):
+            if plan.case.name == case.planned_name and case.identity in ("", plan.case.identity):
+                return plan
+        raise Unavailable(self._ready(sha).built.why_not.get(case, reasons.say("other_case")))
 
     def measure(self, sha: str, case: Case, cold: bool = False, profile: Path | None = None) -> list[Result]:
-        """One trial: the case's result first, then any others that came with it.
+        """Make one trial. The case's result comes first, then any others that came with it.
 
         Unless `cold`, it shares a compile cache with the case's other trials at this commit.
         """
@@ -109,15 +107,15 @@ class Lab:
         plan = replace(self.plan_for(sha, case), trials=1)
         self.trials += 1
         logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
-        bench = Bench.on(self.here, self._ready(sha).subject.workspace, logs, self.settings, self.patience)
+        runner = self.context.case_runner(self._ready(sha).local.workspace, logs, self.busy_gpu)
         cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
-        results, _ = bench.measure(plan, cache, profile=profile)
+        results, _ = runner.measure(plan, cache, profile=profile)
         result = next((each for each in results if each.case.name == case.name), results[0])
-        if result.is_disturbed:  # the GPU stayed busy through the wait and the repeats
-            self.progress.note(f"{case.name}: {result.details.get('disturbed', result.reason)}")
-            raise OutOfBudget
+        if result.is_disturbed:
+            self.progress.note(f"{case.name}: {result.disturbance or result.reason}")
+            raise GpuBusy
         if result.status is not Status.OK and not result.status.is_failure:
-            raise Unmeasurable(result.reason)
+            raise Unavailable(result.reason)
         return [result, *(each for each in results if each is not result)]
 
     def _check_budget(self) -> None:
@@ -126,30 +124,24 @@ class Lab:
 
     def _ready(self, sha: str) -> _Commit:
         known = self._commits.get(sha)
-        checkout = known.subject.checkout if isinstance(known, _Commit) else None
-        if known is None or (checkout and not checkout.is_built):  # another build may have replaced it
+        if known is None or (isinstance(known, _Commit) and not self.context.source.is_built(known.local)):
             self._check_budget()
             try:
                 known = self._build(sha)
-            except Unmeasurable as error:
+            except Unavailable as error:
                 known = error
             self._commits[sha] = known
-        if isinstance(known, Unmeasurable):
+        if isinstance(known, Unavailable):
             raise known
         return known
 
     def _build(self, sha: str) -> _Commit:
-        settings, quiet = self.settings, Progress()
-        at = settings.model_copy(update={"setup": None} | ({"ref": sha} if settings.repo else {}))
         try:
-            subject = subjects.find(at, self.logs / "setup.log", lambda _: False, quiet)
-            plans = subjects.plans_of(subject, at, (), quiet)
+            local = self.context.source.fetch(sha)
+            plans = self.context.plans(local, quiet=True)
         except TrackerError as error:
-            raise Unmeasurable(reasons.one_line(str(error))) from None
-        if subject.revision.sha != sha:
-            raise Unmeasurable(reasons.say("not_installed"))
-        log = self.logs / f"build-{file_name(sha[:12])}.log"
-        built = subjects.make_ready(subject, plans, self.here, at, log, self.progress)
+            raise Unavailable(reasons.quote(str(error))) from None
+        built = self.context.build(local, plans, self.logs / f"build-{file_name(sha[:12])}.log")
         if built.failure:
-            raise Unmeasurable(f"{reasons.say('build_failed')}: {built.failure.reason}")
-        return _Commit(subject, plans, built)
+            raise Unavailable(reasons.quote(f"{reasons.say('build_failed')}: {built.failure.reason}"))
+        return _Commit(local, plans, built)

@@ -1,1 +1,1 @@
-"""Call the stages in order."""
+"""One file for each command, which orders its steps. delivery.py holds the last steps that several share."""

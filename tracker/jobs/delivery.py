@@ -3,57 +3,58 @@
 from collections.abc import Callable, Sequence
 
 from tracker.config.settings import Settings
-from tracker.domain.findings import Comparison
+from tracker.context import Context
+from tracker.domain.comparison import Comparison
 from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.errors import ServiceError
 from tracker.history import History
 from tracker.investigate import investigation
-from tracker.jobs import report as reporting
+from tracker.jobs import report
 from tracker.report.comment import split
 from tracker.report.comparison import measured
 
 
 class Delivery:
-    """Made before measuring, so that a broken template or a missing token is not found hours later."""
+    """It is made before measuring, so that a broken template or a missing token is not found hours later."""
 
     def __init__(self, settings: Settings, post: bool, progress: Progress) -> None:
         self.settings, self.progress = settings, progress
-        reporting.templates_for(settings)
-        self.board, self.is_reachable = None, True
+        report.templates_for(settings)
+        self.issues, self.is_reachable = None, True
         if post:
             from tracker.jobs import publish  # PyGithub is slow to import
 
-            self.board = publish.connect(settings)
+            self.issues = publish.connect(settings)
 
     def post(self) -> None:
-        if self.board:
+        if self.issues:
             from tracker.jobs import publish
 
             with History.open(self.settings) as history:
-                publish.publish(history, self.board, None, self.progress)
+                publish.publish(history, self.issues, None, self.progress)
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
         with History.open(self.settings) as history:
             day = history.night(run.night, run.line)
-        report = reporting.render(day, self.settings)
-        show(report)
-        reporting.write_step_summary(report, self.progress)
+        text = report.render(day, self.settings)
+        show(text)
+        report.write_step_summary(text, self.progress)
         self.post()
 
     def comparison(self, found: Comparison, pull_request: int | None) -> None:
-        text = measured.as_comment(found, reporting.templates_for(self.settings))
-        reporting.write_step_summary(text, self.progress)
-        if self.board and pull_request:
-            address = self.board.put_comments(pull_request, "comparison", split.split(text))
+        text = measured.as_comment(found, report.templates_for(self.settings))
+        report.write_step_summary(text, self.progress)
+        if self.issues and pull_request:
+            address = self.issues.put_comments(pull_request, "comparison", split.split(text))
             self.progress.note(f"Posted: {address}")
 
-    def investigate(self, run: Run, cases: Sequence[str]) -> None:
+    def investigate(self, context: Context, run: Run, cases: Sequence[str]) -> None:
         """The tables are posted first, and each finding when it is made: a long search delays nothing."""
         with History.open(self.settings) as history:
             if incidents := investigation.unsettled(history, run, cases):
                 self._post_if_possible()
-                for _ in investigation.investigate(history, run.night, incidents, self.progress):
+                for _ in investigation.investigate(history, context, run.night, incidents):
                     self._post_if_possible()
 
     def _post_if_possible(self) -> None:

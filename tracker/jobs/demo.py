@@ -1,4 +1,4 @@
-"""Replay a real month into a folder. The figures are from OneFlow's public reports of June 2022."""
+"""`tracker demo`: replay a real month into a folder. The figures are OneFlow's public ones of June 2022."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,8 +8,7 @@ from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History
-from tracker.jobs import import_results, site
-from tracker.jobs import report as reporting
+from tracker.jobs import import_results, report, site
 from tracker.readers.rows import Options
 from tracker.report.comment import headline
 
@@ -36,7 +35,7 @@ def run(folder: Path, lang: str, progress: Progress) -> Demo:
     import_results.import_results(settings, import_results.Request([FIGURES], (), Options()), progress)
     with History.open(settings) as history:
         nights = history.nights()
-        texts = {night: reporting.render(history.night(night), settings) for night in nights}
+        texts = {night: report.render(history.night(night), settings) for night in nights}
         reports.mkdir(exist_ok=True)
         (folder / ".gitignore").write_text("*\n")
         for night, text in texts.items():

@@ -1,4 +1,4 @@
-"""Read files and issues into the database: all of them, or none."""
+"""`tracker import`: read files and issues into the database: all of them, or none."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
-from tracker.domain.results import MIN_PREFIX, Revision
-from tracker.errors import TrackerError
+from tracker.domain.results import Revision
+from tracker.errors import TrackerError, counted
 from tracker.history import History, ancestry, transport
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
@@ -105,28 +105,26 @@ def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row
     return itertools.chain.from_iterable(detect.read_report(source, body) for body in reports)
 
 
-def _commits_in_git(settings: Settings) -> dict[str, list[Revision]]:
-    known: dict[str, list[Revision]] = {}
-    if settings.repo:
-        repository = Repository.open(settings.repo)
-        for revision in repository.first_parents(settings.branch or repository.default_branch()):
-            known.setdefault(revision.sha[:MIN_PREFIX], []).append(revision)
-    return known
+def _commits_in_git(settings: Settings) -> dict[str, Revision]:
+    if settings.repo is None:
+        return {}
+    repository = Repository.open(settings.repo)
+    commits = repository.first_parents(settings.branch or repository.default_branch())
+    return {revision.sha: revision for revision in commits}
 
 
 def _summary(source: Source, tally: bulk_import.Tally) -> str:
-    def count(number: int, noun: str) -> str:
-        return f"{number:,} {noun}{'s' * (number != 1)}"
-
     first, last = min(tally.nights), max(tally.nights)
     lines = [
-        f"{source.name} ({source.format}): {count(tally.results, 'result')}, {tally.failed:,} failed, "
-        f"of {count(len(tally.revisions), 'commit')}, {first if first == last else f'{first} to {last}'}: "
+        f"{source.name} ({source.format}): {counted(tally.results, 'result')}, {tally.failed:,} failed, "
+        f"of {counted(len(tally.revisions), 'commit')}, {first if first == last else f'{first} to {last}'}: "
         f"{tally.results - tally.known:,} added, {tally.known:,} already stored."
     ]
     if tally.differing:
         lines.append(
-            f"kept as a later attempt, since other figures were stored: {count(tally.differing, 'result')}"
+            f"kept as a later attempt, since other figures were stored: {counted(tally.differing, 'result')}"
         )
-    lines += [note + f" ({times:,} times)" * (times > 1) for note, times in source.notes.items() if times]
+    lines += [
+        f"{note} ({times:,} times)" if times > 1 else note for note, times in source.notes.items() if times
+    ]
     return "\n  ".join(lines)

@@ -1,4 +1,4 @@
-"""Bring the shards of a night together in the main database."""
+"""`tracker merge`: bring the shards of a night together in the main database."""
 
 from collections.abc import Sequence
 from dataclasses import replace

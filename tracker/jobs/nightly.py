@@ -1,23 +1,21 @@
-"""A night's run: find the revision, build it, measure each case and store it as it ends."""
+"""`tracker nightly`: find the revision, build it, measure each case and store it as it ends."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
-from tracker.config.settings import Settings
+from tracker.context import Context
 from tracker.domain import reasons
 from tracker.domain.plans import DAYS, CasePlan
-from tracker.domain.progress import Progress
 from tracker.domain.results import Result, Revision, Run, Status
 from tracker.domain.shards import Shard, shard_of
-from tracker.jobs import plan as planning
-from tracker.measure import locks, machine
-from tracker.measure.case import Bench, Patience, file_name
-from tracker.measure.revisions import commits as subjects
+from tracker.measure.revisions.base import LocalRevision
 from tracker.store import reading, shards
-from tracker.store.database import Database, files_folder
+from tracker.store.database import Database
+from tracker.store.paths import files_folder
 from tracker.store.recording import Recording, interrupted_night
+from tracker.text.sanitise import file_name
 
 # A run restarted after midnight keeps its night; the next scheduled run starts a night of its own.
 RESUME_WITHIN = timedelta(hours=12)
@@ -33,10 +31,10 @@ class Request:
     shard: Shard | None = None
 
 
-def measure_night(settings: Settings, request: Request, progress: Progress) -> tuple[Run, list[str]]:
-    """The run that was measured or resumed, without its results; and the cases that were due in it."""
-    night, here = request.night or settings.today(), planning.machine_for(settings)
-    testbed = here.testbed(settings.testbed)
+def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
+    """Returns the run that was measured or resumed, without its results, and the cases that were due."""
+    settings, progress = context.settings, context.progress
+    night, testbed = request.night or settings.today(), context.testbed
     logs = files_folder(settings.db) / "logs"
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
@@ -51,14 +49,12 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> t
     def is_interrupted(revision: Revision) -> bool:
         return interrupted(Run(night, revision, testbed)) is not None
 
-    with locks.held(settings.lock, "measuring on this machine", progress, urgent=True):
-        subject = subjects.find(
-            settings, logs / str(night) / "setup.log", is_interrupted, progress, once_tracked
-        )
-        plans = subjects.plans_of(subject, settings, request.only, progress)
+    with context.holding_machine():
+        local = context.source.set_up(logs / str(night) / "setup.log", is_interrupted, once_tracked)
+        plans = context.plans(local, request.only)
         plans = [replace(plan, trials=request.trials or plan.trials) for plan in plans]
         plans = [replace(plan, days=()) if request.any_day else plan for plan in plans]
-        run = subjects.run_of(subject, night, testbed)
+        run = context.new_run(local, night)
         run = replace(run, night=interrupted(run) or night)
         if last_project not in ("", run.project):
             progress.note(f"This database last tracked {last_project}. Give {run.project} its own with --db.")
@@ -67,17 +63,17 @@ def measure_night(settings: Settings, request: Request, progress: Progress) -> t
                 with database.write() as connection:
                     shards.put_plan(connection, shards.Plan(shard, tuple(plan.case for plan in plans)))
                 plans = [plan for plan in plans if shard_of(plan.case.name, shard.of) == shard.number]
-            pending = tuple(_pending(plan, here, settings, run.night) for plan in plans)
+            pending = tuple(_pending(plan, context, run.night) for plan in plans)
             recording = Recording.begin(database, replace(run, results=pending), request.again)
             name = file_name(f"{run.revision.sha[:12]}-{recording.run_id}")
             due = recording.left & {result.case for result in pending if result.status is Status.MISSING}
             left = [plan for plan in plans if plan.case in due]
-            _measure(left, subject, here, settings, recording, logs / str(run.night) / name, progress)
+            _measure(context, local, left, recording, logs / str(run.night) / name)
     return run, [result.case.name for result in pending if result.status is Status.MISSING]
 
 
-def _pending(plan: CasePlan, here: machine.Machine, settings: Settings, night: date) -> Result:
-    if reason := machine.lacking_hardware(plan, here) or planning.lacking_data(plan, settings):
+def _pending(plan: CasePlan, context: Context, night: date) -> Result:
+    if reason := context.lacking(plan):
         return Result(plan.case, Status.SKIPPED, reason)
     if plan.long:
         return Result(plan.case, Status.SKIPPED, reasons.say("long", text="tracker train"))
@@ -88,18 +84,13 @@ def _pending(plan: CasePlan, here: machine.Machine, settings: Settings, night: d
 
 
 def _measure(
-    plans: Sequence[CasePlan],
-    subject: subjects.Subject,
-    here: machine.Machine,
-    settings: Settings,
-    recording: Recording,
-    logs: Path,
-    progress: Progress,
+    context: Context, local: LocalRevision, plans: Sequence[CasePlan], recording: Recording, logs: Path
 ) -> None:
+    progress = context.progress
     if not plans:
         progress.note("No case is left that this machine can run. --again measures finished ones anew.")
         return
-    built = subjects.make_ready(subject, plans, here, settings, logs / "build.log", progress)
+    built = context.build(local, plans, logs / "build.log")
     recording.describe(built.environment, built.failure)
     if failure := built.failure:
         progress.note(f"The build failed: {failure.reason}")
@@ -113,9 +104,9 @@ def _measure(
         f"{len(runnable)} to measure, {len(recording.left) - len(runnable)} skipped."
     )
     progress.planned(len(runnable))
-    bench = Bench.on(here, subject.workspace, logs, settings, Patience.of(settings, progress))
+    runner = context.case_runner(local.workspace, logs)
     for plan in runnable:
         progress.started(plan.case.name)
-        results, trials = bench.measure(plan)
+        results, trials = runner.measure(plan)
         recording.save(*results, trials=trials)
         progress.finished(results[0], trials)

@@ -1,4 +1,4 @@
-"""Free the disk of what is old and raw: samples, logs and traces. Every point is kept."""
+"""`tracker prune`: free the disk of old samples, logs and traces. Every point is kept."""
 
 import shutil
 from datetime import date, timedelta
@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
 from tracker.store import pruning
-from tracker.store.database import Database, files_folder
+from tracker.store.database import Database
+from tracker.store.paths import files_folder
 
 
 def prune(settings: Settings, keep_days: int) -> tuple[int, int]:

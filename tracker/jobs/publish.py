@@ -1,4 +1,4 @@
-"""Post the nights that are due to their months' issues."""
+"""`tracker publish`: post the nights that are due to their months' issues."""
 
 import hashlib
 import json
@@ -7,13 +7,13 @@ from dataclasses import replace
 from datetime import date
 
 from tracker.config.settings import Settings
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.progress import Progress
 from tracker.errors import ServiceError, TrackerError
 from tracker.github.api import Api, Refused
-from tracker.github.issues import Board, Issue
+from tracker.github.issues import Issue, Issues
 from tracker.history import History
-from tracker.jobs import report as reporting
+from tracker.jobs import report
 from tracker.measure import locks
 from tracker.report import incident_text, markdown
 from tracker.report.comment import comment, headline, split
@@ -21,7 +21,7 @@ from tracker.store import memo, outbox, reading
 from tracker.text import placeholders
 
 
-def connect(settings: Settings) -> Board:
+def connect(settings: Settings) -> Issues:
     """Checks the settings; makes no request yet."""
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not token or not token.isascii() or not token.isprintable():
@@ -29,10 +29,21 @@ def connect(settings: Settings) -> Board:
     if not settings.github.repository:
         raise TrackerError("No repository. Set GITHUB_REPOSITORY, or `github.repository`, to OWNER/NAME.")
     api = Api(settings.github.api_url, token, settings.github.max_wait_s)
-    return Board(api, settings.github.repository, settings.github.author)
+    return Issues(api, settings.github.repository, settings.github.author)
 
 
-def publish(history: History, board: Board, only: tuple[date, str] | None, progress: Progress) -> list[str]:
+def publish_due(settings: Settings, night: date | None, branch: str | None, progress: Progress) -> None:
+    issues = connect(settings)
+    with History.open(settings) as history:
+        only = history.choose(night, branch) if night or branch else None
+        if not publish(history, issues, only, progress):
+            progress.note(
+                f"Nothing in {history.database.path} is due. "
+                "--date posts a night that was imported or sent before."
+            )
+
+
+def publish(history: History, issues: Issues, only: tuple[date, str] | None, progress: Progress) -> list[str]:
     """Post what is due, oldest first, or `only` one night and line. Returns the comments' addresses."""
     database = history.database
     if not database.exists:
@@ -43,7 +54,7 @@ def publish(history: History, board: Board, only: tuple[date, str] | None, progr
             if only:
                 outbox.mark_due(connection, *only)
             due = [each for each in outbox.due(connection) if only in (None, (each.night, each.line))]
-        poster = _Poster(history, board)
+        poster = _Poster(history, issues)
         addresses, faults = [], []
         for each in due:
             try:
@@ -60,45 +71,45 @@ def publish(history: History, board: Board, only: tuple[date, str] | None, progr
 
 
 class _Poster:
-    def __init__(self, history: History, board: Board) -> None:
+    def __init__(self, history: History, issues: Issues) -> None:
         settings = history.settings
-        self.history, self.database, self.settings, self.board = history, history.database, settings, board
-        self.templates = reporting.templates_for(settings)
+        self.history, self.database, self.settings, self.issues = history, history.database, settings, issues
+        self.templates = report.templates_for(settings)
         self.place = f"{settings.github.api_url}/{settings.github.repository}"
-        board.also = self._recall(f"author {self.place}")
+        issues.also = self._recall(f"author {self.place}")
 
     def post(self, due: outbox.Due) -> str:
         day = self._with_retractions(self.history.night(due.night, due.line))
         key = f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
-        mentions = reporting.mentions(day, self.settings)
+        mentions = report.mentions(day, self.settings)
         # An edit notifies nobody. What the first post did not hold is announced in a comment of its own.
         first = json.loads(self._recall(f"announced {self.place} {key}") or json.dumps(list(mentions)))
         self._remember(f"announced {self.place} {key}", json.dumps(first))
-        report = comment.render(
+        whole = comment.render(
             day, self.templates, {n: owners for n, owners in mentions.items() if n in first}
         )
-        parts = split.split(report, lead=self.templates.say("continued", night=due.night))
+        parts = split.split(whole, lead=self.templates.say("continued", night=due.night))
         issue, is_latest = self._issue(day, due.line)
         try:
-            number = self.board.ensure_issue(issue)
+            number = self.issues.ensure_issue(issue)
             self._remember(f"issue {self.place} {issue.title}", str(number))
-            address = self.board.put_comments(number, key, parts)
+            address = self.issues.put_comments(number, key, parts)
             told = {*first, *(each.id for each in day.retracted)}
             for late in (each for each in day.incidents if each.id in mentions and each.id not in told):
                 [paragraph] = headline.illustrated(day, [late], self.templates.say, mentions)
                 text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
-                self.board.put_comments(number, f"{key} incident {late.id}", [text])
+                self.issues.put_comments(number, f"{key} incident {late.id}", [text])
             self._retract(number, key, day)
             if is_latest:
-                self.board.put_body(number, issue)
+                self.issues.put_body(number, issue)
         finally:
-            if self.board.also:
-                self._remember(f"author {self.place}", self.board.also)
+            if self.issues.also:
+                self._remember(f"author {self.place}", self.issues.also)
         with self.database.write() as connection:
             outbox.mark_sent(connection, due)
         return address
 
-    def _with_retractions(self, day: Day) -> Day:
+    def _with_retractions(self, day: NightReport) -> NightReport:
         """A posted comment is not left saying what has since turned out to be wrong."""
         announced = {
             each.id
@@ -110,7 +121,7 @@ class _Poster:
             day, retracted=tuple(each for each in now if each.id in announced and each.is_retracted)
         )
 
-    def _retract(self, number: int, key: str, day: Day) -> None:
+    def _retract(self, number: int, key: str, day: NightReport) -> None:
         """In the comments of their own that announced late incidents."""
         same_night = [
             each
@@ -120,9 +131,9 @@ class _Poster:
         for incident in (*day.retracted, *same_night):
             paragraph = incident_text.retraction(incident, self.templates.say)
             text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
-            self.board.amend_comment(number, f"{key} incident {incident.id}", text)
+            self.issues.amend_comment(number, f"{key} incident {incident.id}", text)
 
-    def _issue(self, day: Day, line: str) -> tuple[Issue, bool]:
+    def _issue(self, day: NightReport, line: str) -> tuple[Issue, bool]:
         """The month's issue, and whether this is its latest night, whose incidents its body shows."""
         settings, month = self.settings, day.night.replace(day=1)
         with self.database.read() as connection:

@@ -1,12 +1,14 @@
-"""From what is known of a night to its report."""
+"""`tracker report`: from what is known of a night to its comment."""
 
 import os
+from datetime import date
 from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.domain.globs import name_matches
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.progress import Progress
+from tracker.history import History
 from tracker.report.comment import comment, split
 from tracker.report.templates import Templates
 
@@ -15,7 +17,7 @@ def templates_for(settings: Settings) -> Templates:
     return Templates(settings.lang, settings.templates)
 
 
-def mentions(day: Day, settings: Settings) -> dict[int, list[str]]:
+def mentions(day: NightReport, settings: Settings) -> dict[int, list[str]]:
     """For each incident that opened on this night, its owners."""
     return {
         incident.id: sorted(
@@ -31,8 +33,13 @@ def mentions(day: Day, settings: Settings) -> dict[int, list[str]]:
     }
 
 
-def render(day: Day, settings: Settings) -> str:
+def render(day: NightReport, settings: Settings) -> str:
     return comment.render(day, templates_for(settings), mentions(day, settings))
+
+
+def of_night(settings: Settings, night: date | None, branch: str | None) -> str:
+    with History.open(settings) as history:
+        return render(history.night(*history.choose(night, branch)), settings)
 
 
 def write_step_summary(markdown: str, progress: Progress) -> None:
@@ -41,6 +48,6 @@ def write_step_summary(markdown: str, progress: Progress) -> None:
     first, *rest = split.split(markdown, split.SUMMARY_BYTES)
     try:
         with Path(path).open("a", encoding="utf-8") as summary:
-            summary.write(first + "\n\n…\n" * bool(rest))
+            summary.write(f"{first}\n\n…\n" if rest else first)
     except OSError as error:
         progress.note(f"The step summary could not be written to {path}: {error.strerror}.")

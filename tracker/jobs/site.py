@@ -1,4 +1,4 @@
-"""Write the dashboard into a folder, beside whatever else is there."""
+"""`tracker site`: write the dashboard into a folder, beside whatever else is there."""
 
 import errno
 import gc
@@ -14,7 +14,7 @@ from pathlib import Path
 from tracker.analysis import dashboard
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.judge import RECENT
-from tracker.config.settings import LANGUAGES
+from tracker.config.settings import LANGUAGES, Settings
 from tracker.domain.incidents import Incident
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
@@ -26,8 +26,13 @@ from tracker.report.phrases import Phrases
 from tracker.store import reading
 
 
+def write_from(settings: Settings, folder: Path, nights: int | None, progress: Progress) -> Path:
+    with History.open(settings) as history:
+        return write(history, folder, nights, progress)
+
+
 def write(history: History, folder: Path, nights: int | None, progress: Progress) -> Path:
-    """Of the last `nights` nights with results, or all. Returns the page."""
+    """It shows the last `nights` nights with results, or all of them. Returns the page."""
     _check(folder)
     database, settings, aliases = history.database, history.settings, history.rules.aliases
     (_, line), tracked = history.choose(None, None), history.nights()
@@ -95,7 +100,10 @@ def _replace(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
             kept |= {path, path.parent}
         for old in (folder / files.FOLDER).iterdir():
             if old not in kept and files.OURS.fullmatch(old.name):
-                shutil.rmtree(old) if old.is_dir() else old.unlink()
+                if old.is_dir():
+                    shutil.rmtree(old)
+                else:
+                    old.unlink()
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise

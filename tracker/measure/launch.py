@@ -3,14 +3,14 @@
 import json
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tracker import bundled
 from tracker.domain.plans import CasePlan
 from tracker.measure.gpu.devices import Gpu
-from tracker.measure.launchers.slurm import Slurm
+from tracker.measure.launchers.base import Job, Launcher
 from tracker.measure.revisions.workspace import Workspace
 from tracker.text import placeholders
 
@@ -24,32 +24,31 @@ ONE_RANK = {
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """One launch of a long case."""
+class Resumable:
+    """Where a long case keeps its checkpoint, and when it must pause."""
 
     checkpoint: Path
     should_pause: Callable[[], bool]
 
 
 @dataclass(frozen=True)
-class Setting:
+class TrialContext:
     """What a case's trials share."""
 
     workspace: Workspace
     folder: Path  # where they run
-    gpus: Sequence[Gpu]
+    launcher: Launcher
     compile_cache: Path  # empty before the first trial
     data: Path | None = None
-    stretch: Stretch | None = None
+    resumable: Resumable | None = None
     profile: Path | None = None  # a folder for a profile of a few steps
     shared_gpu: bool = False  # other processes on it are expected
-    slurm: Slurm | None = None
 
 
 @dataclass(frozen=True)
 class Launch:
-    command: list[str]
-    env: dict[str, str]
+    command: Sequence[str]
+    env: Mapping[str, str]
     gpus: Sequence[Gpu]
     output: Path
     results: Path | None
@@ -57,71 +56,88 @@ class Launch:
 
 
 def gpus_of(plan: CasePlan, gpus: Sequence[Gpu]) -> Sequence[Gpu]:
-    topology = plan.topology
-    return gpus[: topology.ranks if topology.on_gpu else 0] if topology else gpus
+    """A case with no topology sees every GPU."""
+    if plan.topology is None:
+        return gpus
+    return gpus[: plan.topology.ranks] if plan.topology.on_gpu else ()
 
 
-def prepare(plan: CasePlan, setting: Setting, scratch: Path) -> Launch:
-    topology, python = plan.topology, setting.workspace.python
-    gpus, output, stop = gpus_of(plan, setting.gpus), scratch / "ranks", scratch / "stop"
+def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
+    gpus, output, stop = gpus_of(plan, context.launcher.machine.own_gpus), scratch / "ranks", scratch / "stop"
     output.mkdir()
     spec = {
         "params": dict(plan.case.params),
-        "device": topology and ("cuda" if topology.on_gpu else "cpu"),
-        "data": setting.data and str(setting.data),
+        "device": plan.topology and ("cuda" if plan.topology.on_gpu else "cpu"),
+        "data": context.data and str(context.data),
         "timing": dict(plan.timing),
         "output": str(output),
-        "checkpoint": setting.stretch and str(setting.stretch.checkpoint),
-        "profile": setting.profile and str(setting.profile),
+        "checkpoint": context.resumable and str(context.resumable.checkpoint),
+        "profile": context.profile and str(context.profile),
         "stop": str(stop),
         "gpus": plan.gpus,
         "ranks": plan.processes,
-        "shared_gpu": setting.shared_gpu,
+        "shared_gpu": context.shared_gpu,
         "launched_at": time.time(),
     }
     (scratch / "trial.json").write_text(json.dumps(spec))
     values = {
         **plan.spelled,
-        "python": python,
-        "checkout": str(setting.folder),
+        "python": context.workspace.python,
+        "checkout": str(context.folder),
         "suite_dir": str(plan.suite_file.parent),
         "scratch": str(scratch),
     }
-    env = dict(setting.workspace.env) | {
+    job = Job(
+        _command(plan, values, scratch),
+        _environment(plan, context, gpus, values, scratch),
+        nodes=plan.topology.nodes if plan.topology else 1,
+        gpus=plan.gpus,
+    )
+    job = context.launcher.wrap(job, scratch)
+    results = context.folder / placeholders.fill(plan.results, values) if plan.results else None
+    return Launch(job.command, job.env, gpus, output, results, stop)
+
+
+def _environment(
+    plan: CasePlan, context: TrialContext, gpus: Sequence[Gpu], values: Mapping[str, str], scratch: Path
+) -> dict[str, str]:
+    env = dict(context.workspace.env) | {
         "TRACKER_TRIAL": str(scratch / "trial.json"),
         "PYTHONUNBUFFERED": "1",
-        "TORCHINDUCTOR_CACHE_DIR": str(setting.compile_cache / "inductor"),
-        "TRITON_CACHE_DIR": str(setting.compile_cache / "triton"),
+        "TORCHINDUCTOR_CACHE_DIR": str(context.compile_cache / "inductor"),
+        "TRITON_CACHE_DIR": str(context.compile_cache / "triton"),
     }
-    if setting.slurm:
-        env.pop("CUDA_VISIBLE_DEVICES", None)  # Slurm sets it
-    elif topology or gpus:
+    if context.launcher.machine.is_remote:
+        env.pop("CUDA_VISIBLE_DEVICES", None)  # The scheduler sets it.
+    elif plan.topology or gpus:
         # By UUID, so that the GPUs used are the GPUs watched: CUDA and NVML number them differently.
         env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu.uuid for gpu in gpus)
-    if topology and plan.workload:
-        env["OMP_NUM_THREADS"] = "1"  # torchrun sets this only for several ranks, which would skew scaling
+    if plan.topology and plan.workload:
+        env["OMP_NUM_THREADS"] = "1"  # torchrun sets this only for several ranks, which would skew scaling.
     env |= {name: placeholders.fill(value, values) for name, value in plan.env.items()}
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(bundled.HARNESS)]))
+    if plan.workload and _is_one_rank(plan):
+        env |= ONE_RANK
+    return env
+
+
+def _is_one_rank(plan: CasePlan) -> bool:
+    """It is started directly. torchrun would import torch once more, for seconds, only to set ONE_RANK."""
+    return plan.topology is not None and (plan.topology.nodes, plan.topology.ranks) == (1, 1)
+
+
+def _command(plan: CasePlan, values: Mapping[str, str], scratch: Path) -> list[str]:
+    topology, python = plan.topology, values["python"]
     if plan.workload is None:
-        command = [placeholders.fill(word, values) for word in plan.command]
-    elif topology is None:
-        command = [python, str(plan.workload)]
-    elif (topology.nodes, topology.ranks) == (1, 1):
-        # torchrun would import torch once more, for seconds, only to set these.
-        command, env = [python, str(plan.workload)], env | ONE_RANK
+        return [placeholders.fill(word, values) for word in plan.command]
+    if topology is None or _is_one_rank(plan):
+        return [python, str(plan.workload)]
+    # This has the effect of -P, in any Python. `-m` would put the checkout first on the path, and a
+    # checkout of PyTorch would then shadow the torch that was built from it.
+    torchrun = "import sys; del sys.path[0]; from torch.distributed.run import main; main()"
+    if topology.nodes == 1:
+        flags = ["--standalone", "--local-addr=127.0.0.1"]
     else:
-        # -P's effect, for any Python: `-m` would put the checkout first on the path, and a checkout of
-        # PyTorch would then shadow the torch that was built from it.
-        torchrun = "import sys; del sys.path[0]; from torch.distributed.run import main; main()"
-        alone, together = (
-            ["--standalone", "--local-addr=127.0.0.1"],
-            [f"--nnodes={topology.nodes}", RENDEZVOUS],
-        )
-        ranks = [*(alone if topology.nodes == 1 else together), f"--nproc-per-node={topology.ranks}"]
-        command = [python, "-c", torchrun, *ranks, "--log-dir", str(scratch / "torchrun"), str(plan.workload)]
-    if setting.slurm:
-        command, env = setting.slurm.job(
-            topology.nodes if topology else 1, plan.gpus, scratch, ["run", *command], env
-        )
-    results = setting.folder / placeholders.fill(plan.results, values) if plan.results else None
-    return Launch(command, env, gpus, output, results, stop)
+        flags = [f"--nnodes={topology.nodes}", RENDEZVOUS]
+    flags += [f"--nproc-per-node={topology.ranks}", "--log-dir", str(scratch / "torchrun")]
+    return [python, "-c", torchrun, *flags, str(plan.workload)]

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan, Limit
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Result, Status
 
 
-def broken(limits: Mapping[str, Limit], metric: str, values: Sequence[float]) -> str | None:
+def broken(limits: Mapping[str, Limit], metric: str, values: Sequence[float]) -> Reason | None:
     """The worst sample counts: a kernel that is wrong once is wrong."""
     limit = limits.get(metric, Limit())
     if values and limit.maximum is not None and max(values) > limit.maximum:
@@ -22,13 +23,13 @@ def gated(plan: CasePlan, results: Sequence[Result]) -> list[Result]:
     names = [name for name in plan.limits if name in plan.directions]
 
     def judged(result: Result) -> Result:
-        for name in names if result.status is Status.OK else ():
+        if result.status is not Status.OK:
+            return result
+        for name in names:
             point = result.point(name)
-            if (
-                reason := broken(plan.limits, name, [point.value])
-                if point
-                else reasons.say("no_metric", text=name)
-            ):
+            if point is None:
+                return Result(result.case, Status.FAILED, reasons.say("no_metric", text=name))
+            if reason := broken(plan.limits, name, [point.value]):
                 return Result(result.case, Status.FAILED, reason)
         return result
 

@@ -6,14 +6,17 @@ from pathlib import Path
 
 from tracker.domain import reasons, units
 from tracker.domain.plans import MetricSource
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Sample
-from tracker.text import numerals
+from tracker.text import numerals, sanitise
 
 MAX_MIB = 64  # read from the end of the log
 
 
 class Unmatched(Exception):
-    """Its text is the reason for the case's failure."""
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 def samples(sources: Sequence[MetricSource], log: Path) -> list[Sample]:
@@ -21,7 +24,7 @@ def samples(sources: Sequence[MetricSource], log: Path) -> list[Sample]:
         return []
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - (MAX_MIB << 20)))
-        text = re.sub(r"\r\n?", "\n", reasons.without_colour(file.read().decode(errors="replace")))
+        text = re.sub(r"\r\n?", "\n", sanitise.without_colour(file.read().decode(errors="replace")))
     found = []
     for source in sources:
         if source.pattern:

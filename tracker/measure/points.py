@@ -10,9 +10,9 @@ from tracker.domain.results import Case, Point, Result, Status, Trial
 
 def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) -> Result:
     """A point is the median over trials of each trial's median: steps of one process are not independent."""
-    trials = [trial for trial in trials if "disturbed" not in trial.details] or trials
+    trials = [trial for trial in trials if not trial.disturbance] or trials
     if bad := next((trial for trial in reversed(trials) if trial.status is not Status.OK), None):
-        return Result(case, bad.status, bad.reason, (), bad.details)
+        return Result(case, bad.status, bad.reason, (), bad.details, bad.disturbance)
     points = []
     for metric in metrics:
         samples = (
@@ -22,7 +22,8 @@ def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) ->
         if medians:
             # Later trials find the compile cache warm, which would hide a change in compile time.
             points.append(Point(metric, medians[0] if metric.name == "prepare" else median(medians)))
-    return Result(case, Status.OK, trials[-1].details.get("disturbed", ""), tuple(points), trials[-1].details)
+    last = trials[-1]
+    return Result(case, Status.OK, last.disturbance, tuple(points), last.details, last.disturbance)
 
 
 def combine(results: Iterable[Result]) -> list[Result]:
@@ -41,5 +42,7 @@ def combine(results: Iterable[Result]) -> list[Result]:
             values.setdefault(metric, []).append(units.convert(point.value, point.metric.unit, metric.unit))
         points = tuple(Point(metric, median(each)) for metric, each in values.items())
         bad = next((result for result in repeats if result.status is not Status.OK), None)
-        combined.append(Result(case, bad.status, bad.reason) if bad else Result(case, Status.OK, "", points))
+        combined.append(
+            Result(case, bad.status, bad.reason) if bad else Result(case, Status.OK, points=points)
+        )
     return combined

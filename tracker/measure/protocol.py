@@ -4,14 +4,26 @@ import json
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tracker.domain import reasons
 from tracker.domain.findings import Profile
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Sample, Status
+from tracker.text import sanitise
 
 VERSION = 1
 PROFILE, TRACE = "operators.json", "trace.json.gz"
+
+
+class Failure(NamedTuple):
+    status: Status
+    reason: Reason
+
+
+class RankError(NamedTuple):
+    at: float
+    failure: Failure
 
 
 @dataclass
@@ -19,15 +31,16 @@ class Output:
     samples: list[Sample] = field(default_factory=list)
     peaks: dict[str, float] = field(default_factory=dict)  # the largest over the ranks
     notes: dict[str, str] = field(default_factory=dict)
-    errors: list[tuple[float, Status, str]] = field(default_factory=list)
+    errors: list[RankError] = field(default_factory=list)
     unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
-    unreadable: str | None = None
+    unreadable: Reason | None = None
+    disturbance: Reason = reasons.NONE  # as the agents on other nodes saw it
     warm_at: float = 0  # Unix time; the timed steps lie between these two
     ended_at: float = math.inf
 
-    def first_error(self) -> tuple[Status, str] | None:
+    def first_error(self) -> Failure | None:
         """When one rank dies the others fail too, but later and with less to say."""
-        return min(self.errors)[1:] if self.errors else None
+        return min(self.errors).failure if self.errors else None
 
 
 def read(folder: Path) -> Output:
@@ -46,7 +59,7 @@ def read_profile(folder: Path) -> Profile | None:
     try:
         data = json.loads((folder / PROFILE).read_bytes())
         device, host = (
-            {reasons.one_line(k): float(v) for k, v in data[key].items()} for key in ("device_ms", "host_ms")
+            {sanitise.one_line(k): float(v) for k, v in data[key].items()} for key in ("device_ms", "host_ms")
         )
         return Profile(float(data["step_ms"]), device, host)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
@@ -68,10 +81,12 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
                 float(record["value"]), output.peaks.get(record["metric"], 0)
             )
         case "note":
-            output.notes[str(record["name"])] = reasons.one_line(str(record["value"]))
+            output.notes[str(record["name"])] = sanitise.one_line(str(record["value"]))
         case "error":
-            reason = reasons.one_line(str(record["reason"]))
-            output.errors.append((float(record["at"]), Status(record["status"]), reason))
+            failure = Failure(Status(record["status"]), reasons.read(str(record["reason"])))
+            output.errors.append(RankError(float(record["at"]), failure))
+        case "disturbance":
+            output.disturbance = reasons.from_json(record["reason"])
         case "begin":
             output.unfinished.add(rank)
         case "end":

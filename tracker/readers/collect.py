@@ -14,9 +14,10 @@ import numpy as np
 from tracker.domain import reasons, units
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
-from tracker.domain.rules import Rules
+from tracker.domain.rules import NO_RULES, Rules
 from tracker.readers import metric_names, origins
 from tracker.readers.directions import Directions
+from tracker.readers.formats import oneflow
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
 
 _WORST_FIRST = [Status.OOM, Status.TIMEOUT, Status.FAILED, Status.OK, Status.SKIPPED, Status.MISSING]
@@ -62,11 +63,7 @@ class Collected:
         return self._grouped(list(by_key.values()), [number[key] for key in keys])
 
     def _grouped(self, runs: Sequence[Run], run_of_origin: Sequence[int]) -> Iterator[Run]:
-        tables = {
-            (column.case, column.identity): column.table
-            for column in sorted(self.columns, key=lambda column: column.table)
-        }
-        cases = [Case(name, identity, table=table) for (name, identity), table in sorted(tables.items())]
+        cases = self._cases()
         number = {(case.name, case.identity): place for place, case in enumerate(cases)}
         run = np.array(run_of_origin)[np.asarray(self._origin)]
         case = np.array([number[column.case, column.identity] for column in self.columns])[
@@ -86,6 +83,17 @@ class Collected:
                 for n, group in itertools.groupby(of_run, itemgetter(1))
             )
             yield replace(runs[run_number], results=tuple(filter(None, results)))
+
+    def _cases(self) -> list[Case]:
+        """Sorted by name. Of the columns of one case, any that has a caption gives it."""
+        by_name = {
+            (column.case, column.identity): column
+            for column in sorted(self.columns, key=lambda column: column.table)
+        }
+        return [
+            Case(name, identity, table=column.table or oneflow.caption_for(name), parent=column.parent)
+            for (name, identity), column in sorted(by_name.items())
+        ]
 
     def _metrics(self, run_of_row: Any) -> list[Metric | None]:
         """Each column's metric, in the unit that its series had last."""
@@ -111,8 +119,7 @@ class Collected:
                 return Result(
                     case,
                     Status.OK,
-                    "",
-                    (Point(only, units.convert(value, self.columns[index].unit, only.unit)),),
+                    points=(Point(only, units.convert(value, self.columns[index].unit, only.unit)),),
                 )
         values: dict[Metric, list[float]] = {}
         outcomes, spoilt = [], set()
@@ -140,11 +147,12 @@ class Collected:
             if metric.name not in spoilt
         ]
         if not outcomes:
-            return Result(case, Status.OK, "", tuple(points)) if points else None
+            return Result(case, Status.OK, reasons.NONE, tuple(points)) if points else None
         floors = self.columns[rows[0][2]].floors
-        outcomes += [(Status.OK, "")] * (bool(points) and all(each is not Status.OK for each, _ in outcomes))
+        if points and all(status is not Status.OK for status, _ in outcomes):
+            outcomes.append((Status.OK, reasons.NONE))
         status, reason = min(outcomes, key=lambda outcome: (_WORST_FIRST.index(outcome[0]), outcome[1]))
-        return Result(case, status, reason, tuple(points), Rules(dict(floors)).as_details() if floors else {})
+        return Result(case, status, reason, tuple(points), rules=Rules(dict(floors)) if floors else NO_RULES)
 
     def results(self) -> tuple[Result, ...]:
         """Everything as one run, for a file that a trial has just written."""

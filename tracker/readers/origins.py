@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from tracker.domain.results import Revision, Run, Testbed, is_sha
+from tracker.domain.results import Revision, Run, Testbed
+from tracker.domain.shas import ShaIndex
 from tracker.errors import listing
 from tracker.readers.rows import Origin, Source, commit_id
 
@@ -23,9 +24,7 @@ class Context:
     testbed: str = ""
     branch: str = ""  # the tracked one, if it is configured
     last_branch: str = ""  # the tracked one so far
-    known: Mapping[str, Sequence[Revision]] = field(
-        default_factory=dict
-    )  # git's commits, by their first 7 digits
+    known: Mapping[str, Revision] = field(default_factory=dict)  # git's commits, by their SHAs
 
 
 def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
@@ -100,10 +99,9 @@ def _revisions(source: Source, origins: Sequence[Origin], context: Context) -> d
     """A short and a full SHA of one commit are one revision."""
     described = {o.commit: o for o in sorted(origins, key=lambda o: (o.subject, o.repo_url))}
     revisions: dict[str, Revision] = {}
-    longest: list[str] = []  # of the SHAs that start with the same seven digits
-    for sha in sorted(described, reverse=True):
-        longest = longest if longest and longest[0][:7] == sha[:7] else []
-        longer = [other for other in longest if is_sha(sha) and is_sha(other) and other.startswith(sha)]
+    in_git, in_file = ShaIndex(context.known), ShaIndex()
+    for sha in sorted(described, reverse=True):  # A SHA then comes before its prefixes.
+        longer = in_file.matching(sha)
         if len(longer) > 1:
             raise source.error(
                 None, f"commit {sha} could be {longer[0]} or {longer[1]}. Give more of its SHA."
@@ -111,10 +109,10 @@ def _revisions(source: Source, origins: Sequence[Origin], context: Context) -> d
         if longer:
             revisions[sha] = revisions[longer[0]]
             continue
-        longest.append(sha)
-        origin = described[sha]
-        in_git = [each for each in context.known.get(sha[:7], ()) if each.sha.startswith(sha)]
-        revisions[sha] = (
-            in_git[0] if len(in_git) == 1 else Revision(sha, origin.subject, origin.position, origin.repo_url)
-        )
+        in_file.add(sha)
+        origin, full = described[sha], in_git.matching(sha)
+        if len(full) == 1:
+            revisions[sha] = context.known[full[0]]
+        else:
+            revisions[sha] = Revision(sha, origin.subject, origin.position, origin.repo_url)
     return revisions

@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple
 
 from tracker.domain import reasons
 from tracker.domain.metrics import Better
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
 from tracker.domain.rules import Floor
 from tracker.errors import TrackerError
-from tracker.text import numerals
+from tracker.text import numerals, sanitise
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-Outcome = tuple[Status, str]
+Outcome = tuple[Status, Reason]
 
 NO_CASE = "results"  # for a file that names none
 
@@ -50,6 +51,7 @@ class Column(NamedTuple):
     table: str = ""
     optional: bool = False  # left out, rather than asked about, if its direction is unknown
     identity: str = ""
+    parent: str = ""
     floors: tuple[tuple[str, Floor], ...] = ()  # the suite's, by metric
 
 
@@ -102,7 +104,7 @@ class Source:
 
 def failure(text: str) -> Outcome:
     """What stood in place of a number."""
-    words = reasons.one_line(text)
+    words = reasons.quote(text)
     if re.search(r"\boom\b|out ?of ?memory", words, re.IGNORECASE):
         return Status.OOM, words
     if re.search(r"time[d ]*out", words, re.IGNORECASE):
@@ -114,10 +116,10 @@ def commit_id(text: str) -> str:
     """A SHA in lower case, also from a link; any other label as it is."""
     if match := re.fullmatch(r"(?:https?://\S+/commit/)?([0-9a-fA-F]+)", text):
         return match[1].lower()
-    return "" if text.lower() in ("<unknown>", "unversioned", "none", "null") else reasons.one_line(text)
+    return "" if text.lower() in ("<unknown>", "unversioned", "none", "null") else sanitise.one_line(text)
 
 
 def name(text: str) -> str:
     if text.isprintable():
         return text.strip()
-    return " ".join("".join(c if c.isprintable() else " " for c in reasons.without_colour(text)).split())
+    return " ".join(sanitise.printable(sanitise.without_colour(text)).split())

@@ -59,6 +59,7 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             result.case.identity or None,
             *about,
             ancestors,
+            result.case.parent or None,
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
             yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)
@@ -92,4 +93,4 @@ def write_csv(runs: Iterable[Run], pieces: Iterable[Piece], output: TextIO) -> N
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
-    return sanitise.guard(value) if isinstance(value, str) else value
+    return sanitise.guard_formula(value) if isinstance(value, str) else value

@@ -90,6 +90,8 @@ def as_text(finding: Finding, say: Phrases) -> str:
         lines.append(f"  Not settled: {markdown.short(left['good'])}..{markdown.short(left['bad'])}")
     if finding.obstacle == "budget":
         lines.append("  The budget ran out; raise --budget-s.")
+    elif finding.obstacle == "busy":
+        lines.append("  The GPU stayed busy; run it again when it is free.")
     elif finding.obstacle:
         lines.append("  " + say(f"obstacle.{finding.obstacle}"))
     if finding.operators:

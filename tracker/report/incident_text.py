@@ -8,8 +8,8 @@ from statistics import median
 from tracker.domain import units
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
-from tracker.domain.night import Day
-from tracker.domain.results import same_commit
+from tracker.domain.night import NightReport
+from tracker.domain.shas import same_commit
 from tracker.report import finding_text, markdown
 from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
@@ -56,7 +56,7 @@ def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> s
     return say("story.stop", text=text)
 
 
-def paragraph(incident: Incident, day: Day, say: Phrases) -> str:
+def paragraph(incident: Incident, day: NightReport, say: Phrases) -> str:
     is_open = incident.state == "open"
     number = markdown.link(str(incident.id), links.incident(day.site_url, incident.id))
     return say("space").join(

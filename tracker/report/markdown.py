@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
+from tracker.text import sanitise
+
 # Letters and digits, with inner separators: nothing here can start emphasis, a tag or a mention.
 _HARMLESS = re.compile(r"[^\W_]+(?:(?:[_./=+-]|[ ,] ?)[^\W_]+)*")
 _LINKED_BY_GITHUB = re.compile(r"www\.|\bgh-\d|\b[0-9a-f]{7,40}\b|^\d+\.", re.IGNORECASE)
@@ -77,7 +79,7 @@ def change(before: float, after: float) -> str:
 
 
 def one_line(words: object) -> str:
-    return "".join(char if char.isprintable() else " " for char in str(words)).strip()
+    return sanitise.printable(str(words)).strip()
 
 
 def _longest_backticks(line: str) -> int:

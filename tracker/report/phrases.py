@@ -1,11 +1,13 @@
 """The report's words in one language, from templates/phrases/ and the user's overrides."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tracker import bundled
 from tracker.domain import reasons, units
+from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError, suggest
 from tracker.report import markdown
 from tracker.text import placeholders
@@ -48,11 +50,14 @@ class Phrases:
         figure = markdown.number(value, unit)
         return f"{figure}%" if unit == "%" else f"{figure} {self.term('unit', unit)}".strip()
 
-    def reason(self, reason: str) -> str:
-        if (parsed := reasons.parse(reason)) is None:
+    def reason(self, reason: Reason) -> str:
+        if not reason.key:
             return markdown.code(reason)
-        key, values = parsed
-        return self(f"reason.{key}", **{k: markdown.code(v) if k == "text" else v for k, v in values.items()})
+        values = {
+            name: value if name != "text" and re.fullmatch(r"-?[0-9.]+", value) else markdown.code(value)
+            for name, value in reason.values.items()
+        }
+        return self(f"reason.{reason.key}", **values)
 
     def _override(self, path: Path) -> None:
         for key, template in _read(path).items():

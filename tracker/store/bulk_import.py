@@ -1,19 +1,18 @@
 """Add imported runs to what is stored, in bulk. What is already there is never added again or overwritten."""
 
-import json
 import math
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from tracker.domain import units
-from tracker.domain.results import MIN_PREFIX, UNMEASURED, Result, Revision, Run, Status, same_commit
-from tracker.errors import TrackerError
-from tracker.store import ancestry, cursor, postgres, schema
-from tracker.store.catalog import Catalog
+from tracker.domain.results import UNMEASURED, Result, Revision, Run, Status
+from tracker.domain.shas import ShaIndex
+from tracker.store import ancestry, codec, cursor, postgres, schema
+from tracker.store.catalog import Catalog, refuse_ambiguous
 from tracker.store.database import Connection
 from tracker.store.recording import run_values
 
@@ -35,6 +34,12 @@ class _Stored:
     case_id: int
     status: str
     values: dict[str, tuple[float, str]] = field(default_factory=dict)  # with its unit, by metric
+
+
+class _StoredRun(NamedTuple):
+    attempt: int
+    run_id: int
+    testbed_id: int
 
 
 @dataclass
@@ -68,18 +73,15 @@ class _Merger:
             table: connection.scalar(sa.select(sa.func.max(table.c.id))) or 0
             for table in (schema.revision, schema.run)
         }
-        self.revisions: dict[str, dict[int, str]] = {}
-        for row_id, sha in connection.execute(sa.select(*schema.revision.c["id", "sha"])):
-            self.revisions.setdefault(sha[:MIN_PREFIX], {})[row_id] = sha
-        self.runs: dict[tuple[date, int, str, str], list[tuple[int, int, int]]] = {}
+        stored = connection.execute(sa.select(*schema.revision.c["sha", "id"]))
+        self.revision_ids: dict[str, int] = {row.sha: row.id for row in stored}
+        self.shas = ShaIndex(self.revision_ids)
+        self.runs: dict[tuple[date, int, str, str], list[_StoredRun]] = {}
         columns = schema.run.c["night", "revision_id", "line", "attempt", "id", "testbed_id"]
         query = sa.select(schema.testbed.c.name, *columns).join_from(schema.run, schema.testbed)
-        for name, night, revision_id, line, *attempt in connection.execute(
-            query.where(schema.run.c.purpose == schema.NIGHTLY)
-        ):
-            self.runs.setdefault((night, revision_id, name, line), []).append(
-                (attempt[0], attempt[1], attempt[2])
-            )
+        for row in connection.execute(query.where(schema.run.c.purpose == schema.NIGHTLY)):
+            attempts = self.runs.setdefault((row.night, row.revision_id, row.name, row.line), [])
+            attempts.append(_StoredRun(row.attempt, row.id, row.testbed_id))
 
     def add(self, run: Run) -> None:
         revision_id = self._revision(run.revision)
@@ -87,9 +89,9 @@ class _Merger:
         own = [
             each
             for each in stored
-            if not run.testbed.fingerprint or each[2] == self.catalog.testbed(run.testbed)
+            if not run.testbed.fingerprint or each.testbed_id == self.catalog.testbed(run.testbed)
         ]
-        attempts = {each[0]: self._load(*each) for each in sorted(own)}
+        attempts = {each.attempt: self._load(*each) for each in sorted(own)}
         earlier = bool(attempts)
         if run.measured_at and run.attempt in attempts:
             self._add_time(attempts[run.attempt], run)
@@ -105,12 +107,9 @@ class _Merger:
                 continue
             if (attempt := attempts.get(number)) is None:
                 attempt = attempts[number] = self._new_attempt(run, revision_id, number)
-                stored.append((number, attempt.run_id, attempt.testbed_id))
+                stored.append(_StoredRun(number, attempt.run_id, attempt.testbed_id))
             case_id = self.catalog.case(result.case)
-            details = json.dumps(dict(result.details)) if result.details else "{}"
-            self.pending[schema.result].append(
-                (attempt.run_id, case_id, str(result.status), result.reason, details)
-            )
+            self.pending[schema.result].append((attempt.run_id, case_id, *codec.outcome_of(result)))
             self._add_points(attempt, case_id, result)
         if len(self.pending[schema.result]) >= _BATCH:
             self.flush()
@@ -141,30 +140,30 @@ class _Merger:
         number = first
         while number in attempts and result.case.name in attempts[number].results:
             number += 1
-        self.tally.differing += number > first
+        if number > first:
+            self.tally.differing += 1
         return number
 
     def _revision(self, revision: Revision) -> int:
-        near = self.revisions.setdefault(revision.sha[:MIN_PREFIX], {})
-        same = [row_id for row_id, sha in near.items() if same_commit(sha, revision.sha)]
-        if len(same) > 1:
-            both = " and ".join(near[row_id] for row_id in same[:2])
-            raise TrackerError(
-                f"Commit {revision.sha} is ambiguous: the database holds {both}. Give more of its SHA."
-            )
+        same = self.shas.matching(revision.sha)
+        refuse_ambiguous(revision.sha, same)
         if not same:
-            row_id = self._next_id(schema.revision)
+            row_id = self.revision_ids[revision.sha] = self._next_id(schema.revision)
+            self.shas.add(revision.sha)
             self.pending[schema.revision].append(
                 (row_id, revision.sha, revision.subject, revision.repo_url, revision.position)
             )
-            near[row_id] = revision.sha
             return row_id
-        [row_id] = same
+        [known] = same
+        row_id, is_longer = self.revision_ids[known], len(revision.sha) > len(known)
         has_news = revision.subject or revision.repo_url or revision.position
-        if len(revision.sha) > len(near[row_id]) or (has_news and row_id not in self.tally.revisions):
+        if is_longer or (has_news and row_id not in self.tally.revisions):
             self.flush()
             self.catalog.revision(revision)
-            near[row_id] = max(near[row_id], revision.sha, key=len)
+        if is_longer:
+            self.shas.remove(known)
+            self.shas.add(revision.sha)
+            self.revision_ids[revision.sha] = row_id
         return row_id
 
     def _next_id(self, table: sa.Table) -> int:
@@ -193,7 +192,9 @@ class _Merger:
             return False
         if stored.status in UNMEASURED and result.status not in UNMEASURED:
             update = schema.result.update().filter_by(run_id=attempt.run_id, bench_case_id=stored.case_id)
-            self.connection.execute(update.values(status=result.status.value, reason=result.reason))
+            self.connection.execute(
+                update.values(status=result.status.value, reason=codec.write_reason(result.reason))
+            )
         elif result.status not in UNMEASURED and stored.status != result.status:
             return False
         for point in result.points:
@@ -204,7 +205,8 @@ class _Merger:
             ):
                 return False
         added = self._add_points(attempt, stored.case_id, result, stored.values)
-        self.tally.known += not added and (stored.status == result.status or result.status in UNMEASURED)
+        if not added and (stored.status == result.status or result.status in UNMEASURED):
+            self.tally.known += 1
         return True
 
     def _add_points(

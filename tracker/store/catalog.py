@@ -1,13 +1,15 @@
 """Find or add the rows that results refer to: revisions, testbeds, cases and series."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.metrics import Metric
-from tracker.domain.results import MIN_PREFIX, Case, Revision, Testbed, is_sha
+from tracker.domain.results import Case, Revision, Testbed
+from tracker.domain.shas import MIN_PREFIX, is_sha, same_commit
 from tracker.errors import TrackerError
 from tracker.store import cursor, schema
 from tracker.store.database import Connection
@@ -51,8 +53,13 @@ class Catalog:
     def case(self, case: Case) -> int:
         key = (case.name, case.identity)
         if key not in self._cases:
-            described = {"suite": case.suite, "caption": case.table, "params": json.dumps(dict(case.params))}
-            self._cases[key] = self._named(schema.case, case.name, "identity", case.identity, **described)
+            described = {"caption": case.table, "parent": case.parent}
+            described |= {"suite": case.suite, "params": json.dumps(dict(case.params))}
+            case_id = self._named(schema.case, case.name, "identity", case.identity, **described)
+            # What a suite says of its case replaces what is stored. An import lacks most of that.
+            if case.suite:
+                self.connection.execute(schema.case.update().filter_by(id=case_id).values(described))
+            self._cases[key] = case_id
         return self._cases[key]
 
     def series(self, testbed_id: int, case_id: int, metric: Metric) -> tuple[int, str]:
@@ -82,24 +89,25 @@ class Catalog:
         row_id = ids.get(exact) or ids.get("")
         if row_id is None:
             return insert(self.connection, table, name=name, **{column: exact}, **described)
-        # An imported case may have its identity and still lack its suite and parameters.
-        described = {key: value for key, value in described.items() if value not in ("", "{}")}
-        self.connection.execute(table.update().filter_by(id=row_id).values({column: exact, **described}))
+        if exact not in ids:
+            self.connection.execute(table.update().filter_by(id=row_id).values({column: exact}))
         return row_id
 
 
-_SAME_COMMIT = sa.select(schema.revision).where(
-    schema.revision.c.sha.in_(sa.bindparam("prefixes", expanding=True))
-    | schema.revision.c.sha.between(sa.bindparam("low"), sa.bindparam("high"))
+_WITH_PREFIX = sa.select(schema.revision).where(
+    schema.revision.c.sha.between(sa.bindparam("low"), sa.bindparam("high"))
 )
 
 
 def find_revision(connection: Connection, sha: str) -> sa.Row[Any] | None:
-    hexadecimal = is_sha(sha)
-    prefixes = [sha[:length] for length in range(MIN_PREFIX, len(sha))] if hexadecimal else []
-    bounds = {"prefixes": prefixes, "low": sha, "high": sha + "g" if hexadecimal else sha}
-    rows = [row for row in connection.execute(_SAME_COMMIT, bounds) if row.sha == sha or is_sha(row.sha)]
-    if len(rows) > 1:
-        both = " and ".join(row.sha for row in rows[:2])
-        raise TrackerError(f"Commit {sha} is ambiguous: the database holds {both}. Give more of its SHA.")
+    prefix = sha[:MIN_PREFIX]
+    bounds = {"low": prefix, "high": prefix + "g"} if is_sha(sha) else {"low": sha, "high": sha}
+    rows = [row for row in connection.execute(_WITH_PREFIX, bounds) if same_commit(row.sha, sha)]
+    refuse_ambiguous(sha, [row.sha for row in rows])
     return rows[0] if rows else None
+
+
+def refuse_ambiguous(sha: str, stored: Sequence[str]) -> None:
+    if len(stored) > 1:
+        both = " and ".join(stored[:2])
+        raise TrackerError(f"Commit {sha} is ambiguous: the database holds {both}. Give more of its SHA.")

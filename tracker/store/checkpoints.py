@@ -4,7 +4,10 @@ import json
 import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
+from tracker.domain import reasons
+from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError
 
 RECORD = "record.json"
@@ -18,7 +21,7 @@ class Training:
     sha: str
     started_on: str  # a date
     spent_s: float = 0
-    disturbed: str = ""  # why, if any stretch so far was
+    disturbed: Reason = reasons.NONE  # why, if any launch so far was
     is_finished: bool = False
 
 
@@ -37,16 +40,20 @@ class Checkpoint:
     def read(self) -> Training | None:
         path = self.folder / RECORD
         try:
-            return Training(**json.loads(path.read_bytes()))
+            record = json.loads(path.read_bytes())
+            disturbed = record.pop("disturbed", "")
+            # The release with database 0003 wrote the reason in English.
+            reason = reasons.read(disturbed) if isinstance(disturbed, str) else reasons.from_json(disturbed)
+            return Training(**record, disturbed=reason)
         except FileNotFoundError:
             return None
-        except (OSError, ValueError, TypeError) as error:
+        except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
             raise TrackerError(f"{path}: cannot be read: {error}. Delete its folder to start anew.") from None
 
     def write(self, training: Training) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
         partial = self.folder / f"{RECORD}.partial"
-        partial.write_text(json.dumps(asdict(training)))
+        partial.write_text(json.dumps(asdict(training) | {"disturbed": reasons.as_json(training.disturbed)}))
         partial.replace(self.folder / RECORD)
 
     def start(self, training: Training) -> None:
@@ -60,10 +67,17 @@ class Checkpoint:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def unfinished(root: Path) -> list[tuple[Checkpoint, Training]]:
+class Unfinished(NamedTuple):
+    checkpoint: Checkpoint
+    training: Training
+
+
+def unfinished(root: Path) -> list[Unfinished]:
     """The oldest first."""
     checkpoints = [Checkpoint(path.parent) for path in sorted(root.glob(f"*/{RECORD}"))]
     found = [
-        (each, training) for each in checkpoints if (training := each.read()) and not training.is_finished
+        Unfinished(each, training)
+        for each in checkpoints
+        if (training := each.read()) and not training.is_finished
     ]
-    return sorted(found, key=lambda pair: pair[1].started_on)
+    return sorted(found, key=lambda each: each.training.started_on)

@@ -1,6 +1,5 @@
 """Read many nights' results as columns, from which the series table is built."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -10,9 +9,9 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tracker.domain import units
-from tracker.domain.results import Case, Result, Run, Status
+from tracker.domain.results import Result, Run
 from tracker.domain.series import StoredResults
-from tracker.store import schema
+from tracker.store import codec, schema
 from tracker.store.database import Connection
 from tracker.store.names import Names
 
@@ -52,24 +51,21 @@ def _results(
 ) -> tuple[NDArray[np.int64], list[Result]]:
     """Most of a run's cases end alike, so the database lists them together."""
     table = schema.result
-    alike = table.c["run_id", "status", "reason", "details"]
+    alike = table.c["run_id", *codec.Outcome._fields]
     listed = sa.func.aggregate_strings(sa.cast(table.c.bench_case_id, sa.Text), ",")
-    numbers: dict[tuple[str, str, str], int] = {}
+    numbers: dict[codec.Outcome, int] = {}
     groups: list[tuple[int, int, int]] = []
     case_ids: list[int] = []
     for where in _conditions(table, run_ids, wanted):
         query = sa.select(*alike, listed.label("cases")).where(where).group_by(*alike)
         for row in connection.execute(query):
             own = row.cases.split(",")
-            outcome = numbers.setdefault((row.status, row.reason, row.details), len(numbers))
+            outcome = numbers.setdefault(codec.Outcome(*row[1:-1]), len(numbers))
             groups.append((row.run_id, outcome, len(own)))
             case_ids += map(int, own)
     runs, outcomes, counts = np.array(groups, np.int64).reshape(-1, 3).T
     rows = np.column_stack([runs.repeat(counts), np.array(case_ids, np.int64), outcomes.repeat(counts)])
-    return rows[np.lexsort((rows[:, 1], rows[:, 0]))], [
-        Result(Case(""), Status(status), reason, (), json.loads(details))
-        for status, reason, details in numbers
-    ]
+    return rows[np.lexsort((rows[:, 1], rows[:, 0]))], [codec.result_of(outcome) for outcome in numbers]
 
 
 def rows_of(

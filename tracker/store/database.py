@@ -1,19 +1,18 @@
 """Open, migrate and back up the database, and hand out transactions."""
 
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 
 from tracker import bundled
 from tracker.errors import ServiceError, TrackerError
 from tracker.store import postgres
+from tracker.store.paths import folder_of_server, sqlite_path
 
 LOCK_WAIT_S = 120
 
@@ -85,7 +84,7 @@ class Database:
         """A file that belongs to the database."""
         if isinstance(self.path, Path):
             return self.path.with_name(self.path.name + suffix)
-        return _folder_of_server(self.path) / f"tracker.db{suffix}"
+        return folder_of_server(self.path) / f"tracker.db{suffix}"
 
     def on_one_machine(self, doing: str) -> AbstractContextManager[None]:
         """For what a file lock guards on one machine, where several machines share the database."""
@@ -192,35 +191,3 @@ def _begin(connection: Connection) -> None:
         f"PRAGMA foreign_keys = {'ON' if options.get('foreign_keys', True) else 'OFF'}"
     )
     connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")
-
-
-def files_folder(path_or_url: str) -> Path:
-    """Where logs, traces and checkpoints go."""
-    if postgres.is_url(path_or_url):
-        return _folder_of_server(postgres.shown(path_or_url))
-    return sqlite_path(path_or_url).parent
-
-
-def name_of(path_or_url: str) -> str:
-    """Tells apart the databases that share a folder."""
-    return "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).stem
-
-
-def _folder_of_server(address: str) -> Path:
-    folder = platformdirs.user_data_path("tracker") / re.sub(r"\W+", "-", address.rpartition("@")[2])
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def sqlite_path(path_or_url: str) -> Path:
-    if "://" not in path_or_url:
-        return Path(path_or_url)
-    try:
-        url = sa.make_url(path_or_url)
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise TrackerError(
-            "The database must be a file's path, sqlite:///PATH or postgresql://... Check --db."
-        )
-    return Path(str(url.database)).absolute()

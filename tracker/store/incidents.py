@@ -14,8 +14,9 @@ from tracker.domain import units
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident, IncidentEvent
 from tracker.domain.metrics import Metric
-from tracker.domain.results import MIN_PREFIX, Case, Testbed, same_commit
+from tracker.domain.results import Case, Testbed
 from tracker.domain.series import Place
+from tracker.domain.shas import ShaIndex
 from tracker.store import outbox, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
@@ -126,7 +127,10 @@ def append(connection: Connection, events: Iterable[IncidentEvent], aliases: Map
     for event in events:
         incident, series = event.incident, event.series
         if series:
-            link, content = links.of(incident, series), codec.encode(series, without={"case", "identity"})
+            link, content = (
+                links.of(incident, series),
+                codec.encode(series, without={"case", "identity", "parent"}),
+            )
         else:
             link = {"bench_case_id": None, "series_id": None}
             content = codec.encode(incident, without={"id", "testbed", "fingerprint", "affected", "finding"})
@@ -167,9 +171,7 @@ class _Fold:
         query = sa.select(schema.incident.c.id, *schema.testbed.c["name", "fingerprint"])
         rows = connection.execute(query.join_from(schema.incident, schema.testbed))
         self.testbeds = {row.id: Testbed(row.name, row.fingerprint) for row in rows}
-        self.shas: defaultdict[str, list[str]] = defaultdict(list)
-        for sha in connection.scalars(sa.select(schema.revision.c.sha)):
-            self.shas[sha[:MIN_PREFIX]].append(sha)
+        self.shas = ShaIndex(connection.scalars(sa.select(schema.revision.c.sha)))
         self.headers: dict[int, dict[str, Any]] = {}
         self.affected: defaultdict[int, dict[AffectedKey, tuple[int, AffectedSeries]]] = defaultdict(dict)
         self.findings: dict[int, Finding] = {}
@@ -180,7 +182,9 @@ class _Fold:
             self.headers[row.incident_id] = content
             return
         case = self.names.cases[row.bench_case_id]
-        series = codec.decode(AffectedSeries, content | {"case": case.name, "identity": case.identity})
+        series = codec.decode(
+            AffectedSeries, content | {"case": case.name, "identity": case.identity, "parent": case.parent}
+        )
         if series.metric:
             series = _in_unit_of(series, series.metric, self.names.series[row.series_id].metric)
         series = replace(
@@ -212,9 +216,8 @@ class _Fold:
 
     def _full(self, place: Place) -> Place:
         """More of a commit's SHA may have become known since."""
-        near = self.shas.get(place.sha[:MIN_PREFIX], [])
-        same = [] if place.sha in near else [sha for sha in near if same_commit(sha, place.sha)]
-        return replace(place, sha=same[0]) if len(same) == 1 else place
+        same = self.shas.matching(place.sha)
+        return replace(place, sha=same[0]) if len(same) == 1 and same[0] != place.sha else place
 
 
 def _in_unit_of(series: AffectedSeries, old: Metric, new: Metric) -> AffectedSeries:

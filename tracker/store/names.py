@@ -39,12 +39,13 @@ def _cases(connection: Connection, aliases: Mapping[str, str]) -> dict[int, Case
     """The last version of a renamed case carries on as the first version under its new name."""
     rows = connection.execute(sa.select(schema.case).order_by(schema.case.c.id))
     cases = {
-        row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params)) for row in rows
+        row.id: Case(row.name, row.identity, row.suite, row.caption, json.loads(row.params), row.parent)
+        for row in rows
     }
     first = {case.name: case for case in reversed(cases.values())}
     last = {case.name: case for case in cases.values()}
     for case_id, case in cases.items():
         if new := aliases.get(case.name):
-            renamed = replace(case, name=new)
+            renamed = replace(case, name=new, parent=aliases.get(case.parent, case.parent))
             cases[case_id] = first.setdefault(new, renamed) if case is last[case.name] else renamed
     return cases

@@ -12,14 +12,13 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.metrics import Better
-from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Status, Testbed
-from tracker.store import ancestry, columns, schema
+from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Testbed
+from tracker.store import ancestry, codec, columns, schema
 from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
 from tracker.store.names import Names
 
 _RUNS_AT_ONCE = 50
-_STATUS = {status.value: status for status in Status}
 
 
 def nights(connection: Connection, line: str | None = "") -> list[date]:
@@ -110,7 +109,9 @@ def _run(row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, .
         tracker_version=row.tracker_version,
         attempt=row.attempt,
         environment=json.loads(row.environment),
-        build_failure=BuildFailure(row.build_error, row.build_log or "") if row.build_error else None,
+        build_failure=BuildFailure(codec.read_reason(row.build_error), row.build_log or "")
+        if row.build_error
+        else None,
         measured_at=row.measured_at,
         is_tip=row.is_tip,
     )
@@ -195,12 +196,19 @@ class _ResultReader:
             found = points[run_id]
             found[case_id] = (*found[case_id], point) if case_id in found else (point,)
         results: dict[int, list[Result]] = {run_id: [] for run_id in run_ids}
-        parsed: dict[str, Mapping[str, str]] = {}
-        for run_id, case_id, status, reason, details in self._rows(schema.result, run_ids, self.cases):
-            if details not in parsed:
-                parsed[details] = json.loads(details)
-            own = points[run_id].get(case_id, ())
-            results[run_id].append(Result(self.cases[case_id], _STATUS[status], reason, own, parsed[details]))
+        for run_id, case_id, *outcome in self._rows(schema.result, run_ids, self.cases):
+            ended, own = codec.result_of(codec.Outcome(*outcome)), points[run_id].get(case_id, ())
+            results[run_id].append(
+                Result(
+                    self.cases[case_id],
+                    ended.status,
+                    ended.reason,
+                    own,
+                    ended.details,
+                    ended.disturbance,
+                    ended.rules,
+                )
+            )
         return results
 
     def _rows(self, table: sa.Table, run_ids: Sequence[int], wanted: Collection[int]) -> Iterator[Any]:

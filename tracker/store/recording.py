@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
-from tracker.store import cursor, outbox, schema
+from tracker.store import codec, cursor, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
 from tracker.store.database import Connection, Database
 
@@ -48,7 +48,7 @@ def interrupted_night(database: Database, run: Run, since: datetime) -> date | N
             schema.result.c.run_id == table.c.id, schema.result.c.status == Status.MISSING
         )
         query = (
-            sa.select(table.c.night, pending)
+            sa.select(table.c.night, pending.label("has_cases_left"))
             .join(schema.testbed)
             .where(schema.testbed.c.name == run.testbed.name, table.c.revision_id == revision.id)
             .where(table.c.line == run.line, table.c.started_at >= since.astimezone(UTC).replace(tzinfo=None))
@@ -57,7 +57,7 @@ def interrupted_night(database: Database, run: Run, since: datetime) -> date | N
             .order_by(table.c.id.desc())
         )
         latest = connection.execute(query).first()
-    return latest[0] if latest and latest[1] else None
+    return latest.night if latest and latest.has_cases_left else None
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Recording:
     def describe(self, environment: Mapping[str, str], failure: BuildFailure | None = None) -> None:
         values = {
             "environment": json.dumps(dict(environment)),
-            "build_error": failure and failure.reason,
+            "build_error": failure and codec.write_reason(failure.reason),
             "build_log": failure and failure.log_tail.replace("\0", ""),  # PostgreSQL refuses it
         }
         with self.database.write() as connection:
@@ -129,11 +129,7 @@ def _changed(connection: Connection, run: Run) -> None:
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:
     key = {"run_id": run_id, "bench_case_id": case_id}
-    values = {
-        "status": result.status.value,
-        "reason": result.reason,
-        "details": json.dumps(dict(result.details)),
-    }
+    values = codec.outcome_of(result)._asdict()
     if not connection.execute(schema.result.update().filter_by(**key).values(values)).rowcount:
         insert(connection, schema.result, **key, **values)
 
@@ -145,7 +141,8 @@ def _add_trial(connection: Connection, run_id: int, case_id: int, trial: Trial) 
         run_id=run_id,
         bench_case_id=case_id,
         status=trial.status.value,
-        reason=trial.reason,
+        reason=codec.write_reason(trial.reason),
+        disturbance=codec.write_reason(trial.disturbance),
         log=trial.log,
         details=json.dumps(dict(trial.details)),
         duration_s=trial.duration_s,

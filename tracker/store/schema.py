@@ -55,6 +55,7 @@ case = Table(
     Column("suite", Text, nullable=False),
     Column("caption", Text, nullable=False),
     Column("params", Text, nullable=False),
+    Column("parent", Text, nullable=False, server_default=""),
     UniqueConstraint("name", "identity"),
 )
 
@@ -90,6 +91,8 @@ result = Table(
     Column("status", Text, nullable=False),
     Column("reason", Text, nullable=False),
     Column("details", Text, nullable=False),
+    Column("disturbance", Text, nullable=False, server_default=""),
+    Column("rules", Text, nullable=False, server_default=""),
 )
 
 trial = Table(
@@ -103,6 +106,7 @@ trial = Table(
     Column("log", Text, nullable=False),
     Column("details", Text, nullable=False),
     Column("duration_s", Double, nullable=False),
+    Column("disturbance", Text, nullable=False, server_default=""),
     Index("ix_trial_result", "run_id", "bench_case_id"),
 )
 

@@ -6,10 +6,12 @@ from itertools import groupby
 
 import sqlalchemy as sa
 
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Run, Sample, Status, Testbed, Trial
 from tracker.domain.shards import Shard
-from tracker.store import memo, schema
+from tracker.store import codec, memo, schema
 from tracker.store.database import Connection
+from tracker.text import codec as json_codec
 
 _KEY = "shard plan"
 
@@ -27,8 +29,7 @@ def put_plan(connection: Connection, plan: Plan) -> None:
 def plan(connection: Connection) -> Plan | None:
     if (text := memo.get(connection, _KEY)) is None:
         return None
-    shard, cases = json.loads(text)
-    return Plan(Shard(*shard), tuple(Case(**case) for case in cases))
+    return json_codec.decode(Plan, dict(zip(("shard", "cases"), json.loads(text), strict=True)))
 
 
 def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
@@ -54,11 +55,12 @@ def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
     for row in connection.execute(query.order_by(table.c.id)):
         trial = Trial(
             Status(row.status),
-            row.reason,
+            codec.read_reason(row.reason),
             samples.get(row.id, ()),
             row.duration_s,
             row.log,
             json.loads(row.details),
+            codec.read_reason(row.disturbance),
         )
         found.setdefault(row.name, []).append(trial)
     return found
@@ -77,8 +79,10 @@ def last_testbed(connection: Connection, case: str) -> Testbed | None:
     return Testbed(*row) if row else None
 
 
-def forget_missing(connection: Connection, run: Run, reason: str) -> None:
+def forget_missing(connection: Connection, run: Run, reason: Reason) -> None:
     """The stand-ins for a shard that has now arrived, on whichever testbed they were put."""
     of_night = sa.select(schema.run.c.id).filter_by(night=run.night, line=run.line)
-    stand_ins = schema.result.delete().filter_by(status=Status.MISSING.value, reason=reason)
+    stand_ins = schema.result.delete().filter_by(
+        status=Status.MISSING.value, reason=codec.write_reason(reason)
+    )
     connection.execute(stand_ins.where(schema.result.c.run_id.in_(of_night)))

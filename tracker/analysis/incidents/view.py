@@ -13,8 +13,8 @@ from tracker.analysis.detect.departure import APART, FAR, SETTLED
 from tracker.analysis.detect.levels import Levels, Step, find_levels, known_after
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
 from tracker.domain.incidents import AffectedSeries
-from tracker.domain.results import same_commit
 from tracker.domain.series import Place
+from tracker.domain.shas import same_commit
 
 MOST_POINTS = 120  # before the night's own
 NEWS = 12  # of those, the newest. An older step was judged when it was new.

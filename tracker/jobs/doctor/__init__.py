@@ -1,4 +1,4 @@
-"""Say what is wrong with this machine or these settings. Nothing is built, measured, stored or posted."""
+"""`tracker doctor`: say what is wrong with this machine or these settings, and change nothing."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator

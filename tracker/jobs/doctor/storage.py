@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracker.config.settings import Settings
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, counted
 from tracker.jobs.doctor.check import Check, Status
 from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
 from tracker.store import postgres, reading
-from tracker.store.database import Database, formats, sqlite_path
+from tracker.store.database import Database, formats
+from tracker.store.paths import sqlite_path
 
 FULL_GB, LOW_GB = 0.5, 5
 
@@ -70,9 +71,9 @@ def database(settings: Settings) -> Iterator[Check]:
         else:
             with store.read() as connection:
                 nights, (project, _) = reading.nights(connection, None), reading.latest_names(connection)
-            found = f"holds {len(nights)} night{'s' * (len(nights) != 1)}" + "".join(
-                f", up to {n}" for n in nights[-1:]
-            )
+            found = f"holds {counted(len(nights), 'night')}"
+            if nights:
+                found += f", up to {nights[-1]}"
     yield Check("database", "ok", f"{store.path} {found}")
     if project and settings.project not in (None, project):
         yield Check(

@@ -6,17 +6,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.domain import reasons
+from tracker.context import Context
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
+from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError, listing, suggest
-from tracker.jobs import plan as planning
 from tracker.jobs.doctor.check import Check, Status
-from tracker.measure import machine
+from tracker.measure import needs
 from tracker.measure.gpu import devices
-from tracker.measure.machine import Machine, Software
+from tracker.measure.machine import Machine
 from tracker.measure.revisions.git import Repository, work_tree_of
+from tracker.measure.software import Software, modules_of, probe
 
 DECODERS = ("torchcodec", "torchvision", "nvidia.nvimgcodec")
 BUSY_MIB = 2048  # more than a driver keeps for itself
@@ -27,14 +29,15 @@ FIXES = {
 
 
 def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
-    root = work_tree_of(settings.repo) if settings.repo else None
+    context, root = Context(settings, progress), work_tree_of(settings.repo) if settings.repo else None
     plans: list[CasePlan] = []
     try:
-        plans = planning.load_plans(settings.model_copy(update={"data": {}}), (), root, root, progress)
+        plans = selection.load_plans(settings.suites, (), root, root, progress).chosen
     except TrackerError as error:
         yield Check("suites", "fault", str(error))
-    here, workspace = planning.machine_for(settings), planning.workspace_for(settings, root)
-    software = machine.probe(workspace.python, workspace.env, plans, here, thorough=True)
+    here, workspace = context.machine, context.recipe.workspace(root)
+    wanted = modules_of([plan for plan in plans if not needs.lacking_hardware(plan, here)])
+    software = probe(workspace.python, workspace.env, plans, import_torch=True, import_modules=sorted(wanted))
     # What `setup` or `build` installs is not there before the first night.
     lacking: Status = "warning" if settings.setup or settings.build else "fault"
     yield from _gpus(plans, here)
@@ -42,37 +45,32 @@ def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
     yield _decoder(plans, here, software, lacking)
     yield from _data(plans, settings)
     if plans and not software.error:
-        verdicts = [machine.why_not(plan, here, software, workspace.env) for plan in plans]
+        verdicts = [needs.why_not(plan, here, software, workspace.env) for plan in plans]
         runnable = [
-            p
-            for p, why in zip(plans, verdicts, strict=True)
-            if not why and not planning.lacking_data(p, settings)
+            plan for plan, why in zip(plans, verdicts, strict=True) if not (why or context.lacking(plan))
         ]
         if runnable:
             yield Check("suites", "ok", f"{len(runnable)} of {len(plans)} cases can run here")
         else:
             yield Check("suites", lacking, "No case can run here. `tracker plan` gives the reason for each.")
         yield from _unmet(filter(None, verdicts))
-        yield from _scripts(runnable, Repository(root), settings.ref, lacking) if root else ()
+        if root:
+            yield from _scripts(runnable, Repository(root), settings.ref, lacking)
         yield from _programs(runnable, workspace.env.get("PATH"), lacking)
 
 
 def _gpus(plans: Sequence[CasePlan], here: Machine) -> Iterator[Check]:
     short = [plan for plan in plans if plan.gpus > len(here.gpus)]
+    if not here.gpus and not short:
+        yield Check("gpus", "ok", "none, and no case asks for one")
+        return
     if not here.gpus:
         fix = "Check that `nvidia-smi` lists one and CUDA_VISIBLE_DEVICES allows it, or choose other suites."
-        yield (
-            Check("gpus", "warning", f"None found, so {_skipped(len(short))}. {fix}")
-            if short
-            else Check("gpus", "ok", "none, and no case asks for one")
-        )
+        yield Check("gpus", "warning", f"None found, so {_skipped(len(short))}. {fix}")
         return
     models = ", ".join(f"{n}× {name}" for name, n in Counter(gpu.name for gpu in here.gpus).items())
-    yield Check(
-        "gpus",
-        "ok",
-        f"{models}, driver {here.driver}" + f"; {_skipped(len(short))} for want of more" * bool(short),
-    )
+    found = f"{models}, driver {here.driver}"
+    yield Check("gpus", "ok", f"{found}; {_skipped(len(short))} for want of more" if short else found)
     watch = devices.GpuWatch(here.own_gpus)
     if watch.error:
         yield Check("gpus", "fault", f"Their memory cannot be read ({watch.error}). Check `nvidia-smi`.")
@@ -87,9 +85,9 @@ def _torch(
     software: Software,
     python: str,
     lacking: Status,
-    is_subject: bool,
+    is_under_test: bool,
 ) -> Check:
-    is_needed, version = is_subject or any(plan.workload for plan in plans), software.versions.get("torch")
+    is_needed, version = is_under_test or any(plan.workload for plan in plans), software.versions.get("torch")
     if software.error:
         return Check(
             "torch", lacking, f"{python} does not run ({software.error}). Check `python` in tracker.yaml."
@@ -107,13 +105,8 @@ def _torch(
 
 
 def _decoder(plans: Sequence[CasePlan], here: Machine, software: Software, lacking: Status) -> Check:
-    wanted = [
-        name
-        for name in DECODERS
-        if any(
-            name in group for p in plans if not machine.lacking_hardware(p, here) for group in p.needs.modules
-        )
-    ]
+    needed = modules_of([plan for plan in plans if not needs.lacking_hardware(plan, here)])
+    wanted = [name for name in DECODERS if name in needed]
     if not wanted:
         return Check("decoder", "ok", "no case that can run here decodes on a GPU")
     if working := [name for name in wanted if name in software.modules and name not in software.broken]:
@@ -148,12 +141,13 @@ def _data(plans: Sequence[CasePlan], settings: Settings) -> Iterator[Check]:
             yield Check("data", "ok", f"{name} is {folder}")
 
 
-def _unmet(verdicts: Iterator[str]) -> Iterator[Check]:
-    """Those that installing something would mend."""
+def _unmet(verdicts: Iterator[Reason]) -> Iterator[Check]:
+    """The reasons for skipping a case that installing something would mend."""
     for reason, count in Counter(verdicts).items():
-        key = (reasons.parse(reason) or ("",))[0]
-        if key in ("no_compiler", "no_headers", *FIXES):
-            yield Check("suites", "warning", f"{_skipped(count)}: {reason}. {FIXES.get(key, '')}".strip())
+        if reason.key in ("no_compiler", "no_headers", *FIXES):
+            yield Check(
+                "suites", "warning", f"{_skipped(count)}: {reason}. {FIXES.get(reason.key, '')}".strip()
+            )
 
 
 def _scripts(plans: Sequence[CasePlan], repository: Repository, ref: str, lacking: Status) -> Iterator[Check]:

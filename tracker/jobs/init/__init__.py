@@ -1,4 +1,4 @@
-"""Set a repository up, without changing any file that is there."""
+"""`tracker init`: set a repository up, without changing any file that is there."""
 
 import os
 from collections.abc import Sequence

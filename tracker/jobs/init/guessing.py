@@ -9,6 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from zoneinfo import available_timezones
 
+import tzlocal
+
 from tracker.config import cases
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
@@ -112,6 +114,9 @@ def _own_database(project: str) -> str:
 
 
 def _timezone() -> str:
-    name = os.environ.get("TZ", "").lstrip(":") or os.path.realpath("/etc/localtime")
-    name = name.rpartition("zoneinfo/")[2].removeprefix("Etc/UTC")
-    return name if name in available_timezones() else "UTC"
+    """A zone that has no name, such as one that TZ spells out as an offset, cannot go into the settings."""
+    try:
+        name = tzlocal.reload_localzone().key
+    except (KeyError, ValueError):
+        return "UTC"
+    return name if name in available_timezones() and name != "Etc/UTC" else "UTC"

@@ -1,16 +1,18 @@
 """What else went on on the GPUs during a trial: clocks, throttling and other processes."""
 
+import heapq
 import os
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import psutil
 import pynvml
 
 from tracker.domain import reasons
+from tracker.domain.reasons import Reason
 from tracker.measure.gpu.devices import Gpu
 
 EVERY_S = 0.25
@@ -29,14 +31,19 @@ class Reading(NamedTuple):
     pids: tuple[int, ...]
 
 
+class Summary(NamedTuple):
+    details: dict[str, str]
+    disturbance: Reason = reasons.NONE
+
+
 def is_busy(gpus: Sequence[Gpu]) -> bool:
-    """By load too, since a container may not be shown the processes of another."""
+    """The load counts too, since a container may not be shown the processes of another."""
     loads = (_ask(pynvml.nvmlDeviceGetUtilizationRates, gpu) for gpu in gpus)
     return any(map(_pids, gpus)) or any(load and load.gpu >= BUSY_PERCENT for load in loads)
 
 
 class Conditions:
-    """Made just before the launch. `ranks` is how many processes the trial will put on the GPUs."""
+    """It is made just before the launch. `ranks` is how many processes the trial will put on the GPUs."""
 
     def __init__(self, gpus: Sequence[Gpu], ranks: int | None) -> None:
         self.gpus, self.ranks = gpus, ranks
@@ -56,17 +63,18 @@ class Conditions:
             self.own.update(filter(_is_descendant, set(pids) - self.own))
             self.readings.append(Reading(now, gpu.uuid, clock, events or 0, pids))
 
-    def details(self, start: float, end: float, shared_gpu: bool) -> dict[str, str]:
+    def summary(self, start: float, end: float, shared_gpu: bool) -> Summary:
         """Clocks count between the two times; another process counts at any time, for its memory."""
         if not self.readings:
-            return {}
+            return Summary({})
         timed = [reading for reading in self.readings if start <= reading.at <= end] or self.readings
         clocks = [reading.sm_mhz for reading in timed if reading.sm_mhz]
         counts = Counter((name, r.gpu) for r in timed for bit, name in SLOWDOWNS.items() if r.events & bit)
         enough = THROTTLED_SHARE * len(timed) / len(self.gpus)
         slowdowns = ", ".join(sorted({name for (name, _), count in counts.items() if count >= enough}))
-        # In two readings: one of the trial's own may end between being listed and being looked up.
-        others = [0, 0, *sorted(map(self._others, self.readings))][-2 if len(self.readings) > 1 else -1]
+        # Another process must show in two readings. One of the trial's own may end between being listed
+        # and being looked up, and would pass for a stranger once.
+        others = min(heapq.nlargest(2, map(self._others, self.readings)))
         details = {
             "other_processes": str(others),
             "power_capped": f"{sum(bool(r.events & POWER_CAP) for r in timed) / len(timed):.0%}",
@@ -75,10 +83,10 @@ class Conditions:
         if clocks:
             details |= {"sm_mhz": f"{median(clocks):.0f}", "least_sm_mhz": str(min(clocks))}
         if others and not shared_gpu:
-            details["disturbed"] = reasons.say("shared")
-        elif slowdowns:
-            details["disturbed"] = reasons.say("throttled", text=slowdowns)
-        return details
+            return Summary(details, reasons.say("shared"))
+        if slowdowns:
+            return Summary(details, reasons.say("throttled", text=slowdowns))
+        return Summary(details)
 
     def _others(self, reading: Reading) -> int:
         if self.own:
@@ -96,17 +104,13 @@ def _ask(question: Callable[..., Any], gpu: Gpu, *args: object) -> Any:
 
 
 def _pids(gpu: Gpu) -> tuple[int, ...]:
-    """But for this process, which holds a context if a program that uses CUDA has called the tracker."""
+    """This process is left out. It holds a context if a program that uses CUDA has called the tracker."""
     found = _ask(pynvml.nvmlDeviceGetComputeRunningProcesses, gpu) or ()
     return tuple(each.pid for each in found if each.pid != os.getpid())
 
 
 def _is_descendant(pid: int) -> bool:
     try:
-        while pid > 1:
-            pid = int(Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1])
-            if pid == os.getpid():
-                return True
-    except (OSError, IndexError):
-        pass
-    return False
+        return any(parent.pid == os.getpid() for parent in psutil.Process(pid).parents())
+    except psutil.Error:
+        return False

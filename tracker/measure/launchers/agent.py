@@ -1,6 +1,6 @@
-"""The tracker's agent on a compute node: node.py SCRATCH describe, or node.py SCRATCH run COMMAND...
+"""The tracker's agent on a compute node, which remote.py starts.
 
-It runs its node's share of a trial, and watches that node's GPUs.
+It describes its node, or runs the node's share of a trial and watches the node's GPUs.
 """
 
 import json
@@ -11,37 +11,38 @@ import sys
 import time
 from pathlib import Path
 
+from tracker.domain import reasons
 from tracker.measure import machine, protocol
 from tracker.measure.gpu.devices import GpuWatch, visible_gpus
 from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.launch import RENDEZVOUS
-from tracker.measure.launchers import slurm
+from tracker.measure.launchers import remote
 from tracker.measure.process import child
 
 JOIN_S = 120
 
 
-def describe(scratch: Path) -> int:
+def describe(scratch: Path, name_variable: str) -> int:
     here = machine.this_machine()
     facts = {
-        "name": os.environ.get("SLURMD_NODENAME") or socket.gethostname(),
+        "name": os.environ.get(name_variable) or socket.gethostname(),
         "gpus": [(gpu.uuid, gpu.name, gpu.total_mib) for gpu in here.gpus],
         "cpu": here.cpu,
         "cores": here.cores,
         "driver": here.driver,
         "kernel": here.kernel,
     }
-    (scratch / "node.json").write_text(json.dumps(facts))
+    (scratch / remote.DESCRIPTION).write_text(json.dumps(facts))
     return 0
 
 
-def run(scratch: Path, command: list[str]) -> int:
-    number = int(os.environ.get("SLURM_NODEID", 0))
+def run(scratch: Path, number_variable: str, command: list[str]) -> int:
+    number = int(os.environ.get(number_variable, 0))
     host, port = _meet(scratch, number)
     spec = json.loads((scratch / "trial.json").read_bytes())
     words = [f"--node-rank={number}", f"--master-addr={host}", f"--master-port={port}"]
     command = [part for word in command for part in (words if word == RENDEZVOUS else [word])]
-    env = {name: value for name, value in os.environ.items() if name != slurm.JOB_NAME}
+    env = {name: value for name, value in os.environ.items() if name != child.CANCEL_COMMAND}
     gpus = visible_gpus() if spec["gpus"] else ()
     watch, conditions = GpuWatch(gpus), Conditions(gpus, spec["ranks"])
 
@@ -54,7 +55,8 @@ def run(scratch: Path, command: list[str]) -> int:
         command, cwd=Path.cwd(), env=env, log=log, timeout_s=math.inf, poll=poll, output_to=sys.stdout.buffer
     )
     written = protocol.read(output)
-    notes = watch.details() | conditions.details(written.warm_at, written.ended_at, spec["shared_gpu"])
+    seen = conditions.summary(written.warm_at, written.ended_at, spec["shared_gpu"])
+    notes = watch.details() | seen.details
     peaks = {"gpu": watch.peak_mib(), "rss": ended.peak_rss_mib}
     records: list[dict[str, object]] = [
         {"type": "note", "name": name, "value": value} for name, value in notes.items()
@@ -62,6 +64,8 @@ def run(scratch: Path, command: list[str]) -> int:
     records += [
         {"type": "peak", "metric": name, "value": value} for name, value in peaks.items() if value is not None
     ]
+    if seen.disturbance:
+        records.append({"type": "disturbance", "reason": reasons.as_json(seen.disturbance)})
     lines = (json.dumps({"v": protocol.VERSION, **record}) + "\n" for record in records)
     (output / f"rank{1_000_000 + number}.jsonl").write_text("".join(lines))  # as one more rank
     return ended.code if ended.code >= 0 else 128 - ended.code
@@ -75,15 +79,20 @@ def _meet(scratch: Path, number: int) -> tuple[str, int]:
         with socket.socket() as probe:
             probe.bind(("", 0))
             (scratch / "starting").write_text(f"{socket.gethostname()} {probe.getsockname()[1]}")
-        (scratch / "starting").replace(scratch / slurm.STARTED)
-    queue = slurm.Queue(scratch, math.inf, JOIN_S)
+        (scratch / "starting").replace(scratch / remote.STARTED)
+    queue = remote.QueueClock(scratch, math.inf, JOIN_S)
     while not queue.is_overdue() and queue.started_at is None:
         time.sleep(0.05)
-    host, port = (scratch / slurm.STARTED).read_text().split()
+    host, port = (scratch / remote.STARTED).read_text().split()
     return host, int(port)
 
 
+def main() -> int:
+    scratch, task, variable, *command = sys.argv[1:]
+    if task == "describe":
+        return describe(Path(scratch), variable)
+    return run(Path(scratch), variable, command)
+
+
 if __name__ == "__main__":
-    sys.exit(
-        describe(Path(sys.argv[1])) if sys.argv[2] == "describe" else run(Path(sys.argv[1]), sys.argv[3:])
-    )
+    sys.exit(main())

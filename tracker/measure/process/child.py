@@ -14,8 +14,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tracker.domain import reasons
+from tracker.domain.reasons import Reason
 from tracker.measure.process import logs
+from tracker.text import sanitise
 
+# A variable for the warden: the command, a word on each line, that it runs if it has to end the child early.
+CANCEL_COMMAND = "TRACKER_CANCEL_COMMAND"
 POLL_S = 0.05
 STOP_S = 5  # Actions kills a cancelled job after 7.5 s
 
@@ -112,13 +116,13 @@ def tail(log: Path, lines: int = 30, size: int = 8000) -> str:
         return "\n".join(file.read().decode(errors="replace").splitlines()[-lines:])
 
 
-def explain(ended: Exit, output: str, timeout_s: float) -> str:
+def explain(ended: Exit, output: str, timeout_s: float) -> Reason:
     """One line on why a process failed, from how it ended and the end of its output."""
     if ended.timed_out:
         return reasons.say("timeout", seconds=f"{timeout_s:.10g}")
     if ended.code < 0:
         return reasons.say("signal", text=signal_name(-ended.code))
-    lines = [line for line in map(reasons.one_line, output.splitlines()) if line]
+    lines = [line for line in map(sanitise.one_line, output.splitlines()) if line]
     if not lines:
         return reasons.say("exit", code=ended.code)
     telling = next((line for line in reversed(lines) if _ERROR_LINE.search(line)), lines[-1])

@@ -64,9 +64,10 @@ def watch(command: list[str]) -> int:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == leader:
                     return os.waitstatus_to_exitcode(ended[1])
-        if job := os.environ.get("TRACKER_SLURM_JOB"):  # a killed srun would leave its job behind
+        # A scheduler's client that is killed would leave its job behind.
+        if words := os.environ.get("TRACKER_CANCEL_COMMAND", "").splitlines():
             with contextlib.suppress(OSError):
-                cancel = os.posix_spawnp("scancel", ["scancel", f"--name={job}"], os.environ)
+                cancel = os.posix_spawnp(words[0], words, os.environ)
                 select.select([os.pidfd_open(cancel)], [], [], 4)
         return -signal.SIGTERM
     finally:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracker.domain.findings import Obstacle
-from tracker.domain.results import Revision, is_sha
+from tracker.domain.results import Revision
+from tracker.domain.shas import is_sha
 from tracker.errors import TrackerError
 from tracker.measure.process.child import child_environment
+from tracker.measure.revisions.base import NoRange
 
 # Set inside a git hook, these would point every command at the user's own working tree.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
@@ -18,14 +19,6 @@ UNSHALLOW = "Run `git fetch --unshallow`; in Actions, check out with `fetch-dept
 
 class GitError(TrackerError):
     pass
-
-
-class NoRange(TrackerError):
-    """The commits between two others cannot be listed."""
-
-    def __init__(self, obstacle: Obstacle, message: str) -> None:
-        super().__init__(message)
-        self.obstacle: Obstacle = obstacle
 
 
 def _git(folder: Path, *args: str, given: str = "") -> str:
@@ -121,22 +114,16 @@ class Repository:
         """From `good` to `bad`, both included."""
         names = f"{good[:7]} and {bad[:7]}"
         found = all(map(self.find, (good, bad)))
-        log = (
-            _git(
-                self.root,
-                "log",
-                "--first-parent",
-                "--reverse",
-                "--no-show-signature",
-                "--format=%H %P%x00%s",
-                f"{good}..{bad}",
-            )
-            if found
-            else ""
-        )
-        commits = [line.partition("\0") for line in log.split("\n") if line]
-        if commits and commits[0][0].split()[1:2] == [good]:
-            return [Revision(good), *(Revision(shas.split()[0], subject) for shas, _, subject in commits)]
+        if found:
+            flags = ["--first-parent", "--reverse", "--no-show-signature", "--format=%H %P%x00%s"]
+            commits, first_parents = [Revision(good)], []
+            for line in filter(None, _git(self.root, "log", *flags, f"{good}..{bad}").split("\n")):
+                shas, _, subject = line.partition("\0")
+                sha, *parents = shas.split()
+                commits.append(Revision(sha, subject))
+                first_parents.append(parents[0] if parents else "")
+            if first_parents and first_parents[0] == good:
+                return commits
         if self.is_shallow():
             raise NoRange(
                 "shallow", f"{self.root} is too shallow to hold the commits between {names}. {UNSHALLOW}"
@@ -175,12 +162,12 @@ class Repository:
         return branch
 
     def files(self, *patterns: str) -> list[Path]:
-        """Those that git does not ignore, committed or not."""
+        """The files that git does not ignore, committed or not."""
         listed = _git(self.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
         return sorted({self.root / name for name in listed.split("\0") if name})
 
     def holds(self, ref: str, path: str) -> bool:
-        """Or may hold it, in a submodule."""
+        """Whether the commit has this file, or a submodule in which it may be."""
         listed = _git(self.root, "ls-tree", "-r", "-z", self.find(ref) or ref).split("\0")
         names = {entry.partition("\t")[2] for entry in listed if entry}
         return bool(names & {str(each) for each in (Path(path), *Path(path).parents)})

@@ -1,13 +1,15 @@
 """The folders, Python and environment in which one revision is built and measured."""
 
+import math
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.domain.plans import Command
+from tracker.domain.progress import Progress
 from tracker.domain.results import BuildFailure
 from tracker.measure.process import child
 from tracker.text import placeholders
@@ -19,20 +21,6 @@ class Workspace:
     checkout: Path | None
     python: str
     env: Mapping[str, str]
-
-    @classmethod
-    def of(
-        cls,
-        cache: Path,
-        checkout: Path | None,
-        python: str | None,
-        env: Mapping[str, str],
-        pass_env: list[str],
-    ) -> "Workspace":
-        places = {"cache": str(cache), "checkout": str(checkout or Path.cwd())}
-        extra = {name: placeholders.fill(value, places) for name, value in env.items()}
-        python = placeholders.fill(python, places) if python else sys.executable
-        return cls(cache, checkout, python, child.child_environment(pass_env) | extra)
 
     def run(self, command: Command, log: Path, timeout_s: float) -> BuildFailure | None:
         """Run a set-up or build command."""
@@ -56,6 +44,34 @@ class Workspace:
         return BuildFailure(child.explain(ended, output, timeout_s), output)
 
     def packages_stamp(self) -> list[int]:
-        """Changes when something is installed into `python`'s environment."""
+        """This changes when something is installed into `python`'s environment."""
         prefix = Path(shutil.which(self.python, path=self.env.get("PATH")) or self.python).parent.parent
         return [folder.stat().st_mtime_ns for folder in sorted(prefix.glob("lib*/python*/*-packages"))]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings that say how any revision is set up, built and run. Each has its setting's name."""
+
+    cache: Path
+    python: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    pass_env: Sequence[str] = ()
+    setup: Command | None = None
+    build: Command | None = None
+    build_timeout_s: float = math.inf
+    shared_build: bool | None = None
+    build_cache_gb: float = 0
+
+    def workspace(self, checkout: Path | None) -> Workspace:
+        places = {"cache": str(self.cache), "checkout": str(checkout or Path.cwd())}
+        extra = {name: placeholders.fill(value, places) for name, value in self.env.items()}
+        python = placeholders.fill(self.python, places) if self.python else sys.executable
+        return Workspace(self.cache, checkout, python, child.child_environment(self.pass_env) | extra)
+
+    def set_up(self, workspace: Workspace, log: Path, progress: Progress) -> BuildFailure | None:
+        """Run the `setup` command, if there is one. It runs in the user's folder, not in the checkout."""
+        if not self.setup:
+            return None
+        progress.note(f"Setting up (log: {log}).")
+        return replace(workspace, checkout=None).run(self.setup, log, self.build_timeout_s)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tracker.domain import reasons, units
+from tracker.domain import units
 from tracker.domain.metrics import Better
 from tracker.readers import metric_names, rows
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Column, Origin, Row
+from tracker.text import sanitise
 
 _CUSTOM: dict[str, Better] = {"custombiggerisbetter": "higher", "customsmallerisbetter": "lower"}
 _OTHER_TOOLS: dict[str, Better] = {
@@ -44,7 +45,7 @@ def read_history(root: Node) -> Iterator[Row]:
                 commit=rows.commit_id(commit["id"].name()),
                 subject=""
                 if message.startswith("Merge ")
-                else reasons.one_line(message),  # these name people
+                else sanitise.one_line(message),  # these name people
                 repo_url=root["repoUrl"].text(),
             )
             origin = dates.dated(origin, entry["date"].name(), entry["date"].path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tracker.domain import reasons
 from tracker.domain.results import Status
 from tracker.domain.rules import Floor
 from tracker.readers.dates import Dates
@@ -46,11 +47,14 @@ def read(source: Source, text: str) -> Iterator[Row]:
                 result["case"].name(),
                 table=result["table"].text(),
                 identity=result["identity"].text(),
+                parent=result["parent"].text(),
                 floors=_floors(result["floors"]),
             )
             if result["status"].text() not in list(Status):
                 raise result["status"].error("is not a status. Copy the comment's Markdown again, whole.")
-            yield Row(origin, column, (Status(result["status"].text()), result["reason"].text()))
+            yield Row(
+                origin, column, (Status(result["status"].text()), reasons.read(result["reason"].text()))
+            )
             for metric, point in result["points"].members():
                 named = column._replace(metric=metric, unit=point["unit"].text())
                 higher = point["better"].text() == "higher"

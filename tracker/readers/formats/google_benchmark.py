@@ -37,11 +37,11 @@ def read(root: Node) -> Iterator[Row]:
 def _rows(origin: Origin, case: str, entry: Node) -> Iterator[Row]:
     if entry["error_occurred"].is_true():
         yield Row(
-            origin, Column(case), (Status.FAILED, reasons.one_line(entry["error_message"].text() or "error"))
+            origin, Column(case), (Status.FAILED, reasons.quote(entry["error_message"].text() or "error"))
         )
         return
     if entry["skipped"].is_true():
-        yield Row(origin, Column(case), (Status.SKIPPED, reasons.one_line(entry["skip_message"].text())))
+        yield Row(origin, Column(case), (Status.SKIPPED, reasons.quote(entry["skip_message"].text())))
         return
     unit = units.spell(entry["time_unit"].text() or "ns")
     yield Row(origin, Column(case, "real_time", unit, "lower"), entry["real_time"].figure())

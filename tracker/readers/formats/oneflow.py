@@ -104,3 +104,9 @@ def _case(
 def _close(source: Source, table: _Table | None) -> None:
     if table and not table.cases:
         source.note("skipped a table that holds no figures")
+
+
+def caption_for(name: str) -> str:
+    """OneFlow names a case `Model_mode_kind_..._1n8g`, and its table by the first three words."""
+    named = re.fullmatch(r"([^_]+)_([^_]+)_([^_]+)_(?:.+_)?\d+n\d+[gc]", name)
+    return " ".join(named.groups()) if named else ""

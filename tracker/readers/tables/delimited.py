@@ -115,4 +115,4 @@ def _plain(cell: str) -> str:
     """Without the guards that keep a spreadsheet from reading text as a formula or a number."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
-    return sanitise.unguard(cell)
+    return sanitise.unguard_formula(cell)

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from tracker.domain import reasons, units
 from tracker.domain.metrics import BUILT_IN, Better
-from tracker.domain.results import DISTURBED, Status
+from tracker.domain.results import Status
 from tracker.errors import suggest
 from tracker.readers import json_node, metric_names, rows
 from tracker.readers.dates import Dates
@@ -73,7 +73,7 @@ class Table:
             self._picker((*_ORIGIN, *_EXPORTED)),
             self._picker(("status", "reason", "exit_code")),
         )
-        column_of = self._picker(("case", "metric", "unit", "better", "identity"), layout.axes)
+        column_of = self._picker(("case", "metric", "unit", "better", "identity", "parent"), layout.axes)
         incidents = self.roles.get("incidents", -1)
         origins: dict[tuple[str, ...], Origin] = {}
         columns: dict[tuple[str, ...], list[Column]] = {}
@@ -105,7 +105,9 @@ class Table:
                             variant,
                         )
             if outcome is None and not has_value:
-                outcome = (Status.OK, "") if said[0] and "tracked" in self.roles else rows.failure("")
+                outcome = (
+                    (Status.OK, reasons.NONE) if said[0] and "tracked" in self.roles else rows.failure("")
+                )
             if outcome:
                 yield Row(origin, of_row[0], outcome, variant)
 
@@ -158,7 +160,15 @@ class Table:
         return self.source.timed(self.dates.dated(origin, day, line), self.dates.in_utc(moment, line))
 
     def _columns(
-        self, line: int, case: str, metric: str, unit: str, better: str, identity: str, *axes: str
+        self,
+        line: int,
+        case: str,
+        metric: str,
+        unit: str,
+        better: str,
+        identity: str,
+        parent: str,
+        *axes: str,
     ) -> list[Column]:
         """The case as a whole, then each column of values."""
         header = self.layout.header
@@ -179,7 +189,7 @@ class Table:
             raise self.source.error(
                 line, f"the direction is '{better}'. {suggest(better, ('lower', 'higher'))}"
             )
-        found = [Column(case, identity=identity)]
+        found = [Column(case, identity=identity, parent=parent)]
         for index in self.layout.values:
             if "value" not in self.roles:
                 label, own_unit = metric_names.metric_and_unit(rows.name(header[index]))
@@ -194,7 +204,9 @@ class Table:
                 label, own_unit = metric_names.metric_and_unit(
                     rows.name(metric) or metric_names.by_unit(units.spell(unit)), unit
                 )
-            found.append(Column(case, label, own_unit, _DIRECTIONS.get(word), identity=identity))
+            found.append(
+                Column(case, label, own_unit, _DIRECTIONS.get(word), identity=identity, parent=parent)
+            )
         return found
 
     def _outcome(self, line: int, status: str, reason: str, exit_code: str) -> Outcome | None:
@@ -204,11 +216,12 @@ class Table:
         if known is None:
             valid = suggest(status, (each.value for each in Status))
             raise self.source.error(line, f"the status is '{status}'. {valid} Or use --ignore-column status.")
+        given = reasons.read(reason) if reason else reasons.NONE
         if known is Status.OK:
-            return (known, reasons.one_line(reason)) if reason.startswith(DISTURBED) else None
-        return known, reasons.one_line(reason) or (
-            "" if "tracked" in self.roles else reasons.say("marked", text=status)
-        )
+            return (known, given) if given.key in reasons.DISTURBANCES else None
+        if given or "tracked" in self.roles:
+            return known, given
+        return known, reasons.say("marked", text=status)
 
 
 _DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from tracker.domain.metrics import INPUT_BOUND
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Result, Run, Status
-from tracker.domain.rules import Rules
 from tracker.report import export, markdown
 from tracker.report.comment import headline, tables
 from tracker.report.dashboard import links
@@ -24,7 +24,7 @@ class Absent:
     cases: list[str]
 
 
-def render(day: Day, templates: Templates, mentions: headline.Mentions) -> str:
+def render(day: NightReport, templates: Templates, mentions: headline.Mentions) -> str:
     say = templates.say
     failed = [result for run in day.runs for result in run.results if result.status.is_failure]
     text = templates.render(
@@ -72,7 +72,8 @@ def _hidden(run: Run) -> list[str]:
         {
             "case": result.case.name,
             "identity": result.case.identity,
-            "floors": {metric: codec.encode(floor) for metric, floor in Rules.of(result).floors.items()},
+            "parent": result.case.parent,
+            "floors": {metric: codec.encode(floor) for metric, floor in result.rules.floors.items()},
             "table": result.case.table,
             "status": result.status,
             "reason": result.reason,
@@ -90,18 +91,18 @@ def _hidden(run: Run) -> list[str]:
     return comment_data.pack(about, "results", results)
 
 
-def _having(day: Day, *statuses: Status) -> list[Result]:
+def _having(day: NightReport, *statuses: Status) -> list[Result]:
     return [result for run in day.runs for result in run.results if result.status in statuses]
 
 
-def _compared(day: Day, say: Phrases) -> str:
+def _compared(day: NightReport, say: Phrases) -> str:
     shas = dict.fromkeys(previous.sha for previous in day.previous.values())
     url = next((run.revision.repo_url for run in day.runs), "")
     return say("compared", commits=say.join((markdown.commit(sha, url) for sha in shas), 4)) if shas else ""
 
 
-def _absent(day: Day, status: Status, say: Phrases) -> list[Absent]:
-    by_reason: dict[str, set[str]] = {}
+def _absent(day: NightReport, status: Status, say: Phrases) -> list[Absent]:
+    by_reason: dict[Reason, set[str]] = {}
     for result in _having(day, status):
         by_reason.setdefault(result.reason, set()).add(result.case.name)
     return [

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from tracker.domain.incidents import Incident
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
 from tracker.report import incident_text, markdown
 from tracker.report.comment import mermaid
@@ -22,16 +23,16 @@ def active(incidents: Sequence[Incident]) -> list[Incident]:
     )
 
 
-def headline(day: Day, say: Phrases) -> str:
+def headline(day: NightReport, say: Phrases) -> str:
     mark, words = judgement(day, say)
     return " · ".join(filter(None, [f"{mark} {day.night}", commits(day), words]))
 
 
-def commits(day: Day) -> str:
+def commits(day: NightReport) -> str:
     return ", ".join(dict.fromkeys(markdown.commit(r.revision.sha, r.revision.repo_url) for r in day.runs))
 
 
-def judgement(day: Day, say: Phrases) -> tuple[str, str]:
+def judgement(day: NightReport, say: Phrases) -> tuple[str, str]:
     """The night's mark, and the same in words."""
     results = [(run.testbed, result) for run in day.runs for result in run.results]
     broken, incidents = any(run.build_failure for run in day.runs), active(day.incidents)
@@ -72,7 +73,9 @@ def judgement(day: Day, say: Phrases) -> tuple[str, str]:
     return mark, say("pause").join(words)
 
 
-def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
+def paragraphs(
+    day: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
+) -> list[str]:
     retracted = {each.id: each for each in day.retracted}
     several = len({each.testbed for each in incidents} | {run.testbed.name for run in day.runs}) > 1
     return [
@@ -92,7 +95,9 @@ def paragraphs(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: 
     ]
 
 
-def illustrated(day: Day, incidents: Sequence[Incident], say: Phrases, mentions: Mentions) -> list[str]:
+def illustrated(
+    day: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
+) -> list[str]:
     """Their paragraphs, with a chart after each of the first few that are new."""
     new = [each for each in incidents if day.night in (each.opened_on, each.confirmed_on)]
     drawn = [(each.id, chart) for each in new if (chart := mermaid.chart(each, day, say))]
@@ -103,7 +108,7 @@ def illustrated(day: Day, incidents: Sequence[Incident], say: Phrases, mentions:
     ]
 
 
-def notes(day: Day, say: Phrases) -> list[str]:
+def notes(day: NightReport, say: Phrases) -> list[str]:
     lines = [line for incident in day.incidents for line in incident_text.endings(incident, day.night, say)]
     if worse := sorted({key.case.name for key in day.worse_without_incident}):
         lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
@@ -120,9 +125,9 @@ def notes(day: Day, say: Phrases) -> list[str]:
         if names:
             lines.append(say(f"gaps.{key}", n=len(names), who=say.join(map(markdown.text, names), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
-    disturbed: dict[str, list[str]] = {}
+    disturbed: dict[Reason, list[str]] = {}
     for result in (result for run in day.runs for result in run.results if result.is_disturbed):
-        reason = result.details.get("disturbed", result.reason)
+        reason = result.disturbance or result.reason
         disturbed.setdefault(reason, []).append(markdown.text(result.case.name))
     for reason, cases in disturbed.items():
         lines.append(say("gaps.disturbed", who=say.join(cases, 4), reason=say.reason(reason)))

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from tracker.domain.incidents import Incident
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
 from tracker.domain.results import Case, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.report import markdown, sparkline
@@ -19,7 +19,7 @@ STYLE = (
 )
 
 
-def chart(incident: Incident, day: Day, say: Phrases) -> str:
+def chart(incident: Incident, day: NightReport, say: Phrases) -> str:
     """Of its largest change among tonight's series, if there is one. Mermaid has no legend for more."""
     testbed = Testbed(incident.testbed, incident.fingerprint)
     for member in sorted(incident.current, key=lambda each: -each.size):

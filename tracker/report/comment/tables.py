@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
-from tracker.domain.night import Day, Derived, Trend
+from tracker.domain.night import Derived, NightReport, Trend
 from tracker.domain.results import Case, Result, Run, Status, Testbed
-from tracker.domain.rules import Rules
 from tracker.domain.series import SeriesKey
 from tracker.report import markdown, sparkline
 from tracker.report.comment import headline
@@ -30,12 +29,6 @@ class Table:
     timed: str = ""
 
 
-def caption_of(case: Case) -> str:
-    """The suite's caption; for an imported `Model_mode_kind_..._1n8g`, its first three words."""
-    named = re.fullmatch(r"([^_]+)_([^_]+)_([^_]+)_(?:.+_)?\d+n\d+[gc]", case.name)
-    return case.table or (" ".join(named.groups()) if named else "")
-
-
 def natural(name: str) -> list[str]:
     """A sort key that puts b512 before b65536."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
@@ -48,7 +41,7 @@ def in_order(metrics: Iterable[str]) -> list[str]:
     )
 
 
-def main_tables(day: Day, say: Phrases) -> list[Table]:
+def main_tables(day: NightReport, say: Phrases) -> list[Table]:
     several = len({run.testbed for run in day.runs}) > 1
     tables, marks = [], _marks(day)
     for (testbed, name), rows in _grouped(day.runs).items():
@@ -59,7 +52,7 @@ def main_tables(day: Day, say: Phrases) -> list[Table]:
     return tables
 
 
-def secondary_table(day: Day, say: Phrases) -> Table | None:
+def secondary_table(day: NightReport, say: Phrases) -> Table | None:
     """The figures that explain a result, for all cases together."""
     found = [
         (run, result)
@@ -84,7 +77,7 @@ def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
     for run in runs:
         for result in run.results:
             if result.points or result.status.is_failure:
-                rows = groups.setdefault((run.testbed, caption_of(result.case)), {})
+                rows = groups.setdefault((run.testbed, result.case.table), {})
                 rows.setdefault(result.case.name, []).append((run, result))
     return {
         key: [groups[key][name] for name in sorted(groups[key], key=natural)]
@@ -92,9 +85,9 @@ def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
     }
 
 
-def _table(caption: str, rows: list[Row], day: Day, say: Phrases, marks: Marks) -> Table:
+def _table(caption: str, rows: list[Row], day: NightReport, say: Phrases, marks: Marks) -> Table:
     names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
-    rules = [Rules.of(result) for row in rows for _, result in row]
+    rules = [result.rules for row in rows for _, result in row]
     shown = dict.fromkeys(name for each in rules for name in each.shown)
     ratios = {(each.case, each.name): _derived_cell(each) for each in day.derived if each.name in shown}
     ratio_names = [name for name in shown if any((row[0][1].case.name, name) in ratios for row in rows)]
@@ -144,7 +137,7 @@ def _table(caption: str, rows: list[Row], day: Day, say: Phrases, marks: Marks) 
     )
 
 
-def _name(run: Run, result: Result, day: Day) -> str:
+def _name(run: Run, result: Result, day: NightReport) -> str:
     """The dashboard has no chart of another branch."""
     address = links.case(day.site_url, result.case.name, run.testbed.name) if run.tracked else ""
     return markdown.link(markdown.text(result.case.name), address)
@@ -155,13 +148,13 @@ def is_input_bound(result: Result) -> bool:
     return wait is not None and wait.value >= INPUT_BOUND
 
 
-def _trend(row: Row, metric: str, day: Day) -> Trend | None:
+def _trend(row: Row, metric: str, day: NightReport) -> Trend | None:
     points = [(run, result.case, point) for run, result in row if (point := result.point(metric))]
     found = (day.trends.get(SeriesKey(run.testbed, case, point.metric)) for run, case, point in points)
     return next(filter(None, found), None)
 
 
-def _marks(day: Day) -> Marks:
+def _marks(day: NightReport) -> Marks:
     marks = {(key.testbed, key.case, key.metric.name): "🟡 " for key in day.worse_without_incident}
     for incident in reversed(headline.active(day.incidents)):
         for each in incident.current:
@@ -171,9 +164,9 @@ def _marks(day: Day) -> Marks:
     return marks
 
 
-def derived_table(day: Day, say: Phrases) -> Table | None:
+def derived_table(day: NightReport, say: Phrases) -> Table | None:
     """Those that no suite shows in its main tables."""
-    shown = {(r.case.name, name) for run in day.runs for r in run.results for name in Rules.of(r).shown}
+    shown = {(r.case.name, name) for run in day.runs for r in run.results for name in r.rules.shown}
     folded = [each for each in day.derived if (each.case, each.name) not in shown]
     names = sorted({each.name for each in folded})
     cells: dict[str, dict[str, str]] = {}
@@ -201,7 +194,7 @@ def failure(result: Result, say: Phrases) -> str:
     )
 
 
-def _cell(run: Run, result: Result, metric: str, day: Day, say: Phrases) -> str:
+def _cell(run: Run, result: Result, metric: str, day: NightReport, say: Phrases) -> str:
     point = result.point(metric)
     if point is None:
         return ""

@@ -4,7 +4,7 @@ from collections import Counter
 from statistics import median
 
 from tracker.domain import units
-from tracker.domain.findings import Compared, Comparison
+from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.results import Status
 from tracker.report import markdown
 from tracker.report.comment.tables import Table

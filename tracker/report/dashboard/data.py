@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracker.domain.dashboard import Archive, Chronicle
+from tracker.domain.dashboard import CaseHistory, DashboardData
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
+from tracker.domain.reasons import Reason
 from tracker.report import incident_text
 from tracker.report.comment import headline, tables
 from tracker.report.dashboard import filters, words
@@ -20,14 +21,18 @@ RECENT_COMMITS = 30
 
 
 def files(
-    archive: Archive, day: Day, project: str, aliases: Mapping[str, str], languages: Sequence[Phrases]
+    archive: DashboardData,
+    day: NightReport,
+    project: str,
+    aliases: Mapping[str, str],
+    languages: Sequence[Phrases],
 ) -> Iterator[tuple[str, object]]:
     """The first language is the one that the page opens in."""
     chronicles = sorted(
         archive.chronicles,
         key=lambda each: (
             each.testbed,
-            tables.natural(tables.caption_of(each.case)),
+            tables.natural(each.case.table),
             tables.natural(each.case.name),
         ),
     )
@@ -64,7 +69,7 @@ def files(
         yield f"commit-{number}", _commit(sha, chronicles, archive)
 
 
-def _latest_pair(archive: Archive) -> tuple[str, str] | None:
+def _latest_pair(archive: DashboardData) -> tuple[str, str] | None:
     """The last commit, and the latest before it that has at least half of its cases, or else the most."""
     head, *earlier = dict.fromkeys(stop.revision.sha for stop in reversed(archive.stops) if not stop.branch)
     own = [each.standings for each in archive.chronicles if head in each.standings]
@@ -76,12 +81,12 @@ def _latest_pair(archive: Archive) -> tuple[str, str] | None:
     return (base, head) if base else None
 
 
-def _row(chronicle: Chronicle, own_axes: dict[str, str]) -> dict[str, object]:
+def _row(chronicle: CaseHistory, own_axes: dict[str, str]) -> dict[str, object]:
     order = tables.in_order(track.metric.name for track in chronicle.tracks)
     return {
         "name": chronicle.case.name,
         "testbed": chronicle.testbed,
-        "group": tables.caption_of(chronicle.case),
+        "group": chronicle.case.table,
         "axes": own_axes,
         "marks": chronicle.marks,
         "metrics": [
@@ -98,7 +103,7 @@ def _row(chronicle: Chronicle, own_axes: dict[str, str]) -> dict[str, object]:
     }
 
 
-def _case(chronicle: Chronicle, reasons: Mapping[str, int]) -> dict[str, object]:
+def _case(chronicle: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str, object]:
     return {
         "params": dict(chronicle.case.params),
         "tracks": [
@@ -120,7 +125,7 @@ def _case(chronicle: Chronicle, reasons: Mapping[str, int]) -> dict[str, object]
     }
 
 
-def _commit(sha: str, chronicles: Sequence[Chronicle], archive: Archive) -> dict[str, object]:
+def _commit(sha: str, chronicles: Sequence[CaseHistory], archive: DashboardData) -> dict[str, object]:
     """A case has a status and an era, or null; those that have them have their figures in turn."""
     standings = [each.standings.get(sha) for each in chronicles]
     return {

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from markdown_it import MarkdownIt
 
-from tracker.domain.night import Day
+from tracker.domain.night import NightReport
+from tracker.domain.reasons import Reason
 from tracker.report import incident_text
 from tracker.report.comment import headline
 from tracker.report.phrases import Phrases
@@ -15,7 +16,7 @@ GROUPS = ("site", "metric", "unit", "fact", "status", "axis")
 _MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
 
 
-def in_language(day: Day, reasons: Sequence[str], say: Phrases) -> dict[str, object]:
+def in_language(day: NightReport, reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
     return {
         "phrases": say.of_groups(GROUPS),
         "verdict": headline.judgement(day, say),

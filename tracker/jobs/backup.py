@@ -1,0 +1,16 @@
+"""`tracker backup`."""
+
+from pathlib import Path
+
+from tracker.config.settings import Settings
+from tracker.domain.progress import Progress
+from tracker.errors import TrackerError
+from tracker.store.database import Database
+
+
+def back_up(settings: Settings, target: Path, progress: Progress) -> None:
+    with Database.open(settings.db) as database:
+        if not database.exists:
+            raise TrackerError(f"{database.path}: there is no database to back up. Check --db.")
+        database.back_up(target)
+    progress.note(f"Copied {database.path} to {target}.")

@@ -1,0 +1,78 @@
+"""Decide whether a trial failed, and why: from how its process ended, and from what it reported."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from tracker.domain import reasons
+from tracker.domain.plans import CasePlan
+from tracker.domain.results import Sample, Status
+from tracker.measure import limits, protocol
+from tracker.measure.process import child
+from tracker.measure.protocol import Failure
+
+# These exist only on some devices or for some workloads, so their absence is no failure.
+OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
+_OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemory|\bMemoryError|bad_alloc|can't allocate memory", re.I)
+_TORCHRUN_FAILED = re.compile(r"^.*failed \(exitcode: (-?\d+)\) local_rank", re.MULTILINE)
+
+
+def of_process(
+    plan: CasePlan, ended: child.Exit, output: protocol.Output, log: Path, kernel_killed: bool
+) -> Failure | None:
+    error = output.first_error()
+    if ended.ok:
+        if output.unreadable:
+            return Failure(Status.FAILED, output.unreadable)
+        if output.unfinished and not error:
+            return Failure(Status.FAILED, reasons.say("unfinished", rank=min(output.unfinished)))
+        return error
+    text, worker_code = own_output(log, lines=200)
+    code = ended.code if worker_code is None else worker_code
+    if code in (-9, 137) and kernel_killed and not ended.timed_out:
+        return Failure(Status.OOM, reasons.say("oom_killed"))
+    # A rank that a signal ended wrote no error; the errors of the others only follow from its death.
+    if error and (code > 0 or ended.timed_out or not output.unfinished or error.status is Status.OOM):
+        return error
+    reason = child.explain(child.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
+    if ended.timed_out:
+        return Failure(Status.TIMEOUT, reason)
+    if line := next((line for line in text.splitlines()[-30:] if _OUT_OF_MEMORY.search(line)), None):
+        return Failure(Status.OOM, reasons.quote(line))
+    return Failure(Status.FAILED, reason)
+
+
+def own_output(log: Path, lines: int) -> tuple[str, int | None]:
+    """The end of the log without torchrun's summary, and the exit code of the worker that it blames.
+
+    torchrun itself exits with 1 whatever the cause.
+    """
+    text = child.tail(log, lines=1000, size=64_000)
+    failed = _TORCHRUN_FAILED.search(text)
+    own = (text[: failed.start()] if failed else text).splitlines()
+    kept = [line[:300] for line in own if "torch/distributed/elastic" not in line][-lines:]
+    return "\n".join(kept), int(failed[1]) if failed else None
+
+
+def of_samples(plan: CasePlan, samples: Sequence[Sample]) -> Failure | None:
+    for source in plan.metrics:
+        metric = source.metric
+        values = [sample.value for sample in samples if sample.metric == metric.name and not sample.warmup]
+        if not values and metric.name not in OPTIONAL_METRICS:
+            return Failure(Status.FAILED, reasons.say("no_metric", text=metric.name))
+        for value in values:
+            if not metric.admits(value):
+                return Failure(Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}"))
+        if reason := limits.broken(plan.limits, metric.name, values):
+            return Failure(Status.FAILED, reason)
+    wanted, reported = {source.metric.name for source in plan.metrics}, {sample.metric for sample in samples}
+    if not plan.results and wanted.isdisjoint(reported):
+        return Failure(Status.FAILED, reasons.say("no_metric", text=plan.metrics[0].metric.name))
+    return None
+
+
+def oom_kills() -> int:
+    """How often the kernel has killed a process for memory; the victim itself sees only SIGKILL."""
+    path = Path("/proc/vmstat")
+    match = re.search(r"^oom_kill (\d+)", path.read_text(), re.MULTILINE) if path.exists() else None
+    return int(match[1]) if match else 0

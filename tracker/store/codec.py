@@ -1,0 +1,53 @@
+"""How a result's typed fields are written into text columns. An empty column means that there is none."""
+
+import json
+from functools import lru_cache
+from typing import NamedTuple
+
+from tracker.domain import reasons
+from tracker.domain.reasons import Reason
+from tracker.domain.results import Case, Result, Status
+from tracker.domain.rules import NO_RULES, Rules
+from tracker.text import codec
+
+
+class Outcome(NamedTuple):
+    """The columns of `result` that say how a case ended, in the table's order."""
+
+    status: str
+    reason: str
+    details: str
+    disturbance: str
+    rules: str
+
+
+def outcome_of(result: Result) -> Outcome:
+    return Outcome(
+        str(result.status),
+        write_reason(result.reason),
+        json.dumps(dict(result.details)) if result.details else "{}",
+        write_reason(result.disturbance),
+        "" if result.rules is NO_RULES else json.dumps(codec.encode(result.rules)),
+    )
+
+
+@lru_cache(maxsize=4096)
+def result_of(outcome: Outcome) -> Result:
+    """The result has no case and no points yet."""
+    return Result(
+        Case(""),
+        Status(outcome.status),
+        read_reason(outcome.reason),
+        details=json.loads(outcome.details),
+        disturbance=read_reason(outcome.disturbance),
+        rules=codec.decode(Rules, json.loads(outcome.rules)) if outcome.rules else NO_RULES,
+    )
+
+
+def write_reason(reason: Reason) -> str:
+    """Equal reasons give equal text, so SQL can compare them."""
+    return json.dumps(reasons.as_json(reason), sort_keys=True) if reason else ""
+
+
+def read_reason(column: str) -> Reason:
+    return reasons.from_json(json.loads(column)) if column else reasons.NONE
