@@ -31,11 +31,10 @@ def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):
     assert "site/tracker/_bundled" in subprocess.check_output(where, env=env, text=True)
     for first in ("init", "demo"):
         subprocess.run([sys.executable, "-m", "tracker", first], env=env, cwd=tmp_path / "site", check=True)
-    command = [sys.executable, "-m", "tracker", "nightly", "--only", "WDL_graph*1n1c"]
+    # This case needs no compiler, so it is never skipped.
+    command = [sys.executable, "-m", "tracker", "nightly", "--only", "WDL_ddp*1n1c"]
     report = subprocess.check_output(command, env=env, text=True)
-    assert re.search(r"_1n1c \| [\d,]+ MiB \| [\d.,]+ ms|1 skipped: needs (a C\+\+|Python's C)", report), (
-        report
-    )
+    assert re.search(r"_1n1c \| [\d,]+ MiB \| [\d.,]+ ms", report), report
 
 
 def test_every_command_flag_and_key_is_documented():

@@ -54,13 +54,15 @@ def main() -> None:
         **torch_version(),
     }
     tried = [name for name in facts["modules"] if f"--try={name}" in words]
-    for name in ["torch"] * ("--import-torch" in words) + tried:
-        Path(output).write_text(
-            json.dumps(facts | {"importing": name})
-        )  # which stays, if it ends the process
+    if "--import-torch" in words:
+        tried.insert(0, "torch")
+    for name in tried:
+        # If the import ends the process, this is what the tracker finds.
+        Path(output).write_text(json.dumps(facts | {"importing": name}))
         try:
             importlib.import_module(name)
-            facts |= torch_libraries() if name == "torch" else {}
+            if name == "torch":
+                facts |= torch_libraries()
         except Exception as error:
             facts["broken"][name] = f"{type(error).__name__}: {error}".splitlines()[0][:200]
     Path(output).write_text(json.dumps(facts))

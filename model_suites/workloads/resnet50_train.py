@@ -106,7 +106,8 @@ def main() -> None:
             if done < steps and (pause or is_due):
                 checkpoint.save(done, samples)
                 saved_at = time.monotonic()
-                print(f"step {done} of {steps} saved" * (trial.rank == 0))
+                if trial.rank == 0:
+                    print(f"step {done} of {steps} saved")
                 if pause:
                     trial.pause()
 

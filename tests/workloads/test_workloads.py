@@ -2,6 +2,7 @@
 
 import math
 import random
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -195,3 +196,9 @@ def test_no_workload_imports_the_tracker():
     paths = [str(bundled.PROBE.parent), str(bundled.HARNESS)]
     code = f"import sys; sys.path[:0] = {paths}; import {', '.join(modules)}; print('tracker' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler; .ci/run installs one")
+def test_graph_mode_compiles_and_trains_on_a_cpu():
+    tracker("nightly", "--only", "WDL_graph*1n1c")
+    assert list(outcomes().values()) == [("ok", None)]

@@ -90,9 +90,9 @@ def search(readings: Sequence[Reading], last: int, least: float, failures: bool 
     mass = sum(step.chance for step in left)
     if (settled and mass < 0.3) or len(readings) >= MOST_TRIALS:
         culprits = tuple(step.high for step in settled if step.high == step.low + 1)
-        unsettled = [step for step in settled if step.high not in culprits] + left * (
-            mass >= 0.3 or not settled
-        )
+        unsettled = [step for step in settled if step.high not in culprits]
+        if mass >= 0.3 or not settled:
+            unsettled += left
         return Answer("culprit" if culprits else "inconclusive", culprits, _span(unsettled))
     # Aim at the middle of the first step that is left; a second one gets its turn afterwards.
     aim = min(1, mass) / 2
@@ -142,7 +142,7 @@ def _as_failures(readings: Sequence[Reading]) -> tuple[list[Reading], int]:
 
 
 def _is_checked(readings: Sequence[Reading], step: Step, least: float, pairs: int) -> bool:
-    """By trials made side by side, after the commit was chosen."""
+    """Whether the commit and its parent were measured side by side, after the commit was chosen."""
     checks = [reading for reading in readings if reading.stage == "check"]
     parent, culprit = _values(checks, step.low), _values(checks, step.high)
     return min(len(parent), len(culprit)) >= pairs and median(culprit) - median(parent) >= least

@@ -15,7 +15,7 @@ SPIKES = 0.04  # the share of trials that may land anywhere
 
 
 def log_density(values: Floats, levels: Floats, noises: Floats, spread: float) -> Floats:
-    """Of all the values together, by noise and level. Heavy tails, since benchmarks have them."""
+    """The log density of all the values, by noise and level. Its tails are heavy, as a benchmark's are."""
     z = (values[:, None, None] - levels) / noises[:, None]
     student = 0.375 / noises[:, None] / (1 + z * z / 4) ** 2.5  # with 4 degrees of freedom
     total: Floats = np.log((1 - SPIKES) * student + SPIKES / spread).sum(axis=0)
@@ -50,7 +50,7 @@ class Contrast:
         return float(self.chances[self.differences > value].sum())
 
     def verdict(self, least: float) -> Verdict:
-        """For values that are higher when worse."""
+        """The values must be higher when they are worse."""
         if self.pairs < FEWEST_PAIRS:
             return "unsure"
         if self.above(0) >= SURE and self.quantile(0.5) >= least:

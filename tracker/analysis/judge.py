@@ -30,7 +30,7 @@ _AT_ONCE = 4096  # points; their matrices then stay in the processor's cache
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of some points of a table, in their order."""
+    """The baselines and verdicts of some points of a table, in the points' order."""
 
     baselines: Floats  # NaN where there is none
     widths: Floats  # of the band around the baseline in which a point is the same

@@ -22,7 +22,7 @@ USUAL = 7  # a case that ran on most of so many nights is expected tonight
 
 
 def trends(table: SeriesTable, incidents: Sequence[Incident], night: date) -> dict[SeriesKey, Trend]:
-    """For each of the night's series. Of several points, the worst one counts, or else the furthest."""
+    """The trend of each of the night's series. Of several points, the worst counts, or else the furthest."""
     points = _tonights(table, table.points, night)
     judged = judge.judge(table, incidents, points)
     values, series = table.values[points].tolist(), table.points.owners[points].tolist()

@@ -44,7 +44,7 @@ class Order:
         return self._stops[place]
 
     def find(self, place: Place) -> int:
-        """As `stop`, but -1 for a place that was never measured."""
+        """The number of the place, or -1 if it was never measured."""
         return self._stops.get(place, -1)
 
     def rank(self, place: Place) -> float:

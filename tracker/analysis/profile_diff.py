@@ -9,7 +9,7 @@ LEAST_SHARE = 0.1  # of the largest growth
 
 
 def grown(before: Profile, after: Profile) -> tuple[Operator, ...]:
-    """On the GPU if the step's growth is mostly there, else on the host."""
+    """It compares time on the GPU if the step's growth is mostly there, and else time on the host."""
     on_gpu = sum(after.device_ms.values()) - sum(before.device_ms.values())
     if on_gpu > 0 and on_gpu >= (after.step_ms - before.step_ms) / 2:
         old, new = before.device_ms, after.device_ms

@@ -91,7 +91,7 @@ class SeriesTable:
         return self.thresholds[int(self.threshold_numbers[point])]
 
     def least_changes(self, points: Ints, levels: Floats) -> Floats:
-        """As `Threshold.at`, for many points at once."""
+        """It does what `Threshold.at` does, for many points at once."""
         relative, absolute, cap = np.array(self.thresholds).reshape(-1, 3)[self.threshold_numbers[points]].T
         capped = np.minimum(absolute, cap * np.where(levels == 0, np.inf, np.abs(levels)))
         least: Floats = np.maximum(relative * np.abs(levels), capped)
@@ -101,7 +101,7 @@ class SeriesTable:
         return self.order.places[int(rows.stops[row])]
 
     def outcome(self, rows: Rows, row: int) -> Result:
-        """Its status, reason and details."""
+        """How the row's case ended: its status, reason and details."""
         return self.outcomes[int(rows.outcomes[row])]
 
     def differences(self, rows: Rows, good: int, bad: int) -> Differences:
@@ -190,9 +190,10 @@ def _by_id(values: Mapping[int, int]) -> Ints:
 
 
 def _counted_results(stored: StoredResults) -> Ints:
-    """Without those that a later attempt has replaced."""
+    """The stored results, without those that a later attempt has replaced."""
     groups: defaultdict[object, list[int]] = defaultdict(list)
-    for run_id, run in sorted(stored.runs.items(), key=lambda item: item[1].attempt):
+    for run_id in sorted(stored.runs, key=lambda run_id: stored.runs[run_id].attempt):
+        run = stored.runs[run_id]
         groups[run.night, run.revision.sha, run.testbed, run.line].append(run_id)
     run_ids = stored.results[:, 0]
     is_kept = np.ones(len(run_ids), bool)

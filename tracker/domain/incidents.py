@@ -40,6 +40,11 @@ EventKind = (
 )
 
 
+class Levels(NamedTuple):
+    before: float
+    after: float
+
+
 class AffectedKey(NamedTuple):
     case: str
     identity: str
@@ -82,11 +87,11 @@ class AffectedSeries:
         return self.metric.name if self.metric else ""
 
     @property
-    def levels(self) -> tuple[float, float]:
-        """Before and after. A failure goes from 0 to 1."""
+    def levels(self) -> Levels:
+        """The level before and the level after. A failure goes from 0 to 1."""
         if self.before is None or self.after is None:
-            return 0, 1
-        return self.before, self.after
+            return Levels(0, 1)
+        return Levels(self.before, self.after)
 
     @property
     def size(self) -> float:

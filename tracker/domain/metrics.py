@@ -17,7 +17,7 @@ class Metric:
 
     @property
     def sign(self) -> int:
-        """Of a change for the worse."""
+        """The sign of a change for the worse."""
         return 1 if self.better == "lower" else -1
 
     def admits(self, value: float) -> bool:

@@ -50,7 +50,7 @@ class MetricSource:
 
 @dataclass(frozen=True)
 class Limit:
-    """In the metric's unit. A value beyond it fails the case."""
+    """A value beyond a limit fails the case. Both are in the metric's unit."""
 
     minimum: float | None = None
     maximum: float | None = None
@@ -80,14 +80,14 @@ class CasePlan:
 
     @property
     def gpus(self) -> int:
-        """How many it asks for, on each node."""
+        """How many GPUs the case asks for on each node."""
         if self.topology and self.topology.on_gpu:
             return self.topology.ranks
         return int("gpu" in self.needs.machine)
 
     @property
     def processes(self) -> int | None:
-        """On each node, where the tracker starts them itself."""
+        """How many processes the tracker starts on each node. It is None if the command starts its own."""
         return self.topology.ranks if self.topology and self.workload else None
 
     def runs_on(self, night: date) -> bool:

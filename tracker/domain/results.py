@@ -67,7 +67,7 @@ class Case:
 
 
 def case_identity(params: Mapping[str, Scalar], version: str) -> str:
-    """Covers the parameters and the suite's version, not the script's text."""
+    """The identity covers the parameters and the suite's version, not the script's text."""
     return hashlib.sha256(json.dumps([version, dict(params)], sort_keys=True).encode()).hexdigest()[:16]
 
 

@@ -80,7 +80,7 @@ class History:
             raise TrackerError(
                 f"No results for branch '{branch}'. {suggest(branch, filter(None, [tracked, *lines]))}"
             )
-        line = None if branch is None else branch if branch in lines else ""
+        line = branch if branch is None or branch in lines else ""  # The tracked branch's line is empty.
         nights = self.nights(line) or self.misdated
         night = night or nights[-1]
         if night < nights[0]:
@@ -100,7 +100,7 @@ class History:
         update.catch_up(self.database, self.rules, self.settings.repo, self.misdated)
 
     def night(self, night: date, line: str = "") -> NightReport:
-        """As it was known on that night."""
+        """The night's results and incidents, as they were known on that night."""
         self.catch_up()
         with self.database.read() as connection:
             return one_night.load(connection, self.settings, self.rules, night, line, self.misdated)
@@ -108,7 +108,7 @@ class History:
     def table(
         self, first: date, last: date = date.max, only: Callable[[str], bool] | None = None
     ) -> SeriesTable:
-        """Of the tracked branch, reaching back far enough to judge the night `first`."""
+        """The tracked branch's series, reaching back far enough to judge the night `first`."""
         rules, misdated = self.rules, self.misdated
         with self.database.read() as connection:
             runs = {
@@ -119,7 +119,7 @@ class History:
             return tables.load(connection, runs, first, rules, only=only)
 
     def incidents(self, night: date = date.max) -> list[Incident]:
-        """In every state, as known on that night."""
+        """The incidents in every state, as known on that night."""
         self.catch_up()
         with self.database.read() as connection:
             return incidents.as_of(connection, night, self.rules.aliases)

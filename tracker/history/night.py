@@ -74,7 +74,7 @@ def _records(night: date, incidents: Sequence[Incident], changed: Collection[int
 
 
 def _as_known(run: Run, order: Order) -> Revision:
-    """Without the relatives that were measured only later."""
+    """The run's revision, without the relatives that were measured only later."""
     ancestors, descendants = (
         tuple(sha for sha in shas if sha in order.revisions)
         for shas in (run.revision.ancestors, run.revision.descendants)
@@ -83,7 +83,7 @@ def _as_known(run: Run, order: Order) -> Revision:
 
 
 def _with_branch(tracked: Mapping[int, Run], branch: Mapping[int, Run]) -> dict[int, Run]:
-    """Without the tracked commits that came after the branch left, where git has said which those are."""
+    """The branch's runs, and the tracked branch's up to where git says that the branch left it."""
     order = Order(tracked.values())
     starts = {sha for run in branch.values() for sha in run.revision.ancestors}
     last = max(

@@ -37,7 +37,7 @@ class Piece:
 
 
 def pieces(night: date, incident: Incident, old: Incident | None = None) -> Iterator[Json]:
-    """Without what is as it was in `old`."""
+    """The incident as pieces of JSON. What has not changed since `old` is left out."""
 
     def piece(**content: Any) -> Json:
         return dict(codec.encode(Piece(night, incident.id, **content)))
@@ -84,7 +84,12 @@ def restore(connection: Connection, carried: Sequence[Piece], settings: Analysis
             ),
             None,
         )
-        own = old.id if old else max(incidents.numbers(connection)) + 1 if number in known else number
+        if old:
+            own = old.id
+        elif number in known:  # Another incident has that number here.
+            own = max(incidents.numbers(connection)) + 1
+        else:
+            own = number
         if own != number:
             renumbered[number] = own
         for night, incident in timeline:

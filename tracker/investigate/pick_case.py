@@ -27,7 +27,7 @@ def clearest_first(
             return seconds
         series = table.series_numbers.get(SeriesKey(incident.machine, affected.bench_case, affected.metric))
         values = [] if series is None else table.values[table.points.of(series)][:-1].tolist()
-        step = abs(affected.levels[1] - affected.levels[0])
+        step = abs(affected.levels.after - affected.levels.before)
         noise: float = median([abs(b - a) for a, b in pairwise(values)] or [0])
         return seconds * (1 + (ENOUGH / 2 * noise / (step or 1)) ** 2)  # trials grow with the noise squared
 

@@ -49,7 +49,7 @@ def has_nights_left(connection: Connection) -> bool:
 
 
 def skip_to(connection: Connection, night: date) -> None:
-    """For earlier nights whose incidents have come with their results."""
+    """Skip the analysis of earlier nights, because their incidents were imported with their results."""
     memo.put(connection, _FROM, str(max(night, read(connection).first_left or night)))
     memo.put(connection, _METHOD, METHOD)
 

@@ -65,12 +65,12 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """Committed whole on leaving, or not at all."""
+        """The transaction is committed whole on leaving, or not at all."""
         with self._transaction(writes=True) as connection:
             yield connection
 
     def examine(self) -> str | None:
-        """Its format, or None while it is empty. Damage is an error. Changes nothing."""
+        """Returns the database's format, or None while it is empty. Damage is an error."""
         with self.read() as connection:
             version = self._version(connection, formats())
             if (
@@ -87,7 +87,7 @@ class Database:
         return folder_of_server(self.path) / f"tracker.db{suffix}"
 
     def on_one_machine(self, doing: str) -> AbstractContextManager[None]:
-        """For what a file lock guards on one machine, where several machines share the database."""
+        """A lock among the machines that share a PostgreSQL database. A file lock guards only one."""
         return nullcontext() if isinstance(self.path, Path) else postgres.exclusive(self._engine, doing)
 
     def back_up(self, target: Path) -> None:

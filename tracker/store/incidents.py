@@ -27,7 +27,7 @@ _EVENT = schema.incident_event
 
 
 def as_of(connection: Connection, night: date, aliases: Mapping[str, str]) -> list[Incident]:
-    """As the events up to this night leave them, the oldest first."""
+    """The incidents as the events up to this night leave them, the oldest first."""
     subject = _EVENT.c["incident_id", "bench_case_id", "series_id"]
     ends = sa.select(sa.func.min(_EVENT.c.id).label("first"), sa.func.max(_EVENT.c.id).label("last"))
     last = ends.where(_EVENT.c.night <= night).group_by(*subject).subquery()
@@ -99,7 +99,7 @@ def numbers(connection: Connection) -> set[int]:
 
 
 def reserve(connection: Connection, number: int) -> None:
-    """Keeps later incidents from taking this number, or any below it."""
+    """Keep later incidents from taking this number, or any below it."""
     if number > max(numbers(connection), default=0):
         connection.execute(schema.incident.insert().values(id=number))
 

@@ -19,7 +19,7 @@ def files_folder(path_or_url: str) -> Path:
 
 
 def name_of(path_or_url: str) -> str:
-    """Tells apart the databases that share a folder."""
+    """A name that tells apart the databases that share a folder."""
     return "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).stem
 
 

@@ -17,7 +17,7 @@ def is_url(text: str) -> bool:
 
 
 def shown(url: str) -> str:
-    """Without its password, wherever that is given."""
+    """The address without its password, wherever that is given."""
     return _parsed(url).set(drivername="postgresql", query={}).render_as_string(hide_password=True)
 
 
@@ -43,7 +43,7 @@ def exclusive(engine: sa.Engine, name: str) -> Iterator[None]:
 
 
 def catch_up(connection: sa.Connection, tables: Iterable[sa.Table]) -> None:
-    """After rows were added with ids of their own, which a sequence does not notice."""
+    """Move the sequences past rows that were added with ids of their own, which they do not notice."""
     for table in tables if connection.dialect.name == "postgresql" else ():
         sequence = sa.func.pg_get_serial_sequence(table.name, "id")
         connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(table.c.id))))
@@ -75,7 +75,7 @@ def _parsed(url: str) -> sa.URL:
 
 
 def _begin(connection: sa.Connection) -> None:
-    """As in SQLite: writers take turns, and a reader sees one moment."""
+    """Writers take turns and a reader sees one moment, as in SQLite."""
     options = connection.get_execution_options()
     if options.get("writes"):
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(1)")

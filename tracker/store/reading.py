@@ -90,7 +90,7 @@ def runs(
     only: Callable[[str], bool] | None = None,
     aliases: Mapping[str, str] | None = None,
 ) -> Iterator[Run]:
-    """As `run_headers`, with their results. `only` chooses cases by name."""
+    """The runs of `run_headers`, with their results. `only` chooses cases by name."""
     headers = iter(run_headers(connection, first, last, line, sha).items())
     reader = _ResultReader(connection, only, aliases or {})
     while batch := dict(itertools.islice(headers, _RUNS_AT_ONCE)):
@@ -137,7 +137,7 @@ def tracked_commits(connection: Connection) -> list[str]:
 
 
 def directions(connection: Connection) -> dict[tuple[str, str], Better]:
-    """By the names of case and metric."""
+    """The direction of each stored series, by the names of its case and metric."""
     query = sa.select(schema.case.c.name, *schema.series.c["metric", "better"]).join_from(
         schema.series, schema.case
     )

@@ -33,7 +33,7 @@ def plan(connection: Connection) -> Plan | None:
 
 
 def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
-    """Of every attempt at the run, by the case's name."""
+    """The trials of every attempt at the run, by the case's name."""
     table, sample = schema.trial, schema.sample
     query = (
         sa.select(table, schema.case.c.name)

@@ -29,7 +29,9 @@ def mark_shown_by(numeral: str) -> Mark | None:
     if _EITHER_WAY.fullmatch(numeral):
         return None
     point, comma = (_WELL_FORMED[mark].fullmatch(numeral) for mark in ".,")
-    return None if bool(point) == bool(comma) else "." if point else ","
+    if bool(point) == bool(comma):
+        return None
+    return "." if point else ","
 
 
 def is_ambiguous(numeral: str) -> bool:

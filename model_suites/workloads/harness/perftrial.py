@@ -177,7 +177,7 @@ class Trial:
         return self._largest([seconds, waited / seconds])
 
     def _largest(self, figures: list[float]) -> list[float]:
-        """With the same figures on every rank, all ranks take the same number of steps."""
+        """Every rank gets the same figures, so that all ranks take the same number of steps."""
         if self.world_size == 1:
             return figures
         largest = torch.tensor(figures, dtype=torch.float64, device=self.device)
@@ -190,9 +190,8 @@ class Trial:
             run()
             return
         kinds = torch.profiler.ProfilerActivity
-        with torch.profiler.profile(
-            activities=[kinds.CPU, kinds.CUDA][: 1 + (self.device.type == "cuda")]
-        ) as profile:
+        activities = [kinds.CPU, kinds.CUDA] if self.device.type == "cuda" else [kinds.CPU]
+        with torch.profiler.profile(activities=activities) as profile:
             seconds = run()
         folder.mkdir(parents=True, exist_ok=True)
         profile.export_chrome_trace(str(folder / "trace.json.gz"))
@@ -200,7 +199,8 @@ class Trial:
         for event in profile.key_averages():
             if event.device_type.name == "CPU":
                 host[event.key] += event.self_cpu_time_total
-                launched[event.key] += event.self_device_time_total * (not event.key.startswith("cuda"))
+                if not event.key.startswith("cuda"):
+                    launched[event.key] += event.self_device_time_total
             elif not event.is_user_annotation:
                 kernels[event.key.removeprefix("void ")[:120]] += event.self_device_time_total
         # An operator's name says more than its kernel's, but a CUDA graph replays kernels with no operator.

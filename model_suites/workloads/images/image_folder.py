@@ -77,7 +77,7 @@ def random_crop(width: int, height: int, rng: random.Random, least_area: float =
 
 
 def centre_crop(width: int, height: int, rng: random.Random, share: float = 0.875) -> Crop:
-    """For validation: 224 of 256 pixels along the shorter side."""
+    """The crop for validation takes 224 of 256 pixels along the shorter side."""
     side = max(1, round(share * min(width, height)))
     return Crop((width - side) // 2, (height - side) // 2, side, side, False)
 

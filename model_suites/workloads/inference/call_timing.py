@@ -59,7 +59,7 @@ class KernelClock:
 
 @dataclass
 class Timer:
-    """Made once the model is loaded, which ends the first part of `prepare`."""
+    """It is made once the model is loaded, which ends the first part of `prepare`."""
 
     trial: Trial
     clock: Clock
@@ -105,7 +105,7 @@ class Timer:
         return medians
 
     def _warm_up(self, call: Call) -> int:
-        """Until three blocks agree. Returns how many calls make a block."""
+        """Warm up until three blocks agree. Returns how many calls make a block."""
         timing, began, count = self.trial.timing, time.monotonic(), 1
         warm: list[float] = []
         while True:

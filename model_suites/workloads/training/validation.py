@@ -17,7 +17,7 @@ from perftrial import Trial
 def top1(
     trial: Trial, model: nn.Module, folder: ImageFolder, size: int, cropper: Cropper, precision: str
 ) -> float:
-    """In percent. Each image counts once: no rank's share is padded or cut to match the others'."""
+    """The accuracy in percent. Each image counts once: no rank's share is padded or cut."""
     model.eval()
     for buffer in model.buffers() if trial.world_size > 1 else ():
         dist.broadcast(buffer, 0)  # each rank has updated the running statistics with its own last batch

@@ -60,7 +60,7 @@ def find_changes(
 
 
 def confirmed_cuts(count: int, weighed: Iterable[tuple[int, float]], by_rank: Iterable[int]) -> list[int]:
-    """From cuts with their scores, and those that ranks vouch for. The newest points start one at most."""
+    """The cuts that their scores or the rank test confirm. The newest points start one at most."""
     passed = [(weight, cut) for cut, weight in weighed if weight > 0]
     cuts = sorted({*by_rank, *(cut for _, cut in passed if count - cut > score.YOUNG)})
     earliest = max(count - score.YOUNG, cuts[-1] + partition.SHORTEST if cuts else 0)

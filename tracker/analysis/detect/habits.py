@@ -34,7 +34,7 @@ class Reach(NamedTuple):
 
 
 def medians(rows: Floats, low: bool = False) -> Floats:
-    """Of each row, leaving out NaN. `low` takes the lower of two middle values instead of their mean."""
+    """Each row's median, leaving out NaN. `low` takes the lower of two middle values, not their mean."""
     ordered = np.sort(rows, axis=1)  # NaN sorts last
     count, row = rows.shape[1] - np.isnan(rows).sum(axis=1), np.arange(len(rows))
     lower = ordered[row, (count - 1) // 2]
@@ -49,7 +49,7 @@ def before_each(values: Floats, points: Ints, firsts: Ints, width: int = LOOK_BA
 
 
 def noise_of(rows: Floats) -> Floats:
-    """From the jumps between nearby points, which steps and spikes barely move."""
+    """The noise is judged by the jumps between nearby points, which steps and spikes barely move."""
 
     def from_jumps(part: Floats) -> Floats:
         # Among very few points, one step would make most of the longer jumps.

@@ -240,7 +240,7 @@ class _Scan:
                 yield replace(step, after=after)
 
     def _start(self) -> int:
-        """Of the latest level."""
+        """The index at which the latest level starts."""
         return self.steps[-1].index if self.steps else 0
 
     def _is_gradual(self, index: int, count: int) -> bool:

@@ -61,7 +61,7 @@ def likelihood(residuals: Floats) -> float:
 
 
 def _likelihood(residuals: Ints) -> float:
-    """Of each residual, given all the others. Levels that a series keeps visiting cost little here."""
+    """Each residual is judged by all the others, so a level that the series keeps visiting costs little."""
     own = np.sort(residuals)
     # Gaps wider than the kernel are closed up, which changes no density and keeps the table small.
     places = np.concatenate([[0], np.minimum(own[1:] - own[:-1], len(_NARROW_KERNEL)).cumsum()])
@@ -111,11 +111,16 @@ class _Fit:
                 step = abs(level[cut] - level[cut - 1])
                 undone = cut < last and abs(level[cut + 1] - level[cut - 1]) < step / 2
                 undoes = cut > 1 and abs(level[cut] - level[cut - 2]) < step / 2
-                scant = (cut == 1) / bounds[1] + (cut == last) / (self.count - bounds[cut])
+                scant = 0.0
+                if cut == 1:
+                    scant += 1 / bounds[1]
+                if cut == last:
+                    scant += 1 / (self.count - bounds[cut])
                 extra = SCANT * scant
                 without = bounds[:cut] + bounds[cut + 1 :]
-                # A step and its return are one event, and pay once.
-                margin = now - self._likelihood(without) - extra - KEEP * (not undone and not undoes)
+                margin = now - self._likelihood(without) - extra
+                if not undone and not undoes:  # A step and its return are one event, and pay once.
+                    margin -= KEEP
                 moves.append((min(margin, 0) - KEEP if step < smallest else margin, without))
                 if undone:
                     without = bounds[:cut] + bounds[cut + 2 :]

@@ -48,7 +48,8 @@ def _best_cuts(x: Floats, needed: float) -> list[int]:
         return []
     first, last = _episodes(count)
     scores = _score(_sums(x), first, last)
-    row, column = divmod(int((scores - _SECOND_CUT * (last < count)).argmax()), len(first))
+    with_price_of_return = np.where(last < count, scores - _SECOND_CUT, scores)
+    row, column = divmod(int(with_price_of_return.argmax()), len(first))
     cuts = [int(first[column]), int(last[row, column])]
     return [cut for cut in cuts if cut < count] if scores[row, column] >= needed else []
 

@@ -17,7 +17,7 @@ def refuted_points(incidents: Iterable[Incident]) -> list[Excluded]:
             SeriesKey(incident.machine, each.bench_case, each.metric),
             each.bad,
             each.after,
-            abs(each.after - each.levels[0]) / 4,
+            abs(each.after - each.levels.before) / 4,
         )
         for incident in incidents
         for each in incident.affected

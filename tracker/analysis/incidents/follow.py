@@ -207,7 +207,7 @@ class _Comparison:
 
     def _undoes(self, step: Step, regression: Held) -> bool:
         """Whether the step is the regression's recovery, in whole or in part, and goes no further."""
-        baseline = regression.change.levels[0]
+        baseline = regression.change.levels.before
         height, left = (regression.side * (level - baseline) for level in (step.before, step.after))
         goes_further = -left > max(self.view.floor(baseline), 2 * self.view.levels.noise_at(baseline))
         return not goes_further and height - left >= A_FIX * height
@@ -233,7 +233,7 @@ class _Comparison:
     def _keep_to_own_part(self, held: Held) -> None:
         """A change ends where the one above it begins, so that nothing is said twice."""
         before, after = held.change.levels
-        bases = [other.change.levels[0] for other in self._above(held)]
+        bases = [other.change.levels.before for other in self._above(held)]
         top = min([after, *bases], key=lambda level: held.side * level)
         if top == after:
             return

@@ -101,9 +101,14 @@ class Records:
             return activity.series_in_window(night)
         found, measured = activity.restless(night), activity.measured(night)
         known = activity.series_in_window(night) if look == "incidents" else set()
-        held = [(activity.series_of(i.machine, change), change) for i, change in self._live() if i.is_active]
+        latest: dict[int | None, AffectedSeries] = {}
         # Of several changes in one series, the latest says where it should be.
-        for series, change in dict(sorted(held, key=lambda each: self.table.order.rank(each[1].bad))).items():
+        rank = self.table.order.rank
+        for incident, change in self._live():
+            series = activity.series_of(incident.machine, change)
+            if incident.is_active and (series not in latest or rank(change.bad) >= rank(latest[series].bad)):
+                latest[series] = change
+        for series, change in latest.items():
             if series is not None and (
                 series in known or (series in measured and activity.may_have_moved(series, change, night))
             ):
@@ -151,9 +156,11 @@ class Records:
         view = CaseView(self.table, case, self.number)
         testbed = self.table.cases[case].testbed
         held = self._held(testbed, AffectedKey(view.case.name, view.case.identity, None))
-        numbered = [(each.incident.id, each.change) for each in held if each.incident]
-        if numbered:
-            number, last = max(numbered, key=lambda each: (not each[1].ended_on, each[0]))
+        changes = {each.incident.id: each.change for each in held if each.incident}
+        if changes:
+            # A failure that has not ended goes first, and then the newest incident.
+            number = max(changes, key=lambda number: (not changes[number].ended_on, number))
+            last = changes[number]
             if failures.continues(last, self.night, self.incidents[number].state == "accepted"):
                 if not self._is_ahead(number):
                     self._update(number, view.follow(last, self.night))

@@ -53,7 +53,7 @@ class SeriesView:
         return find_levels(self.values, self.floor, self.key.metric.sign, keen=self.is_our_own)
 
     def index(self, place: Place) -> int:
-        """Of the point at this place, or else of the first one after it."""
+        """The index of the point at this place, or else of the first one after it."""
         return bisect_left(self.ranks, self.table.order.rank(place))
 
     def place(self, index: int) -> Place:

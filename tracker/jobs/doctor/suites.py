@@ -163,7 +163,7 @@ def _scripts(plans: Sequence[CasePlan], repository: Repository, ref: str, lackin
 
 
 def _programs(plans: Sequence[CasePlan], path: str | None, lacking: Status) -> Iterator[Check]:
-    """Only plain names: a path or a placeholder may lead into a checkout that is yet to be built."""
+    """Only plain names are checked, since a path may lead into a checkout that is yet to be built."""
     named = {plan.command[0]: plan.suite_file for plan in plans if plan.command}
     for program, suite in named.items():
         if "{" not in program and Path(program).name == program and not shutil.which(program, path=path):

@@ -23,7 +23,7 @@ class Gpu:
 
 
 def visible_gpus() -> tuple[Gpu, ...]:
-    """Those that CUDA_VISIBLE_DEVICES allows; an index there is read as nvidia-smi numbers them."""
+    """The GPUs that CUDA_VISIBLE_DEVICES allows. An index there is read as nvidia-smi numbers them."""
     try:
         pynvml.nvmlInit()
         count = pynvml.nvmlDeviceGetCount()
@@ -77,7 +77,7 @@ class GpuWatch:
             self.error = str(error)
 
     def peak_mib(self) -> float | None:
-        """On the fullest GPU. None if NVML failed at any point, since the peak may have passed unseen."""
+        """The fullest GPU's peak. It is None if NVML ever failed, since the peak may have passed unseen."""
         if self.error or not self.gpus:
             return None
         return max(self.peak[uuid] - idle for uuid, idle in self.idle.items())

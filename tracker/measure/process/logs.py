@@ -35,7 +35,7 @@ def trim(log: Path) -> None:
 
 
 def mask(path: Path, env: Mapping[str, str]) -> None:
-    """In the file itself, so that nothing that is later read from it holds a secret, or the half of one."""
+    """Secrets are masked in the file itself, so that no excerpt of it holds one, or half of one."""
     values = {value for each in (os.environ, env) for name, value in each.items() if SECRET_NAME.search(name)}
     lines = {line.strip() for value in values for line in (value, *value.splitlines())}
     known = [

@@ -87,4 +87,4 @@ class RevisionSource(Protocol):
         """Why these two revisions cannot both be fetched. It is empty if they can."""
 
     def between(self, good: str, bad: str) -> list[Revision]:
-        """From `good` to `bad`, both included. Raises NoRange."""
+        """The revisions from `good` to `bad`, both included. Raises NoRange."""

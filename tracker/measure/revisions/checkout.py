@@ -28,7 +28,7 @@ class Checkout:
         return not stamp["shared"] or _read(self._latest).get("key") == self._key
 
     def refresh(self) -> None:
-        """Ready to be built. What an earlier build of this commit left makes the next one quicker."""
+        """Get the folder ready for a build. What an earlier build of this commit left is kept, for speed."""
         is_reusable = self.path.is_dir() and _read(self._stamp).get("key") == self._key
         self._stamp.unlink(missing_ok=True)
         self._latest.unlink(missing_ok=True)

@@ -111,7 +111,7 @@ class Repository:
         return _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
 
     def first_parent_range(self, good: str, bad: str) -> list[Revision]:
-        """From `good` to `bad`, both included."""
+        """The revisions from `good` to `bad`, both included."""
         names = f"{good[:7]} and {bad[:7]}"
         found = all(map(self.find, (good, bad)))
         if found:
