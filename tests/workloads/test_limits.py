@@ -130,4 +130,5 @@ def test_the_sparse_pattern_has_its_stated_density_and_the_reference_obeys_it():
 
 
 def test_the_new_suites_are_not_in_a_default_night():
-    assert not any("BERT" in each["case"] for each in json.loads(tracker("plan", "--format", "json").out))
+    planned = json.loads(tracker("plan", "--format", "json").out)
+    assert planned and not any("BERT" in each["case"] for each in planned)
