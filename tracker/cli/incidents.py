@@ -29,7 +29,7 @@ def incidents(
     from tracker.jobs.incidents import as_of
     from tracker.report import incident_text
     from tracker.report.phrases import Phrases
-    from tracker.report.terminal import columns
+    from tracker.report.terminal import incidents as incidents_table
 
     settings = load(config, db=db, lang=lang)
     say = Phrases(settings.lang, settings.templates)
@@ -44,17 +44,7 @@ def incidents(
             ]
         )
     elif found:
-        rows = [
-            [
-                str(i.id),
-                str(i.opened_on),
-                i.kind,
-                incident_text.state_in_full(i),
-                incident_text.summary(i, say, str),
-            ]
-            for i in found
-        ]
-        output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
+        output.show(incidents_table.render(found, say))
     else:
         output.tell(f"There are no incidents in {listing.database}.")
 

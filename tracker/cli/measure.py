@@ -120,12 +120,12 @@ def plan(
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
     from tracker.jobs.plan import plan
+    from tracker.report.terminal.columns import aligned
 
     planned = plan(load(config, db=db, suites=suite or None, repo=repo), only or (), Lines())
     if shape is options.Shape.json:
         output.show_json([asdict(each) for each in planned])
         return
-    width = max(len(each.case) for each in planned)
-    for each in planned:
-        output.show(f"run   {each.case}" if each.runnable else f"skip  {each.case:{width}}  {each.reason}")
+    rows = [["run" if each.runnable else "skip", each.case, each.reason or ""] for each in planned]
+    output.show(aligned(rows, left=2, indent=""))
     output.tell(f"{sum(each.runnable for each in planned)} of {len(planned)} cases can run here.")
