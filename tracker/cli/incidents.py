@@ -27,7 +27,7 @@ def incidents(
     """
     from tracker.config.settings import load
     from tracker.jobs.incidents import as_of
-    from tracker.report import incident_text
+    from tracker.report import json_fields
     from tracker.report.phrases import Phrases
     from tracker.report.terminal import incidents as incidents_table
 
@@ -36,13 +36,7 @@ def incidents(
     listing = as_of(settings, date)
     found, events = listing.incidents, listing.events
     if shape is options.Shape.json:
-        output.show_json(
-            [
-                incident_text.as_json(each, say)
-                | {"events": [{"night": night, "event": kind} for night, kind in events[each.id]]}
-                for each in found
-            ]
-        )
+        output.show_json([json_fields.of_incident_with_events(each, events[each.id], say) for each in found])
     elif found:
         output.show(incidents_table.render(found, say))
     else:

@@ -37,6 +37,7 @@ def compare(
     from tracker.config.settings import load
     from tracker.jobs import compare
     from tracker.jobs.delivery import Delivery
+    from tracker.report import json_fields
     from tracker.report.comparison import measured, stored
 
     settings = load(config, db=db, repo=repo, suites=suite or None, lang=lang, search_budget_s=budget_s)
@@ -45,14 +46,15 @@ def compare(
             raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
         two = compare.from_database(settings, base, head, only or ())
         if shape is options.Shape.json:
-            output.show_json(stored.rows(two.base, two.head, two.verdicts))
+            rows = stored.rows(two.base, two.head, two.verdicts)
+            output.show_json([json_fields.of_stored_row(row) for row in rows])
         else:
             output.show(stored.render(two.base, two.head, two.verdicts))
         return
     delivery = Delivery(settings, post_to is not None, Lines())
     found = compare.measure(settings, base, head, only or (), Lines())
     if shape is options.Shape.json:
-        output.show_json(measured.rows(found))
+        output.show_json([json_fields.of_measured_row(row) for row in found.rows])
     else:
         output.show(measured.as_text(found))
     delivery.comparison(found, post_to)
@@ -83,7 +85,7 @@ def bisect(
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
     from tracker.jobs import bisect
-    from tracker.report import finding_text
+    from tracker.report import finding_text, json_fields
     from tracker.report.phrases import Phrases
 
     settings = load(config, db=db, repo=repo, suites=suite or None, testbed=testbed, search_budget_s=budget_s)
@@ -94,6 +96,6 @@ def bisect(
     else:
         raise TrackerError("Give either an incident's number, or --good REF and --bad REF with --only CASE.")
     if shape is options.Shape.json:
-        output.show_json(finding_text.as_json(finding))
+        output.show_json(json_fields.of_finding(finding))
     else:
         output.show(finding_text.as_text(finding, Phrases("en")))

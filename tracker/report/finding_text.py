@@ -1,16 +1,15 @@
-"""What measuring again showed, in words and as JSON."""
+"""What measuring again showed, in words."""
 
 import re
-from dataclasses import asdict
 
-from tracker.domain.findings import OUTSIDE, Culprit, Finding
+from tracker.domain.findings import OUTSIDE, Culprit, Finding, SearchVerdict
 from tracker.report import markdown
 from tracker.report.phrases import Phrases
 from tracker.report.terminal.columns import aligned
 
 
 def pull_request(subject: str) -> int | None:
-    """As GitHub and Gitea write it into a merge or a squashed commit."""
+    """The pull request that GitHub or Gitea names in the subject of a merged or squashed commit."""
     match = re.search(r"^Merge pull request #(\d+)\b|\(#(\d+)\)(?: from \S+ into \S+)?\s*$", subject)
     return int(match[1] or match[2]) if match else None
 
@@ -24,7 +23,8 @@ def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
         found.append(
             say(f"finding.{finding.outcome}" if finding.verdict != "no_change" else "finding.no_change")
         )
-    found += [say("finding.machine_too")] * finding.machine_too
+    if finding.machine_too:
+        found.append(say("finding.machine_too"))
     if finding.remaining and finding.remaining != (finding.good, finding.bad):
         good, bad = finding.remaining
         found.append(say("finding.narrowed", commits=markdown.commit_range(good, bad, repo_url)))
@@ -45,9 +45,11 @@ def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
 
 
 def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) -> str:
-    remarks = [markdown.change(culprit.before, culprit.after)] * bool(finding.metric)
+    remarks = []
+    if finding.metric:
+        remarks.append(markdown.change(culprit.before, culprit.after))
     if number := pull_request(culprit.subject):
-        link = markdown.link(markdown.code(f"#{number}"), repo_url and f"{repo_url}/pull/{number}")
+        link = markdown.link(markdown.code(f"#{number}"), f"{repo_url}/pull/{number}" if repo_url else "")
         remarks.append(say("finding.pull_request", number=link))
     return say(
         "finding.culprit_with" if remarks else "finding.culprit",
@@ -57,37 +59,36 @@ def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) ->
     )
 
 
-def as_json(finding: Finding) -> dict[str, object]:
-    verdict = finding.verdict or ("no_change" if finding.outcome in ("gone", "machine") else "inconclusive")
-    remaining = finding.remaining or (finding.good, finding.bad) * (verdict == "inconclusive")
-    return {
-        "verdict": verdict,
-        "culprit": finding.culprits[0].sha if finding.culprits else None,
-        "culprits": [each.sha for each in finding.culprits],
-        "steps": [asdict(each) | {"pull_request": pull_request(each.subject)} for each in finding.culprits],
-        "range": dict(zip(("good", "bad"), remaining, strict=True)) if remaining else None,
-        "outcome": finding.outcome,
-        "obstacle": finding.obstacle or None,
-        "case": finding.case or None,
-        "metric": finding.metric or None,
-        "trials": [asdict(each) for each in finding.trials],
-        "operators": [asdict(each) for each in finding.operators],
-        "traces": list(finding.traces),
-    }
+def verdict(finding: Finding) -> SearchVerdict:
+    """The search's verdict. If there was no search, it follows from the outcome."""
+    if finding.verdict:
+        return finding.verdict
+    return "no_change" if finding.outcome in ("gone", "machine") else "inconclusive"
+
+
+def unsettled_range(finding: Finding) -> tuple[str, str] | None:
+    """The good and the bad end of the commits among which a culprit may still lie."""
+    if finding.remaining:
+        good, bad = finding.remaining
+        return good, bad
+    if verdict(finding) == "inconclusive":
+        return finding.good, finding.bad
+    return None
 
 
 def as_text(finding: Finding, say: Phrases) -> str:
-    facts = as_json(finding)
-    lines = [
-        f"{facts['verdict']}, after {len(finding.trials)} trials" + f" of {finding.case}" * bool(finding.case)
-    ]
+    heading = f"{verdict(finding)}, after {len(finding.trials)} trials"
+    if finding.case:
+        heading += f" of {finding.case}"
+    lines = [heading]
     for each in finding.culprits:
         change = f"{finding.metric} {markdown.change(each.before, each.after)}" if finding.metric else "fails"
         lines.append(f"  {each.sha}  {change}  {markdown.one_line(each.subject)}")
     if finding.outcome == "machine":
         lines.append("  The good commit is now just as bad, so the machine is the cause.")
-    if isinstance(left := facts["range"], dict):
-        lines.append(f"  Not settled: {markdown.short(left['good'])}..{markdown.short(left['bad'])}")
+    if ends := unsettled_range(finding):
+        good, bad = ends
+        lines.append(f"  Not settled: {markdown.short(good)}..{markdown.short(bad)}")
     if finding.obstacle == "budget":
         lines.append("  The budget ran out; raise --budget-s.")
     elif finding.obstacle == "busy":

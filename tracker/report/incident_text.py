@@ -139,42 +139,6 @@ def why_closed(incident: Incident, say: Phrases) -> str:
     return say(f"ending.{incident.ending}", id=incident.merged_into)
 
 
-def as_json(incident: Incident, say: Phrases) -> dict[str, object]:
-    search = incident.finding and finding_text.as_json(incident.finding)
-    return {
-        "id": incident.id,
-        "kind": incident.kind,
-        "state": incident.state,
-        "opened_on": incident.opened_on,
-        "closed_on": incident.closed_on,
-        "closed_because": "accepted" if incident.state == "accepted" else incident.ending,
-        "merged_into": incident.merged_into,
-        "split_from": incident.split_from,
-        "testbed": incident.testbed,
-        "cause": incident.cause,
-        "good_commit": incident.good and incident.good.sha,
-        "bad_commit": incident.bad.sha,
-        "culprit": search and search["culprit"],
-        "search": search,
-        "summary": summary(incident, say, str),
-        "note": incident.note or None,
-        "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
-        "changes": [
-            {
-                "case": member.case,
-                "metric": member.metric and member.metric.name,
-                "before": member.before,
-                "after": member.after,
-                "unit": member.metric and member.metric.unit,
-                "flaky": member.flaky,
-                "recovered_on": member.ended_on,
-                "ended_because": member.ending,
-            }
-            for member in incident.members
-        ],
-    }
-
-
 def _failures(members: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> list[str]:
     groups: dict[tuple[str, int], list[str]] = {}
     for member in members:

@@ -1,13 +1,13 @@
-"""Two commits side by side."""
+"""Two commits side by side, from the results in the database."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from statistics import median
-from typing import Any
 
 from tracker.domain.metrics import Metric
 from tracker.domain.night import Word
-from tracker.domain.results import Case, Run, Status, Testbed
-from tracker.domain.series import SeriesKey
+from tracker.domain.results import Run, Status
+from tracker.domain.series import CaseKey, SeriesKey
 from tracker.report import markdown
 from tracker.report.comment.tables import natural
 from tracker.report.terminal.columns import aligned
@@ -15,65 +15,88 @@ from tracker.report.terminal.columns import aligned
 Verdicts = Mapping[SeriesKey, Word]
 
 
-def rows(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> list[dict[str, object]]:
+@dataclass(frozen=True)
+class Row:
+    """One metric of one case. A case that has no figures at either commit has one row, with no metric."""
+
+    testbed: str
+    case: str
+    base_status: Status
+    head_status: Status
+    metric: Metric | None = None
+    base: float | None = None
+    head: float | None = None
+    verdict: Word | None = None
+
+
+@dataclass
+class _Side:
+    """How one case last ended at one of the two commits, and all of its figures there."""
+
+    status: Status = Status.MISSING
+    values: dict[Metric, list[float]] = field(default_factory=dict)
+
+    def median_of(self, metric: Metric) -> float | None:
+        return median(self.values[metric]) if metric in self.values else None
+
+
+def rows(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> list[Row]:
     """A row for each metric of each case. Cases on other hardware, or defined otherwise, are not paired."""
-    values: dict[tuple[str, str, str, str], dict[Metric | None, tuple[list[float], list[float]]]] = {}
-    statuses: dict[tuple[str, str, str, str], list[str]] = {}
-    for side, runs in enumerate((base, head)):
-        for run, result in [(each, result) for each in runs for result in each.results]:
-            if result.status is Status.OK or result.status.is_failure:
-                key = (run.testbed.name, result.case.name, run.testbed.fingerprint, result.case.identity)
-                statuses.setdefault(key, [Status.MISSING, Status.MISSING])[side] = result.status
-                for point in result.points if result.status is Status.OK else ():
-                    values.setdefault(key, {}).setdefault(point.metric, ([], []))[side].append(point.value)
-    found: list[dict[str, object]] = []
-    for key in sorted(statuses, key=lambda key: (key[0], natural(key[1]))):
-        for metric, sides in (values.get(key) or {None: ([], [])}).items():
-            series = metric and SeriesKey(Testbed(key[0], key[2]), Case(key[1], key[3]), metric)
-            found.append(
-                {
-                    "testbed": key[0],
-                    "case": key[1],
-                    **figures(metric, *sides),
-                    "base_status": statuses[key][0],
-                    "head_status": statuses[key][1],
-                    "judged": verdicts.get(series) if series else None,
-                }
+    at_base, at_head = _by_case(base), _by_case(head)
+    found = []
+    for key in sorted(at_base | at_head, key=lambda key: (key.testbed.name, natural(key.case.name))):
+        before, after = at_base.get(key, _Side()), at_head.get(key, _Side())
+        metrics = list(before.values | after.values)
+        if not metrics:
+            found.append(Row(key.testbed.name, key.case.name, before.status, after.status))
+        for metric in metrics:
+            row = Row(
+                testbed=key.testbed.name,
+                case=key.case.name,
+                base_status=before.status,
+                head_status=after.status,
+                metric=metric,
+                base=before.median_of(metric),
+                head=after.median_of(metric),
+                verdict=verdicts.get(SeriesKey(key.testbed, key.case, metric)),
             )
+            found.append(row)
     return found
 
 
-def figures(metric: Metric | None, base: Sequence[float], head: Sequence[float]) -> dict[str, Any]:
-    """The fields that a stored and a measured comparison share."""
-    before, after = (median(side) if side else None for side in (base, head))
-    return {
-        "metric": metric and metric.name,
-        "unit": metric and metric.unit,
-        "better": metric and metric.better,
-        "base": before,
-        "head": after,
-        "change": (after - before) / abs(before) if before and after is not None else None,
-    }
+def _by_case(runs: Sequence[Run]) -> dict[CaseKey, _Side]:
+    sides: dict[CaseKey, _Side] = {}
+    for run in runs:
+        for result in run.results:
+            if result.status is not Status.OK and not result.status.is_failure:
+                continue
+            side = sides.setdefault(CaseKey(run.testbed, result.case), _Side())
+            side.status = result.status
+            if result.status is Status.OK:
+                for point in result.points:
+                    side.values.setdefault(point.metric, []).append(point.value)
+    return sides
 
 
 def render(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> str:
     found = rows(base, head, verdicts)
-    several = len({row["testbed"] for row in found}) > 1
-    lines = [
-        ["case", "metric", *(markdown.short(runs[0].revision.sha) for runs in (base, head)), "change", ""]
-    ]
+    has_several_testbeds = len({row.testbed for row in found}) > 1
+    base_sha, head_sha = markdown.short(base[0].revision.sha), markdown.short(head[0].revision.sha)
+    lines = [["case", "metric", base_sha, head_sha, "change", ""]]
     for row in found:
-        before, after, unit = row["base"], row["head"], str(row["unit"])
-        cells = [
-            f"{markdown.number(value, unit)} {unit}".strip()
-            if isinstance(value, float)
-            else str(row[f"{side}_status"])
-            for side, value in (("base", before), ("head", after))
-        ]
-        change = way = ""
-        if isinstance(before, float) and isinstance(after, float):
-            change = markdown.change(before, after)
-            way = "" if row["judged"] in (None, "same") else str(row["judged"])
-        name = f"{row['case']} on {row['testbed']}" if several else str(row["case"])
-        lines.append([name, str(row["metric"] or ""), *cells, change, way])
+        name = f"{row.case} on {row.testbed}" if has_several_testbeds else row.case
+        before = _cell(row.metric, row.base, row.base_status)
+        after = _cell(row.metric, row.head, row.head_status)
+        change = verdict = ""
+        if row.base is not None and row.head is not None:
+            change = markdown.change(row.base, row.head)
+            if row.verdict and row.verdict != "same":
+                verdict = row.verdict
+        lines.append([name, row.metric.name if row.metric else "", before, after, change, verdict])
     return aligned(lines, left=2)
+
+
+def _cell(metric: Metric | None, value: float | None, status: Status) -> str:
+    if metric is None or value is None:
+        return str(status)
+    return f"{markdown.number(value, metric.unit)} {metric.unit}".strip()

@@ -12,7 +12,7 @@ from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
-from tracker.report import incident_text
+from tracker.report import incident_text, json_fields
 from tracker.report.comment import headline, tables
 from tracker.report.dashboard import filters, words
 from tracker.report.phrases import Phrases
@@ -137,7 +137,7 @@ def _commit(sha: str, chronicles: Sequence[CaseHistory], archive: DashboardData)
 
 def _incident(incident: Incident, say: Phrases) -> dict[str, object]:
     """What `tracker incidents` prints, and where on a chart each change begins."""
-    return incident_text.as_json(incident, say) | {
+    return json_fields.of_incident(incident, say) | {
         "command": incident_text.command(incident),
         "ends": incident.finding and [incident.finding.good, incident.finding.bad],
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],

@@ -1,0 +1,132 @@
+"""What `--format json` prints for incidents, findings and comparisons.
+
+Scripts rely on these fields: add new ones freely, but never rename or remove one.
+The rows of `export` and `history` are in export.py.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import date
+from statistics import median
+
+from tracker.domain.comparison import Compared
+from tracker.domain.findings import Finding
+from tracker.domain.incidents import AffectedSeries, Incident
+from tracker.domain.metrics import Metric
+from tracker.report import finding_text, incident_text
+from tracker.report.comparison import stored
+from tracker.report.phrases import Phrases
+
+Fields = dict[str, object]
+
+
+def of_incident(incident: Incident, say: Phrases) -> Fields:
+    search = of_finding(incident.finding) if incident.finding else None
+    return {
+        "id": incident.id,
+        "kind": incident.kind,
+        "state": incident.state,
+        "opened_on": incident.opened_on,
+        "closed_on": incident.closed_on,
+        "closed_because": "accepted" if incident.state == "accepted" else incident.ending,
+        "merged_into": incident.merged_into,
+        "split_from": incident.split_from,
+        "testbed": incident.testbed,
+        "cause": incident.cause,
+        "good_commit": incident.good.sha if incident.good else None,
+        "bad_commit": incident.bad.sha,
+        "culprit": search["culprit"] if search else None,
+        "search": search,
+        "summary": incident_text.summary(incident, say, quote=str),
+        "note": incident.note or None,
+        "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
+        "changes": [_of_affected_series(series) for series in incident.members],
+    }
+
+
+def of_incident_with_events(incident: Incident, events: Sequence[tuple[date, str]], say: Phrases) -> Fields:
+    """One entry of `tracker incidents`."""
+    fields = of_incident(incident, say)
+    fields["events"] = [{"night": night, "event": kind} for night, kind in events]
+    return fields
+
+
+def _of_affected_series(series: AffectedSeries) -> Fields:
+    return {
+        "case": series.case,
+        "metric": series.metric.name if series.metric else None,
+        "before": series.before,
+        "after": series.after,
+        "unit": series.metric.unit if series.metric else None,
+        "flaky": series.flaky,
+        "recovered_on": series.ended_on,
+        "ended_because": series.ending,
+    }
+
+
+def of_finding(finding: Finding) -> Fields:
+    """The output of `tracker bisect`, and an incident's `search`."""
+    unsettled = None
+    if ends := finding_text.unsettled_range(finding):
+        good, bad = ends
+        unsettled = {"good": good, "bad": bad}
+    return {
+        "verdict": finding_text.verdict(finding),
+        "culprit": finding.culprits[0].sha if finding.culprits else None,
+        "culprits": [culprit.sha for culprit in finding.culprits],
+        "steps": [
+            asdict(culprit) | {"pull_request": finding_text.pull_request(culprit.subject)}
+            for culprit in finding.culprits
+        ],
+        "range": unsettled,
+        "outcome": finding.outcome,
+        "obstacle": finding.obstacle or None,
+        "case": finding.case or None,
+        "metric": finding.metric or None,
+        "trials": [asdict(trial) for trial in finding.trials],
+        "operators": [asdict(operator) for operator in finding.operators],
+        "traces": list(finding.traces),
+    }
+
+
+def of_stored_row(row: stored.Row) -> Fields:
+    """One row of `tracker compare`."""
+    return {
+        "testbed": row.testbed,
+        "case": row.case,
+        **_of_figures(row.metric, row.base, row.head),
+        "base_status": row.base_status,
+        "head_status": row.head_status,
+        "judged": row.verdict,
+    }
+
+
+def of_measured_row(row: Compared) -> Fields:
+    """One row of `tracker compare --measure`. Like the change, the interval is a share of the base."""
+    base = median(row.base) if row.base else None
+    head = median(row.head) if row.head else None
+    interval = None
+    if base and row.interval:
+        interval = [end / abs(base) for end in row.interval]
+    return {
+        "case": row.case,
+        **_of_figures(row.metric, base, head),
+        "interval": interval,
+        "verdict": row.verdict,
+        "trials": len(row.base) + len(row.head),
+        "base_status": row.base_status,
+        "head_status": row.head_status,
+        "reason": row.reason or None,
+    }
+
+
+def _of_figures(metric: Metric | None, base: float | None, head: float | None) -> Fields:
+    """The fields that a stored and a measured comparison share."""
+    return {
+        "metric": metric.name if metric else None,
+        "unit": metric.unit if metric else None,
+        "better": metric.better if metric else None,
+        "base": base,
+        "head": head,
+        "change": (head - base) / abs(base) if base and head is not None else None,
+    }
