@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Passing(ServiceError):
-    """A fault that may pass. A write that met one may or may not have been stored."""
+    """A temporary fault. A write that met one may or may not have been stored."""
 
     def __init__(self, message: str, wait_s: float | None = None) -> None:
         super().__init__(message)
@@ -29,6 +29,8 @@ class Passing(ServiceError):
 
 
 class Refused(ServiceError):
+    """A fault that trying again will not mend."""
+
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
@@ -55,7 +57,7 @@ class Api:
         self._requester = client.requester
 
     def retrying(self, action: Callable[[], T]) -> T:
-        """Repeat `action`, which must look at what is already there before it writes."""
+        """Try `action` again after a temporary fault. It must check what is there before it writes."""
         waited = 0.0
         for attempt in range(ATTEMPTS):
             try:
@@ -94,7 +96,7 @@ class Api:
         try:
             return self._requester.requestJsonAndCheck(verb, path, parameters=query, input=body)
         except github.GithubException as error:
-            raise self._sort(error, f"{verb} {path}") from None
+            raise self._classify(error, f"{verb} {path}") from None
         except (requests.RequestException, ValueError) as error:
             raise Passing(
                 f"{self._url} could not be reached for {verb} {path} ({type(error).__name__}). "
@@ -103,11 +105,12 @@ class Api:
         except (AssertionError, RuntimeError):
             raise Refused(f"GitHub redirected {verb} {path} elsewhere. Check GITHUB_API_URL.", 301) from None
 
-    def _sort(self, error: github.GithubException, what: str) -> ServiceError:
+    def _classify(self, error: github.GithubException, what: str) -> ServiceError:
         headers = {name.lower(): value for name, value in (error.headers or {}).items()}
         said = str(error.data.get("message", "")) if isinstance(error.data, dict) else ""
         said = sanitise.one_line(said.replace(self._token, "***"))
-        message = f"GitHub answered {error.status} to {what}{': ' if said else ''}{said.rstrip('.')}."
+        detail = f": {said.rstrip('.')}" if said else ""
+        message = f"GitHub answered {error.status} to {what}{detail}."
         spent = headers.get("x-ratelimit-remaining") == "0"
         limited = spent or "retry-after" in headers or "rate limit" in said.lower()
         if error.status == 429 or (error.status == 403 and limited):

@@ -26,7 +26,7 @@ class Issue:
     body: str
     month: date
     labels: Sequence[str] = ()
-    number: int | None = None  # where it was last time
+    number: int | None = None  # the number that it had when we last posted
 
     @property
     def marker(self) -> str:
@@ -34,12 +34,14 @@ class Issue:
 
 
 class Issues:
-    def __init__(self, api: Api, repository: str, author: str | None = None, also: str | None = None) -> None:
-        """`also` is who our posts were by last time, which counts unless the token says who it is."""
+    def __init__(
+        self, api: Api, repository: str, author: str | None = None, last_author: str | None = None
+    ) -> None:
+        """`last_author` wrote our earlier posts. Those count as ours, unless the token names its user."""
         self.api = api
         self.root = f"/repos/{repository}"
         self.author = author
-        self.also = also
+        self.last_author = last_author
 
     def ensure_issue(self, issue: Issue) -> int:
         """Find or create the issue, and return its number."""
@@ -62,14 +64,16 @@ class Issues:
         return self.api.retrying(lambda: self._put_comments(number, key, parts))
 
     def amend_comment(self, number: int, key: str, text: str) -> None:
-        """As `put_comments`, but only if there is such a comment."""
+        """Replace the text of the comment with this key. Do nothing if there is no such comment."""
         bodies, _ = self.comments(number)
         if any(body.endswith(f"<!-- tracker:comment {key} part 1 -->") for body in bodies):
             self.put_comments(number, key, [text])
 
     def check_access(self) -> None:
-        """Raises what posting would meet. An issue with no title is refused for its title only if the token
-        may write, and a job's token has no other way to learn what it may do.
+        """Raise the error that posting would meet, without posting anything.
+
+        A job's token cannot ask what it may do. So this sends an issue with no title: GitHub objects to
+        the missing title (422) only if the token may write.
         """
         try:
             about = self.api.call("GET", self.root)
@@ -108,7 +112,8 @@ class Issues:
             found = self._write("POST", "/issues", {"title": issue.title[:MAX_TITLE], "body": body})
         number = int(found["number"])
         if issue.labels and issue.number != number:
-            # Afterwards, since Gitea refuses names on creation. A report matters more than its label.
+            # Labels are added afterwards, since Gitea refuses their names when an issue is created.
+            # A label that is refused must not stop the report.
             with contextlib.suppress(Refused):
                 self.api.call("POST", f"{self.root}/issues/{number}/labels", {"labels": list(issue.labels)})
         return number
@@ -123,7 +128,7 @@ class Issues:
             if refusal.status in (301, 404, 410):
                 return None
             raise
-        # PyGithub follows a moved issue into its new repository without a word.
+        # PyGithub follows a moved issue into its new repository without saying so.
         here = isinstance(found, dict) and str(found.get("url", path)).lower().endswith(path.lower())
         return found if here and self._is_the_issue(found, issue) else None
 
@@ -148,8 +153,10 @@ class Issues:
         for comment in filter(self._is_ours, self.api.list(f"{self.root}/issues/{number}/comments")):
             if match := marker.fullmatch(_text(comment).rpartition("\n")[2]):
                 part = int(match[1])
-                if part > len(parts) or existing.setdefault(part, comment) is not comment:
+                if part > len(parts) or part in existing:
                     surplus.append(comment)
+                else:
+                    existing[part] = comment
         for part, text in enumerate(parts, 1):
             body = f"{text.strip()}\n\n<!-- tracker:comment {key} part {part} -->"
             if part not in existing:
@@ -171,18 +178,18 @@ class Issues:
         if not isinstance(written, dict) or not written.get("id"):
             raise Refused(f"GitHub did not store {verb} {self.root}{path}. Was the repository renamed?", 307)
         if verb == "POST" and not self._is_ours(written):
-            self.also = _login(written)
+            self.last_author = _login(written)
         return written
 
     def _is_ours(self, item: Item) -> bool:
         if self.author is None:
             try:
-                self.author = self.also = str(self.api.call("GET", "/user")["login"])
+                self.author = self.last_author = str(self.api.call("GET", "/user")["login"])
             except Refused as refusal:
                 if refusal.status not in (403, 404):
                     raise
                 self.author = ACTIONS_BOT  # a job's token may not ask who it is
-        return _login(item).lower() in {name.lower() for name in (self.author, self.also) if name}
+        return _login(item).lower() in {name.lower() for name in (self.author, self.last_author) if name}
 
 
 def _login(item: Item) -> str:

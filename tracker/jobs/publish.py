@@ -15,14 +15,14 @@ from tracker.github.issues import Issue, Issues
 from tracker.history import History
 from tracker.jobs import report
 from tracker.measure import locks
-from tracker.report import incident_text, markdown
+from tracker.report import incident_text
 from tracker.report.comment import comment, headline, split
+from tracker.report.comment import issue as issue_text
 from tracker.store import memo, outbox, reading
-from tracker.text import placeholders
 
 
 def connect(settings: Settings) -> Issues:
-    """Checks the settings; makes no request yet."""
+    """Check the token and the settings. No request is made yet."""
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not token or not token.isascii() or not token.isprintable():
         raise TrackerError("GITHUB_TOKEN holds no token. Set it to one that may write issues.")
@@ -44,7 +44,7 @@ def publish_due(settings: Settings, night: date | None, branch: str | None, prog
 
 
 def publish(history: History, issues: Issues, only: tuple[date, str] | None, progress: Progress) -> list[str]:
-    """Post what is due, oldest first, or `only` one night and line. Returns the comments' addresses."""
+    """Post what is due, oldest first, or `only` one night and branch. Return the comments' addresses."""
     database = history.database
     if not database.exists:
         return []
@@ -71,94 +71,101 @@ def publish(history: History, issues: Issues, only: tuple[date, str] | None, pro
 
 
 class _Poster:
+    """Posts nights, and remembers in the database where and as whom it has posted."""
+
     def __init__(self, history: History, issues: Issues) -> None:
-        settings = history.settings
-        self.history, self.database, self.settings, self.issues = history, history.database, settings, issues
-        self.templates = report.templates_for(settings)
-        self.place = f"{settings.github.api_url}/{settings.github.repository}"
-        issues.also = self._recall(f"author {self.place}")
+        self.history = history
+        self.database = history.database
+        self.settings = history.settings
+        self.issues = issues
+        self.templates = report.templates_for(self.settings)
+        self.place = f"{self.settings.github.api_url}/{self.settings.github.repository}"
+        issues.last_author = self._recall(f"author {self.place}")
 
     def post(self, due: outbox.Due) -> str:
-        day = self._with_retractions(self.history.night(due.night, due.line))
-        key = f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8] if due.line else ''}".strip()
-        mentions = report.mentions(day, self.settings)
-        # An edit notifies nobody. What the first post did not hold is announced in a comment of its own.
-        first = json.loads(self._recall(f"announced {self.place} {key}") or json.dumps(list(mentions)))
-        self._remember(f"announced {self.place} {key}", json.dumps(first))
-        whole = comment.render(
-            day, self.templates, {n: owners for n, owners in mentions.items() if n in first}
-        )
+        night_report = self._with_retractions(self.history.night(due.night, due.line))
+        key = _comment_key(due)
+        mentions = report.mentions(night_report, self.settings)
+        # An edit notifies nobody, so an incident that the first post lacked gets a comment of its own.
+        first = self._in_first_post(key, list(mentions))
+        first_mentions = {number: owners for number, owners in mentions.items() if number in first}
+        late_mentions = {number: owners for number, owners in mentions.items() if number not in first}
+        whole = comment.render(night_report, self.templates, first_mentions)
         parts = split.split(whole, lead=self.templates.say("continued", night=due.night))
-        issue, is_latest = self._issue(day, due.line)
+        issue = self._issue(night_report, due.line)
+        is_latest = self._is_latest_of_month(due)
         try:
             number = self.issues.ensure_issue(issue)
             self._remember(f"issue {self.place} {issue.title}", str(number))
             address = self.issues.put_comments(number, key, parts)
-            told = {*first, *(each.id for each in day.retracted)}
-            for late in (each for each in day.incidents if each.id in mentions and each.id not in told):
-                [paragraph] = headline.illustrated(day, [late], self.templates.say, mentions)
-                text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
-                self.issues.put_comments(number, f"{key} incident {late.id}", [text])
-            self._retract(number, key, day)
+            self._announce_late(number, key, night_report, late_mentions)
+            self._retract(number, key, night_report)
             if is_latest:
                 self.issues.put_body(number, issue)
         finally:
-            if self.issues.also:
-                self._remember(f"author {self.place}", self.issues.also)
+            if self.issues.last_author:
+                self._remember(f"author {self.place}", self.issues.last_author)
         with self.database.write() as connection:
             outbox.mark_sent(connection, due)
         return address
 
-    def _with_retractions(self, day: NightReport) -> NightReport:
-        """A posted comment is not left saying what has since turned out to be wrong."""
+    def _with_retractions(self, night_report: NightReport) -> NightReport:
+        """Add the night's incidents that were withdrawn later, so that its comment can say so."""
         announced = {
             each.id
-            for each in day.incidents
-            if each.is_active and day.night in (each.opened_on, each.confirmed_on)
+            for each in night_report.incidents
+            if each.is_active and night_report.night in (each.opened_on, each.confirmed_on)
         }
         now = self.history.incidents() if announced else []
-        return replace(
-            day, retracted=tuple(each for each in now if each.id in announced and each.is_retracted)
-        )
+        retracted = tuple(each for each in now if each.id in announced and each.is_retracted)
+        return replace(night_report, retracted=retracted)
 
-    def _retract(self, number: int, key: str, day: NightReport) -> None:
-        """In the comments of their own that announced late incidents."""
+    def _in_first_post(self, key: str, incident_ids: list[int]) -> list[int]:
+        """The incidents that this comment announced when first posted. The first call records them."""
+        memo_key = f"announced {self.place} {key}"
+        if recorded := self._recall(memo_key):
+            return list(json.loads(recorded))
+        self._remember(memo_key, json.dumps(incident_ids))
+        return incident_ids
+
+    def _announce_late(
+        self, number: int, key: str, night_report: NightReport, late: headline.Mentions
+    ) -> None:
+        retracted = {each.id for each in night_report.retracted}
+        for incident in night_report.incidents:
+            if incident.id in late and incident.id not in retracted:
+                [paragraph] = headline.illustrated(night_report, [incident], self.templates.say, late)
+                text = self.templates.render("incident.md.j2", night=night_report.night, paragraph=paragraph)
+                self.issues.put_comments(number, f"{key} incident {incident.id}", [text])
+
+    def _retract(self, number: int, key: str, night_report: NightReport) -> None:
+        """Rewrite the comments that announced late incidents which have since been withdrawn or refuted."""
         same_night = [
             each
-            for each in day.incidents
-            if each.confirmed_on == day.night and (each.is_retracted or each.ending == "refuted")
+            for each in night_report.incidents
+            if each.confirmed_on == night_report.night and (each.is_retracted or each.ending == "refuted")
         ]
-        for incident in (*day.retracted, *same_night):
+        for incident in (*night_report.retracted, *same_night):
             paragraph = incident_text.retraction(incident, self.templates.say)
-            text = self.templates.render("incident.md.j2", night=day.night, paragraph=paragraph)
+            text = self.templates.render("incident.md.j2", night=night_report.night, paragraph=paragraph)
             self.issues.amend_comment(number, f"{key} incident {incident.id}", text)
 
-    def _issue(self, day: NightReport, line: str) -> tuple[Issue, bool]:
-        """The month's issue, and whether this is its latest night, whose incidents its body shows."""
-        settings, month = self.settings, day.night.replace(day=1)
+    def _issue(self, night_report: NightReport, other_branch: str) -> Issue:
+        """The issue of the night's month. `other_branch` is empty for the tracked branch."""
+        settings, month = self.settings, night_report.night.replace(day=1)
         with self.database.read() as connection:
-            project, branch = reading.latest_names(connection)
-        later = [n for n in self.history.nights(line) if n > day.night and n.replace(day=1) == month]
-        project = settings.project or project or str(settings.github.repository).rpartition("/")[2]
-        branch = line or settings.branch or branch or "main"
-        names = {"month": f"{month:%Y%m}", "project": project, "branch": branch}
-        title = placeholders.fill(settings.github.issue_title, names)
-        incidents = headline.paragraphs(day, headline.active(day.incidents), self.templates.say, {})
-        night = None if line else day.night
-        dashboard = day.site_url and markdown.link(self.templates.say("dashboard"), day.site_url)
-        body = self.templates.render(
-            "issue.md.j2",
-            dashboard=dashboard,
-            project=project,
-            branch=branch,
-            month=month,
-            night=night,
-            incidents=incidents,
-        )
+            stored_project, stored_branch = reading.latest_names(connection)
+        project = settings.project or stored_project or str(settings.github.repository).rpartition("/")[2]
+        branch = other_branch or settings.branch or stored_branch or "main"
+        title = issue_text.title(settings.github.issue_title, month, project, branch)
+        body = issue_text.body(night_report, self.templates, project, branch, is_tracked=not other_branch)
         number = self._recall(f"issue {self.place} {title}")
-        return Issue(
-            title, split.split(body)[0], month, settings.github.labels, int(number) if number else None
-        ), not later
+        return Issue(title, body, month, settings.github.labels, int(number) if number else None)
+
+    def _is_latest_of_month(self, due: outbox.Due) -> bool:
+        """The issue's body shows the incidents of the month's latest night."""
+        later = [night for night in self.history.nights(due.line) if night > due.night]
+        return all(night.replace(day=1) != due.night.replace(day=1) for night in later)
 
     def _recall(self, key: str) -> str | None:
         with self.database.read() as connection:
@@ -167,3 +174,10 @@ class _Poster:
     def _remember(self, key: str, value: str) -> None:
         with self.database.write() as connection:
             memo.put(connection, key, value)
+
+
+def _comment_key(due: outbox.Due) -> str:
+    """The name of a night's comment in its hidden marker."""
+    if not due.line:
+        return str(due.night)
+    return f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8]}"

@@ -1,0 +1,31 @@
+"""The title and the body of the month's issue."""
+
+from datetime import date
+
+from tracker.domain.night import NightReport
+from tracker.report import markdown
+from tracker.report.comment import headline, split
+from tracker.report.templates import Templates
+from tracker.text import placeholders
+
+
+def title(pattern: str, month: date, project: str, branch: str) -> str:
+    return placeholders.fill(pattern, {"month": f"{month:%Y%m}", "project": project, "branch": branch})
+
+
+def body(report: NightReport, templates: Templates, project: str, branch: str, is_tracked: bool) -> str:
+    """Introduce the month and, for the tracked branch, list the incidents that are active on this night.
+
+    An issue has only one body, so whatever does not fit in it is left out.
+    """
+    say = templates.say
+    text = templates.render(
+        "issue.md.j2",
+        dashboard=markdown.link(say("dashboard"), report.site_url) if report.site_url else "",
+        project=project,
+        branch=branch,
+        month=report.night.replace(day=1),
+        night=report.night if is_tracked else None,
+        incidents=headline.paragraphs(report, headline.active(report.incidents), say, mentions={}),
+    )
+    return split.split(text)[0]
