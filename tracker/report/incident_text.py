@@ -8,6 +8,7 @@ from statistics import median
 from tracker.domain import units
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
+from tracker.domain.metrics import Metric
 from tracker.domain.night import NightReport
 from tracker.domain.shas import same_commit
 from tracker.report import finding_text, markdown
@@ -19,32 +20,24 @@ Quote = Callable[[object], str]
 
 def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> str:
     """One sentence. `quote` makes the cases' names safe for where it goes."""
-    members, scope = incident.current, incident.scope
-    names = sorted({member.case for member in members})
+    affected, scope = incident.current, incident.scope
+    names = sorted({series.case for series in affected})
     if incident.kind == "failure":
-        return say("story.stop", text=say("semicolon").join(_failures(members, say, quote)))
-    metric = members[0].metric
+        return say("story.stop", text=say("semicolon").join(_failures(affected, say, quote)))
+    metric = affected[0].metric
     assert metric is not None
-    rose = (members[0].after or 0) > (members[0].before or 0)
-    is_speed = units.kind(metric.unit) not in (None, "bytes") and metric.name != "prepare"
-    way = (
-        ("slower" if incident.kind == "regression" else "faster")
-        if is_speed
-        else "higher"
-        if rose
-        else "lower"
-    )
-    words = {"amount": _amount(members, say), "metric": say.term("metric", metric.name, quote)}
+    way = _direction(incident, metric)
+    words = {"amount": _amount(affected, say), "metric": say.term("metric", metric.name, quote)}
     if len(names) == 1:
         return say("story.stop", text=say(f"story.{way}", who=quote(names[0]), **words))
-    if len(names) <= 3 and (len(names) < scope.cases or not scope.terms):  # few, and no words single them out
+    if len(names) <= 3 and (len(names) < scope.cases or not scope.terms):
+        # There are few cases, and no words of their names single them out, so each is named.
         what = say("story.among", what=say(f"story.{way}_bare", **words), who=say.join(map(quote, names)))
         return say("story.stop", text=what)
-    what = (
-        say(f"story.{way}", who=quote(" ".join(scope.terms)), **words)
-        if scope.terms
-        else say(f"story.{way}_bare", **words)
-    )
+    if scope.terms:
+        what = say(f"story.{way}", who=quote(" ".join(scope.terms)), **words)
+    else:
+        what = say(f"story.{way}_bare", **words)
     text = say(
         "story.in_all" if len(names) >= scope.cases else "story.in_some",
         what=what,
@@ -56,38 +49,46 @@ def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> s
     return say("story.stop", text=text)
 
 
-def paragraph(incident: Incident, day: NightReport, say: Phrases) -> str:
+def _direction(incident: Incident, metric: Metric) -> str:
+    """A speed gets slower or faster. Any other figure gets higher or lower."""
+    is_speed = units.kind(metric.unit) not in (None, "bytes") and metric.name != "prepare"
+    if is_speed:
+        return "slower" if incident.kind == "regression" else "faster"
+    before, after = incident.current[0].levels
+    return "higher" if after > before else "lower"
+
+
+def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
     is_open = incident.state == "open"
-    number = markdown.link(str(incident.id), links.incident(day.site_url, incident.id))
-    return say("space").join(
-        [
-            f"{'🔴' if is_open else '🟡'} **{summary(incident, say)}**",
-            *[say("story.suspected")] * (not is_open),
-            say("story.age", id=number, n=(day.night - incident.opened_on).days + 1),
-            *evidence(incident, day.repo_url, say),
-            say("story.reproduce", command=markdown.code(command(incident))),
-        ]
-    )
+    number = markdown.link(str(incident.id), links.incident(report.site_url, incident.id))
+    mark = "🔴" if is_open else "🟡"
+    sentences = [f"{mark} **{summary(incident, say)}**"]
+    if not is_open:
+        sentences.append(say("story.suspected"))
+    sentences.append(say("story.age", id=number, n=(report.night - incident.opened_on).days + 1))
+    sentences += evidence(incident, report.repo_url, say)
+    sentences.append(say("story.reproduce", command=markdown.code(command(incident))))
+    return say("space").join(sentences)
 
 
 def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
-    """Sentences on what is to blame."""
+    """Sentences on the cause: the commits in question, the finding, and what else changed."""
     sentences = []
     good, bad = incident.good, incident.bad
     finding = incident.finding or Finding()
     if good and good.sha == bad.sha:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
     elif good and not finding.culprits and incident.cause != "machine":
-        is_one = same_commit(bad.parent, good.sha)
-        commits = markdown.commit_range(good.sha, bad.sha, repo_url, markdown.short(bad.sha) * is_one)
-        sentences.append(
-            say("story.commit", commit=commits) if is_one else say("story.commits", commits=commits)
-        )
+        if same_commit(bad.parent, good.sha):
+            commit = markdown.commit_range(good.sha, bad.sha, repo_url, label=markdown.short(bad.sha))
+            sentences.append(say("story.commit", commit=commit))
+        else:
+            sentences.append(say("story.commits", commits=markdown.commit_range(good.sha, bad.sha, repo_url)))
     sentences += finding_text.sentences(finding, repo_url, say)
     if incident.differences:
         changes = (
-            f"{say.term('fact', k)} {markdown.code(a)} → {markdown.code(b)}"
-            for k, a, b in incident.differences
+            f"{say.term('fact', name)} {markdown.code(old)} → {markdown.code(new)}"
+            for name, old, new in incident.differences
         )
         sentences.append(say("story.also_changed", changes=say("comma").join(changes)))
     elif finding.outcome == "machine":
@@ -103,8 +104,8 @@ def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
         return say.join(map(markdown.text, sorted(names)), 4)
 
     if incident.kind == "improvement":
-        is_news = incident.confirmed_on == night and not incident.is_retracted
-        return [say("story.improved", text=summary(incident, say))] if is_news else []
+        is_new = incident.confirmed_on == night and not incident.is_retracted
+        return [say("story.improved", text=summary(incident, say))] if is_new else []
     if incident.state == "accepted":
         note = markdown.code(incident.note)
         line = say("story.accepted", id=incident.id, text=summary(incident, say), note=note)
@@ -129,58 +130,75 @@ def retraction(incident: Incident, say: Phrases) -> str:
 
 
 def state_in_full(incident: Incident) -> str:
-    """`dismissed` alone would read as a false alarm."""
+    """The state. Since `dismissed` alone reads as a false alarm, any other reason for it is added."""
     is_plain = incident.state != "dismissed" or incident.ending in ("passed", "refuted")
     return incident.state if is_plain else f"{incident.state} ({incident.ending})"
 
 
 def why_closed(incident: Incident, say: Phrases) -> str:
-    """For one that was dismissed."""
+    """Why a dismissed incident was closed."""
     return say(f"ending.{incident.ending}", id=incident.merged_into)
 
 
-def _failures(members: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> list[str]:
+def _failures(affected: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> list[str]:
+    """A clause for each way of failing. Cases that keep failing are grouped by how long they have."""
     groups: dict[tuple[str, int], list[str]] = {}
-    for member in members:
-        how = (
-            "flaky"
-            if member.flaky
-            else "failed"
-            if member.ended_on
-            else "new"
-            if member.nights == 1
-            else "failing"
-        )
-        groups.setdefault((how, member.nights * (how == "failing")), []).append(member.case)
+    for series in affected:
+        how = _how_it_fails(series)
+        nights = series.nights if how == "failing" else 0
+        groups.setdefault((how, nights), []).append(series.case)
     return [
         say(f"story.{how}", who=say.join(map(quote, sorted(names)), 4), n=len(names), nights=nights)
         for (how, nights), names in groups.items()
     ]
 
 
-def _amount(members: Sequence[AffectedSeries], say: Phrases) -> str:
-    metric = members[0].metric
+def _how_it_fails(series: AffectedSeries) -> str:
+    if series.flaky:
+        return "flaky"
+    if series.ended_on:
+        return "failed"
+    if series.nights == 1:
+        return "new"
+    return "failing"
+
+
+def _amount(affected: Sequence[AffectedSeries], say: Phrases) -> str:
+    """How large the change is: in percent, unless points or an amount such as 300 MiB say it better."""
+    metric = affected[0].metric
     assert metric is not None
-    steps = [abs((m.after or 0) - (m.before or 0)) for m in members if m.metric == metric]
+    levels = [series.levels for series in affected if series.metric == metric]
+    steps = sorted(abs(after - before) for before, after in levels)
     if metric.unit == "%":
         return say("story.points", n=markdown.number(median(steps)))
-    is_even = len(steps) == 1 or sorted(steps)[len(steps) * 3 // 4] < 2 * sorted(steps)[len(steps) // 4]
-    if (units.kind(metric.unit) == "bytes" and is_even) or not members[0].before:
+    lower_quartile, upper_quartile = steps[len(steps) // 4], steps[len(steps) * 3 // 4]
+    are_alike = len(steps) == 1 or upper_quartile < 2 * lower_quartile
+    if (units.kind(metric.unit) == "bytes" and are_alike) or not affected[0].before:
         amount = say.amount(float(f"{median(steps):.2g}"), metric.unit)
         return say("story.about", amount=amount)
-    sizes = sorted(100 * member.size for member in members)
-    return (
-        "–".join(dict.fromkeys(f"{size:.{0 if size >= 10 else 1}f}" for size in (sizes[0], sizes[-1]))) + "%"
-    )
+    sizes = [100 * series.size for series in affected]
+    smallest, largest = _rounded_percent(min(sizes)), _rounded_percent(max(sizes))
+    return f"{smallest}%" if smallest == largest else f"{smallest}–{largest}%"
+
+
+def _rounded_percent(percent: float) -> str:
+    return f"{percent:.0f}" if percent >= 10 else f"{percent:.1f}"
 
 
 def command(incident: Incident) -> str:
-    names = sorted({member.case for member in incident.current})
+    """The command with which a reader can see the incident for themselves."""
+    names = sorted({series.case for series in incident.current})
     cases = names[0] if len(names) == 1 else "*".join(["", *incident.scope.terms, ""])
     if incident.good is None or incident.cause == "machine":
         return shlex.join(["tracker", "history", cases])
-    shas, finding = [incident.good.sha, incident.bad.sha], incident.finding
-    if finding and finding.culprits:
-        shas, cases = [finding.culprits[0].parent, finding.culprits[0].sha], finding.case
-    flags = ["--measure"] * (incident.cause == "code") + ["--only", cases] * (cases != "*")
-    return shlex.join(["tracker", "compare", *map(markdown.short, shas), *flags])
+    good, bad = incident.good.sha, incident.bad.sha
+    if incident.finding and incident.finding.culprits:
+        culprit = incident.finding.culprits[0]
+        good, bad = culprit.parent, culprit.sha
+        cases = incident.finding.case
+    words = ["tracker", "compare", markdown.short(good), markdown.short(bad)]
+    if incident.cause == "code":
+        words.append("--measure")
+    if cases != "*":
+        words += ["--only", cases]
+    return shlex.join(words)

@@ -1,4 +1,4 @@
-"""A day's comment: gather what the template shows."""
+"""A night's comment: gather what the template shows."""
 
 from dataclasses import dataclass
 
@@ -24,33 +24,40 @@ class Absent:
     cases: list[str]
 
 
-def render(day: NightReport, templates: Templates, mentions: headline.Mentions) -> str:
+def render(report: NightReport, templates: Templates, mentions: headline.Mentions) -> str:
     say = templates.say
-    failed = [result for run in day.runs for result in run.results if result.status.is_failure]
+    failed = [result for run in report.runs for result in run.results if result.status.is_failure]
+    has_input_bound = any(tables.is_input_bound(result) for result in _having(report, Status.OK))
+    dashboard = ""
+    if report.site_url:
+        dashboard = markdown.link(say("dashboard"), links.night(report.site_url, report.night))
     text = templates.render(
         "comment.md.j2",
-        day=day,
-        headline=headline.headline(day, say),
-        incidents=headline.illustrated(day, headline.active(day.incidents), say, mentions),
-        dashboard=day.site_url and markdown.link(say("dashboard"), links.night(day.site_url, day.night)),
-        notes=headline.notes(day, say),
-        derived=tables.derived_table(day, say),
-        tables=tables.main_tables(day, say),
-        compared=_compared(day, say),
-        legend=say("input_bound", n=INPUT_BOUND) * any(map(tables.is_input_bound, _having(day, Status.OK))),
-        missing=_absent(day, Status.MISSING, say),
-        skipped=_absent(day, Status.SKIPPED, say),
+        day=report,
+        headline=headline.headline(report, say),
+        incidents=headline.illustrated(report, headline.active(report.incidents), say, mentions),
+        dashboard=dashboard,
+        notes=headline.notes(report, say),
+        derived=tables.derived_table(report, say),
+        tables=tables.main_tables(report, say),
+        compared=_compared(report, say),
+        legend=say("input_bound", n=INPUT_BOUND) if has_input_bound else "",
+        missing=_absent(report, Status.MISSING, say),
+        skipped=_absent(report, Status.SKIPPED, say),
         logs=[result for result in failed if result.details.get("log_tail")][:MAX_LOGS],
-        secondary=tables.secondary_table(day, say),
-        facts=[(run, _facts(run, say)) for run in day.runs],
+        secondary=tables.secondary_table(report, say),
+        facts=[(run, _facts(run, say)) for run in report.runs],
     )
-    records = comment_data.pack({}, "incidents", day.records) if day.records else []
-    return (
-        "\n".join([text, *records, *(line for run in day.runs for line in _hidden(run)), ""]).strip() + "\n"
-    )
+    lines = [text]
+    if report.records:
+        lines += comment_data.pack({}, "incidents", report.records)
+    for run in report.runs:
+        lines += _hidden(run)
+    return "\n".join(lines).strip() + "\n"
 
 
 def _hidden(run: Run) -> list[str]:
+    """The lines of data from which `tracker import` can restore the run."""
     about: dict[str, object] = {
         "night": str(run.night),
         "commit": run.revision.sha,
@@ -91,19 +98,19 @@ def _hidden(run: Run) -> list[str]:
     return comment_data.pack(about, "results", results)
 
 
-def _having(day: NightReport, *statuses: Status) -> list[Result]:
-    return [result for run in day.runs for result in run.results if result.status in statuses]
+def _having(report: NightReport, *statuses: Status) -> list[Result]:
+    return [result for run in report.runs for result in run.results if result.status in statuses]
 
 
-def _compared(day: NightReport, say: Phrases) -> str:
-    shas = dict.fromkeys(previous.sha for previous in day.previous.values())
-    url = next((run.revision.repo_url for run in day.runs), "")
+def _compared(report: NightReport, say: Phrases) -> str:
+    shas = dict.fromkeys(previous.sha for previous in report.previous.values())
+    url = next((run.revision.repo_url for run in report.runs), "")
     return say("compared", commits=say.join((markdown.commit(sha, url) for sha in shas), 4)) if shas else ""
 
 
-def _absent(day: NightReport, status: Status, say: Phrases) -> list[Absent]:
+def _absent(report: NightReport, status: Status, say: Phrases) -> list[Absent]:
     by_reason: dict[Reason, set[str]] = {}
-    for result in _having(day, status):
+    for result in _having(report, status):
         by_reason.setdefault(result.reason, set()).add(result.case.name)
     return [
         Absent(
@@ -117,13 +124,14 @@ def _absent(day: NightReport, status: Status, say: Phrases) -> list[Absent]:
 def _facts(run: Run, say: Phrases) -> list[tuple[str, str]]:
     decoders = sorted({result.details["decoder"] for result in run.results if "decoder" in result.details})
     clocks = sorted(int(mhz) for each in run.results if (mhz := each.details.get("sm_mhz", "")).isdecimal())
+    clock_range = sorted({clocks[0], clocks[-1]}) if clocks else []
     facts = {
         "testbed": run.testbed.name,
         "hardware": run.testbed.fingerprint,
         "subject": run.revision.subject,
         **run.environment,
         "decoder": ", ".join(decoders),
-        "sm_mhz": "–".join(map(str, dict.fromkeys(clocks[:1] + clocks[-1:]))),
+        "sm_mhz": "–".join(map(str, clock_range)),
         "tracker": run.tracker_version,
     }
     return [(say.term("fact", name), markdown.code(value)) for name, value in facts.items() if value]

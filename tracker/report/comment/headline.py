@@ -16,57 +16,66 @@ Mentions = Mapping[int, Sequence[str]]  # owners, by the id of an incident
 
 
 def active(incidents: Sequence[Incident]) -> list[Incident]:
-    """The worst first: open before suspected, regressions before failures, large before small."""
+    """The regressions and failures that are open or suspected, the worst first."""
     found = [each for each in incidents if each.is_active and each.kind != "improvement"]
-    return sorted(
-        found, key=lambda i: (i.state != "open", i.kind == "failure", -max(m.size for m in i.current))
-    )
+    return sorted(found, key=_worst_first)
 
 
-def headline(day: NightReport, say: Phrases) -> str:
-    mark, words = judgement(day, say)
-    return " · ".join(filter(None, [f"{mark} {day.night}", commits(day), words]))
+def _worst_first(incident: Incident) -> tuple[bool, bool, float]:
+    """Open comes before suspected, a regression before a failure, and large before small."""
+    largest = max(series.size for series in incident.current)
+    return incident.state != "open", incident.kind == "failure", -largest
 
 
-def commits(day: NightReport) -> str:
-    return ", ".join(dict.fromkeys(markdown.commit(r.revision.sha, r.revision.repo_url) for r in day.runs))
+def headline(report: NightReport, say: Phrases) -> str:
+    mark, words = judgement(report, say)
+    return " · ".join(filter(None, [f"{mark} {report.night}", commits(report), words]))
 
 
-def judgement(day: NightReport, say: Phrases) -> tuple[str, str]:
+def commits(report: NightReport) -> str:
+    return ", ".join(dict.fromkeys(markdown.commit(r.revision.sha, r.revision.repo_url) for r in report.runs))
+
+
+def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
     """The night's mark, and the same in words."""
-    results = [(run.testbed, result) for run in day.runs for result in run.results]
-    broken, incidents = any(run.build_failure for run in day.runs), active(day.incidents)
-    regressions = [each.state for each in incidents if each.kind == "regression"]
+    results = [(run.testbed, result) for run in report.runs for result in run.results]
+    build_failed = any(run.build_failure for run in report.runs)
+    regressions = [each.state for each in active(report.incidents) if each.kind == "regression"]
     failing = {(testbed.name, result.case.name) for testbed, result in results if result.status.is_failure}
-    troubled = {(each.testbed, m.case) for each in incidents if each.kind == "failure" for m in each.current}
-    accepted = {
-        (i.testbed, m.case)
-        for i in day.incidents
-        if (i.kind, i.state) == ("failure", "accepted")
-        for m in i.live
-    }
+    in_active_failure: set[tuple[str, str]] = set()
+    in_accepted_failure: set[tuple[str, str]] = set()
+    for incident in report.incidents:
+        if incident.kind == "failure" and incident.is_active:
+            in_active_failure |= {(incident.testbed, series.case) for series in incident.current}
+        elif incident.kind == "failure" and incident.state == "accepted":
+            in_accepted_failure |= {(incident.testbed, series.case) for series in incident.live}
+    excused = in_accepted_failure - in_active_failure
     missing = {result.case.name for _, result in results if result.status is Status.MISSING}
     counts = {
-        "build_failed": int(broken),
+        "build_failed": int(build_failed),
         "open": regressions.count("open"),
         "suspected": regressions.count("suspected"),
-        "worse": len({(key.testbed, key.case) for key in day.worse_without_incident}),
+        "worse": len({(key.testbed, key.case) for key in report.worse_without_incident}),
         "failing": len(failing),
-        "unsteady": len(troubled - failing),
-        "short": sum(each.falls_short for each in day.derived),
-        "missing": 0 if broken else len(missing | set(day.gaps.cases)),
+        "unsteady": len(in_active_failure - failing),
+        "short": sum(each.falls_short for each in report.derived),
+        "missing": 0 if build_failed else len(missing | set(report.gaps.cases)),
         "disturbed": sum(result.is_disturbed for _, result in results),
-        "lost": len(day.gaps.lost_baselines),
-        "misdated": len(day.gaps.misdated),
+        "lost": len(report.gaps.lost_baselines),
+        "misdated": len(report.gaps.misdated),
     }
     words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
     measured = len({(testbed, result.case) for testbed, result in results if result.points})
-    judged = day.is_judged
-    if broken or counts["open"] or failing - (accepted - troubled):
+    judged = report.is_judged
+    if build_failed or counts["open"] or failing - excused:
         mark = "🔴"
+    elif words or not measured:
+        mark = "🟡"
+    elif judged:
+        mark = "🟢"
     else:
-        mark = "🟡" if words or not measured else "🟢" if judged else "⚪"
-    if not measured and not broken:
+        mark = "⚪"
+    if not measured and not build_failed:
         words.insert(0, say("verdict.nothing"))
     elif not words:
         words = [say("verdict.measured", n=measured), say("verdict.fine" if judged else "verdict.unjudged")]
@@ -74,51 +83,50 @@ def judgement(day: NightReport, say: Phrases) -> tuple[str, str]:
 
 
 def paragraphs(
-    day: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
+    report: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
 ) -> list[str]:
-    retracted = {each.id: each for each in day.retracted}
-    several = len({each.testbed for each in incidents} | {run.testbed.name for run in day.runs}) > 1
-    return [
-        " ".join(
-            [
-                *(
-                    [f"**{incident_text.retraction(retracted[incident.id], say)}**"]
-                    if incident.id in retracted
-                    else []
-                ),
-                incident_text.paragraph(incident, day, say),
-                *[f"({markdown.text(incident.testbed)})"] * several,
-                *(f"@{owner}" for owner in mentions.get(incident.id, ())),
-            ]
-        )
-        for incident in incidents
-    ]
+    retracted = {each.id: each for each in report.retracted}
+    testbeds = {each.testbed for each in incidents} | {run.testbed.name for run in report.runs}
+    found = []
+    for incident in incidents:
+        parts = []
+        if incident.id in retracted:
+            parts.append(f"**{incident_text.retraction(retracted[incident.id], say)}**")
+        parts.append(incident_text.paragraph(incident, report, say))
+        if len(testbeds) > 1:
+            parts.append(f"({markdown.text(incident.testbed)})")
+        parts += [f"@{owner}" for owner in mentions.get(incident.id, ())]
+        found.append(" ".join(parts))
+    return found
 
 
 def illustrated(
-    day: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
+    report: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
 ) -> list[str]:
-    """Their paragraphs, with a chart after each of the first few that are new."""
-    new = [each for each in incidents if day.night in (each.opened_on, each.confirmed_on)]
-    drawn = [(each.id, chart) for each in new if (chart := mermaid.chart(each, day, say))]
+    """A paragraph for each incident. The first few that are new tonight also get a chart."""
+    new = [each for each in incidents if report.night in (each.opened_on, each.confirmed_on)]
+    drawn = [(each.id, chart) for each in new if (chart := mermaid.chart(each, report, say))]
     charts = dict(drawn[:MOST_CHARTS])
     return [
         f"{text}\n\n{charts[incident.id]}" if incident.id in charts else text
-        for incident, text in zip(incidents, paragraphs(day, incidents, say, mentions), strict=True)
+        for incident, text in zip(incidents, paragraphs(report, incidents, say, mentions), strict=True)
     ]
 
 
-def notes(day: NightReport, say: Phrases) -> list[str]:
-    lines = [line for incident in day.incidents for line in incident_text.endings(incident, day.night, say)]
-    if worse := sorted({key.case.name for key in day.worse_without_incident}):
+def notes(report: NightReport, say: Phrases) -> list[str]:
+    """The lines below the incidents: what ended tonight, and what is absent or cannot be trusted."""
+    lines = [
+        line for incident in report.incidents for line in incident_text.endings(incident, report.night, say)
+    ]
+    if worse := sorted({key.case.name for key in report.worse_without_incident}):
         lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
-    lines += [say("gaps.misdated", night=night) for night in day.gaps.misdated]
-    for each in day.derived:
+    lines += [say("gaps.misdated", night=night) for night in report.gaps.misdated]
+    for each in report.derived:
         if each.falls_short and each.minimum is not None:
             value, limit = (derived_value(each.name, number) for number in (each.value, each.minimum))
             name = markdown.text(each.name) or say("headroom")
             lines.append(say("gaps.short", who=markdown.text(each.case), name=name, value=value, limit=limit))
-    gaps = day.gaps
+    gaps = report.gaps
     if gaps.nights:
         lines.append(say("gaps.nights", n=len(gaps.nights), nights=say.join(map(str, gaps.nights), 4)))
     for key, names in (("cases", gaps.cases), ("lost", gaps.lost_baselines)):
@@ -126,16 +134,17 @@ def notes(day: NightReport, say: Phrases) -> list[str]:
             lines.append(say(f"gaps.{key}", n=len(names), who=say.join(map(markdown.text, names), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
     disturbed: dict[Reason, list[str]] = {}
-    for result in (result for run in day.runs for result in run.results if result.is_disturbed):
+    for result in (result for run in report.runs for result in run.results if result.is_disturbed):
         reason = result.disturbance or result.reason
         disturbed.setdefault(reason, []).append(markdown.text(result.case.name))
     for reason, cases in disturbed.items():
         lines.append(say("gaps.disturbed", who=say.join(cases, 4), reason=say.reason(reason)))
-    branches = dict.fromkeys(run.branch for run in day.runs if not run.tracked)
+    branches = dict.fromkeys(run.branch for run in report.runs if not run.tracked)
     return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
 
 
 def derived_value(name: str, value: float) -> str:
+    """A named value is a ratio. The one with no name is the share of the GPU's memory that is left."""
     if not name:
         return f"{value:.0%}"
     return f"{value:#.2g}×" if 0 < value < 0.1 else f"{value:.2f}×"

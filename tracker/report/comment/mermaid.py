@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
-from tracker.domain.results import Case, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.report import markdown, sparkline
 from tracker.report.phrases import Phrases
@@ -19,13 +18,14 @@ STYLE = (
 )
 
 
-def chart(incident: Incident, day: NightReport, say: Phrases) -> str:
-    """Of its largest change among tonight's series, if there is one. Mermaid has no legend for more."""
-    testbed = Testbed(incident.testbed, incident.fingerprint)
-    for member in sorted(incident.current, key=lambda each: -each.size):
-        metric = member.metric
-        trend = metric and day.trends.get(SeriesKey(testbed, Case(member.case, member.identity), metric))
-        if not metric or not trend:
+def chart(incident: Incident, report: NightReport, say: Phrases) -> str:
+    """Chart the largest change that was measured tonight, if any. Mermaid has no legend to tell two apart."""
+    for series in sorted(incident.current, key=lambda each: -each.size):
+        metric = series.metric
+        if metric is None:
+            continue
+        trend = report.trends.get(SeriesKey(incident.machine, series.bench_case, metric))
+        if trend is None:
             continue
         worst = max if metric.better == "lower" else min
         points: dict[date, float] = {}
@@ -34,31 +34,32 @@ def chart(incident: Incident, day: NightReport, say: Phrases) -> str:
                 points[night] = worst(value, points.get(night, value))
         if len(points) > 1:
             caption = say(
-                "story.chart", metric=say.term("metric", metric.name), who=markdown.text(member.case)
+                "story.chart", metric=say.term("metric", metric.name), who=markdown.text(series.case)
             )
             return f"{caption}\n\n{_block(points, say.term('unit', metric.unit, str))}"
     return ""
 
 
 def _block(points: dict[date, float], unit: str) -> str:
-    """Of other people's text only the unit's plain letters go in, since Mermaid has no sure way to quote."""
+    """Mermaid has no safe way to quote text, so names stay out and the unit is cut down to plain letters."""
     form = "%m-%d" if (max(points) - min(points)).days < 365 else "%y-%m-%d"
     low, high = sparkline.span(list(points.values()))
     margin = (high - low) / 10 or 1
     title = re.sub(r"[^\w/ ]", "", unit.replace("%", "percent")).strip()
+    y_axis = f'y-axis "{title}"' if title else "y-axis"
     lines = [
         "x-axis [" + ", ".join(f'"{night:{form}}"' for night in points) + "]",
-        "y-axis " + f'"{title}" ' * bool(title) + f"{_plain(low - margin)} --> {_plain(high + margin)}",
+        f"{y_axis} {_plain(low - margin)} --> {_plain(high + margin)}",
         f"line [{', '.join(map(_plain, points.values()))}]",
     ]
     return "\n".join(["```mermaid", STYLE, "xychart-beta", *(f"  {line}" for line in lines), "```"])
 
 
 def _plain(value: float) -> str:
-    """Mermaid reads no exponents."""
+    """Write a number without an exponent, which Mermaid cannot read."""
     return f"{Decimal(f'{value:.6g}'):f}"
 
 
 def without_charts(report: str) -> str:
-    """For a terminal, which cannot draw them."""
+    """Remove the charts and their captions, for a terminal that cannot draw them."""
     return re.sub(r"(?m)^.+\n\n```mermaid\n(?:.+\n)*?```\n\n?", "", report)

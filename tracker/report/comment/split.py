@@ -30,7 +30,7 @@ def split(markdown: str, limit: int = COMMENT_BYTES, lead: str = "") -> list[str
 
 
 def _pieces(lines: list[str], longest: int) -> list[list[str]]:
-    """Runs of lines not to be parted: a caption or a header stays with the first row."""
+    """Group the lines that must stay together, such as a table's caption, header and first row."""
     pieces: list[list[str]] = []
     glue = False
     for line in lines:
@@ -48,7 +48,7 @@ def _pieces(lines: list[str], longest: int) -> list[list[str]]:
 
 
 class _Open:
-    """What is open at a point in the text."""
+    """The folds, the code fence and the table that are open at a point in the text."""
 
     def __init__(self) -> None:
         self.folds: list[str] = []
@@ -70,11 +70,20 @@ class _Open:
             self.header = []
 
     def closing(self) -> list[str]:
-        return ["```"] * bool(self.fence) + ["", "</details>"] * len(self.folds)
+        lines = ["```"] if self.fence else []
+        for _ in self.folds:
+            lines += ["", "</details>"]
+        return lines
 
     def reopening(self, in_table: bool) -> list[str]:
-        folds = [line for fold in self.folds for line in (fold, "")]
-        return folds + ([self.fence] if self.fence else self.header if in_table else [])
+        lines = []
+        for fold in self.folds:
+            lines += [fold, ""]
+        if self.fence:
+            lines.append(self.fence)
+        elif in_table:
+            lines += self.header
+        return lines
 
 
 def _size(text: str) -> int:

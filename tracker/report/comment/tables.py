@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
 from tracker.domain.night import Derived, NightReport, Trend
@@ -15,8 +16,34 @@ from tracker.report.phrases import Phrases
 
 UNCOMPARED = {"input_wait", "max_abs_diff", "cosine", *PARTS}  # their changes in percent say nothing
 
-Marks = dict[tuple[Testbed, Case, str], str]  # by the metric's name
-Row = list[tuple[Run, Result]]  # one case, at each of the night's commits that measured it
+Marks = dict[tuple[Testbed, Case, str], str]  # by testbed, case and the metric's name
+Ratios = dict[tuple[str, str], Derived]  # by the case's name and the ratio's
+
+
+class _Entry(NamedTuple):
+    run: Run
+    result: Result
+
+
+Row = list[_Entry]  # one case, at each of the night's commits that measured it
+
+
+class _Group(NamedTuple):
+    """The cases that share a table."""
+
+    testbed: Testbed
+    caption: str
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """What a main table shows after each case's name, from left to right."""
+
+    runs: list[Run]  # each has a column for every metric
+    metrics: list[str]
+    ratios: list[str]
+    main: str  # the metric that the last two columns, the baseline and the recent nights, are about
+    has_trends: bool  # whether those two are shown
 
 
 @dataclass(frozen=True)
@@ -35,28 +62,30 @@ def natural(name: str) -> list[str]:
 
 
 def in_order(metrics: Iterable[str]) -> list[str]:
+    """The built-in metrics in their usual order, then the others by name."""
     built_in = list(BUILT_IN)
     return sorted(
         set(metrics), key=lambda name: (built_in.index(name) if name in BUILT_IN else len(built_in), name)
     )
 
 
-def main_tables(day: NightReport, say: Phrases) -> list[Table]:
-    several = len({run.testbed for run in day.runs}) > 1
-    tables, marks = [], _marks(day)
-    for (testbed, name), rows in _grouped(day.runs).items():
-        caption = say("caption" if name else "caption_plain", night=day.night, name=markdown.text(name))
+def main_tables(report: NightReport, say: Phrases) -> list[Table]:
+    several = len({run.testbed for run in report.runs}) > 1
+    marks = _marks(report)
+    tables = []
+    for (testbed, name), rows in _grouped(report.runs).items():
+        caption = say("caption" if name else "caption_plain", night=report.night, name=markdown.text(name))
         if several:
             caption += f" · {markdown.text(testbed.name)}"
-        tables.append(_table(caption, rows, day, say, marks))
+        tables.append(_table(caption, rows, report, say, marks))
     return tables
 
 
-def secondary_table(day: NightReport, say: Phrases) -> Table | None:
+def secondary_table(report: NightReport, say: Phrases) -> Table | None:
     """The figures that explain a result, for all cases together."""
     found = [
         (run, result)
-        for rows in _grouped(day.runs).values()
+        for rows in _grouped(report.runs).values()
         for row in rows
         for run, result in row
         if any(point.metric.name in SECONDARY for point in result.points)
@@ -67,80 +96,125 @@ def secondary_table(day: NightReport, say: Phrases) -> Table | None:
     lines = []
     for run, result in found:
         where = f" · {markdown.commit(run.revision.sha)} · {markdown.text(run.testbed.name)}"
-        name = markdown.text(result.case.name) + (where if len(day.runs) > 1 else "")
-        lines.append([name, *(_cell(run, result, metric, day, say) for metric in metrics)])
+        name = markdown.text(result.case.name) + (where if len(report.runs) > 1 else "")
+        lines.append([name, *(_cell(run, result, metric, report, say) for metric in metrics)])
     return Table("", [say("case"), *(say.term("metric", m) for m in metrics)], lines) if found else None
 
 
-def _grouped(runs: Sequence[Run]) -> dict[tuple[Testbed, str], list[Row]]:
-    groups: dict[tuple[Testbed, str], dict[str, Row]] = {}
+def _grouped(runs: Sequence[Run]) -> dict[_Group, list[Row]]:
+    groups: dict[_Group, dict[str, Row]] = {}
     for run in runs:
         for result in run.results:
             if result.points or result.status.is_failure:
-                rows = groups.setdefault((run.testbed, result.case.table), {})
-                rows.setdefault(result.case.name, []).append((run, result))
+                rows = groups.setdefault(_Group(run.testbed, result.case.table), {})
+                rows.setdefault(result.case.name, []).append(_Entry(run, result))
     return {
-        key: [groups[key][name] for name in sorted(groups[key], key=natural)]
-        for key in sorted(groups, key=lambda key: (key[0].name, natural(key[1])))
+        group: [groups[group][name] for name in sorted(groups[group], key=natural)]
+        for group in sorted(groups, key=lambda group: (group.testbed.name, natural(group.caption)))
     }
 
 
-def _table(caption: str, rows: list[Row], day: NightReport, say: Phrases, marks: Marks) -> Table:
-    names = in_order(point.metric.name for row in rows for _, result in row for point in result.points)
-    rules = [result.rules for row in rows for _, result in row]
-    shown = dict.fromkeys(name for each in rules for name in each.shown)
-    ratios = {(each.case, each.name): _derived_cell(each) for each in day.derived if each.name in shown}
-    ratio_names = [name for name in shown if any((row[0][1].case.name, name) in ratios for row in rows)]
-    metrics = [name for name in names if name not in SECONDARY or name in shown] or names or ["result"]
-    runs = [run for run in day.runs if any(run is other for row in rows for other, _ in row)]
-    several = len({run.revision.sha for run in day.runs}) > 1
-    header = [say("case")]
-    for run in runs:
-        commit = f" {markdown.commit(run.revision.sha, run.revision.repo_url)}" if several else ""
-        header += [say.term("metric", metric) + commit for metric in metrics]
-    header += map(markdown.text, ratio_names)
+def _table(caption: str, rows: list[Row], report: NightReport, say: Phrases, marks: Marks) -> Table:
+    ratios = {(each.case, each.name): each for each in report.derived}
+    columns = _choose_columns(rows, ratios, report)
+    lines = []
+    for row in rows:
+        cells = [_name_cell(row, report)]
+        for run in columns.runs:
+            cells += _metric_cells(row, run, columns, report, say, marks)
+        cells += _ratio_cells(row, columns, ratios)
+        if columns.has_trends:
+            cells += _trend_cells(row, columns.main, report, marks)
+        lines.append(cells)
+    return Table(caption, _header(columns, report, say), lines, _what_was_timed(rows, say))
+
+
+def _choose_columns(rows: list[Row], ratios: Ratios, report: NightReport) -> _Columns:
+    entries = [entry for row in rows for entry in row]
+    results = [entry.result for entry in entries]
+    cases = {result.case.name for result in results}
+    asked_for = dict.fromkeys(name for result in results for name in result.rules.shown)
+    measured = in_order(point.metric.name for result in results for point in result.points)
+    metrics = [name for name in measured if name not in SECONDARY or name in asked_for]
+    if not metrics:
+        metrics = measured or ["result"]  # Where every case failed, one column says how.
     # The main figure is the first that is not memory, which seldom moves.
     main = next((metric for metric in metrics if metric != "memory"), metrics[0])
-    trends = [_trend(row, main, day) for row in rows]
-    has_trends = any(trend.baseline is not None for trend in filter(None, trends))
-    header += [say("vs_baseline", metric=say.term("metric", main)), say("recent")] * has_trends
-    lines = []
-    for row, trend in zip(rows, trends, strict=True):
-        signs = " ⏳" * any(is_input_bound(r) for _, r in row) + " ⚠" * any(r.is_disturbed for _, r in row)
-        cells = [_name(*row[0], day) + signs]
-        for run in runs:
-            result = next((result for other, result in row if other is run), None)
-            if result and result.status is Status.OK:
-                where = (run.testbed, result.case)
-                cells += [
-                    marks.get((*where, m), "") * (m != main) + _cell(run, result, m, day, say)
-                    for m in metrics
-                ]
-            else:
-                cells += [failure(result, say) if result else ""] + [""] * (len(metrics) - 1)
-        cells += [ratios.get((row[0][1].case.name, name), "") for name in ratio_names]
-        if has_trends and trend:
-            run, result = row[-1]
-            change = (
-                ""
-                if trend.baseline is None or trend.value is None
-                else markdown.change(trend.baseline, trend.value)
-            )
-            cells += [
-                marks.get((run.testbed, result.case, main), "") + change,
-                sparkline.bars(trend.recent)[0],
-            ]
-        lines.append(cells + [""] * (len(header) - len(cells)))
-    timed = dict.fromkeys(say.term("timed", each.timed) for each in rules if each.timed)
-    return Table(
-        caption, header, lines, say("what_was_timed", what=say("semicolon").join(timed)) if timed else ""
+    trends = [_trend(row, main, report) for row in rows]
+    return _Columns(
+        runs=[run for run in report.runs if any(entry.run is run for entry in entries)],
+        metrics=metrics,
+        ratios=[name for name in asked_for if any((case, name) in ratios for case in cases)],
+        main=main,
+        has_trends=any(trend and trend.baseline is not None for trend in trends),
     )
 
 
-def _name(run: Run, result: Result, day: NightReport) -> str:
-    """The dashboard has no chart of another branch."""
-    address = links.case(day.site_url, result.case.name, run.testbed.name) if run.tracked else ""
-    return markdown.link(markdown.text(result.case.name), address)
+def _header(columns: _Columns, report: NightReport, say: Phrases) -> list[str]:
+    has_several_commits = len({run.revision.sha for run in report.runs}) > 1
+    header = [say("case")]
+    for run in columns.runs:
+        commit = f" {markdown.commit(run.revision.sha, run.revision.repo_url)}" if has_several_commits else ""
+        header += [say.term("metric", metric) + commit for metric in columns.metrics]
+    header += [markdown.text(name) for name in columns.ratios]
+    if columns.has_trends:
+        header += [say("vs_baseline", metric=say.term("metric", columns.main)), say("recent")]
+    return header
+
+
+def _name_cell(row: Row, report: NightReport) -> str:
+    run, result = row[0]
+    cell = markdown.text(result.case.name)
+    if run.tracked:  # The dashboard has no chart of another branch.
+        cell = markdown.link(cell, links.case(report.site_url, result.case.name, run.testbed.name))
+    if any(is_input_bound(entry.result) for entry in row):
+        cell += " ⏳"
+    if any(entry.result.is_disturbed for entry in row):
+        cell += " ⚠"
+    return cell
+
+
+def _metric_cells(
+    row: Row, run: Run, columns: _Columns, report: NightReport, say: Phrases, marks: Marks
+) -> list[str]:
+    """The case's figures at one commit. A failure takes the first cell and leaves the others empty."""
+    result = next((entry.result for entry in row if entry.run is run), None)
+    if result is None or result.status is not Status.OK:
+        cells = ["" for _ in columns.metrics]
+        if result:
+            cells[0] = failure(result, say)
+        return cells
+    cells = []
+    for metric in columns.metrics:
+        cell = _cell(run, result, metric, report, say)
+        if metric != columns.main:  # The main metric's mark goes in the baseline's column.
+            cell = marks.get((run.testbed, result.case, metric), "") + cell
+        cells.append(cell)
+    return cells
+
+
+def _ratio_cells(row: Row, columns: _Columns, ratios: Ratios) -> list[str]:
+    case = row[0].result.case.name
+    return [_derived_cell(ratios[case, name]) if (case, name) in ratios else "" for name in columns.ratios]
+
+
+def _trend_cells(row: Row, metric: str, report: NightReport, marks: Marks) -> list[str]:
+    """The change from the baseline, and a sparkline of the recent nights."""
+    trend = _trend(row, metric, report)
+    if trend is None:
+        return ["", ""]
+    run, result = row[-1]
+    change = marks.get((run.testbed, result.case, metric), "")
+    if trend.baseline is not None and trend.value is not None:
+        change += markdown.change(trend.baseline, trend.value)
+    [recent] = sparkline.bars(trend.recent)
+    return [change, recent]
+
+
+def _what_was_timed(rows: list[Row], say: Phrases) -> str:
+    rules = [entry.result.rules for row in rows for entry in row]
+    timed = dict.fromkeys(say.term("timed", each.timed) for each in rules if each.timed)
+    return say("what_was_timed", what=say("semicolon").join(timed)) if timed else ""
 
 
 def is_input_bound(result: Result) -> bool:
@@ -148,26 +222,30 @@ def is_input_bound(result: Result) -> bool:
     return wait is not None and wait.value >= INPUT_BOUND
 
 
-def _trend(row: Row, metric: str, day: NightReport) -> Trend | None:
-    points = [(run, result.case, point) for run, result in row if (point := result.point(metric))]
-    found = (day.trends.get(SeriesKey(run.testbed, case, point.metric)) for run, case, point in points)
-    return next(filter(None, found), None)
+def _trend(row: Row, metric: str, report: NightReport) -> Trend | None:
+    for run, result in row:
+        point = result.point(metric)
+        if point and (trend := report.trends.get(SeriesKey(run.testbed, result.case, point.metric))):
+            return trend
+    return None
 
 
-def _marks(day: NightReport) -> Marks:
-    marks = {(key.testbed, key.case, key.metric.name): "🟡 " for key in day.worse_without_incident}
-    for incident in reversed(headline.active(day.incidents)):
-        for each in incident.current:
-            marks[incident.machine, each.bench_case, each.metric_name] = (
-                "🔴 " if incident.state == "open" else "🟡 "
-            )
+def _marks(report: NightReport) -> Marks:
+    marks = {(key.testbed, key.case, key.metric.name): "🟡 " for key in report.worse_without_incident}
+    # The worst incident comes last, so that its mark is the one that stays.
+    for incident in reversed(headline.active(report.incidents)):
+        mark = "🔴 " if incident.state == "open" else "🟡 "
+        for series in incident.current:
+            marks[incident.machine, series.bench_case, series.metric_name] = mark
     return marks
 
 
-def derived_table(day: NightReport, say: Phrases) -> Table | None:
-    """Those that no suite shows in its main tables."""
-    shown = {(r.case.name, name) for run in day.runs for r in run.results for name in r.rules.shown}
-    folded = [each for each in day.derived if (each.case, each.name) not in shown]
+def derived_table(report: NightReport, say: Phrases) -> Table | None:
+    """The ratios and the memory headroom that the main tables do not show."""
+    shown = {(r.case.name, name) for run in report.runs for r in run.results for name in r.rules.shown}
+    folded = [each for each in report.derived if (each.case, each.name) not in shown]
+    if not folded:
+        return None
     names = sorted({each.name for each in folded})
     cells: dict[str, dict[str, str]] = {}
     for each in folded:
@@ -176,30 +254,27 @@ def derived_table(day: NightReport, say: Phrases) -> Table | None:
         [markdown.text(case), *(cells[case].get(name, "") for name in names)]
         for case in sorted(cells, key=natural)
     ]
-    return (
-        Table("", [say("case"), *(markdown.text(name) or say("headroom") for name in names)], rows)
-        if rows
-        else None
-    )
+    return Table("", [say("case"), *(markdown.text(name) or say("headroom") for name in names)], rows)
 
 
 def _derived_cell(derived: Derived) -> str:
-    return "🟡 " * derived.falls_short + headline.derived_value(derived.name, derived.value)
+    value = headline.derived_value(derived.name, derived.value)
+    return f"🟡 {value}" if derived.falls_short else value
 
 
 def failure(result: Result, say: Phrases) -> str:
-    status = say(f"status.{result.status}")
-    return "❌ " + (
-        say("labelled", label=status, text=say.reason(result.reason)) if result.reason else status
-    )
+    text = say(f"status.{result.status}")
+    if result.reason:
+        text = say("labelled", label=text, text=say.reason(result.reason))
+    return f"❌ {text}"
 
 
-def _cell(run: Run, result: Result, metric: str, day: NightReport, say: Phrases) -> str:
+def _cell(run: Run, result: Result, metric: str, report: NightReport, say: Phrases) -> str:
     point = result.point(metric)
     if point is None:
         return ""
     amount = say.amount(point.value, point.metric.unit)
-    previous = day.previous.get((SeriesKey(run.testbed, result.case, point.metric), run.revision.sha))
+    previous = report.previous.get((SeriesKey(run.testbed, result.case, point.metric), run.revision.sha))
     if previous is None or metric in UNCOMPARED:
         return amount
     return f"{amount} ({markdown.change(previous.value, point.value)})"
