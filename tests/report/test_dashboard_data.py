@@ -21,12 +21,12 @@ from tracker.store import reading
 
 
 def built():
-    """The archive, and the last night as its comment sees it."""
+    """The dashboard's data, and the last night as its comment sees it."""
     with History.open(load()) as history:
         with history.database.read() as connection:
             runs = list(reading.runs(connection, line=None))
-        day = history.night(runs[-1].night)
-        return dashboard.build(runs, history.table(runs[0].night), day.incidents), day
+        report = history.night(runs[-1].night)
+        return dashboard.build(runs, history.table(runs[0].night), report.incidents), report
 
 
 def nights(levels, first=1, **fields):
@@ -36,13 +36,13 @@ def nights(levels, first=1, **fields):
 
 def test_the_baselines_of_a_real_month_are_those_of_its_last_comment():
     tracker("import", demo.FIGURES)
-    whole, day = built()
+    whole, report = built()
     drawn = {
-        (each.case.name, track.metric): track.baselines[-1]
+        (each.case.name, metric_history.metric): metric_history.baselines[-1]
         for each in whole.chronicles
-        for track in each.tracks
+        for metric_history in each.tracks
     }
-    told = {(key.case.name, key.metric): trend.baseline for key, trend in day.trends.items()}
+    told = {(key.case.name, key.metric): trend.baseline for key, trend in report.trends.items()}
     assert len(told) > 30 and {key: drawn[key] for key in told} == pytest.approx(told)
     order = [stop.revision.sha for stop in whole.stops if str(stop.night) == "2022-06-24"]
     assert order.index("a4a20016") < order.index("3b90b60")  # the fast one first
@@ -52,8 +52,8 @@ def test_a_baseline_is_frozen_until_its_regression_is_accepted():
     nights([10] * 6 + [13] * 4)
     tracker("accept", "1", "--note", "Worth it")
     nights([13] * 2, 11)
-    [track] = built()[0].chronicles[0].tracks
-    assert (track.baselines[1:], track.marks) == ([10] * 8 + [13] * 3, "n=====333===")
+    [metric_history] = built()[0].chronicles[0].tracks
+    assert (metric_history.baselines[1:], metric_history.marks) == ([10] * 8 + [13] * 3, "n=====333===")
 
 
 def test_a_step_in_a_short_series_does_not_count_as_noise():
@@ -89,10 +89,10 @@ def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
 def test_other_hardware_starts_a_new_baseline_and_is_no_change():
     nights([10] * 4)
     nights([5] * 3, 5, testbed=Testbed("box", "1× faster GPU"))
-    [chronicle] = built()[0].chronicles
-    assert (chronicle.tracks[0].marks, chronicle.tracks[0].breaks) == ("n===n==", [4])
-    assert chronicle.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
-    assert chronicle.standings["04abcdef"].era != chronicle.standings["05abcdef"].era
+    [case_history] = built()[0].chronicles
+    assert (case_history.tracks[0].marks, case_history.tracks[0].breaks) == ("n===n==", [4])
+    assert case_history.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
+    assert case_history.standings["04abcdef"].era != case_history.standings["05abcdef"].era
 
 
 def test_another_branch_can_be_compared_but_is_in_no_chart():

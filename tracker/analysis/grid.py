@@ -9,8 +9,10 @@ from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.judge import SAME, WORSE, Judgement
 from tracker.domain.results import Status
 
-# Of several marks for one night, the last in this order stands. No result, skipped, missing, disturbed, no
-# baseline, steady; better and then worse, each by less than 5%, less than 20%, or more; failed.
+# If a night has several marks, the one that comes last in MARKS is shown.
+#   .  no result      d  disturbed      a b c  better by less than 5%, by less than 20%, by more
+#   s  skipped        n  no baseline    1 2 3  worse by the same amounts
+#   m  missing        =  steady         x      failed
 MARKS = ".smdn=abc123x"
 SIZES = (0.05, 0.2)
 
@@ -19,7 +21,8 @@ _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}
 
 
 def of_points(values: Floats, judged: Judgement, is_short: Flags) -> Ints:
-    """Each point's place in MARKS. `is_short` marks those whose whole series has too few points to judge."""
+    """Each point's place in MARKS. `is_short` is true where its series has too few points to judge."""
+    # How many of SIZES the change reaches: 0, 1 or 2.
     size = sum(np.abs(values - judged.baselines) >= share * np.abs(judged.baselines) for share in SIZES)
     changed = np.where(judged.verdicts == WORSE, MARKS.index("1"), MARKS.index("a")) + size
     is_same = judged.verdicts == SAME
@@ -27,12 +30,12 @@ def of_points(values: Floats, judged: Judgement, is_short: Flags) -> Ints:
     return np.where(is_unknown, MARKS.index("n"), np.where(is_same, MARKS.index("="), changed))
 
 
-def of_lapses(statuses: Iterable[Status]) -> Ints:
+def of_unusable_results(statuses: Iterable[Status]) -> Ints:
     return np.array([MARKS.index(_OF_STATUS.get(status, "x")) for status in statuses], np.int64)
 
 
 def by_night(marks: Ints, nights: Ints, count: int) -> str:
-    """`nights` holds the number of each mark's night."""
+    """Spell the mark that is shown for each of `count` nights. `nights` has the index of each mark's."""
     worst = np.zeros(count, np.int64)
     np.maximum.at(worst, nights, marks)
     return spelled(worst)

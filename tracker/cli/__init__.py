@@ -44,7 +44,7 @@ def _root(
 
 
 def _stop(number: int, _: object) -> None:
-    """Unwind, so that workers end and locks are released. A second signal must not cut that short."""
+    """Exit by an exception, so that workers end and locks are released. Further signals are ignored."""
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, signal.SIG_IGN)
     sys.exit(128 + number)

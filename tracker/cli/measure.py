@@ -32,7 +32,7 @@ def nightly(
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
-    """Measure, store, confirm and bisect what changed, and print the day's report.
+    """Measure, store, confirm and bisect what changed, and print the night's report.
 
     Run again for the same night and commit, it finishes what is left.
 

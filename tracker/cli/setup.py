@@ -94,7 +94,8 @@ def doctor(
             output.show(f"{status:8}{check.name:12}" + check.message.replace("\n", "\n" + " " * 20))
     if shape is options.Shape.json:
         output.show_json([asdict(check) for check in checks])
-    raise typer.Exit(int(any(check.status == "fault" for check in checks)))
+    if any(check.status == "fault" for check in checks):
+        raise typer.Exit(1)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from tracker.domain.results import Case, Revision, Status
 
 @dataclass(frozen=True)
 class CommitNight:
-    """One commit on one night. Everything else refers to stops by their number."""
+    """One commit on one night. A `stop` is the index of one of these in `DashboardData.stops`."""
 
     night: date
     revision: Revision
@@ -48,7 +48,7 @@ class CaseAtCommit(NamedTuple):
 
     status: Status
     era: int  # figures compare only within one: it changes with the hardware or the case's definition
-    values: Sequence[float]  # for each of the case's tracks, or NaN
+    values: Sequence[float]  # for each of the case's metrics, or NaN
 
 
 @dataclass(frozen=True)

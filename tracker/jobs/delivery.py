@@ -16,12 +16,13 @@ from tracker.report.comparison import measured
 
 
 class Delivery:
-    """It is made before measuring, so that a broken template or a missing token is not found hours later."""
+    """Create this before measuring, so that a broken template or a missing token shows at once."""
 
     def __init__(self, settings: Settings, post: bool, progress: Progress) -> None:
         self.settings, self.progress = settings, progress
         report.templates_for(settings)
-        self.issues, self.is_reachable = None, True
+        self.issues = None
+        self.is_reachable = True
         if post:
             from tracker.jobs import publish  # PyGithub is slow to import
 
@@ -36,8 +37,8 @@ class Delivery:
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
         with History.open(self.settings) as history:
-            day = history.night(run.night, run.line)
-        text = report.render(day, self.settings)
+            night_report = history.night(run.night, run.line)
+        text = report.render(night_report, self.settings)
         show(text)
         report.write_step_summary(text, self.progress)
         self.post()
@@ -50,7 +51,7 @@ class Delivery:
             self.progress.note(f"Posted: {address}")
 
     def investigate(self, context: Context, run: Run, cases: Sequence[str]) -> None:
-        """The tables are posted first, and each finding when it is made: a long search delays nothing."""
+        """Post the tables first, then each finding as it is made, so that a long search delays nothing."""
         with History.open(self.settings) as history:
             if incidents := investigation.unsettled(history, run, cases):
                 self._post_if_possible()
@@ -58,7 +59,7 @@ class Delivery:
                     self._post_if_possible()
 
     def _post_if_possible(self) -> None:
-        """After a fault the next attempt is the last one, so that waiting does not use up the budget."""
+        """After one fault, leave posting to `finish`, so that retries do not use up the search's budget."""
         try:
             if self.is_reachable:
                 self.post()

@@ -25,7 +25,7 @@ class Demo:
 
 
 def run(folder: Path, lang: str, progress: Progress) -> Demo:
-    """The user's own settings and results play no part."""
+    """Build the demo in `folder`, without reading the user's own settings or results."""
     path, reports = folder / DATABASE, folder / "reports"
     if folder.exists() and not path.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise TrackerError(f"{folder}: exists, and is no earlier demo. Name a new folder.")
@@ -40,6 +40,7 @@ def run(folder: Path, lang: str, progress: Progress) -> Demo:
         (folder / ".gitignore").write_text("*\n")
         for night, text in texts.items():
             (reports / f"{night}.md").write_text(text, encoding="utf-8")
-        worst = headline.active(history.incidents())[:1]
+        worst_first = headline.active(history.incidents())
         page = site.write(history, folder / "site", None, progress)
-    return Demo(texts[worst[0].opened_on if worst else nights[-1]], reports, page, path)
+    shown = worst_first[0].opened_on if worst_first else nights[-1]
+    return Demo(texts[shown], reports, page, path)

@@ -17,7 +17,7 @@ def templates_for(settings: Settings) -> Templates:
     return Templates(settings.lang, settings.templates)
 
 
-def mentions(day: NightReport, settings: Settings) -> dict[int, list[str]]:
+def mentions(night_report: NightReport, settings: Settings) -> dict[int, list[str]]:
     """For each incident that opened on this night, its owners."""
     return {
         incident.id: sorted(
@@ -25,16 +25,18 @@ def mentions(day: NightReport, settings: Settings) -> dict[int, list[str]]:
                 owner.removeprefix("@")
                 for pattern, owners in settings.owners.items()
                 for owner in owners
-                if any(name_matches(member.case, [pattern]) for member in incident.members)
+                if any(name_matches(series.case, [pattern]) for series in incident.members)
             }
         )
-        for incident in day.incidents
-        if incident.confirmed_on == day.night and incident.state == "open" and incident.kind != "improvement"
+        for incident in night_report.incidents
+        if incident.confirmed_on == night_report.night
+        and incident.state == "open"
+        and incident.kind != "improvement"
     }
 
 
-def render(day: NightReport, settings: Settings) -> str:
-    return comment.render(day, templates_for(settings), mentions(day, settings))
+def render(night_report: NightReport, settings: Settings) -> str:
+    return comment.render(night_report, templates_for(settings), mentions(night_report, settings))
 
 
 def of_night(settings: Settings, night: date | None, branch: str | None) -> str:

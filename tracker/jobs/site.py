@@ -32,29 +32,29 @@ def write_from(settings: Settings, folder: Path, nights: int | None, progress: P
 
 
 def write(history: History, folder: Path, nights: int | None, progress: Progress) -> Path:
-    """It shows the last `nights` nights with results, or all of them. Returns the page."""
+    """Write the last `nights` nights with results, or all of them, and return the path of the page."""
     _check(folder)
     database, settings, aliases = history.database, history.settings, history.rules.aliases
-    (_, line), tracked = history.choose(None, None), history.nights()
+    _, branch = history.choose(None, None)
+    tracked = history.nights()
     if not tracked:
         raise TrackerError(
-            f"{database.path}: holds only branch '{line}'; the dashboard shows the tracked branch. "
+            f"{database.path}: holds only branch '{branch}'; the dashboard shows the tracked branch. "
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
     with _collector_paused():
-        day = history.night(tracked[-1])
-        first = _first_night(tracked, nights, day.incidents)
+        report = history.night(tracked[-1])
+        first = _first_night(tracked, nights, report.incidents)
         with database.read() as connection:
             project, _ = reading.latest_names(connection)
             stored = latest_attempts(reading.runs(connection, first, line=None, aliases=aliases))
             runs = [run for run in stored if run.night not in history.misdated]
-        everything = dashboard.build(runs, history.table(first), day.incidents)
-        day = replace(
-            day, incidents=tuple(each for each in day.incidents if each.is_active or each.bad.night >= first)
-        )
+        everything = dashboard.build(runs, history.table(first), report.incidents)
+        shown = tuple(each for each in report.incidents if each.is_active or each.bad.night >= first)
+        report = replace(report, incidents=shown)
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]
         project = settings.project or project
-        contents = data.files(everything, day, project, aliases, languages)
+        contents = data.files(everything, report, project, aliases, languages)
         with locks.held(database.beside(".site.lock"), "writing the dashboard", progress):
             _replace(folder, files.render(contents, secrets.token_hex(4), project, languages[0]))
     return folder / files.PAGE
@@ -62,7 +62,7 @@ def write(history: History, folder: Path, nights: int | None, progress: Progress
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """The results are a million small objects with no cycles; looking for some takes a tenth of the time."""
+    """Pause the garbage collector, which spends a tenth of the time on results that hold no cycles."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -73,10 +73,13 @@ def _collector_paused() -> Iterator[None]:
 
 
 def _first_night(tracked: list[date], count: int | None, incidents: Sequence[Incident]) -> date:
-    """Early enough to show what came before every incident that is open."""
-    starts = [(m.good or m.bad).night for each in headline.active(incidents) for m in each.current]
-    leads = [tracked[max(0, bisect_left(tracked, night) - RECENT)] for night in starts]
-    return min([tracked[-count:][0] if count else tracked[0], *leads])
+    """The first of the last `count` nights, or an earlier one to show what led to each active incident."""
+    first = max(0, len(tracked) - count) if count else 0
+    for incident in headline.active(incidents):
+        for series in incident.current:
+            start = (series.good or series.bad).night
+            first = min(first, max(0, bisect_left(tracked, start) - RECENT))
+    return tracked[first]
 
 
 def _check(folder: Path) -> None:

@@ -16,7 +16,7 @@ COLUMNS = (
     *comment_data.EXPORT_COLUMNS,
 )
 
-Piece = Mapping[str, Any]  # of an incident, as history/transport.py has them
+Piece = Mapping[str, Any]  # a part of an incident's record, as history/transport.py makes it
 
 
 def moment(run: Run) -> str | None:
@@ -24,7 +24,7 @@ def moment(run: Run) -> str | None:
 
 
 def rows(runs: Iterable[Run], pieces: Iterable[Piece] = ()) -> Iterator[tuple[object, ...]]:
-    """`runs` come by night. An incident's news goes with a row of its night, or else of the next."""
+    """`runs` are in order of night. A piece goes in a row of its own night, or of the next with rows."""
     left = deque(sorted(pieces, key=lambda piece: piece["night"]))
     for night, of_night in groupby(runs, lambda run: run.night):
         due = []

@@ -13,7 +13,7 @@ _VARIABLE = "${{ vars.TRACKER_SOURCE }}"
 
 @dataclass(frozen=True)
 class Guesses:
-    """Empty where nothing could be told."""
+    """What `tracker init` found out about the project. A string is empty if nothing was found."""
 
     in_git: bool
     project: str
@@ -42,6 +42,11 @@ def render(name: str, guesses: Guesses) -> str:
 
 
 def workflow(source: str) -> str:
-    """`source` holds no quote or space. The repository's variable still goes first."""
+    """The shipped workflow, which installs `source` unless the repository sets TRACKER_SOURCE.
+
+    The caller has checked that `source` holds no quote or space.
+    """
     shipped = (bundled.WORKFLOWS / "nightly.yml").read_text(encoding="utf-8")
-    return shipped.replace(_VARIABLE, _VARIABLE.replace(" }}", f" || '{source}' }}}}")) if source else shipped
+    if not source:
+        return shipped
+    return shipped.replace(_VARIABLE, "${{ vars.TRACKER_SOURCE || '" + source + "' }}")

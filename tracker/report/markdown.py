@@ -12,7 +12,7 @@ _LINKED_BY_GITHUB = re.compile(r"www\.|\bgh-\d|\b[0-9a-f]{7,40}\b|^\d+\.", re.IG
 
 
 def text(words: object) -> str:
-    """Plain where that is safe, else a code span, in which GitHub neither links nor pings."""
+    """Leave safe text as it is. Put any other in a code span, where GitHub neither links nor pings."""
     line = one_line(words)
     return line if _HARMLESS.fullmatch(line) and not _LINKED_BY_GITHUB.search(line) else code(line)
 
@@ -32,7 +32,7 @@ def row(cells: Sequence[str]) -> str:
 
 
 def log_block(log: str) -> str:
-    """The bar keeps a line from passing for an Actions command, a fence or one of our markers."""
+    """Fence a log. A bar starts each line, so that none is read as an Actions command, fence or marker."""
     lines = (
         "│ " + "".join(c for c in line.expandtabs(4) if c.isprintable())[:300] for line in log.splitlines()
     )
@@ -68,14 +68,18 @@ def number(value: float, unit: str = "") -> str:
         return f"{value:.6f}"
     if not 1e-4 <= abs(value) < 1e15:
         return f"{value:.3e}"
-    return f"{value:,.{max(0, 3 - math.floor(math.log10(abs(value))))}f}"
+    decimals = max(0, 3 - math.floor(math.log10(abs(value))))
+    return f"{value:,.{decimals}f}"
 
 
 def change(before: float, after: float) -> str:
     if before == 0:
         return "0.0%" if after == 0 else f"{after:+.4g}"
     percent = 100 * (after - before) / abs(before)
-    return "0.0%" if abs(percent) < 0.05 else f"{percent:+,.{0 if abs(percent) >= 10 else 1}f}%"
+    if abs(percent) < 0.05:
+        return "0.0%"
+    decimals = 0 if abs(percent) >= 10 else 1
+    return f"{percent:+,.{decimals}f}%"
 
 
 def one_line(words: object) -> str:

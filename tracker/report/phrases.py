@@ -13,6 +13,9 @@ from tracker.report import markdown
 from tracker.text import placeholders
 from tracker.text.textfile import read_text
 
+# A user may add phrases to these groups, for the names that their own suites bring.
+OPEN_GROUPS = ("metric", "unit", "fact", "timed", "axis")
+
 
 class Phrases:
     def __init__(self, lang: str, overrides: Path | None = None) -> None:
@@ -23,12 +26,13 @@ class Phrases:
             self._override(path)
 
     def __call__(self, key: str, **values: object) -> str:
-        """Values go in as they are: the caller makes foreign text safe."""
-        template = (values.get("n") == 1 and self._words.get(f"{key}_one")) or self._words[key]
+        """Fill a phrase in. Values go in as they are, so the caller must make other people's text safe."""
+        singular = self._words.get(f"{key}_one") if values.get("n") == 1 else None
+        template = singular or self._words[key]
         return placeholders.fill(template, {name: str(value) for name, value in values.items()})
 
     def of_groups(self, groups: Iterable[str]) -> dict[str, str]:
-        """Unfilled, for a script to fill."""
+        """The phrases of these groups with their placeholders, for the dashboard's scripts to fill in."""
         return {key: text for key, text in self._words.items() if key.partition(".")[0] in groups}
 
     def join(self, items: Iterable[str], limit: int = 8) -> str:
@@ -61,13 +65,7 @@ class Phrases:
 
     def _override(self, path: Path) -> None:
         for key, template in _read(path).items():
-            if key not in self._words and key.split(".")[0] not in (
-                "metric",
-                "unit",
-                "fact",
-                "timed",
-                "axis",
-            ):
+            if key not in self._words and key.split(".")[0] not in OPEN_GROUPS:
                 raise TrackerError(f"{path}: unknown phrase '{key}'. {suggest(key, self._words)}")
             known = placeholders.names(self._words.get(key.removesuffix("_one"), ""))
             for name in set(placeholders.names(template)) - set(known):
@@ -82,7 +80,8 @@ def _read(path: Path) -> dict[str, str]:
         raise TrackerError(f'{path}: {error}. Write each phrase as key = "text".') from None
     flat: dict[str, str] = {}
     for key, value in data.items():
-        flat |= (
-            {f"{key}.{k}": str(v) for k, v in value.items()} if isinstance(value, dict) else {key: str(value)}
-        )
+        if isinstance(value, dict):
+            flat |= {f"{key}.{name}": str(text) for name, text in value.items()}
+        else:
+            flat[key] = str(value)
     return flat

@@ -29,56 +29,75 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
             "--source must be git+https://HOST/OWNER/REPOSITORY[@COMMIT], with no password in it."
         )
     work_tree = work_tree_of(Path.cwd())
-    root, repository = work_tree or Path.cwd(), Repository(work_tree) if work_tree else None
+    root = work_tree or Path.cwd()
+    repository = Repository(work_tree) if work_tree else None
     guesses = guessing.guess(root, repository, [_named_from(root, suite) for suite in suites])
-    asked, source = source, source or guessing.source()
+    install_from = source or guessing.source()
     settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
     files = {settings: init_files.render("tracker.yaml", guesses)}
     first = guesses.suites[0]
     if first.endswith(guessing.STARTER) and not (root / settings).exists() and not (root / first).exists():
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
     workflow = _workflow_path(root)
-    files[workflow] = init_files.workflow(source)
+    files[workflow] = init_files.workflow(install_from)
     files |= {
         Path(init_files.SCHEMAS, f"{name}.schema.json"): json_schema.text(name) for name in json_schema.MODELS
     }
     kept = [path for path in files if os.path.lexists(root / path)]
     written = [path for path in files if path not in kept]
     _write(root, {path: files[path] for path in written})
+
+    steps = []
+    if root != Path.cwd().resolve():
+        steps.append(f"cd {root}")
+    if suites and settings in kept:
+        steps.append(f"--suite was not applied: set `suites` in {settings}.")
+    if source and workflow in kept:
+        steps.append("--source was not applied: set the repository variable TRACKER_SOURCE.")
+    if not repository:
+        steps.append(f"To track commits of your own, run `git init` and add `repo: .` to {settings}.")
+    if Path(first) in written:
+        steps.append(f"Put your own benchmark into {first}. It works as it is, on a toy.")
+    if repository and written:
+        steps.append("Commit these files: a night measures a commit, not the working tree.")
     target = guesses.repository if settings in written else "`github.repository`"
-    steps = {
-        f"cd {root}": root != Path.cwd().resolve(),
-        f"--suite was not applied: set `suites` in {settings}.": suites and settings in kept,
-        "--source was not applied: set the repository variable TRACKER_SOURCE.": asked and workflow in kept,
-        f"To track commits of your own, run `git init` and add `repo: .` to {settings}.": not repository,
-        f"Put your own benchmark into {first}. It works as it is, on a toy.": Path(first) in written,
-        "Commit these files: a night measures a commit, not the working tree.": repository and written,
-        "`tracker nightly` measures and prints the report; `tracker doctor` checks the set-up.": True,
-        f"With GITHUB_TOKEN set, `tracker nightly --post` also posts it to {target}.": target,
-        f"To post it, set `github.repository` in {settings} and GITHUB_TOKEN, and add --post.": not target,
-        f"To run every night, register this machine as a self-hosted runner, and push {workflow}.": True,
-        "Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it.": (
-            not source and workflow in written
-        ),
-    }
-    return Outcome(root, written, kept, [step for step, applies in steps.items() if applies])
+    steps += _how_to_run(settings, workflow, target)
+    if not install_from and workflow in written:
+        steps.append(
+            "Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it."
+        )
+    return Outcome(root, written, kept, steps)
+
+
+def _how_to_run(settings: Path, workflow: Path, target: str) -> list[str]:
+    """`target` names the repository that reports are posted to. It is empty if none is known."""
+    if target:
+        posting = f"With GITHUB_TOKEN set, `tracker nightly --post` also posts it to {target}."
+    else:
+        posting = f"To post it, set `github.repository` in {settings} and GITHUB_TOKEN, and add --post."
+    return [
+        "`tracker nightly` measures and prints the report; `tracker doctor` checks the set-up.",
+        posting,
+        f"To run every night, register this machine as a self-hosted runner, and push {workflow}.",
+    ]
 
 
 def _named_from(root: Path, suite: str) -> str:
+    """Check that the suite loads, and return the name that the settings in `root` need for it."""
     path = cases.find_suite(suite)
     cases.load_suite(path, suite)
     return os.path.relpath(path, root) if Path(suite).is_file() else suite
 
 
 def _workflow_path(root: Path) -> Path:
-    """Many repositories have a nightly.yml of their own."""
+    """Choose another name if the repository has a nightly.yml of its own, as many do."""
     usual = WORKFLOWS / "nightly.yml"
     is_taken = (root / usual).is_file() and b"TRACKER_SOURCE" not in (root / usual).read_bytes()
     return WORKFLOWS / "tracker-nightly.yml" if is_taken else usual
 
 
 def _write(root: Path, files: dict[Path, str]) -> None:
-    """All of them, or none."""
+    """Write all of the files. If one cannot be written, remove those that were."""
     made = []
     try:
         for path, text in files.items():

@@ -31,15 +31,25 @@ BUILDS = {
     "Cargo.toml": "cargo build --release",
     "setup.py": "{python} setup.py build_ext --inplace",
 }
-MOST_FILES = 2000  # of YAML, searched for suites
+MOST_FILES = 2000  # how many YAML files are searched for suites
 
 
 def guess(root: Path, repository: Repository | None, suites: Sequence[str]) -> Guesses:
-    here, web = machine.this_machine(), urlsplit(repository.web_address() if repository else "")
+    here = machine.this_machine()
+    web = urlsplit(repository.web_address() if repository else "")
+    # A server may lie under a path of its own, as in https://HOST/gitea/OWNER/NAME.
     *prefix, owner, name = ["", *web.path.split("/")]
-    server, is_github = f"{web.scheme}://{web.netloc}{'/'.join(prefix[1:])}", web.hostname == "github.com"
+    server = f"{web.scheme}://{web.netloc}{'/'.join(prefix[1:])}"
+    is_github = web.hostname == "github.com"
+    api_url = ""
+    if name and not is_github:
+        version = "v3" if "github" in web.netloc else "v1"  # GitHub Enterprise Server, or else Gitea
+        api_url = f"{server}/api/{version}"
     is_torch = (root / "torch" / "__init__.py").is_file() and (root / "aten").is_dir()
-    found = _suites_in(repository) if repository and not suites else []
+    if not suites and repository:
+        suites = _suites_in(repository)
+    if not suites:
+        suites = ["resnet50", "wdl"] if is_torch else [_free_name(root)]
     branch = repository.default_branch() if repository else "HEAD"
     project = repository.name() if repository else "PyTorch"
     return Guesses(
@@ -49,24 +59,25 @@ def guess(root: Path, repository: Repository | None, suites: Sequence[str]) -> G
         is_torch=is_torch,
         build=next((command for file, command in BUILDS.items() if (root / file).exists()), "make"),
         db=_own_database(project),
-        suites=tuple(suites or found or (["resnet50", "wdl"] if is_torch else [_free_name(root)])),
+        suites=tuple(suites),
         host=here.name,
         hardware=here.testbed(None).fingerprint,
         timezone=_timezone(),
         lang="zh" if (os.environ.get("LC_ALL") or os.environ.get("LANG", "")).startswith("zh") else "en",
-        repository=name and f"{owner}/{name}",
-        api_url="" if is_github or not name else f"{server}/api/{'v3' if 'github' in web.netloc else 'v1'}",
+        repository=f"{owner}/{name}" if name else "",
+        api_url=api_url,
         site_url=f"https://{owner.lower()}.github.io/{name}" if is_github else "https://HOST/PATH",
     )
 
 
 def source() -> str:
-    """Where pip can find this very tracker, with no password; empty if only on this machine."""
+    """The address, with no password, from which pip can install this tracker. Empty if there is none."""
     try:
         origin = json.loads(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except metadata.PackageNotFoundError:
         return ""
-    url, found = without_password(origin.get("url", "")), ""
+    url = without_password(origin.get("url", ""))
+    found = ""
     commit = origin.get("vcs_info", {}).get("commit_id")
     if not url.startswith("file:"):
         found = f"git+{url}@{commit}" if commit else ""
@@ -89,7 +100,7 @@ def _suites_in(repository: Repository) -> list[str]:
 
 
 def _free_name(root: Path) -> str:
-    """For the first suite. A file of that name which is no suite stays as it is."""
+    """A file name for the first suite: the usual one, unless a file that is no suite already has it."""
     try:
         if os.path.lexists(root / STARTER):
             cases.load_suite(root / STARTER)
@@ -99,7 +110,7 @@ def _free_name(root: Path) -> str:
 
 
 def _own_database(project: str) -> str:
-    """One database holds one project, and the usual one may be another's already."""
+    """A path for the database if the usual one already holds another project; otherwise empty."""
     usual = Path(Settings().db)
     try:
         with Database.open(str(usual), migrate=False) as database:

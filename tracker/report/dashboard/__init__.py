@@ -1,1 +1,1 @@
-"""The dashboard: a page, its scripts, and the archive as files that they load."""
+"""The dashboard: a page, its scripts, and the data files that they load."""

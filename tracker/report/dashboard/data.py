@@ -1,4 +1,4 @@
-"""The archive as JSON: an index that every view needs, and a file for each case and each commit."""
+"""The dashboard's data as JSON: an index that every view needs, and a file for each case and each commit."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -21,91 +21,99 @@ RECENT_COMMITS = 30
 
 
 def files(
-    archive: DashboardData,
-    day: NightReport,
+    data: DashboardData,
+    report: NightReport,
     project: str,
     aliases: Mapping[str, str],
     languages: Sequence[Phrases],
 ) -> Iterator[tuple[str, object]]:
-    """The first language is the one that the page opens in."""
-    chronicles = sorted(
-        archive.chronicles,
+    """Yield the name and the content of each file. The page opens in the first language."""
+    case_histories = sorted(
+        data.chronicles,
         key=lambda each: (
             each.testbed,
             tables.natural(each.case.table),
             tables.natural(each.case.name),
         ),
     )
-    reasons = list(dict.fromkeys(lapse.reason for each in chronicles for lapse in each.lapses))
-    commits = {stop.revision.sha: stop.revision for stop in archive.stops}
+    reasons = list(dict.fromkeys(unusable.reason for each in case_histories for unusable in each.lapses))
+    commits = {stop.revision.sha: stop.revision for stop in data.stops}
     numbers = {sha: n for n, sha in enumerate(commits)}
-    ranks = {incident.id: n for n, incident in enumerate(headline.active(day.incidents))}
-    incidents = sorted(day.incidents, key=lambda each: (ranks.get(each.id, len(ranks)), -each.id))
+    ranks = {incident.id: n for n, incident in enumerate(headline.active(report.incidents))}
+    incidents = sorted(report.incidents, key=lambda each: (ranks.get(each.id, len(ranks)), -each.id))
     yield (
         "index",
         {
             "project": project,
-            "repoUrl": day.repo_url,
+            "repoUrl": report.repo_url,
             "aliases": list(aliases.items()),
-            "latestPair": _latest_pair(archive),
-            "nights": list(map(str, archive.nights)),
+            "latestPair": _latest_pair(data),
+            "nights": list(map(str, data.nights)),
             "commits": [
                 {"sha": sha, "subject": each.subject, "repoUrl": each.repo_url}
                 for sha, each in commits.items()
             ],
             "stops": [
                 {"night": str(each.night), "commit": numbers[each.revision.sha], "branch": each.branch}
-                for each in archive.stops
+                for each in data.stops
             ],
-            "cases": list(map(_row, chronicles, filters.of_cases([each.case for each in chronicles]))),
+            "cases": list(
+                map(_row, case_histories, filters.of_cases([each.case for each in case_histories]))
+            ),
             "incidents": [_incident(each, languages[0]) for each in incidents],
-            "words": {say.lang: words.in_language(day, reasons, say) for say in languages},
+            "words": {say.lang: words.in_language(report, reasons, say) for say in languages},
         },
     )
     reason_numbers = {reason: n for n, reason in enumerate(reasons)}
-    for number, chronicle in enumerate(chronicles):
-        yield f"case-{number}", _case(chronicle, reason_numbers)
+    for number, case_history in enumerate(case_histories):
+        yield f"case-{number}", _case(case_history, reason_numbers)
     for sha, number in numbers.items():
-        yield f"commit-{number}", _commit(sha, chronicles, archive)
+        yield f"commit-{number}", _commit(sha, case_histories, data)
 
 
-def _latest_pair(archive: DashboardData) -> tuple[str, str] | None:
-    """The last commit, and the latest before it that has at least half of its cases, or else the most."""
-    head, *earlier = dict.fromkeys(stop.revision.sha for stop in reversed(archive.stops) if not stop.branch)
-    own = [each.standings for each in archive.chronicles if head in each.standings]
-    base = max(
-        earlier[:RECENT_COMMITS],
-        key=lambda sha: min(len(own) / 2, sum(sha in each for each in own)),
-        default=None,
-    )
+def _latest_pair(data: DashboardData) -> tuple[str, str] | None:
+    """The two commits that the comparison opens with.
+
+    The head is the last commit. The base is the latest one before it that measured at least half of the
+    head's cases. If there is none, it is the recent commit that measured the most of them.
+    """
+    head, *earlier = dict.fromkeys(stop.revision.sha for stop in reversed(data.stops) if not stop.branch)
+    at_head = [case for case in data.chronicles if head in case.standings]
+
+    def shared_cases(sha: str) -> float:
+        return min(len(at_head) / 2, sum(sha in case.standings for case in at_head))
+
+    base = max(earlier[:RECENT_COMMITS], key=shared_cases, default=None)
     return (base, head) if base else None
 
 
-def _row(chronicle: CaseHistory, own_axes: dict[str, str]) -> dict[str, object]:
-    order = tables.in_order(track.metric.name for track in chronicle.tracks)
+def _row(case_history: CaseHistory, own_axes: dict[str, str]) -> dict[str, object]:
+    order = tables.in_order(metric_history.metric.name for metric_history in case_history.tracks)
     return {
-        "name": chronicle.case.name,
-        "testbed": chronicle.testbed,
-        "group": chronicle.case.table,
+        "name": case_history.case.name,
+        "testbed": case_history.testbed,
+        "group": case_history.case.table,
         "axes": own_axes,
-        "marks": chronicle.marks,
+        "marks": case_history.marks,
         "metrics": [
-            asdict(track.metric)
+            asdict(metric_history.metric)
             | {
-                "band": track.band and _short(track.band),
-                "marks": track.marks,
-                "latest": (track.stops[-1], track.values[-1]) if track.values else None,
-                "rank": order.index(track.metric.name),
-                "secondary": track.metric.name in SECONDARY,
+                "band": _short(metric_history.band) if metric_history.band else None,
+                "marks": metric_history.marks,
+                "latest": (metric_history.stops[-1], metric_history.values[-1])
+                if metric_history.values
+                else None,
+                "rank": order.index(metric_history.metric.name),
+                "secondary": metric_history.metric.name in SECONDARY,
             }
-            for track in chronicle.tracks
+            for metric_history in case_history.tracks
         ],
     }
 
 
-def _case(chronicle: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str, object]:
+def _case(case_history: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str, object]:
     return {
-        "params": dict(chronicle.case.params),
+        "params": dict(case_history.case.params),
         "tracks": [
             {
                 "stops": each.stops,
@@ -115,23 +123,23 @@ def _case(chronicle: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str, ob
                 "verdicts": each.verdicts,
                 "breaks": each.breaks,
             }
-            for each in chronicle.tracks
+            for each in case_history.tracks
         ],
         "lapses": [
             {"stop": each.stop, "status": each.status, "reason": reasons[each.reason]}
-            for each in chronicle.lapses
+            for each in case_history.lapses
         ],
-        "changes": [{"stop": stop, "differences": differences} for stop, differences in chronicle.changes],
+        "changes": [{"stop": stop, "differences": differences} for stop, differences in case_history.changes],
     }
 
 
-def _commit(sha: str, chronicles: Sequence[CaseHistory], archive: DashboardData) -> dict[str, object]:
-    """A case has a status and an era, or null; those that have them have their figures in turn."""
-    standings = [each.standings.get(sha) for each in chronicles]
+def _commit(sha: str, case_histories: Sequence[CaseHistory], data: DashboardData) -> dict[str, object]:
+    """`cases` has each case's status and era, or null. `figures` has all their values, in that order."""
+    at_commit = [each.standings.get(sha) for each in case_histories]
     return {
-        "environments": archive.environments[sha],
-        "cases": [each and each[:2] for each in standings],
-        "figures": _short([value for each in standings if each for value in each.values]),
+        "environments": data.environments[sha],
+        "cases": [(each.status, each.era) if each else None for each in at_commit],
+        "figures": _short([value for each in at_commit if each for value in each.values]),
     }
 
 
@@ -139,13 +147,20 @@ def _incident(incident: Incident, say: Phrases) -> dict[str, object]:
     """What `tracker incidents` prints, and where on a chart each change begins."""
     return json_fields.of_incident(incident, say) | {
         "command": incident_text.command(incident),
-        "ends": incident.finding and [incident.finding.good, incident.finding.bad],
+        "ends": [incident.finding.good, incident.finding.bad] if incident.finding else None,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
     }
 
 
 def _short(values: Sequence[float]) -> NDArray[np.floating[Any]]:
-    """Single precision prints as about seven digits, which halves the files; NaN prints as null."""
+    """Use single precision unless that would spoil a value.
+
+    It prints as about seven digits, which halves the files. NaN prints as null.
+    """
     exact = np.array(values, dtype=float)
     size = np.abs(exact)
-    return exact if ((size >= 1e7) | ((size < 1e-30) & (size > 0))).any() else exact.astype(np.float32)
+    is_too_large = size >= 1e7
+    is_too_small = (size > 0) & (size < 1e-30)
+    if (is_too_large | is_too_small).any():
+        return exact
+    return exact.astype(np.float32)

@@ -22,6 +22,7 @@ def of_cases(cases: Sequence[Case]) -> list[dict[str, str]]:
     found = [_own(case) for case in cases]
     counts = Counter(item for each in found for item in each.items())
     values = Counter(axis for axis, _ in counts)
+    # The first word of a name counts as a model only if some cases share one.
     useful = {
         axis
         for (axis, _), count in counts.items()
@@ -32,14 +33,26 @@ def of_cases(cases: Sequence[Case]) -> list[dict[str, str]]:
 
 def _own(case: Case) -> dict[str, str]:
     words = re.split(r"[_/ ]", case.name)
-    axes = {"model": words[0]}
-    for axis, pattern in WORDS.items() if not case.params else ():
-        if match := next(filter(None, (re.fullmatch(pattern, word) for word in words)), None):
-            axes[axis] = match[match.lastindex or 0]
-    # A parameter that the name does not show, or that is only a piece of the name, would puzzle a reader.
-    texts = {
-        key: str(value).lower() if isinstance(value, bool) else str(value)
-        for key, value in case.params.items()
-    }
-    shown = [(key, text) for key, text in texts.items() if text[:1].isalnum() and text in case.name]
-    return axes | dict(sorted(shown, key=lambda item: case.name.rindex(item[1])))
+    axes = _from_params(case) if case.params else _from_words(words)
+    return {"model": words[0]} | axes
+
+
+def _from_words(words: Sequence[str]) -> dict[str, str]:
+    axes = {}
+    for axis, pattern in WORDS.items():
+        for word in words:
+            if match := re.fullmatch(pattern, word):
+                axes[axis] = match[1] if match.groups() else word
+                break
+    return axes
+
+
+def _from_params(case: Case) -> dict[str, str]:
+    """The parameters that the case's name shows, in the order in which it shows them."""
+    shown = {}
+    for key, value in case.params.items():
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        # A parameter that the name does not show, or a mere piece such as "_amp", would puzzle a reader.
+        if text[:1].isalnum() and text in case.name:
+            shown[key] = text
+    return {key: shown[key] for key in sorted(shown, key=lambda key: case.name.rindex(shown[key]))}

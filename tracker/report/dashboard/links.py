@@ -17,6 +17,8 @@ def incident(site_url: str, number: int) -> str:
 
 
 def _view(site_url: str, view: str, /, **query: object) -> str:
-    """Empty where there is no site."""
+    """The address of one view, or an empty string if no dashboard is published."""
+    if not site_url:
+        return ""
     page = site_url if site_url.endswith(".html") else f"{site_url}/"
-    return site_url and f"{page}#{view}?{urlencode(query, quote_via=quote)}"
+    return f"{page}#{view}?{urlencode(query, quote_via=quote)}"

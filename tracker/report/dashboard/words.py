@@ -16,20 +16,20 @@ GROUPS = ("site", "metric", "unit", "fact", "status", "axis")
 _MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
 
 
-def in_language(day: NightReport, reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
+def in_language(report: NightReport, reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
     return {
         "phrases": say.of_groups(GROUPS),
-        "verdict": headline.judgement(day, say),
-        "commits": _html(headline.commits(day)),
-        "notes": [_html(line) for line in headline.notes(day, say)],
+        "verdict": headline.judgement(report, say),
+        "commits": _html(headline.commits(report)),
+        "notes": [_html(line) for line in headline.notes(report, say)],
         "reasons": [_html(say.reason(reason)) for reason in reasons],
         "incidents": {
             incident.id: {
                 "summary": incident_text.summary(incident, say, str),
                 "closed": incident_text.why_closed(incident, say) if incident.state == "dismissed" else None,
-                "evidence": [_html(each) for each in incident_text.evidence(incident, day.repo_url, say)],
+                "evidence": [_html(each) for each in incident_text.evidence(incident, report.repo_url, say)],
             }
-            for incident in day.incidents
+            for incident in report.incidents
         },
     }
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.night import Trend
-from tracker.domain.results import Case, Result, Run, Status, Testbed
-from tracker.domain.series import SeriesKey
+from tracker.domain.results import Result, Run, Status
+from tracker.domain.series import CaseKey, SeriesKey
 from tracker.report import markdown, sparkline
 from tracker.report.comment.tables import in_order, natural
 from tracker.report.terminal.columns import aligned
@@ -20,33 +20,47 @@ def render(
     runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float], newest: Mapping[SeriesKey, Trend]
 ) -> str:
     """`smallest` is the least change that each series can show, as a share of its level."""
-    by_case: dict[tuple[Case, Testbed], list[tuple[Run, Result]]] = {}
+    by_case: dict[CaseKey, list[tuple[Run, Result]]] = {}
     for run in runs:
         for result in run.results:
-            by_case.setdefault((result.case, run.testbed), []).append((run, result))
+            by_case.setdefault(CaseKey(run.testbed, result.case), []).append((run, result))
     blocks = []
-    for case, testbed in sorted(by_case, key=lambda key: (natural(key[0].name), key[1].name)):
-        entries = by_case[case, testbed]
+    for key in sorted(by_case, key=lambda key: (natural(key.case.name), key.testbed.name)):
+        entries = by_case[key]
         shown = entries[-last:]
         found = {point.metric.name: point.metric for _, result in shown for point in result.points}
         metrics = [found[name] for name in in_order(found)]
-        part = f", the last {last} of {len(entries)} results" if len(entries) > last else ""
-        blocks.append(f"{case.name} on {testbed.name}{part}")
-        blocks += filter(
-            None, (_chart(shown, m) for m in [m for m in metrics if m.name not in SECONDARY] or metrics)
-        )
-        shares = [(m.name, share) for m in metrics if (share := smallest.get(SeriesKey(testbed, case, m)))]
-        seen = ", ".join(f"{name} {100 * share:.{1 if share > 0.01 else 2}f}%" for name, share in shares)
-        blocks.append(f"  Smallest change that one night can detect: {seen or 'too few results to say'}")
-        trends = [(m, newest.get(SeriesKey(testbed, case, m))) for m in metrics]
-        if told := [_against_baseline(m, trend) for m, trend in trends if trend and trend.judged]:
-            blocks[-1] += f"\n  Newest against its baseline: {', '.join(told)}"
-        blocks.append(_table(shown, metrics))
+        series = [SeriesKey(key.testbed, key.case, metric) for metric in metrics]
+        title = f"{key.case.name} on {key.testbed.name}"
+        if len(entries) > last:
+            title += f", the last {last} of {len(entries)} results"
+        blocks.append(title)
+        charted = [metric for metric in metrics if metric.name not in SECONDARY] or metrics
+        blocks += [chart for metric in charted if (chart := _chart(shown, metric))]
+        remarks = f"  Smallest change that one night can detect: {_smallest_changes(series, smallest)}"
+        if changes := _against_baselines(series, newest):
+            remarks += f"\n  Newest against its baseline: {changes}"
+        blocks += [remarks, _table(shown, metrics)]
     return "\n\n".join(blocks)
 
 
-def _against_baseline(metric: Metric, trend: Trend) -> str:
-    return f"{metric.name} {markdown.change(trend.baseline or 0, trend.value or 0)} ({trend.verdict})"
+def _smallest_changes(series: Sequence[SeriesKey], smallest: Mapping[SeriesKey, float]) -> str:
+    parts = []
+    for key in series:
+        if share := smallest.get(key):
+            decimals = 1 if share > 0.01 else 2
+            parts.append(f"{key.metric.name} {100 * share:.{decimals}f}%")
+    return ", ".join(parts) or "too few results to say"
+
+
+def _against_baselines(series: Sequence[SeriesKey], newest: Mapping[SeriesKey, Trend]) -> str:
+    parts = []
+    for key in series:
+        trend = newest.get(key)
+        if trend and trend.judged:
+            change = markdown.change(trend.baseline or 0, trend.value or 0)
+            parts.append(f"{key.metric.name} {change} ({trend.verdict})")
+    return ", ".join(parts)
 
 
 def _value(result: Result, metric: Metric) -> float | None:
@@ -59,7 +73,8 @@ def _chart(entries: Entries, metric: Metric) -> str:
         return ""
     low, high = (markdown.number(value, metric.unit) for value in sparkline.span(values))
     labels = [high, *[""] * (CHART_HEIGHT - 2), low]
-    width, stretch = max(map(len, labels)), max(1, min(3, CHART_WIDTH // len(values)))
+    width = max(len(low), len(high))
+    stretch = max(1, min(3, CHART_WIDTH // len(values)))  # columns for each value
     rows = sparkline.bars([value for value in values for _ in range(stretch)], CHART_HEIGHT)
     title = ", ".join(filter(None, [metric.name, metric.unit, f"{metric.better} is better"]))
     return "\n".join(
@@ -73,9 +88,12 @@ def _chart(entries: Entries, metric: Metric) -> str:
 def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
     rows = [["night", "commit", *(f"{m.name} ({m.unit})" if m.unit else m.name for m in metrics), ""]]
     for run, result in entries:
-        figures = ["" if (v := _value(result, m)) is None else markdown.number(v, m.unit) for m in metrics]
-        remark = (
-            result.reason if result.status is Status.OK else f"{result.status}: {result.reason}".rstrip(": ")
-        )
+        figures = []
+        for metric in metrics:
+            value = _value(result, metric)
+            figures.append("" if value is None else markdown.number(value, metric.unit))
+        remark: str = result.reason
+        if result.status is not Status.OK:
+            remark = f"{result.status}: {result.reason}".rstrip(": ")
         rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
     return aligned(rows, left=2)
