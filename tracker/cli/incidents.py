@@ -27,34 +27,18 @@ def incidents(
     """
     from tracker.config.settings import load
     from tracker.jobs.incidents import as_of
-    from tracker.report import incident_text
+    from tracker.report import json_fields
     from tracker.report.phrases import Phrases
-    from tracker.report.terminal import columns
+    from tracker.report.terminal import incidents as incidents_table
 
     settings = load(config, db=db, lang=lang)
     say = Phrases(settings.lang, settings.templates)
     listing = as_of(settings, date)
     found, events = listing.incidents, listing.events
     if shape is options.Shape.json:
-        output.show_json(
-            [
-                incident_text.as_json(each, say)
-                | {"events": [{"night": night, "event": kind} for night, kind in events[each.id]]}
-                for each in found
-            ]
-        )
+        output.show_json([json_fields.of_incident_with_events(each, events[each.id], say) for each in found])
     elif found:
-        rows = [
-            [
-                str(i.id),
-                str(i.opened_on),
-                i.kind,
-                incident_text.state_in_full(i),
-                incident_text.summary(i, say, str),
-            ]
-            for i in found
-        ]
-        output.show(columns.aligned([["id", "since", "kind", "state", "summary"], *rows], left=4))
+        output.show(incidents_table.render(found, say))
     else:
         output.tell(f"There are no incidents in {listing.database}.")
 
