@@ -37,6 +37,8 @@ _FORMATS = (
 
 def read_file(source: Source, path: Path) -> Iterator[Row]:
     with open_text(path, MAX_MIB, source.options.encoding) as text:
+        if not source.options.encoding and text.encoding not in ("utf-8", "utf-8-sig"):
+            source.note(f"read as {text.encoding}, not UTF-8; --encoding overrides that")
         yield from _read(source, text)
 
 

@@ -1,7 +1,7 @@
 """Open a text file in whichever encoding an editor or a spreadsheet saved it."""
 
-import codecs
 import io
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,20 +9,15 @@ from typing import TextIO
 
 from tracker.errors import TrackerError
 
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
 _ARCHIVES = (
     (b"PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook. Save the sheet as CSV"),
     (b"\x1f\x8b", "compressed with gzip. Unpack it first"),
     (b"SQLite format 3", "a database. Turn it into text with `tracker export --db FILE`"),
 )
-_CHUNK = 1 << 20
+_SAMPLE_LINES = 1000
+_SAMPLE_LINE_BYTES = 4096  # a longer line counts as several
 
 
 @contextmanager
@@ -37,7 +32,9 @@ def open_text(path: Path, limit_mib: int, encoding: str | None = None) -> Iterat
         source = raw if raw.seekable() else io.BytesIO(raw.read(limit + 1))
         if source.seek(0, io.SEEK_END) > limit:
             raise TrackerError(f"{path}: is larger than the limit of {limit_mib} MiB. Split it.")
-        encoding = encoding or _detect(path, source)
+        if not encoding:
+            _refuse_archive(path, source)
+            encoding = _encoding_of(source)
         source.seek(0)
         try:
             text = io.TextIOWrapper(source, encoding=encoding)
@@ -54,37 +51,35 @@ def read_text(path: Path, limit_mib: int, encoding: str | None = None) -> str:
         return text.read()
 
 
-def _detect(path: Path, raw: io.BufferedIOBase) -> str:
+def _refuse_archive(path: Path, raw: io.BufferedIOBase) -> None:
     raw.seek(0)
-    head = raw.read(4096)
-    for bom, encoding in _BOMS:
-        if head.startswith(bom):
-            return encoding
+    head = raw.read(16)
     for magic, what in _ARCHIVES:
         if head.startswith(magic):
             raise TrackerError(f"{path}: is {what}.")
-    if head.count(0) > len(head) / 5:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    if _non_ascii(raw, "utf-8") is not None:
-        return "utf-8"
-    # Western text often decodes as GBK by accident, but then into characters outside the common set.
-    chinese = _non_ascii(raw, "gb18030")
-    if chinese and len(chinese.encode("gb2312", "ignore")) / 2 > len(chinese) / 2:
-        return "gb18030"
-    return "cp1252"
 
 
-def _non_ascii(raw: io.BufferedIOBase, encoding: str) -> str | None:
-    """The distinct non-ASCII characters of the file, or None if it is not in this encoding."""
+def _encoding_of(raw: io.BufferedIOBase) -> str:
+    import chardet  # here, so that a command that reads no file does not wait for it
+
+    found = chardet.detect(_sample(raw), include_encodings=_ENCODINGS, compat_names=False)
+    # chardet names no encoding for what looks binary to it, which includes text that starts with "BM".
+    return found["encoding"] or "utf-8"
+
+
+def _sample(raw: io.BufferedIOBase) -> bytes:
+    """The first line and the lines that are not plain ASCII. It is empty if all of the file is ASCII.
+
+    chardet weighs only the start of what it is given, and a large file may have its first accent on its
+    last line. Lines with a zero byte are kept too, because UTF-16 has them.
+    """
     raw.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    seen: set[str] = set()
-    try:
-        while chunk := raw.read(_CHUNK):
-            text = decoder.decode(chunk)
-            if not text.isascii():
-                seen.update(text)
-        decoder.decode(b"", final=True)
-    except UnicodeError:
-        return None
-    return "".join(char for char in seen if not char.isascii())
+    lines = iter(lambda: raw.readline(_SAMPLE_LINE_BYTES), b"")
+    first_line = next(lines, b"")
+    others = itertools.islice(itertools.filterfalse(_is_plain_ascii, lines), _SAMPLE_LINES)
+    sample = first_line + b"".join(others)
+    return b"" if _is_plain_ascii(sample) else sample
+
+
+def _is_plain_ascii(data: bytes) -> bool:
+    return data.isascii() and 0 not in data
