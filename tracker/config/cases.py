@@ -12,7 +12,7 @@ from tracker.config.metrics import read_limits, read_metrics
 from tracker.config.rules import read_rules
 from tracker.config.suite import Selector, Suite
 from tracker.config.validation import check_placeholders, validate
-from tracker.config.yaml_lines import Document, Place
+from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain.plans import CasePlan, DataSet, Needs, Topology
 from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
@@ -84,7 +84,7 @@ def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:
 
 
 def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: set[str]) -> None:
-    templates: list[tuple[Place, str, set[str]]] = [
+    templates: list[tuple[KeyPath, str, set[str]]] = [
         (("case",), suite.case or "", set()),
         (("table",), suite.table or "", set()),
         (("results",), suite.results or "", LAUNCH_PLACEHOLDERS),
@@ -113,7 +113,7 @@ def _case(suite: Suite, document: Document, cell: Cell) -> Case:
     return Case(name, case_identity(params, suite.version), suite.name, table, params)
 
 
-def _script(document: Document, place: Place, suite_file: Path, name: str) -> Path:
+def _script(document: Document, place: KeyPath, suite_file: Path, name: str) -> Path:
     path = suite_file.parent / name
     if path.is_file():
         return path
@@ -130,7 +130,7 @@ def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:
     value = cell["topology"]
     if topology := Topology.parse(value.text):
         return topology
-    places: list[Place] = [
+    places: list[KeyPath] = [
         *(("include", n, "topology") for n, entry in enumerate(suite.include) if value in entry.values()),
         ("matrix" if "topology" in suite.matrix else "params", "topology"),
     ]
@@ -140,7 +140,7 @@ def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:
 def _layer(suite: Suite, document: Document, path: Path, number: int | None) -> dict[str, Any]:
     """The fields of a plan that the suite itself sets, or one of its overrides."""
     spec = suite if number is None else suite.overrides[number]
-    at: Place = () if number is None else ("overrides", number)
+    at: KeyPath = () if number is None else ("overrides", number)
     fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long"}, exclude_none=True)
     fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:

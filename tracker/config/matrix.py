@@ -5,7 +5,7 @@ import math
 
 from tracker.config.suite import Selector, Suite
 from tracker.config.validation import Value
-from tracker.config.yaml_lines import Document, Place
+from tracker.config.yaml_lines import Document, KeyPath
 from tracker.errors import suggest
 
 MAX_CASES = 20_000
@@ -42,7 +42,7 @@ def matches(cell: Cell, selector: Selector) -> bool:
     )
 
 
-def check_selector(document: Document, place: Place, selector: Selector, known: Selector) -> None:
+def check_selector(document: Document, place: KeyPath, selector: Selector, known: Selector) -> None:
     """A selector that can match nothing is a typing mistake."""
     for key, values in selector.items():
         if key not in known:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tracker.config.suite import LimitSpec, MetricSpec, Suite
-from tracker.config.yaml_lines import Document, Place
+from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better, Metric
 from tracker.domain.plans import Limit, MetricSource
@@ -12,7 +12,7 @@ from tracker.errors import suggest
 
 
 def read_metrics(
-    suite: Suite, document: Document, specs: Mapping[str, MetricSpec], place: Place
+    suite: Suite, document: Document, specs: Mapping[str, MetricSpec], place: KeyPath
 ) -> tuple[tuple[MetricSource, ...], dict[str, Better]]:
     """The metrics that a trial reports itself, and the directions of those in its result file."""
     if not specs and not suite.results:
@@ -27,7 +27,7 @@ def names_in(suite: Suite) -> set[str]:
 
 
 def read_limits(
-    suite: Suite, document: Document, specs: Mapping[str, LimitSpec], place: Place
+    suite: Suite, document: Document, specs: Mapping[str, LimitSpec], place: KeyPath
 ) -> dict[str, Limit]:
     """A limit that could never apply would pass every wrong result."""
     for name, spec in specs.items():
@@ -40,7 +40,7 @@ def read_limits(
     return {name: Limit(spec.min, spec.max) for name, spec in specs.items()}
 
 
-def _source(document: Document, place: Place, name: str, spec: MetricSpec) -> MetricSource:
+def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> MetricSource:
     known = BUILT_IN.get(name)
     better = spec.better or (known.better if known else None)
     if better is None:

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from tracker.config.yaml_lines import Document, Place, Plain
+from tracker.config.yaml_lines import Document, KeyPath, Plain
 from tracker.domain.results import Scalar
 from tracker.errors import TrackerError, suggest
 from tracker.text import placeholders
@@ -142,7 +142,7 @@ def validate(model: type[M], document: Document) -> M:
         raise TrackerError("\n".join(problems[:10])) from None
 
 
-def explain(detail: Any) -> tuple[Place, str]:
+def explain(detail: Any) -> tuple[KeyPath, str]:
     """Turn one of pydantic's errors into a place and a sentence."""
     place, kind, given = tuple(detail["loc"]), detail["type"], detail["input"]
     if kind == "value_error":
@@ -162,7 +162,7 @@ def explain(detail: Any) -> tuple[Place, str]:
     return place, f"{detail['msg'].replace('Input should', 'must')}, not {_describe(given)}."
 
 
-def check_placeholders(document: Document, place: Place, template: str, known: set[str]) -> None:
+def check_placeholders(document: Document, place: KeyPath, template: str, known: set[str]) -> None:
     for name in known.intersection(re.findall(r"(?<![{$])\{(\w+)[:!][^{}]*\}", template)):
         raise document.error(place, f"{{{name}}} takes no format. Write the value as it should appear.")
     for name in placeholders.names(template):

@@ -5,12 +5,14 @@ an octal number and a repeated key silently wins. Here every scalar stays text u
 what it is.
 """
 
-from collections.abc import Iterator
+import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
+from yaml.resolver import BaseResolver
 
 from tracker.errors import TrackerError
 from tracker.text.textfile import read_text
@@ -19,7 +21,11 @@ MAX_MIB = 1
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # counted with aliases expanded
 
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]  # the keys and list positions that lead to a value
+
+_TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels."
+_PLAIN_TAG = "plain"
+_NULLS = ("", "~", "null", "Null", "NULL")
 
 
 class Plain(str):
@@ -30,21 +36,32 @@ class Plain(str):
 class Document:
     name: str
     data: Any
-    lines: dict[Place, int]
+    lines: dict[KeyPath, int]
 
-    def error(self, place: Place, message: str) -> TrackerError:
+    def error(self, place: KeyPath, message: str) -> TrackerError:
         """An error at `place`, or at the nearest thing around it that is in the file."""
         known = next((place[:n] for n in range(len(place), 0, -1) if place[:n] in self.lines), ())
         path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in place).lstrip(".")
-        return TrackerError(f"{self.name}:{self.lines.get(known, 1)}: {path}{': ' if path else ''}{message}")
+        if path:
+            message = f"{path}: {message}"
+        return TrackerError(f"{self.name}:{self.lines.get(known, 1)}: {message}")
+
+
+class _Mistake(Exception):
+    """Something that PyYAML would accept or word differently. `load` adds the file's name."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(f"{line}: {message}")
 
 
 def load(path: Path, name: str | None = None) -> Document:
     name = name or str(path)
     text = read_text(path, MAX_MIB)
-    builder = _Builder(name, yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)))
+    builder = _Builder()
     try:
-        return Document(name, builder.document(), builder.lines)
+        return Document(name, builder.only_document(text), builder.lines)
+    except _Mistake as mistake:
+        raise TrackerError(f"{name}:{mistake}") from None
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(name, text, error) from None
     except yaml.reader.ReaderError as error:
@@ -59,15 +76,12 @@ def _syntax_error(name: str, text: str, error: yaml.MarkedYAMLError) -> TrackerE
     if "\t" in line[: len(line) - len(line.lstrip())]:
         return TrackerError(f"{name}:{number + 1}: is indented with a tab. YAML allows only spaces there.")
     for near in range(max(0, number - 1), number + 1):
-        if "\xa0" in lines[near] or lines[near].startswith("```"):
-            what = (
-                "a no-break space. Type a plain one"
-                if "\xa0" in lines[near]
-                else "a Markdown fence. Remove it"
-            )
-            return TrackerError(f"{name}:{near + 1}: holds {what}.")
+        if "\xa0" in lines[near]:
+            return TrackerError(f"{name}:{near + 1}: holds a no-break space. Type a plain one.")
+        if lines[near].startswith("```"):
+            return TrackerError(f"{name}:{near + 1}: holds a Markdown fence. Remove it.")
     if "nesting depth" in str(error.problem):
-        return TrackerError(f"{name}:{number + 1}: is nested deeper than the limit of {MAX_DEPTH} levels.")
+        return TrackerError(f"{name}:{number + 1}: {_TOO_DEEP}")
     start = f" (in what starts on line {error.context_mark.line + 1})" if error.context_mark else ""
     return TrackerError(
         f"{name}:{number + 1}: not valid YAML: {error.problem}{start}. Check the indentation, "
@@ -75,79 +89,104 @@ def _syntax_error(name: str, text: str, error: yaml.MarkedYAMLError) -> TrackerE
     )
 
 
+class _Loader(Composer, BaseResolver):
+    """PyYAML's Python composer, fed by the fast C parser.
+
+    The C composer is not used: it cannot be given a depth limit, and it recurses on the C stack.
+    """
+
+    def __init__(self, text: str) -> None:
+        Composer.__init__(self)
+        BaseResolver.__init__(self)
+        parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
+        self.check_event = parser.check_event
+        self.peek_event = parser.peek_event
+        self.get_event = parser.get_event
+        self.dispose = parser.dispose
+        self.depth = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        event = self.peek_event()
+        if self.depth > MAX_DEPTH:
+            raise _Mistake(_line(event), _TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(self.get_event())
+        self.anchors.pop(event.anchor, None)  # YAML lets an anchor be defined again, and PyYAML does not
+        if isinstance(event, yaml.ScalarEvent) and not event.style and not event.tag:
+            event.tag = _PLAIN_TAG
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def _alias(self, event: yaml.AliasEvent) -> yaml.Node:
+        """The anchored node, but on the alias's line."""
+        anchored = self.anchors.get(event.anchor)
+        # A node that has not ended yet would contain itself.
+        if anchored is None or anchored.end_mark is None:
+            raise _Mistake(_line(event), f"*{event.anchor} is not defined above. Quote it if it is text.")
+        node = copy.copy(anchored)
+        node.start_mark = event.start_mark
+        return node
+
+
 class _Builder:
-    def __init__(self, name: str, events: Iterator[yaml.Event]) -> None:
-        self.name = name
-        self.events = events
-        self.lines: dict[Place, int] = {}
-        self.anchors: dict[str, tuple[Any, int]] = {}
+    """Turns nodes into dicts, lists and text, and records the line of each value."""
+
+    def __init__(self) -> None:
+        self.lines: dict[KeyPath, int] = {}
         self.count = 0
 
-    def document(self) -> Any:
+    def only_document(self, text: str) -> Any:
+        """Empty documents, as after a closing `---`, do not count."""
         data = None
-        for event in self.events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                start = next(self.events)
-                value = self.value(start, ())
-                if data is not None and value is not None:
-                    raise self.error(start, "starts a second document. Keep one in each file.")
-                data = data if value is None else value
+        for root in yaml.compose_all(text, _Loader):
+            value = self.value(root, (), 1)
+            if value is None:
+                continue
+            if data is not None:
+                raise _Mistake(_line(root), "starts a second document. Keep one in each file.")
+            data = value
         return data
 
-    def error(self, event: yaml.Event, message: str) -> TrackerError:
-        return TrackerError(f"{self.name}:{_line(event)}: {message}")
-
-    def value(self, event: yaml.Event, place: Place) -> Any:
-        if len(place) > MAX_DEPTH:
-            raise self.error(event, f"is nested deeper than the limit of {MAX_DEPTH} levels.")
-        self.lines.setdefault(place, _line(event))
-        before = self.count
+    def value(self, node: yaml.Node, place: KeyPath, parent_line: int) -> Any:
+        # What an alias brings in was written further up. It counts as being on the alias's line.
+        line = max(_line(node), parent_line)
+        self.lines.setdefault(place, line)
         self.count += 1
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise self.error(event, f"*{event.anchor} is not defined above. Quote it if it is text.")
-            value, size = self.anchors[event.anchor]
-            self.count += size
-        elif isinstance(event, yaml.ScalarEvent):
-            value = event.value
-            if not event.style and not event.tag:
-                value = None if value in ("", "~", "null", "Null", "NULL") else Plain(value)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self.value(item, (*place, n)) for n, item in enumerate(self.children())]
-        else:
-            value = self.mapping(place)
         if self.count > MAX_VALUES:
-            raise self.error(event, f"has more than the limit of {MAX_VALUES:,} values, aliases expanded.")
-        if isinstance(event, yaml.NodeEvent) and event.anchor and not isinstance(event, yaml.AliasEvent):
-            self.anchors[event.anchor] = (value, self.count - before)
-        return value
+            raise _Mistake(line, f"has more than the limit of {MAX_VALUES:,} values, aliases expanded.")
+        if len(place) > MAX_DEPTH:  # aliases can nest deeper than the text does
+            raise _Mistake(line, _TOO_DEEP)
+        if isinstance(node, yaml.MappingNode):
+            return self.mapping(node, place, line)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value(item, (*place, number), line) for number, item in enumerate(node.value)]
+        if node.tag != _PLAIN_TAG:
+            return node.value
+        return None if node.value in _NULLS else Plain(node.value)
 
-    def children(self) -> Iterator[yaml.Event]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            yield event
-
-    def mapping(self, place: Place) -> dict[str, Any]:
+    def mapping(self, node: yaml.MappingNode, place: KeyPath, parent_line: int) -> dict[str, Any]:
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
-        for event in self.children():
-            if not isinstance(event, yaml.ScalarEvent):
-                raise self.error(event, "a key must be a name. Quote text that starts with '{'.")
-            key = event.value
+        for key_node, value_node in node.value:
+            key, line = key_node.value, max(_line(key_node), parent_line)
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise _Mistake(line, "a key must be a name. Quote text that starts with '{'.")
             if key in own:
                 first = self.lines[(*place, key)]
-                raise self.error(event, f"'{key}' is already set on line {first}. Keep one of the two.")
-            self.lines[(*place, key)] = _line(event)
-            value = self.value(next(self.events), (*place, key))
+                raise _Mistake(line, f"'{key}' is already set on line {first}. Keep one of the two.")
+            self.lines[(*place, key)] = line
+            value = self.value(value_node, (*place, key), line)
             if key != "<<":
                 own[key] = value
                 continue
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
-                    raise self.error(event, "'<<' merges mappings only.")
+                    raise _Mistake(line, "'<<' merges mappings only.")
                 merged = source | merged
         return merged | own
 
 
-def _line(event: yaml.Event) -> int:
-    return event.start_mark.line + 1 if event.start_mark else 1
+def _line(item: yaml.Node | yaml.Event) -> int:
+    return item.start_mark.line + 1 if item.start_mark else 1
