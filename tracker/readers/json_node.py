@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -74,6 +75,11 @@ class Node:
         if value is None or not math.isfinite(value):
             raise self.error(f"'{text}' is not a number. Mend it.")
         return value
+
+
+def looks_like_json(head: str) -> bool:
+    """A leading comment counts, so that the error can say what is wrong with the file."""
+    return bool(re.match(r'\{|\[\s*[{\[\]"]|//|/\*', head))
 
 
 def parse(source: Source, text: str, first_line: int = 1, path: str = "") -> Node:

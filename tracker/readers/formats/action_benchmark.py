@@ -1,14 +1,15 @@
 """github-action-benchmark: its custom JSON, and the whole history in its data.js."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from tracker.domain import units
 from tracker.domain.metrics import Better
-from tracker.readers import metric_names, rows
+from tracker.readers import json_node, metric_names, rows
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
-from tracker.readers.rows import Column, Origin, Row
+from tracker.readers.rows import Column, Origin, Row, Source
 from tracker.text import sanitise
 
 _CUSTOM: dict[str, Better] = {"custombiggerisbetter": "higher", "customsmallerisbetter": "lower"}
@@ -18,6 +19,29 @@ _OTHER_TOOLS: dict[str, Better] = {
         ["cargo", "go", "googlecpp", "catch2", "julia", "benchmarkdotnet", "benchmarkluau"], "lower"
     ),
 }
+
+
+def is_custom(root: Node) -> bool:
+    """A list of names and values. With a commit, a date or a metric it is a table of records instead."""
+    if not isinstance(root.value, list) or not root.value:
+        return False
+    first = Node(root.source, root.value[0])
+    return first.has("name", "value") and not any(first.has(key) for key in ("commit", "date", "metric"))
+
+
+def is_history(root: Node) -> bool:
+    return root.has("entries")
+
+
+def is_data_js(head: str) -> bool:
+    return bool(re.match(r"(//.*\s+)*window\.BENCHMARK_DATA\s*=", head))
+
+
+def read_data_js(source: Source, script: str) -> Iterator[Row]:
+    """data.js is the history as JSON, assigned to a variable."""
+    before, _, rest = script.partition("BENCHMARK_DATA")
+    document = rest.partition("=")[2].rstrip().removesuffix(";")
+    return read_history(json_node.parse(source, document, first_line=before.count("\n") + 1))
 
 
 def read_custom(root: Node) -> Iterator[Row]:

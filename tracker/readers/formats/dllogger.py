@@ -22,6 +22,10 @@ class _Launch:
     has_steps: bool = False
 
 
+def recognises(head: str) -> bool:
+    return bool(re.search(r"(?m)^\s*DLLL ", head))
+
+
 def read(source: Source, lines: Iterable[str]) -> Iterator[Row]:
     source.format = "dllogger"
     launches, metadata = [_Launch()], {}

@@ -13,6 +13,11 @@ _RATES = {"items_per_second": "items/s", "bytes_per_second": "B/s"}
 _NOT_COUNTERS = re.compile(r"iterations|repetitions|threads|\w+_index|real_time|cpu_time")
 
 
+def recognises(root: Node) -> bool:
+    """pytest-benchmark's files have this key too, so they must be recognised first."""
+    return root.has("benchmarks")
+
+
 def read(root: Node) -> Iterator[Row]:
     source = root.source
     source.format = "Google Benchmark"

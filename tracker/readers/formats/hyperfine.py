@@ -8,6 +8,10 @@ from tracker.readers.json_node import Node
 from tracker.readers.rows import Column, Origin, Row
 
 
+def recognises(root: Node) -> bool:
+    return root.has("results") and all(each.has("command") for each in root["results"].items())
+
+
 def read(root: Node) -> Iterator[Row]:
     root.source.format = "hyperfine"
     results = root["results"].items()

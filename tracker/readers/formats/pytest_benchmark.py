@@ -8,6 +8,10 @@ from tracker.readers.json_node import Node
 from tracker.readers.rows import Column, Origin, Row
 
 
+def recognises(root: Node) -> bool:
+    return root.has("benchmarks") and any(each.has("stats") for each in root["benchmarks"].items())
+
+
 def read(root: Node) -> Iterator[Row]:
     root.source.format = "pytest-benchmark"
     commit, moment = root["commit_info"], root["datetime"].text()

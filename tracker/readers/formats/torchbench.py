@@ -10,6 +10,10 @@ from tracker.readers.rows import Column, Origin, Row
 _KEY_STYLES = (r"(.+), metric=(.+)", r"(.+\])_(.+)", r"(.+?)[_-](latency|latencies|[cg]mem|[cg]pu_peak_mem)")
 
 
+def recognises(root: Node) -> bool:
+    return root.has("environ", "metrics")
+
+
 def read(root: Node) -> Iterator[Row]:
     root.source.format = "TorchBench"
     environ = root["environ"]

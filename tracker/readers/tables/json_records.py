@@ -1,12 +1,33 @@
 """JSON records with a table's columns as their keys, such as the tracker's own JSONL export."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 
 from tracker.readers import json_node
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Row, Source
+from tracker.readers.tables.layout import header_score
 from tracker.readers.tables.table import Table
+
+
+def is_lines(head: str) -> bool:
+    """Whether the first line is a whole, flat object whose keys look like a header."""
+    if not head.startswith("{"):
+        return False
+    try:
+        first = json.loads(head.partition("\n")[0])
+    except (ValueError, RecursionError):
+        return False
+    is_flat = not any(isinstance(value, dict | list) for value in first.values())
+    return is_flat and header_score(list(first)) > 0
+
+
+def is_list(root: Node) -> bool:
+    if not isinstance(root.value, list) or not root.value:
+        return False
+    first = root.value[0]
+    return isinstance(first, dict) and header_score(list(first)) > 0
 
 
 def read_lines(source: Source, text: TextIO) -> Iterator[Row]:

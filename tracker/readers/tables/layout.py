@@ -45,6 +45,19 @@ class Layout:
     values: list[int] = field(default_factory=list)  # one in a long table, one for each metric in a wide one
     left_out: list[int] = field(default_factory=list)
 
+    @property
+    def is_long(self) -> bool:
+        """A long table has one value on each row. A wide one has a column for each metric."""
+        return "value" in self.roles
+
+    @property
+    def is_own_export(self) -> bool:
+        """Whether `tracker export` wrote the table. Only its tables have a `tracked` column.
+
+        An export has further columns, and its statuses, reasons and metrics' names are taken as they are.
+        """
+        return "tracked" in self.roles
+
 
 def header_score(cells: Sequence[str]) -> int:
     """How much a row looks like a header."""
@@ -79,9 +92,9 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
             ):
                 layout.roles[role] = free.pop(name)
                 break
-    if "tracked" in layout.roles:  # only in the tracker's own export do these names have a meaning
+    if layout.is_own_export:
         layout.roles |= {role: free[role] for role in comment_data.EXPORT_COLUMNS if role in free}
-    if "value" in layout.roles:
+    if layout.is_long:
         layout.values.append(layout.roles["value"])
     for index, key in enumerate(keys):
         if index in layout.roles.values() or (not sample[index] and index not in chosen):
@@ -91,11 +104,7 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
             layout.axes.append(index)
         elif index in ignored or not key or key in _REMARKS.split() or _is_another_date(key, has_numbers):
             source.note(f"left out the column '{header[index] or index + 1}'")
-        elif (
-            "value" not in layout.roles
-            and key not in _MACHINES
-            and (has_numbers or _is_metric(header[index]))
-        ):
+        elif not layout.is_long and key not in _MACHINES and (has_numbers or _is_metric(header[index])):
             layout.values.append(index)
         else:
             layout.left_out.append(index)

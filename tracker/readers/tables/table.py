@@ -68,7 +68,7 @@ class Table:
             self.dates.learn(day_first[self.roles["date"]])
 
     def rows(self) -> Iterator[Row]:
-        layout, long = self.layout, "value" in self.roles
+        layout, long = self.layout, self.layout.is_long
         origin_of, outcome_of = (
             self._picker((*_ORIGIN, *_EXPORTED)),
             self._picker(("status", "reason", "exit_code")),
@@ -93,7 +93,7 @@ class Table:
             outcome = self._outcome(line, *said) if any(said) else None
             has_value = False
             # A failed run's figures are no results. An export holds only those that were kept.
-            if outcome is None or outcome[0] is Status.OK or "tracked" in self.roles:
+            if outcome is None or outcome[0] is Status.OK or self.layout.is_own_export:
                 for index, column in zip(layout.values, of_row[1:], strict=True):
                     if cells[index] and (long or not is_absent(cells[index])):
                         value, unit = self.numbers.read(cells[index], index, line, column.unit)
@@ -106,7 +106,7 @@ class Table:
                         )
             if outcome is None and not has_value:
                 outcome = (
-                    (Status.OK, reasons.NONE) if said[0] and "tracked" in self.roles else rows.failure("")
+                    (Status.OK, reasons.NONE) if said[0] and self.layout.is_own_export else rows.failure("")
                 )
             if outcome:
                 yield Row(origin, of_row[0], outcome, variant)
@@ -191,13 +191,13 @@ class Table:
             )
         found = [Column(case, identity=identity, parent=parent)]
         for index in self.layout.values:
-            if "value" not in self.roles:
+            if not self.layout.is_long:
                 label, own_unit = metric_names.metric_and_unit(rows.name(header[index]))
                 label, own_unit = (
                     label.lower(),
                     own_unit if not unit or len(self.layout.values) > 1 else units.spell(unit),
                 )
-            elif metric and "tracked" in self.roles:
+            elif metric and self.layout.is_own_export:
                 label, own_unit = rows.name(metric), units.spell(unit)  # an export means what it says
                 label = metric_names.key(label) if metric_names.key(label) in BUILT_IN else label
             else:
@@ -219,7 +219,7 @@ class Table:
         given = reasons.read(reason) if reason else reasons.NONE
         if known is Status.OK:
             return (known, given) if given.key in reasons.DISTURBANCES else None
-        if given or "tracked" in self.roles:
+        if given or self.layout.is_own_export:
             return known, given
         return known, reasons.say("marked", text=status)
 
