@@ -10,7 +10,7 @@ from tracker.config import matrix, yaml_lines
 from tracker.config.matrix import Cell
 from tracker.config.metrics import read_limits, read_metrics
 from tracker.config.rules import read_rules
-from tracker.config.suite import Selector, Suite
+from tracker.config.suite import OverrideSpec, Selector, Suite
 from tracker.config.validation import check_placeholders, validate
 from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain.plans import CasePlan, DataSet, Needs, Topology
@@ -51,7 +51,11 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
         for number, entry in enumerate(getattr(suite, key)):
             matrix.check_selector(document, (key, number, "when"), entry.when, known)
     _check_templates(suite, document, cells, set(seen))
-    layers = [_layer(suite, document, path, number) for number in (None, *range(len(suite.overrides)))]
+    own_fields = _plan_fields(suite, document, path, suite, ())
+    override_fields = [
+        _plan_fields(suite, document, path, override, ("overrides", number))
+        for number, override in enumerate(suite.overrides)
+    ]
     plans = [
         CasePlan(
             case=_case(suite, document, cell),
@@ -62,15 +66,16 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             topology=_topology(suite, document, cell),
             needs=_needs(suite, cell),
             results=suite.results,
-            **_overridden(suite, layers, cell),
+            **_overridden(suite, own_fields, override_fields, cell),
         )
         for cell in cells
     ]
     if clash := first_clash(plans):
-        one, other = (plan.spelled for plan in clash)
+        first, second = clash
+        one, other = first.spelled, second.spelled
         differing = [key for key in {**one, **other} if one.get(key) != other.get(key)]
         fix = f"Add {{{differing[0]}}} to it." if differing else "Remove the repeated matrix value."
-        raise document.error(("case",), f"gives two cases the name '{clash[0].case.name}'. {fix}")
+        raise document.error(("case",), f"gives two cases the name '{first.case.name}'. {fix}")
     rules = read_rules(suite, document, cells, [plan.case.name for plan in plans], known)
     return [replace(plan, rules=each) for plan, each in zip(plans, rules, strict=True)]
 
@@ -137,10 +142,10 @@ def _topology(suite: Suite, document: Document, cell: Cell) -> Topology | None:
     raise document.error(places[0], f"cannot be '{value.text}'. Write 1n8g for 8 GPUs, 1n2c for 2 CPU ranks.")
 
 
-def _layer(suite: Suite, document: Document, path: Path, number: int | None) -> dict[str, Any]:
-    """The fields of a plan that the suite itself sets, or one of its overrides."""
-    spec = suite if number is None else suite.overrides[number]
-    at: KeyPath = () if number is None else ("overrides", number)
+def _plan_fields(
+    suite: Suite, document: Document, path: Path, spec: Suite | OverrideSpec, at: KeyPath
+) -> dict[str, Any]:
+    """The fields of a `CasePlan` that `spec` sets. It is the suite itself or one of its overrides."""
     fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long"}, exclude_none=True)
     fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:
@@ -157,9 +162,11 @@ def _layer(suite: Suite, document: Document, path: Path, number: int | None) -> 
     return fields
 
 
-def _overridden(suite: Suite, layers: list[dict[str, Any]], cell: Cell) -> dict[str, Any]:
-    fields = layers[0]
-    for override, given in zip(suite.overrides, layers[1:], strict=True):
+def _overridden(
+    suite: Suite, fields: dict[str, Any], override_fields: list[dict[str, Any]], cell: Cell
+) -> dict[str, Any]:
+    """An override that matches replaces whole fields, except `timing` and `limits`, which it adds to."""
+    for override, given in zip(suite.overrides, override_fields, strict=True):
         if matrix.matches(cell, override.when):
             fields = fields | given | {key: fields[key] | given.get(key, {}) for key in ("timing", "limits")}
     return fields

@@ -12,7 +12,7 @@ from tracker.config.suite import Suite
 from tracker.config.validation import WORD, Model
 
 MODELS: dict[str, type[Model]] = {"settings": Settings, "suite": Suite}
-# pydantic leaves its own names on a bound that follows a validator.
+# For a bound that follows a validator, pydantic writes its own keyword and not JSON Schema's.
 _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
 
 
@@ -29,13 +29,16 @@ def text(name: str) -> str:
     meanings = tomllib.loads((bundled.TEMPLATES / "init" / "keys.toml").read_text(encoding="utf-8"))
     for model in (schema, *schema["$defs"].values()):
         required, own = model.get("required", ()), meanings[model["title"]]
-        # A key with nothing after it is as good as absent.
+        # A key with nothing after it is null, which the tracker treats as absent.
         model["type"] = "object" if required else ["object", "null"]
         for key, value in model["properties"].items():
             default = value.pop("default", None)
             ways = value.get("anyOf", [value])
             ways = [{_BOUNDS.get(word, word): each for word, each in way.items()} for way in ways]
-            ways += [{"type": "null"}] * (key not in required and {"type": "null"} not in ways)
+            if key not in required and {"type": "null"} not in ways:
+                ways.append({"type": "null"})
             described = {"description": own.get(key) or meanings["Suite"][key], "anyOf": ways}
-            model["properties"][key] = described | ({} if default is None else {"default": default})
+            if default is not None:
+                described["default"] = default
+            model["properties"][key] = described
     return json.dumps({"$schema": GenerateJsonSchema.schema_dialect, **schema}, indent=1) + "\n"

@@ -43,7 +43,7 @@ def matches(cell: Cell, selector: Selector) -> bool:
 
 
 def check_selector(document: Document, place: KeyPath, selector: Selector, known: Selector) -> None:
-    """A selector that can match nothing is a typing mistake."""
+    """Refuse a selector with a key or value that no case has, since that is a typing mistake."""
     for key, values in selector.items():
         if key not in known:
             raise document.error((*place, key), f"is not in the matrix. {suggest(key, known)}")

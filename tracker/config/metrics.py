@@ -29,7 +29,7 @@ def names_in(suite: Suite) -> set[str]:
 def read_limits(
     suite: Suite, document: Document, specs: Mapping[str, LimitSpec], place: KeyPath
 ) -> dict[str, Limit]:
-    """A limit that could never apply would pass every wrong result."""
+    """Refuses a limit that could never apply, because it would let every wrong result pass."""
     for name, spec in specs.items():
         if name not in names_in(suite):
             raise document.error((*place, name), f"is not under `metrics`. {suggest(name, names_in(suite))}")
@@ -46,7 +46,9 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
     if better is None:
         hint = f"Add `better: lower` or `better: higher`, or use a built-in metric. {suggest(name, BUILT_IN)}"
         raise document.error(place, f"has no direction. {hint}")
-    unit = units.spell(spec.unit) if spec.unit is not None else known.unit if known else ""
+    unit = known.unit if known else ""
+    if spec.unit is not None:
+        unit = units.spell(spec.unit)
     if spec.pattern is None:
         return MetricSource(Metric(name, unit, better))
     place = (*place, "pattern")

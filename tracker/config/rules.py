@@ -8,7 +8,7 @@ from tracker.config.metrics import names_in
 from tracker.config.suite import DerivedSpec, Selector, Suite
 from tracker.config.validation import check_placeholders
 from tracker.config.yaml_lines import Document
-from tracker.domain.rules import Ratio, Rules
+from tracker.domain.rules import Floor, Ratio, Rules
 from tracker.errors import suggest
 from tracker.text import placeholders
 
@@ -16,6 +16,39 @@ from tracker.text import placeholders
 def read_rules(
     suite: Suite, document: Document, cells: Sequence[Cell], names: Sequence[str], known: Selector
 ) -> list[Rules]:
+    """The rules of each case, in the order of `cells` and `names`."""
+    ratios = _ratios(suite, document, cells, names, known)
+    columns = names_in(suite) | {spec.name for spec in suite.derived}
+    for name in suite.show:
+        if name not in columns:
+            raise document.error(
+                ("show",), f"'{name}' is neither a metric nor a derived check. {suggest(name, columns)}"
+            )
+    return [
+        Rules(
+            _floors(suite, cell),
+            tuple(ratios[name]),
+            suite.min_headroom,
+            tuple(suite.show),
+            suite.timed or "",
+        )
+        for name, cell in zip(names, cells, strict=True)
+    ]
+
+
+def _floors(suite: Suite, cell: Cell) -> dict[str, Floor]:
+    """The suite's floors, replaced by those of any override that matches the case."""
+    specs = list(suite.metrics.items())
+    for override in suite.overrides:
+        if override.metrics and matrix.matches(cell, override.when):
+            specs += override.metrics.items()
+    return {metric: spec.floor.value() for metric, spec in specs if spec.floor}
+
+
+def _ratios(
+    suite: Suite, document: Document, cells: Sequence[Cell], names: Sequence[str], known: Selector
+) -> dict[str, list[Ratio]]:
+    """The derived checks of each case, by its name."""
     ratios: dict[str, list[Ratio]] = {name: [] for name in names}
     for number, spec in enumerate(suite.derived):
         place = ("derived", number)
@@ -44,23 +77,11 @@ def read_rules(
             raise document.error(place, f"pairs no two cases. {hint}")
         for name, other in pairs.items():
             ratios[name].append(Ratio(spec.name, spec.metric, other, spec.min))
-    columns = names_in(suite) | {spec.name for spec in suite.derived}
-    for name in set(suite.show) - columns:
-        raise document.error(
-            ("show",), f"'{name}' is neither a metric nor a derived check. {suggest(name, columns)}"
-        )
-    rules = []
-    for name, cell in zip(names, cells, strict=True):
-        own = [each.metrics for each in suite.overrides if each.metrics and matrix.matches(cell, each.when)]
-        specs = [item for metrics in (suite.metrics, *own) for item in metrics.items()]
-        floors = {metric: spec.floor.value() for metric, spec in specs if spec.floor}
-        rules.append(
-            Rules(floors, tuple(ratios[name]), suite.min_headroom, tuple(suite.show), suite.timed or "")
-        )
-    return rules
+    return ratios
 
 
 def _pairs(spec: DerivedSpec, cells: dict[str, Cell]) -> dict[str, str]:
+    """For each case that the check applies to, the name of the case that it is compared with."""
     by_values = {frozenset((k, v.value) for k, v in cell.items()): name for name, cell in cells.items()}
     pairs = {}
     for name, cell in cells.items():

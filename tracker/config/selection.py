@@ -52,7 +52,7 @@ def _locate(suite: str, root: Path | None, checkout: Path | None, progress: Prog
 
 
 def check_data(folders: Mapping[str, Path], selection: Selection) -> None:
-    """A mistyped name or path must not lead to a night on generated data."""
+    """Refuse a mistyped name or path under `data`. The night would otherwise run on generated data."""
     wanted = {plan.data.name for plan in selection.chosen if plan.data}
     used = {plan.data.name for plan in selection.every if plan.data}
     for name in wanted:

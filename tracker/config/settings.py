@@ -90,7 +90,7 @@ def _web_address(url: str) -> str:
 
 
 def _final_names(aliases: dict[str, str]) -> dict[str, str]:
-    """A case may have been renamed more than once."""
+    """Map each old name to the newest, since a case may have been renamed more than once."""
     final = {}
     for old in aliases:
         chain = [old]
@@ -195,13 +195,14 @@ def data_folder() -> Path:
 
 
 def load(config: Path | None = None, **flags: object) -> Settings:
-    """Flags that were not given are None."""
+    """The settings in force. A flag that was not given is passed as None."""
     values = _from_file(config)
-    origins: dict[tuple[str | int, ...], str] = {}
+    origins: dict[yaml_lines.KeyPath, str] = {}  # the variable or flag that gave a value, for errors
     given: dict[str, Any] = {"github": {}}
     for variable, place in ENVIRONMENT.items():
         if text := os.environ.get(variable):
-            (given if len(place) == 1 else given["github"])[place[-1]] = text
+            section = given["github"] if place[0] == "github" else given
+            section[place[-1]] = text
             origins[place] = variable
     for key, value in flags.items():
         if value is not None:
@@ -236,8 +237,11 @@ def _from_file(config: Path | None) -> dict[str, Any]:
 
 def _check_templates(document: yaml_lines.Document, settings: Settings) -> None:
     for key, command in (("setup", settings.setup), ("build", settings.build)):
-        known = {"python", "host_python", "cache"} | ({"checkout"} if key == "build" else set())
-        for word in [command] if isinstance(command, str) else command or ():
+        known = {"python", "host_python", "cache"}
+        if key == "build":
+            known.add("checkout")
+        words = (command,) if isinstance(command, str) else command
+        for word in words or ():
             check_placeholders(document, (key,), word, known)
     check_placeholders(document, ("python",), settings.python or "", {"checkout", "cache"})
     for name, value in settings.env.items():

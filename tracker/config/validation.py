@@ -64,10 +64,11 @@ def _value(raw: Any) -> Value:
             return Value(text.lower() == "true", text)
         if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,17})", text):
             return Value(int(text), text)
-        decimal = re.fullmatch(r"[-+]?((0|[1-9][0-9]*)?\.[0-9]+|[0-9](?=[eE]))([eE][-+]?[0-9]{1,2})?", text)
-        if decimal:
+        if re.fullmatch(r"[-+]?((0|[1-9][0-9]*)?\.[0-9]+|[0-9](?=[eE]))([eE][-+]?[0-9]{1,2})?", text):
             number = float(text)
-            return Value(int(number) if decimal[3] and number.is_integer() else number, text)
+            if "e" in text.lower() and number.is_integer():  # 1e3 is whole, but 3.0 is not
+                return Value(int(number), text)
+            return Value(number, text)
     return Value(text, text)
 
 
@@ -98,7 +99,7 @@ def _env_names(env: dict[str, str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class OrElse:
-    """Tells a JSON Schema of a second way to write a value, made from the schema of the first."""
+    """Adds a second way to write a value to its JSON Schema. `other` makes it from the usual schema."""
 
     other: Callable[[dict[str, Any]], dict[str, Any]]
 
@@ -113,7 +114,9 @@ def lower_case(raw: Any) -> Any:
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Model)
-WORD: dict[str, Any] = {"type": ["string", "number", "boolean"]}  # to an editor, `1` and `true` are no text
+WORD: dict[str, Any] = {
+    "type": ["string", "number", "boolean"]
+}  # an editor does not see `1` or `true` as text
 Param = Annotated[Value, PlainValidator(_value), WithJsonSchema(WORD)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Text = Annotated[str, AfterValidator(_no_nul)]
@@ -163,8 +166,9 @@ def explain(detail: Any) -> tuple[KeyPath, str]:
 
 
 def check_placeholders(document: Document, place: KeyPath, template: str, known: set[str]) -> None:
-    for name in known.intersection(re.findall(r"(?<![{$])\{(\w+)[:!][^{}]*\}", template)):
-        raise document.error(place, f"{{{name}}} takes no format. Write the value as it should appear.")
+    for name in re.findall(r"(?<![{$])\{(\w+)[:!][^{}]*\}", template):
+        if name in known:
+            raise document.error(place, f"{{{name}}} takes no format. Write the value as it should appear.")
     for name in placeholders.names(template):
         if name not in known:
             literal = f"Write {{{{{name}}}}} for literal braces."

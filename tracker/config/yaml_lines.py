@@ -105,7 +105,7 @@ class _Loader(Composer, BaseResolver):
         self.dispose = parser.dispose
         self.depth = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
         event = self.peek_event()
         if self.depth > MAX_DEPTH:
             raise _Mistake(_line(event), _TOO_DEEP)
@@ -140,7 +140,7 @@ class _Builder:
     def only_document(self, text: str) -> Any:
         """Empty documents, as after a closing `---`, do not count."""
         data = None
-        for root in yaml.compose_all(text, _Loader):
+        for root in yaml.compose_all(text, _Loader):  # type: ignore[arg-type]
             value = self.value(root, (), 1)
             if value is None:
                 continue

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import date, datetime
 from operator import itemgetter
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,11 +21,36 @@ from tracker.readers.formats import oneflow
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
 
 _WORST_FIRST = [Status.OOM, Status.TIMEOUT, Status.FAILED, Status.OK, Status.SKIPPED, Status.MISSING]
-_CHUNK = 50_000
+_CHUNK_ROWS = 50_000  # how many rows are turned into Python objects at a time
+
+# A row as numbers: run, case, column, outcome (0 if it has a value instead), value and variant.
+# It is a bare tuple because a named one is too slow to make a million times.
+_Packed = tuple[int, int, int, int, float, int]
+_RUN_NUMBER, _CASE_NUMBER = itemgetter(0), itemgetter(1)
+
+
+class _RunKey(NamedTuple):
+    """Rows with the same key belong to one run. Runs are sorted by it."""
+
+    night: date
+    sha: str
+    testbed: str
+    fingerprint: str
+    line: str
+    attempt: int
+
+    @classmethod
+    def of(cls, run: Run) -> "_RunKey":
+        testbed = run.testbed
+        return cls(run.night, run.revision.sha, testbed.name, testbed.fingerprint, run.line, run.attempt)
 
 
 class Collected:
-    """Holds a row in 28 bytes, so that a file of millions fits."""
+    """All the rows of one file.
+
+    Each distinct origin, column and outcome is kept once, and a row holds only their numbers, in arrays.
+    A row then takes 28 bytes, so that a file of millions fits in memory.
+    """
 
     def __init__(self, source: Source, rows: Iterable[Row], directions: Directions) -> None:
         self.source = source
@@ -49,43 +74,47 @@ class Collected:
         self._better = directions.settle(source, [self.columns[index] for index in with_values])
 
     def runs(self, context: origins.Context) -> Iterator[Run]:
-        """Oldest first."""
+        """The file's runs with their results, oldest first."""
         completed = origins.complete(self.source, self.origins, context)
-        keys = [
-            (run.night, run.revision.sha, run.testbed.name, run.testbed.fingerprint, run.line, run.attempt)
-            for run in completed
-        ]
-        by_key = dict(sorted(zip(keys, completed, strict=True), key=lambda pair: (pair[0], pair[1].branch)))
-        for key, run in zip(keys, completed, strict=True):  # rows of one run may differ in their times
+        keys = [_RunKey.of(run) for run in completed]
+        by_key: dict[_RunKey, Run] = {}
+        # The origins of one run may differ in their branches and times. The choice must not depend on the
+        # order of the rows, so the run gets the branch that sorts last and the earliest time.
+        for key, run in zip(keys, completed, strict=True):
+            if key not in by_key or run.branch >= by_key[key].branch:
+                by_key[key] = run
+        for key, run in zip(keys, completed, strict=True):
             if run.measured_at and run.measured_at < (by_key[key].measured_at or datetime.max):
                 by_key[key] = replace(by_key[key], measured_at=run.measured_at)
-        number = {key: place for place, key in enumerate(by_key)}
-        return self._grouped(list(by_key.values()), [number[key] for key in keys])
+        in_order = sorted(by_key)
+        number_of = {key: number for number, key in enumerate(in_order)}
+        return self._grouped([by_key[key] for key in in_order], [number_of[key] for key in keys])
 
     def _grouped(self, runs: Sequence[Run], run_of_origin: Sequence[int]) -> Iterator[Run]:
+        """Sort the rows by run and case, and give each run its results."""
         cases = self._cases()
-        number = {(case.name, case.identity): place for place, case in enumerate(cases)}
-        run = np.array(run_of_origin)[np.asarray(self._origin)]
-        case = np.array([number[column.case, column.identity] for column in self.columns])[
-            np.asarray(self._column)
-        ]
-        metrics = self._metrics(run)
-        order = np.lexsort((case, run))
-        fields = [run, case, *map(np.asarray, (self._column, self._outcome, self._value, self._variant))]
-        rows = (
-            row
-            for start in range(0, len(order), _CHUNK)
-            for row in zip(*(field[order[start : start + _CHUNK]].tolist() for field in fields), strict=True)
-        )
-        for run_number, of_run in itertools.groupby(rows, itemgetter(0)):
+        number_of = {(case.name, case.identity): number for number, case in enumerate(cases)}
+        case_of_column = [number_of[column.case, column.identity] for column in self.columns]
+        run_of_row = np.array(run_of_origin)[np.asarray(self._origin)]
+        case_of_row = np.array(case_of_column)[np.asarray(self._column)]
+        metrics = self._metrics(run_of_row)
+        for run_number, of_run in itertools.groupby(self._sorted_rows(run_of_row, case_of_row), _RUN_NUMBER):
             results = (
-                self._result(cases[n], list(group), metrics)
-                for n, group in itertools.groupby(of_run, itemgetter(1))
+                self._result(cases[case_number], list(of_case), metrics)
+                for case_number, of_case in itertools.groupby(of_run, _CASE_NUMBER)
             )
             yield replace(runs[run_number], results=tuple(filter(None, results)))
 
+    def _sorted_rows(self, run_of_row: Any, case_of_row: Any) -> Iterator[_Packed]:
+        order = np.lexsort((case_of_row, run_of_row))
+        stored = (self._column, self._outcome, self._value, self._variant)
+        fields = [run_of_row, case_of_row, *map(np.asarray, stored)]
+        for start in range(0, len(order), _CHUNK_ROWS):
+            chunk = order[start : start + _CHUNK_ROWS]
+            yield from zip(*(field[chunk].tolist() for field in fields), strict=True)
+
     def _cases(self) -> list[Case]:
-        """Sorted by name. Of the columns of one case, any that has a caption gives it."""
+        """The cases, sorted by name. A case takes its caption from any of its columns that has one."""
         by_name = {
             (column.case, column.identity): column
             for column in sorted(self.columns, key=lambda column: column.table)
@@ -112,8 +141,8 @@ class Collected:
                 metrics[index] = next(metric for metric in known if units.factor(column.unit, metric.unit))
         return metrics
 
-    def _result(self, case: Case, rows: list[Any], metrics: Sequence[Metric | None]) -> Result | None:
-        if len(rows) == 1:  # the usual thing, and a million rows feel the difference
+    def _result(self, case: Case, rows: list[_Packed], metrics: Sequence[Metric | None]) -> Result | None:
+        if len(rows) == 1:  # Most cases have one row in a run, and this shortcut speeds up large files.
             _, _, index, outcome_id, value, _ = rows[0]
             if not outcome_id and (only := metrics[index]) and only.admits(value):
                 return Result(
@@ -122,7 +151,8 @@ class Collected:
                     points=(Point(only, units.convert(value, self.columns[index].unit, only.unit)),),
                 )
         values: dict[Metric, list[float]] = {}
-        outcomes, spoilt = [], set()
+        outcomes: list[Outcome] = []
+        failed_metrics: set[str] = set()
         variants: dict[str, int] = {}
         for _, _, index, outcome_id, value, variant in rows:
             column, metric, outcome = self.columns[index], metrics[index], self._outcomes[outcome_id]
@@ -138,20 +168,21 @@ class Collected:
                     values.setdefault(metric, []).append(units.convert(value, column.unit, metric.unit))
                     continue
                 outcome = Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
-            if outcome is not None and (metric is not None or not column.optional or _matters(column)):
+            if outcome is not None and (metric is not None or not column.optional or _has_direction(column)):
                 outcomes.append(outcome)
-                spoilt.add(column.metric)
+                failed_metrics.add(column.metric)
         points = [
             Point(metric, each[0] if len(each) == 1 else median(each))
             for metric, each in values.items()
-            if metric.name not in spoilt
+            if metric.name not in failed_metrics
         ]
         if not outcomes:
             return Result(case, Status.OK, reasons.NONE, tuple(points)) if points else None
-        floors = self.columns[rows[0][2]].floors
+        _, _, first_column, *_ = rows[0]
+        floors = self.columns[first_column].floors
         if points and all(status is not Status.OK for status, _ in outcomes):
             outcomes.append((Status.OK, reasons.NONE))
-        status, reason = min(outcomes, key=lambda outcome: (_WORST_FIRST.index(outcome[0]), outcome[1]))
+        status, reason = min(outcomes, key=_worst_first)
         return Result(case, status, reason, tuple(points), rules=Rules(dict(floors)) if floors else NO_RULES)
 
     def results(self) -> tuple[Result, ...]:
@@ -160,6 +191,11 @@ class Collected:
         return next(self._grouped([anywhere], [0] * len(self.origins))).results
 
 
-def _matters(column: Column) -> bool:
-    """A loss that is NaN fails the case; a setting that is text does not."""
+def _worst_first(outcome: Outcome) -> tuple[int, reasons.Reason]:
+    status, reason = outcome
+    return _WORST_FIRST.index(status), reason
+
+
+def _has_direction(column: Column) -> bool:
+    """Tells a metric, such as a loss, from a setting. Only a metric that is not a number fails the case."""
     return metric_names.direction(column.metric, column.unit) is not None

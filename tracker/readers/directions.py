@@ -14,7 +14,7 @@ class Directions:
     named: Mapping[str, Better] = field(default_factory=dict)  # by metric or case, in lower case
     default: Better | None = None
     stored: Mapping[tuple[str, str], Better] = field(default_factory=dict)  # by case and metric
-    in_suite: bool = False  # so the fix is a key of the suite, not a flag
+    in_suite: bool = False  # if so, an error names a key of the suite as the fix, and not a flag
 
     @classmethod
     def from_flags(cls, flags: Sequence[str], stored: Mapping[tuple[str, str], Better]) -> "Directions":
@@ -30,8 +30,9 @@ class Directions:
         return cls(named, default, stored)
 
     def settle(self, source: Source, columns: Sequence[Column]) -> dict[Column, Better]:
-        """Optional columns whose direction is unknown are left out; any other is an error."""
-        # A bare --better is for what cannot be inferred, unless there is nothing else that it could mean.
+        """Each column's direction. An unknown one is an error, unless the column is optional."""
+        # A --better without a name covers only what cannot be inferred. But if the file has a single metric
+        # or a single direction, the flag can only be meant for that, and so it overrides the inference.
         overrides = source.one_direction or len({column.metric for column in columns}) == 1
         settled, unknown = {}, {}
         for column in columns:
@@ -71,8 +72,6 @@ class Directions:
 
 
 def _is_called(column: Column, name: str) -> bool:
-    """By its metric, with or without the unit that the header had, or by its case."""
-    return name == column.case.lower() or column.metric.lower() in (
-        name,
-        metric_names.metric_and_unit(name)[0],
-    )
+    """Whether `name` is the column's case or its metric. The name may have the header's unit in it."""
+    without_unit, _ = metric_names.metric_and_unit(name)
+    return name == column.case.lower() or column.metric.lower() in (name, without_unit)

@@ -1,4 +1,4 @@
-"""JSON whose every mistake can be named by its place."""
+"""JSON values that know their path in the file, so that an error can say where it is."""
 
 import json
 import math
@@ -26,7 +26,7 @@ class Node:
         return self.source.error(self.path or None, message)
 
     def __getitem__(self, key: str) -> "Node":
-        """What is absent is a node that holds None. Letter case does not matter."""
+        """A key that is absent gives a node that holds None. Letter case does not matter."""
         mapping = self.mapping()
         found = key if key in mapping else next((k for k in mapping if k.strip().lower() == key.lower()), key)
         return Node(self.source, mapping.get(found), f"{self.path}.{key}".lstrip("."))
@@ -66,9 +66,10 @@ class Node:
             return float(self.value) if abs(self.value) < 1e308 else rows.failure(str(self.value))
         text = self.text()
         parts = numerals.split(text)
-        if parts is None or parts[1]:
+        numeral, unit = parts or ("", "")
+        if parts is None or unit:
             return rows.failure(text if self.value is not None else "null")
-        numeral, mark = parts[0], self.source.options.decimal
+        mark = self.source.options.decimal
         if "," in numeral and numerals.is_ambiguous(numeral) and not mark:
             raise self.error(f"'{text}' is ambiguous. Settle it with --decimal point or --decimal comma.")
         value = numerals.value_of(numeral, mark or numerals.mark_shown_by(numeral) or ".")
@@ -99,15 +100,20 @@ def parse(source: Source, text: str, first_line: int = 1, path: str = "") -> Nod
         line, problem = (error.lineno, error.msg) if isinstance(error, json.JSONDecodeError) else (1, error)
         fix = "Look for a comment, a comma too many or too few, or a file that was cut short."
         raise source.error(first_line + line - 1, f"is not valid JSON: {problem}. {fix}") from None
-    level = [value]
+    if _is_too_deep(value):
+        raise too_deep
+    return Node(source, value, path)
+
+
+def _is_too_deep(value: Any) -> bool:
+    """Walks down one level of lists and objects at a time."""
+    level = [value] if isinstance(value, dict | list) else []
     for _ in range(MAX_DEPTH + 1):
-        inner = (
-            each.values() if isinstance(each, dict) else each
-            for each in level
-            if isinstance(each, dict | list)
-        )
-        if not (
-            level := [child for children in inner for child in children if isinstance(child, dict | list)]
-        ):
-            return Node(source, value, path)
-    raise too_deep
+        below = []
+        for container in level:
+            children = container.values() if isinstance(container, dict) else container
+            below += [child for child in children if isinstance(child, dict | list)]
+        if not below:
+            return False
+        level = below
+    return True

@@ -7,7 +7,7 @@ from functools import lru_cache
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better
 
-_SAME = {
+_SYNONYMS = {
     "top_1": "top1",
     "latencies": "latency",
     "内存": "memory",
@@ -39,8 +39,13 @@ _HIGHER = {
     "bandwidth",
     "flops",
     "tflops",
+    "ips",
+    "qps",
+    "fps",
+    "rps",
+    "bleu",
+    "准确率",
 }
-_HIGHER |= {"ips", "qps", "fps", "rps", "bleu", "准确率"}
 _MEMORY = {"memory", "mem", "rss", "vram", "heap", "alloc", "allocs", "size"}
 # Each of these may turn the meaning round: free memory, time saved, errors a second.
 _DOUBTFUL = {"free", "available", "avail", "remaining", "saved", "savings", "reduction", "headroom", "uptime"}
@@ -73,8 +78,13 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
             and not _is_bare_rate(match[1], last)
         ):
             label, unit = match[1], last
-    label = _SAME.get(key(label), key(label) if key(label) in BUILT_IN else label)
-    return label, unit or (BUILT_IN[label].unit if label in BUILT_IN else "")
+    if key(label) in _SYNONYMS:
+        label = _SYNONYMS[key(label)]
+    elif key(label) in BUILT_IN:
+        label = key(label)
+    if not unit and label in BUILT_IN:
+        unit = BUILT_IN[label].unit
+    return label, unit
 
 
 def _is_bare_rate(start: str, last: str) -> bool:
@@ -89,7 +99,7 @@ def by_unit(unit: str) -> str:
 
 
 def direction(label: str, unit: str) -> Better | None:
-    """None unless the name or the unit settles it and the other does not object."""
+    """Which way is better. None if neither the name nor the unit says, or if they disagree."""
     if label in BUILT_IN and units.factor(unit, BUILT_IN[label].unit):
         return BUILT_IN[label].better
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label)
@@ -105,4 +115,6 @@ def direction(label: str, unit: str) -> Better | None:
         return None if words & {"error", "errors", "loss", "alloc", "allocs"} else "higher"
     lower = bool(words & _LOWER) or (bool(words & _MEMORY) and (kind == "bytes" or "size" not in words))
     higher = bool(words & _HIGHER)
-    return None if lower == higher else "lower" if lower else "higher"
+    if lower == higher:
+        return None
+    return "lower" if lower else "higher"

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Any
 
 from tracker.domain.results import Revision, Run, Testbed
 from tracker.domain.shas import ShaIndex
 from tracker.errors import listing
 from tracker.readers.rows import Origin, Source, commit_id
 
-IMPORTED = "imported"  # never this machine's baseline
+IMPORTED = "imported"  # the testbed of results that name none, which keeps them out of local baselines
 _USUAL_BRANCHES = ("main", "master", "trunk")
 _FLAGS = {"night": "--date", "commit": "--commit", "testbed": "--testbed"}
 
@@ -22,47 +23,21 @@ class Context:
     night: date | None = None
     commit: str = ""
     testbed: str = ""
-    branch: str = ""  # the tracked one, if it is configured
-    last_branch: str = ""  # the tracked one so far
+    branch: str = ""  # the tracked branch, if it is configured
+    last_branch: str = ""  # the branch that the database has tracked so far
     known: Mapping[str, Revision] = field(default_factory=dict)  # git's commits, by their SHAs
 
 
 def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
-    """For each origin, its run, as yet without results."""
+    """One run for each origin. The runs have no results yet."""
     times = [source.times.get(origin) for origin in origins]
-    given = {"night": context.night, "commit": commit_id(context.commit), "testbed": context.testbed}
-    for name, value in given.items():
-        own = {getattr(origin, name) for origin in origins}
-        several = len(own - {None, ""}) > 1
-        if value and several and all(own):
-            raise source.error(
-                None, f"has several values of its own for {_FLAGS[name]}. Leave that flag out."
-            )
-        if value:
-            origins = [o if several and getattr(o, name) else o._replace(**{name: value}) for o in origins]  # type: ignore[arg-type]
-        elif name != "testbed" and len(own) > 1 and not all(own):
-            flag = _FLAGS[name]
-            raise source.error(
-                source.first_blank.get(name),
-                f"has no {flag[2:]}, as other rows do. Fill it in, or add {flag}.",
-            )
-    if not any(origin.commit for origin in origins):
-        if len({origin.night for origin in origins}) == 1:
-            raise source.error(None, "names no commit. Add --commit SHA.")
-        source.note("has no commits, so each date stands for one")
-        origins = [origin._replace(commit=str(origin.night)) for origin in origins]
-    if origins[0].night is None:
-        nights = {commit: context.night_of(commit) for commit in {origin.commit for origin in origins}}
-        source.note(f"has no date, so it goes under {max(nights.values())}; --date says otherwise")
-        origins = [origin._replace(night=nights[origin.commit]) for origin in origins]
+    origins = _with_flags(source, origins, context)
+    origins = _with_commits_and_nights(source, origins, context)
     revisions = _revisions(source, origins, context)
     tracked = _tracked_branch({origin.branch for origin in origins if origin.tracked is None}, context)
     runs = []
     for origin, time in zip(origins, times, strict=True):
         assert origin.night is not None
-        on_line = not origin.branch or (
-            origin.branch == tracked if origin.tracked is None else origin.tracked
-        )
         testbed = Testbed(origin.testbed or IMPORTED, origin.hardware)
         revision = revisions[origin.commit]
         if origin.ancestors or origin.descendants:
@@ -74,7 +49,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 testbed,
                 origin.project,
                 origin.branch,
-                on_line,
+                _is_tracked(origin, tracked),
                 origin.tracker_version,
                 origin.attempt,
                 measured_at=time,
@@ -88,6 +63,54 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
         names = listing([f"'{name}'" for name in testbeds], 5)
         source.note(f"names {len(testbeds)} testbeds, which never share a baseline: {names}")
     return runs
+
+
+def _with_flags(source: Source, origins: Sequence[Origin], context: Context) -> Sequence[Origin]:
+    """A flag fills in the blanks. It also replaces the file's own value, if the file has only one."""
+    given: dict[str, Any] = {
+        "night": context.night,
+        "commit": commit_id(context.commit),
+        "testbed": context.testbed,
+    }
+    for name, value in given.items():
+        flag = _FLAGS[name]
+        own = {getattr(origin, name) for origin in origins}
+        has_several, has_blanks = len(own - {None, ""}) > 1, not all(own)
+        if value and has_several and not has_blanks:
+            raise source.error(None, f"has several values of its own for {flag}. Leave that flag out.")
+        if value:
+            origins = [
+                origin if has_several and getattr(origin, name) else origin._replace(**{name: value})
+                for origin in origins
+            ]
+        elif name != "testbed" and len(own) > 1 and has_blanks:
+            raise source.error(
+                source.first_blank.get(name),
+                f"has no {flag.removeprefix('--')}, as other rows do. Fill it in, or add {flag}.",
+            )
+    return origins
+
+
+def _with_commits_and_nights(source: Source, origins: Sequence[Origin], context: Context) -> Sequence[Origin]:
+    """Fill in the commits of a file that has only dates, or the dates of one that has only commits."""
+    if not any(origin.commit for origin in origins):
+        if len({origin.night for origin in origins}) == 1:
+            raise source.error(None, "names no commit. Add --commit SHA.")
+        source.note("has no commits, so each date stands for one")
+        origins = [origin._replace(commit=str(origin.night)) for origin in origins]
+    if origins[0].night is None:
+        nights = {commit: context.night_of(commit) for commit in {origin.commit for origin in origins}}
+        source.note(f"has no date, so it goes under {max(nights.values())}; --date says otherwise")
+        origins = [origin._replace(night=nights[origin.commit]) for origin in origins]
+    return origins
+
+
+def _is_tracked(origin: Origin, tracked_branch: str) -> bool:
+    if not origin.branch:
+        return True
+    if origin.tracked is not None:
+        return origin.tracked
+    return origin.branch == tracked_branch
 
 
 def _tracked_branch(names: set[str], context: Context) -> str:

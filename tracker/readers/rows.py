@@ -42,7 +42,7 @@ class Origin(NamedTuple):
 
 
 class Column(NamedTuple):
-    """What rows are values of."""
+    """The case and the metric that a row's value belongs to."""
 
     case: str
     metric: str = ""  # empty for an outcome of the case as a whole
@@ -84,32 +84,39 @@ class Source:
     left_out: list[str] = field(default_factory=list)  # the columns behind `Row.variant`
     first_blank: dict[str, int] = field(default_factory=dict)  # lines, by the field of `Origin`
     notes: Counter[str] = field(default_factory=Counter)
-    times: dict[Origin, datetime] = field(default_factory=dict)  # apart, since each row may have its own
+    times: dict[Origin, datetime] = field(default_factory=dict)  # not in `Origin`: each row may have its own
     incidents: list[object] = field(default_factory=list)  # the pieces that comments and exports carry
-    lacks_incidents: bool = False  # some of its results come without them
+    lacks_incidents: bool = False  # some of its results come without their incidents
 
     def timed(self, origin: Origin, moment: datetime | None) -> Origin:
-        """Notes the earliest time of day at which the origin's rows were measured."""
+        """Record the earliest time at which the origin's rows were measured, and return the origin."""
         if moment:
             self.times[origin] = min(moment, self.times.get(origin, moment))
         return origin
 
     def error(self, place: int | str | None, message: str) -> TrackerError:
-        where = f":{place}" if isinstance(place, int) else f": {place}" if place else ""
-        return TrackerError(f"{self.name}{where}: {message}")
+        """`place` is a line's number, or a path within a JSON document."""
+        if isinstance(place, int):
+            return TrackerError(f"{self.name}:{place}: {message}")
+        if place:
+            return TrackerError(f"{self.name}: {place}: {message}")
+        return TrackerError(f"{self.name}: {message}")
 
     def note(self, message: str) -> None:
+        """Add a line to the import's summary."""
         self.notes[message] += 1
 
 
 def failure(text: str) -> Outcome:
-    """What stood in place of a number."""
+    """The outcome of a case that has `text` where a number should be."""
     words = reasons.quote(text)
     if re.search(r"\boom\b|out ?of ?memory", words, re.IGNORECASE):
         return Status.OOM, words
     if re.search(r"time[d ]*out", words, re.IGNORECASE):
         return Status.TIMEOUT, words
-    return Status.FAILED, reasons.say("not_a_number", text=words) if words else reasons.say("empty")
+    if not words:
+        return Status.FAILED, reasons.say("empty")
+    return Status.FAILED, reasons.say("not_a_number", text=words)
 
 
 def commit_id(text: str) -> str:
@@ -120,6 +127,7 @@ def commit_id(text: str) -> str:
 
 
 def name(text: str) -> str:
+    """The text without colour codes, control characters or spaces at its ends."""
     if text.isprintable():
         return text.strip()
     return " ".join(sanitise.printable(sanitise.without_colour(text)).split())

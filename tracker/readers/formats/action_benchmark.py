@@ -65,11 +65,11 @@ def read_history(root: Node) -> Iterator[Row]:
         for entry in entries:
             commit, tool = entry["commit"], entry["tool"].text().lower()
             message = str(commit["message"].value or "").partition("\n")[0]
+            if message.startswith("Merge "):  # a merge's subject names people
+                message = ""
             origin = Origin(
                 commit=rows.commit_id(commit["id"].name()),
-                subject=""
-                if message.startswith("Merge ")
-                else sanitise.one_line(message),  # these name people
+                subject=sanitise.one_line(message),
                 repo_url=root["repoUrl"].text(),
             )
             origin = dates.dated(origin, entry["date"].name(), entry["date"].path)

@@ -35,14 +35,15 @@ def read(source: Source, lines: Iterable[str]) -> Iterator[Row]:
         if not re.match(r"\s*DLLL +\{", line):
             fix = "Import the file that its JSONStreamBackend writes."
             raise source.error(number, f"is from dllogger's stdout backend, which is not JSON. {fix}")
-        record = json_node.parse(source, line.lstrip()[5:], number, f"line {number}")
+        record = json_node.parse(source, line.lstrip().removeprefix("DLLL "), number, f"line {number}")
         step, launch = record["step"].value, launches[-1]
         if record["type"].text().upper() == "METADATA":
             metadata[record["metric"].text()] = record["metadata"]
             continue
         # In append mode one file holds several launches.
         if (step == "PARAMETER" and launch.has_steps) or (step != [] and launch.summary):
-            launches.append(launch := _Launch(case=launch.case))
+            launch = _Launch(case=launch.case)
+            launches.append(launch)
         if step == "PARAMETER":
             names = (record["data"][key].value for key in ("arch", "model", "model_name"))
             launch.case = next((rows.name(name) for name in names if isinstance(name, str)), launch.case)
@@ -60,10 +61,9 @@ def read(source: Source, lines: Iterable[str]) -> Iterator[Row]:
 
 
 def _summary(source: Source, launch: _Launch, metadata: dict[str, Node]) -> Iterator[Row]:
-    moment = launch.moment
-    origin = (
-        Dates(source).dated(Origin(), moment.text(), moment.path) if moment and moment.value else Origin()
-    )
+    origin = Origin()
+    if launch.moment and launch.moment.value:
+        origin = Dates(source).dated(origin, launch.moment.text(), launch.moment.path)
     for name, value in launch.summary.items():
         if isinstance(value.value, list | dict):
             source.note(f"skipped '{name}', which is not a single number")

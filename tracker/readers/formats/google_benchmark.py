@@ -28,15 +28,19 @@ def read(root: Node) -> Iterator[Row]:
         aggregate, name = entry["aggregate_name"].text(), entry["name"].name()
         # Files from before `run_type` existed mark an aggregate only by its name.
         old = None if entry.has("run_type") else re.fullmatch(r"(.+)_(mean|median|stddev|cv|BigO|RMS)", name)
-        case = old[1] if old else entry["run_name"].text() or name.removesuffix(f"_{aggregate}")
-        by_case.setdefault(case, {}).setdefault(old[2] if old else aggregate, []).append(entry)
+        if old:
+            case, aggregate = old.groups()
+        else:
+            case = entry["run_name"].text() or name.removesuffix(f"_{aggregate}")
+        by_case.setdefault(case, {}).setdefault(aggregate, []).append(entry)
     for case, kinds in by_case.items():
-        # Aggregates are not samples, but may be all that there is.
+        # The timings themselves have the kind "". An aggregate is used only if the file has none of them.
         used = next((kind for kind in ("", "median", "mean") if kind in kinds), None)
         for kind in kinds.keys() - {used}:
             source.note(f"skipped a {kind} row, which is a statistic and not a timing")
-        for entry in kinds[used] if used is not None else ():
-            yield from _rows(origin, case, entry)
+        if used is not None:
+            for entry in kinds[used]:
+                yield from _rows(origin, case, entry)
 
 
 def _rows(origin: Origin, case: str, entry: Node) -> Iterator[Row]:

@@ -38,7 +38,7 @@ def read(source: Source, text: str) -> Iterator[Row]:
     table = None
     for number, line in enumerate(text.split("\n"), 1):
         if caption := CAPTION.match(line):
-            _close(source, table)
+            _note_if_empty(source, table)
             table = _Table(dates.night(caption[1], number), number)
         elif table and (cells := _cells(line)):
             filled = [word for cell in cells for word in cell.split()]
@@ -55,18 +55,22 @@ def read(source: Source, text: str) -> Iterator[Row]:
             elif table.metrics and len(cells) > 1 and re.fullmatch(r"\S+_\S+", cells[0]):
                 origin = base._replace(night=table.night, repo_url=table.repo_url)
                 yield from _case(source, number, table, origin, cells, numbers)
-    _close(source, table)
+    _note_if_empty(source, table)
 
 
 def _cells(line: str) -> list[str]:
+    """Split a row of Markdown, or a row copied from the page, where tabs or only spaces part the cells."""
     line = html.unescape(_LINK.sub(r"\1", line)).replace("\\_", "_").replace("\xa0", " ").strip(" ")
     if line.startswith("|"):
         return [cell.strip(" *`") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
     if "\t" in line.strip():
         return [cell.strip() for cell in line.split("\t")]
     first, _, rest = line.strip().partition(" ")
-    whole = re.fullmatch(rf"(?:\s*{_FIGURES})+", rest)
-    return [first, *(re.findall(_FIGURES, rest) if whole else filter(None, [rest.strip()]))] if first else []
+    if not first:
+        return []
+    if re.fullmatch(rf"(?:\s*{_FIGURES})+", rest):
+        return [first, *re.findall(_FIGURES, rest)]
+    return [first, rest.strip()] if rest.strip() else [first]
 
 
 def _case(
@@ -82,26 +86,25 @@ def _case(
         )
     table.cases += 1
     for place, (commit, cell) in enumerate(zip(table.commits, figures, strict=True)):
+        if not cell:
+            continue
         metrics = table.metrics[min(place, len(table.metrics) - 1)]
         parts = [part.strip() for part in cell.split("/")]
         here = origin._replace(commit=commit)
-        if (
-            cell
-            and (len(parts) == 1 or any(part.lower().startswith("none") for part in parts))
-            and not cell[0].isdigit()
-        ):
+        lacks_figures = len(parts) == 1 or any(part.lower().startswith("none") for part in parts)
+        if lacks_figures and not cell[0].isdigit():
             yield Row(here, Column(case), rows.failure(cell))
-        elif cell and len(parts) != len(metrics):
+        elif len(parts) != len(metrics):
             raise source.error(
                 line, f"'{cell}' has {len(parts)} figures and its header has {len(metrics)}. Mend it."
             )
-        elif cell:
+        else:
             for (metric, unit), part in zip(metrics, parts, strict=True):
                 value, own_unit = numbers.read(part, 0, line, unit)
                 yield Row(here, Column(case, metric, own_unit), value)
 
 
-def _close(source: Source, table: _Table | None) -> None:
+def _note_if_empty(source: Source, table: _Table | None) -> None:
     if table and not table.cases:
         source.note("skipped a table that holds no figures")
 

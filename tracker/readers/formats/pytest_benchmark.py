@@ -15,12 +15,10 @@ def recognises(root: Node) -> bool:
 def read(root: Node) -> Iterator[Row]:
     root.source.format = "pytest-benchmark"
     commit, moment = root["commit_info"], root["datetime"].text()
-    origin = Origin(
-        commit=rows.commit_id(commit["id"].text()),
-        branch=""
-        if commit["branch"].text().startswith("(")
-        else commit["branch"].text(),  # "(detached head)"
-    )
+    branch = commit["branch"].text()
+    if branch.startswith("("):  # "(detached head)"
+        branch = ""
+    origin = Origin(commit=rows.commit_id(commit["id"].text()), branch=branch)
     if commit["dirty"].is_true():
         origin = origin._replace(branch=f"{origin.branch}+dirty".lstrip("+"), tracked=False)
     origin = Dates(root.source).dated(origin, moment, "datetime")

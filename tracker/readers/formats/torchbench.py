@@ -19,7 +19,8 @@ def read(root: Node) -> Iterator[Row]:
     environ = root["environ"]
     version = environ["pytorch_version"].text()
     origin = Origin(
-        commit=rows.commit_id(environ["pytorch_git_version"].text()), subject=version and f"torch {version}"
+        commit=rows.commit_id(environ["pytorch_git_version"].text()),
+        subject=f"torch {version}" if version else "",
     )
     for key, value in root["metrics"].members():
         name = rows.name(key)
@@ -27,8 +28,8 @@ def read(root: Node) -> Iterator[Row]:
         case, label = match.groups() if match else (name, "value")
         metric, unit = metric_names.metric_and_unit(label)
         if re.search(r"(^|_)[cg]?mem$", metric):
-            column = Column(case, metric, "GiB", "lower", root["name"].text())
+            column = Column(case, metric, "GiB", "lower", table=root["name"].text())
         else:
-            column = Column(case, metric, unit, None, root["name"].text())
+            column = Column(case, metric, unit, table=root["name"].text())
         for each in value.items() if isinstance(value.value, list) else [value]:
             yield Row(origin, column, each.figure())

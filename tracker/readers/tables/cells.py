@@ -18,15 +18,19 @@ def is_absent(cell: str) -> bool:
 class Numbers:
     def __init__(self, source: Source, delimiter: str) -> None:
         self.source, self.delimiter = source, delimiter
-        self.shown: dict[int, set[numerals.Mark]] = {}
-        self._marks: dict[int, numerals.Mark | None] = {}
+        self.shown: dict[int, set[numerals.Mark]] = {}  # the decimal marks that each column's cells show
+        self._marks: dict[int, numerals.Mark | None] = {}  # the mark chosen for each column
 
     def learn(self, column: int, cells: Iterable[str]) -> None:
         marks = self.shown.setdefault(column, set())
         for cell in cells:
-            if "," in cell or "，" in cell or cell.count(".") > ("." in marks):
-                parts = numerals.split(cell)
-                if parts and not _is_prose(parts[1]) and (mark := numerals.mark_shown_by(parts[0])):
+            # For speed, a cell with one point is not parsed once the column is known to use points.
+            usual_points = 1 if "." in marks else 0
+            if ("," in cell or "，" in cell or cell.count(".") > usual_points) and (
+                parts := numerals.split(cell)
+            ):
+                numeral, rest = parts
+                if not _is_prose(rest) and (mark := numerals.mark_shown_by(numeral)):
                     marks.add(mark)
 
     def read(self, cell: str, column: int, line: int, unit: str) -> tuple[float | Outcome, str]:
@@ -38,10 +42,12 @@ class Numbers:
         if cell.isdecimal() or (mark == "." and cell.replace(".", "", 1).isdecimal()):
             return float(cell), unit
         parts = numerals.split(cell)
-        if parts is None or (_is_prose(parts[1]) and units.spell(parts[1]) != unit):
+        if parts is None:
             return rows.failure(cell), unit
         numeral, own_unit = parts
-        mark = mark or numerals.mark_shown_by(numeral) or self._by_custom(numeral, line)
+        if _is_prose(own_unit) and units.spell(own_unit) != unit:
+            return rows.failure(cell), unit
+        mark = mark or numerals.mark_shown_by(numeral) or self._mark_by_delimiter(numeral, line)
         value = numerals.value_of(numeral, mark)
         if value is None:
             raise self.source.error(
@@ -49,19 +55,23 @@ class Numbers:
             )
         return value, units.spell(own_unit) or unit
 
-    def _by_custom(self, numeral: str, line: int) -> numerals.Mark:
-        """Where commas part the cells the decimal mark is a point, and where semicolons do, a comma."""
+    def _mark_by_delimiter(self, numeral: str, line: int) -> numerals.Mark:
+        """A comma-separated file usually has decimal points, and a semicolon-separated one decimal commas."""
         if not numerals.is_ambiguous(numeral):
             return "."
         if not any(self.shown.values()):
             if "." in numeral and self.delimiter != ";":
                 return "."
-            if "," in numeral and self.delimiter in ",;":
-                word, other = ("thousands", "comma") if self.delimiter == "," else ("decimal", "point")
+            if "," in numeral and self.delimiter == ",":
                 self.source.note(
-                    f"took the comma in numbers for a {word} mark; --decimal {other} says otherwise"
+                    "took the comma in numbers for a thousands mark; --decimal comma says otherwise"
                 )
-                return "." if self.delimiter == "," else ","
+                return "."
+            if "," in numeral and self.delimiter == ";":
+                self.source.note(
+                    "took the comma in numbers for a decimal mark; --decimal point says otherwise"
+                )
+                return ","
         either = f"{numeral.replace(',', '.')} or {re.sub('[.,]', '', numeral)}"
         raise self.source.error(
             line, f"'{numeral}' is ambiguous: {either}. Settle it with --decimal point or --decimal comma."
@@ -69,6 +79,6 @@ class Numbers:
 
 
 def _is_prose(rest: str) -> bool:
-    """`500 Server Error` is not five hundred of something."""
+    """Whether what follows a number is words and not a unit, as in `500 Server Error`."""
     unit = units.spell(rest)
     return bool(rest) and unit not in ("%", "x", "×") and units.kind(unit) is None

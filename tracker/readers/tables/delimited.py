@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterator
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from tracker.domain import units
 from tracker.readers import metric_names
@@ -15,38 +15,51 @@ from tracker.text import sanitise
 
 HEAD_LINES = 50
 MAX_COLUMNS = 20_000
+SURE_SCORE = 3  # a line with this `header_score` is plainly a header
 
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean|合计|总计|平均", re.IGNORECASE)
+
+
+class _Header(NamedTuple):
+    line: int
+    cells: list[str]
+    delimiter: str
+    score: int
 
 
 def read(source: Source, text: TextIO) -> Iterator[Row] | None:
     """None if no line near the top looks like a header."""
     lines = list(itertools.islice(iter(lambda: text.readline(1 << 20), ""), HEAD_LINES))
-    found = [
-        (score, -number, len(cells), delimiter)
-        for number, line in enumerate(lines, 1)
-        for delimiter in ",;\t|"
-        if (score := header_score(cells := _split(line, delimiter)))
-    ]
-    if not found:
+    found = _find_header(lines)
+    if found is None:
         return None
-    # The first line that is plainly a header; a title may hold one header's word, as in `Date:,2026-01-01`.
-    _, negated, width, delimiter = max(found, key=lambda each: (min(each[0], 3), *each[1:3]))
-    start = -negated
-    if width > MAX_COLUMNS:
-        raise source.error(start, f"has {width:,} columns; the limit is {MAX_COLUMNS:,}.")
-    header = [cell.strip() for cell in _split(lines[start - 1], delimiter)]
+    start, delimiter = found.line, found.delimiter
+    header = [cell.strip() for cell in found.cells]
+    if len(header) > MAX_COLUMNS:
+        raise source.error(start, f"has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     if any(line.strip(f'{delimiter}\n" ') for line in lines[: start - 1]):
         source.note(f"skipped what stands above the header on line {start}")
     source.format = "TSV" if delimiter == "\t" else "CSV"
     passes = itertools.count()
-    return Table(
-        source,
-        start,
-        header,
-        lambda: _records(source, text, start, header, delimiter, next(passes) == 0),
-        delimiter,
-    ).rows()
+
+    def records() -> Iterator[tuple[int, list[str]]]:
+        return _records(source, text, start, header, delimiter, first_pass=next(passes) == 0)
+
+    return Table(source, start, header, records, delimiter).rows()
+
+
+def _find_header(lines: list[str]) -> _Header | None:
+    """The first line that is plainly a header, or else the likeliest, split by the delimiter that fits best.
+
+    The first line with a header's word in it will not do, because a title may have one: `Date:,2026-01-01`.
+    """
+    candidates = []
+    for number, line in enumerate(lines, 1):
+        for delimiter in ",;\t|":
+            cells = _split(line, delimiter)
+            if score := header_score(cells):
+                candidates.append(_Header(number, cells, delimiter, min(score, SURE_SCORE)))
+    return max(candidates, key=lambda each: (each.score, -each.line, len(each.cells)), default=None)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -59,6 +72,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 def _records(
     source: Source, text: TextIO, start: int, header: list[str], delimiter: str, first_pass: bool
 ) -> Iterator[tuple[int, list[str]]]:
+    """Each row of results below the header, with its line. Only the first pass notes what it skips."""
     text.seek(0)
     reader = csv.reader(itertools.islice(text, start, None), delimiter=delimiter, skipinitialspace=True)
     width, first_key, end = len(header), header[0].lower(), start
@@ -92,10 +106,10 @@ def _records(
 
 
 def _not_a_result(cells: list[str], header: list[str]) -> str | None:
+    """What the row is, if it is not a result."""
     filled = [cell for cell in cells if cell]
-    if cells[0].lower() == header[0].lower() and list(map(metric_names.key, cells)) == list(
-        map(metric_names.key, header)
-    ):
+    starts_like_header = cells[0].lower() == header[0].lower()
+    if starts_like_header and list(map(metric_names.key, cells)) == list(map(metric_names.key, header)):
         return "a repeat of the header"
     if cells[0].startswith(("#", "```")) or (len(filled) == 1 and " " in filled[0] and len(header) > 2):
         return "a remark"
@@ -106,13 +120,12 @@ def _not_a_result(cells: list[str], header: list[str]) -> str | None:
 
 def _is_units_row(cells: list[str]) -> bool:
     has_units = any(units.kind(units.spell(cell.strip("()[]"))) for cell in cells)
-    return (
-        has_units and not any(char.isdigit() for cell in cells for char in cell) and not cells[0].strip("-")
-    )
+    has_digits = any(char.isdigit() for cell in cells for char in cell)
+    return has_units and not has_digits and not cells[0].strip("-")
 
 
 def _plain(cell: str) -> str:
-    """Without the guards that keep a spreadsheet from reading text as a formula or a number."""
+    """The cell without the guards that keep a spreadsheet from reading text as a formula or a number."""
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return sanitise.unguard_formula(cell)

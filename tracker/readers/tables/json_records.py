@@ -52,9 +52,7 @@ def _read(source: Source, objects: Callable[[], Iterable[tuple[int, dict[str, An
     def records() -> Iterator[tuple[int, list[str]]]:
         for number, each in objects():
             if each:
-                yield (
-                    number,
-                    ["" if (value := each.get(key)) is None else str(value).strip() for key in header],
-                )
+                values = map(each.get, header)
+                yield number, ["" if value is None else str(value).strip() for value in values]
 
     return Table(source, 1, header, records, ",").rows()

@@ -10,7 +10,7 @@ from tracker.readers.dates import looks_like_date
 from tracker.readers.rows import Source
 from tracker.text import comment_data, numerals
 
-# The first name that a file has takes the role.
+# The names that a column may have for each role. If a file has several of them, the earliest here wins.
 ROLES = {
     "date": "date night day run_date timestamp datetime date_time created_at commit_date 日期 time 时间",
     "commit": "commit commit_id commit_sha commit_hash sha git_sha git_commit git_hash hash revision rev "
@@ -35,10 +35,13 @@ _AXES = """model mode precision dtype device backend batch batch_size bs size se
 _REMARKS = """note notes comment comments remark remarks description url link author message subject id
     index unnamed_0 seed trial repeat repetition run run_id iteration range extra 备注"""
 _MACHINES = ("machine", "host", "hostname", "机器")
+_TIME = ("time", "时间")  # such a column holds either dates or durations
 
 
 @dataclass
 class Layout:
+    """What the columns are for. Each is given by its index."""
+
     header: Sequence[str]
     roles: dict[str, int] = field(default_factory=dict)
     axes: list[int] = field(default_factory=list)
@@ -60,15 +63,16 @@ class Layout:
 
 
 def header_score(cells: Sequence[str]) -> int:
-    """How much a row looks like a header."""
+    """How much a row looks like a header: a point for each role that it names, and one for any metric."""
     keys = {metric_names.key(cell) for cell in cells}
     if len(keys - {""}) < 2:
         return 0
     roles = sum(bool(keys.intersection(names.split())) for names in ROLES.values())
-    return roles + any(
+    has_metric = any(
         len(cell) < 40 and metric_names.direction(*metric_names.metric_and_unit(cell.strip()))
         for cell in cells
     )
+    return roles + 1 if has_metric else roles
 
 
 def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[Sequence[str]]) -> Layout:
@@ -79,19 +83,17 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
             raise source.error(line, f"has two columns called '{header[index]}'. Rename or remove one.")
     layout = Layout(header)
     chosen = {_find(source, line, header, name) for name in source.options.case_columns}
-    ignored = {
-        index
-        for index, key in enumerate(keys)
-        if key in map(metric_names.key, source.options.ignored_columns)
-    }
+    ignored_keys = set(map(metric_names.key, source.options.ignored_columns))
+    ignored = {index for index, key in enumerate(keys) if key in ignored_keys}
     free = {key: index for index, key in enumerate(keys) if index not in chosen | ignored}
     for role, names in ROLES.items():
         for name in names.split():
-            if name in free and (
-                name not in ("time", "时间") or any(map(looks_like_date, sample[free[name]]))
-            ):
-                layout.roles[role] = free.pop(name)
-                break
+            if name not in free:
+                continue
+            if name in _TIME and not any(map(looks_like_date, sample[free[name]])):
+                continue
+            layout.roles[role] = free.pop(name)
+            break
     if layout.is_own_export:
         layout.roles |= {role: free[role] for role in comment_data.EXPORT_COLUMNS if role in free}
     if layout.is_long:
@@ -124,11 +126,10 @@ def _find(source: Source, line: int, header: Sequence[str], name: str) -> int:
 
 def _is_number(cell: str) -> bool:
     parts = numerals.split(cell)
-    return (
-        parts is not None
-        and bool(re.fullmatch(r"%|[^\W\d]{0,12}(/\w+)?", parts[1]))
-        and not re.fullmatch(r"\d+[a-f]+", cell)
-    )
+    if parts is None or re.fullmatch(r"\d+[a-f]+", cell):  # the latter is a short SHA
+        return False
+    _, unit = parts
+    return bool(re.fullmatch(r"%|[^\W\d]{0,12}(/\w+)?", unit))
 
 
 def _is_metric(label: str) -> bool:
@@ -138,4 +139,4 @@ def _is_metric(label: str) -> bool:
 
 
 def _is_another_date(key: str, has_numbers: bool) -> bool:
-    return key in ROLES["date"].split() and not (key in ("time", "时间") and has_numbers)
+    return key in ROLES["date"].split() and not (key in _TIME and has_numbers)

@@ -40,6 +40,8 @@ _DIRECTIONS: dict[str, Better] = {
 _ORIGIN = ("date", "commit", "testbed", "branch", "tracked", "attempt")
 _EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors")
 _MEMO_SIZE = 200_000
+_NO_COLUMN = -1  # the index of an empty cell that `rows` appends to each record
+_DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")
 
 
 class Table:
@@ -68,53 +70,56 @@ class Table:
             self.dates.learn(day_first[self.roles["date"]])
 
     def rows(self) -> Iterator[Row]:
-        layout, long = self.layout, self.layout.is_long
-        origin_of, outcome_of = (
-            self._picker((*_ORIGIN, *_EXPORTED)),
-            self._picker(("status", "reason", "exit_code")),
-        )
-        column_of = self._picker(("case", "metric", "unit", "better", "identity", "parent"), layout.axes)
-        incidents = self.roles.get("incidents", -1)
+        """Reads the records again. For speed, each distinct origin and case is parsed only once."""
+        layout, is_long, is_own_export = self.layout, self.layout.is_long, self.layout.is_own_export
+        origin_cells = self._picker((*_ORIGIN, *_EXPORTED))
+        outcome_cells = self._picker(("status", "reason", "exit_code"))
+        column_cells = self._picker(("case", "metric", "unit", "better", "identity", "parent"), layout.axes)
+        incidents = self.roles.get("incidents", _NO_COLUMN)
         origins: dict[tuple[str, ...], Origin] = {}
-        columns: dict[tuple[str, ...], list[Column]] = {}
+        columns: dict[tuple[str, ...], tuple[Column, list[Column]]] = {}
         for line, cells in self.records():
-            cells.append("")  # what a role with no column reads
-            if (origin := origins.get(key := origin_of(cells))) is None:
-                origins = origins if len(origins) < _MEMO_SIZE else {}
+            cells.append("")
+            key = origin_cells(cells)
+            if (origin := origins.get(key)) is None:
+                if len(origins) >= _MEMO_SIZE:
+                    origins.clear()
                 origin = origins[key] = self._origin(line, *key)
-            if (of_row := columns.get(key := column_of(cells))) is None:
+            key = column_cells(cells)
+            if (of_row := columns.get(key)) is None:
                 of_row = columns[key] = self._columns(line, *key)
+            whole_case, value_columns = of_row
             if carried := cells[incidents]:
-                self.source.incidents += [
-                    each.value for each in json_node.parse(self.source, carried, line, f"line {line}").items()
-                ]
+                pieces = json_node.parse(self.source, carried, line, f"line {line}").items()
+                self.source.incidents += [piece.value for piece in pieces]
             variant = hash(tuple(cells[index] for index in layout.left_out)) if layout.left_out else 0
-            said = outcome_of(cells)
-            outcome = self._outcome(line, *said) if any(said) else None
+            status, reason, exit_code = outcome_cells(cells)
+            outcome, is_ok = None, True
+            if (status or reason or exit_code) and (
+                outcome := self._outcome(line, status, reason, exit_code)
+            ):
+                known, _ = outcome
+                is_ok = known is Status.OK
             has_value = False
-            # A failed run's figures are no results. An export holds only those that were kept.
-            if outcome is None or outcome[0] is Status.OK or self.layout.is_own_export:
-                for index, column in zip(layout.values, of_row[1:], strict=True):
-                    if cells[index] and (long or not is_absent(cells[index])):
+            # The figures of a failed case are dropped. An export has only figures that were worth keeping.
+            if is_ok or is_own_export:
+                for index, column in zip(layout.values, value_columns, strict=True):
+                    if cells[index] and (is_long or not is_absent(cells[index])):
                         value, unit = self.numbers.read(cells[index], index, line, column.unit)
+                        if unit != column.unit:
+                            column = column._replace(unit=unit)
                         has_value = True
-                        yield Row(
-                            origin,
-                            column if unit == column.unit else column._replace(unit=unit),
-                            value,
-                            variant,
-                        )
+                        yield Row(origin, column, value, variant)
             if outcome is None and not has_value:
-                outcome = (
-                    (Status.OK, reasons.NONE) if said[0] and self.layout.is_own_export else rows.failure("")
-                )
+                outcome = (Status.OK, reasons.NONE) if status and is_own_export else rows.failure("")
             if outcome:
-                yield Row(origin, of_row[0], outcome, variant)
+                yield Row(origin, whole_case, outcome, variant)
 
     def _picker(
         self, roles: Sequence[str], more: Sequence[int] = ()
     ) -> Callable[[list[str]], tuple[str, ...]]:
-        return itemgetter(*(self.roles.get(role, -1) for role in roles), *more)
+        """A function that takes from a record the cells of these roles, and then those at `more`."""
+        return itemgetter(*(self.roles.get(role, _NO_COLUMN) for role in roles), *more)
 
     def _origin(
         self,
@@ -169,8 +174,8 @@ class Table:
         identity: str,
         parent: str,
         *axes: str,
-    ) -> list[Column]:
-        """The case as a whole, then each column of values."""
+    ) -> tuple[Column, list[Column]]:
+        """A column for the case as a whole, and one for each of the table's columns of values."""
         header = self.layout.header
         if not case and "case" in self.roles:
             raise self.source.error(
@@ -189,27 +194,31 @@ class Table:
             raise self.source.error(
                 line, f"the direction is '{better}'. {suggest(better, ('lower', 'higher'))}"
             )
-        found = [Column(case, identity=identity, parent=parent)]
+        whole_case = Column(case, identity=identity, parent=parent)
+        value_columns = []
         for index in self.layout.values:
-            if not self.layout.is_long:
-                label, own_unit = metric_names.metric_and_unit(rows.name(header[index]))
-                label, own_unit = (
-                    label.lower(),
-                    own_unit if not unit or len(self.layout.values) > 1 else units.spell(unit),
-                )
-            elif metric and self.layout.is_own_export:
-                label, own_unit = rows.name(metric), units.spell(unit)  # an export means what it says
-                label = metric_names.key(label) if metric_names.key(label) in BUILT_IN else label
-            else:
-                label, own_unit = metric_names.metric_and_unit(
-                    rows.name(metric) or metric_names.by_unit(units.spell(unit)), unit
-                )
-            found.append(
-                Column(case, label, own_unit, _DIRECTIONS.get(word), identity=identity, parent=parent)
+            label, own_unit = self._metric_and_unit(header[index], metric, unit)
+            value_columns.append(
+                whole_case._replace(metric=label, unit=own_unit, better=_DIRECTIONS.get(word))
             )
-        return found
+        return whole_case, value_columns
+
+    def _metric_and_unit(self, heading: str, metric: str, unit: str) -> tuple[str, str]:
+        """A wide table names the metric in the column's heading, and a long one in the row's cells."""
+        if not self.layout.is_long:
+            label, own_unit = metric_names.metric_and_unit(rows.name(heading))
+            if unit and len(self.layout.values) == 1:
+                own_unit = units.spell(unit)
+            return label.lower(), own_unit
+        label = rows.name(metric)
+        if metric and self.layout.is_own_export:  # no unit is split off an exported name
+            if metric_names.key(label) in BUILT_IN:
+                label = metric_names.key(label)
+            return label, units.spell(unit)
+        return metric_names.metric_and_unit(label or metric_names.by_unit(units.spell(unit)), unit)
 
     def _outcome(self, line: int, status: str, reason: str, exit_code: str) -> Outcome | None:
+        """None for a case that simply succeeded."""
         if not re.fullmatch(r"0*([.,]0*)?", exit_code):
             return Status.FAILED, reasons.say("exit", code=exit_code)
         known = _STATUSES.get(status.lower())
@@ -222,6 +231,3 @@ class Table:
         if given or self.layout.is_own_export:
             return known, given
         return known, reasons.say("marked", text=status)
-
-
-_DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")
