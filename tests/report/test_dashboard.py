@@ -13,6 +13,8 @@ from playwright.sync_api import expect
 import browser
 from browser import PHONE, settled
 from helpers import Repo, light_suite, store_night, tracker, write
+from tracker import bundled
+from tracker.report.dashboard import files
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -79,6 +81,11 @@ def point_at(page, number):
     line.scroll_into_view_if_needed()
     box = line.locator(".point").nth(number).bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_every_script_is_listed_once():
+    in_folder = [path.name for path in (bundled.TEMPLATES / "site/scripts").iterdir()]
+    assert sorted(files.SCRIPTS) == sorted(in_folder)
 
 
 def test_the_overview_says_what_is_wrong_and_filters_by_axes(month, visit):

@@ -1,93 +1,176 @@
 // The frame of the page: navigation, language, theme, and which view is shown.
 
-const LANGUAGE_NAMES = { en: "English", zh: "中文" };
-const DARK = matchMedia("(prefers-color-scheme: dark)");
-let firstLanguage;
-let chosenTheme = remembered("theme");
-let latestShow = 0;
-const scrolled = new Map(); // by address, for the way back
+/** @type {Record<string, View>} */
+const VIEWS = {
+  overview: overviewView,
+  case: caseView,
+  incidents: incidentsView,
+  incident: incidentView,
+  compare: compareView,
+};
 
-function remembered(key, value) {
+/** @type {Record<string, string>} */
+const LANGUAGE_NAMES = { en: "English", zh: "中文" };
+const DEFAULT_LANGUAGE = document.documentElement.lang;
+const PREFERS_DARK = matchMedia("(prefers-color-scheme: dark)");
+
+/**
+ * How far each address was scrolled when the reader left it.
+ * @type {Map<string, number>}
+ */
+const scrollPositions = new Map();
+let chosenTheme = readPreference("theme");
+let showCount = 0;
+
+/** @param {"lang" | "theme"} name */
+function readPreference(name) {
   try {
-    return value ? localStorage.setItem(`tracker.${key}`, value) : localStorage.getItem(`tracker.${key}`);
+    return localStorage.getItem(`tracker.${name}`);
   } catch {
-    return null; // a browser may keep nothing for a file
+    return null; // A browser may refuse storage to a page that was opened as a file.
   }
 }
 
-function theme() {
-  return chosenTheme ?? (DARK.matches ? "dark" : "light");
+/**
+ * @param {"lang" | "theme"} name
+ * @param {string} value
+ */
+function savePreference(name, value) {
+  try {
+    localStorage.setItem(`tracker.${name}`, value);
+  } catch {
+    // Without storage, the choice is not kept for the next visit.
+  }
 }
 
-function header(view) {
-  const link = (name, ...also) => h("a", { href: address(name), "aria-current": [name, ...also].includes(view) && "page" }, say(name));
-  const other = Object.keys(site.words).find((each) => each !== language);
-  const opposite = theme() === "dark" ? "light" : "dark";
-  const switchLanguage = () => {
-    remembered("lang", other);
-    amend({ lang: other });
+function currentTheme() {
+  if (chosenTheme !== null) return chosenTheme;
+  return PREFERS_DARK.matches ? "dark" : "light";
+}
+
+/** @param {URLSearchParams} query */
+function chooseLanguage(query) {
+  for (const candidate of [query.get("lang"), readPreference("lang")]) {
+    if (candidate && Object.hasOwn(dashboard.words, candidate)) return candidate;
+  }
+  return DEFAULT_LANGUAGE;
+}
+
+function languageButton() {
+  const [other] = Object.keys(dashboard.words).filter((each) => each !== language);
+  const onclick = () => {
+    savePreference("lang", other);
+    updateView({ lang: other });
   };
-  const switchTheme = () => {
-    remembered("theme", (chosenTheme = opposite));
+  return h("button", { id: "language", lang: other, onclick }, LANGUAGE_NAMES[other]);
+}
+
+function themeButton() {
+  const other = currentTheme() === "dark" ? "light" : "dark";
+  const onclick = () => {
+    chosenTheme = other;
+    savePreference("theme", other);
     show({ inPlace: true });
   };
+  return h("button", { id: "theme", onclick }, say(other));
+}
+
+/**
+ * @param {string} view
+ * @param {boolean} isCurrent
+ */
+function navigationLink(view, isCurrent) {
+  return h("a", { href: address(view), "aria-current": isCurrent && "page" }, say(view));
+}
+
+/** @param {string} view */
+function pageHeader(view) {
   return [
-    h("strong", null, site.project || say("title")),
-    h("nav", null, link("overview", "case"), link("incidents", "incident"), link("compare")),
-    h("div", { class: "switches" },
-      h("button", { id: "language", lang: other, onclick: switchLanguage }, LANGUAGE_NAMES[other]),
-      h("button", { id: "theme", onclick: switchTheme }, say(opposite))),
+    h("strong", null, dashboard.project || say("title")),
+    h(
+      "nav",
+      null,
+      navigationLink("overview", view === "overview" || view === "case"),
+      navigationLink("incidents", view === "incidents" || view === "incident"),
+      navigationLink("compare", view === "compare"),
+    ),
+    h("div", { class: "switches" }, languageButton(), themeButton()),
   ];
 }
 
-function notFound(text) {
-  return [h("h1", null, say("not_found")), h("p", null, text), h("p", null, h("a", { href: address("overview") }, say("overview")))];
-}
-
+/** @param {Route} route */
 async function contentOf({ view, query }) {
-  const views = new Map(Object.entries({ overview, case: caseView, incidents: incidentList, incident: incidentView, compare: compareView }));
+  if (!Object.hasOwn(VIEWS, view)) return notFound(say("no_view"));
   try {
-    return views.has(view) ? await views.get(view)(query) : notFound(say("no_view"));
+    return await VIEWS[view](query);
   } catch (error) {
-    if (!(error instanceof Gone)) throw error;
+    if (!(error instanceof MissingFileError)) throw error;
     return [h("h1", null, say("gone")), h("button", { onclick: () => location.reload() }, say("reload"))];
   }
 }
 
-async function show({ inPlace, isFirst, top = 0 } = {}) {
-  const turn = ++latestShow;
-  const place = route();
-  const main = document.querySelector("main");
-  language = [place.query.get("lang"), remembered("lang"), firstLanguage].find((each) => Object.hasOwn(site.words, each));
+/**
+ * Finds the control to focus after a view was drawn again. A disabled button gives way to its neighbour.
+ * @param {string} id The id of the control that had the focus.
+ * @returns {HTMLElement | null}
+ */
+function controlToFocus(id) {
+  const control = document.getElementById(id);
+  if (!control?.matches(":disabled")) return control;
+  return control.parentElement?.querySelector(":enabled") ?? null;
+}
+
+/**
+ * Shows the view that the address names.
+ * @param {object} options
+ * @param {boolean} [options.inPlace] Keep the scroll position and the focus.
+ * @param {boolean} [options.isFirst] The page has just been opened, so leave the focus to the browser.
+ * @param {number} [options.top] Where to scroll to.
+ */
+async function show({ inPlace = false, isFirst = false, top = 0 }) {
+  // A later call may finish first while this one waits for data. Only the latest may change the page.
+  showCount += 1;
+  const ownCount = showCount;
+  const route = currentRoute();
+  const main = pageElement("main");
+  language = chooseLanguage(route.query);
   document.documentElement.lang = language;
-  document.documentElement.dataset.theme = theme();
+  document.documentElement.dataset.theme = currentTheme();
   main.setAttribute("aria-busy", "true");
-  const content = await contentOf(place);
-  if (turn !== latestShow) return;
-  const [focused, y] = [document.activeElement.id, inPlace ? scrollY : top];
+  const content = await contentOf(route);
+  if (ownCount !== showCount) return;
+
+  const focusedId = document.activeElement?.id ?? "";
+  const scrollPosition = inPlace ? scrollY : top;
   dropCharts();
-  fill(document.querySelector("header"), header(place.view));
+  fill(pageElement("header"), pageHeader(route.view));
   fill(main, content);
-  document.title = between([main.querySelector("h1").textContent, site.project], " · ").join("");
-  scrollTo(0, y);
-  const same = inPlace && document.getElementById(focused);
-  if (!isFirst) ((same?.disabled ? same.parentElement.querySelector(":enabled") : same) || main).focus({ preventScroll: true });
+  document.title = joined([pageElement("main h1").textContent, dashboard.project], " · ");
+  scrollTo(0, scrollPosition);
+  if (!isFirst) {
+    const control = inPlace ? controlToFocus(focusedId) : null;
+    (control ?? main).focus({ preventScroll: true });
+  }
   await drawCharts();
-  if (turn === latestShow) main.setAttribute("aria-busy", "false");
+  if (ownCount === showCount) main.setAttribute("aria-busy", "false");
+}
+
+/** @param {HashChangeEvent} event */
+function onAddressChange({ oldURL, newURL }) {
+  scrollPositions.set(oldURL, scrollY);
+  // Each entry of the browser's history is given a state once it is shown, so only a new one has none.
+  const isReturning = history.state !== null;
+  const top = isReturning ? scrollPositions.get(newURL) : 0;
+  show({ top: top ?? 0 });
+  history.replaceState({}, "");
 }
 
 addEventListener("DOMContentLoaded", async () => {
-  firstLanguage = language;
-  document.documentElement.dataset.theme = theme();
+  document.documentElement.dataset.theme = currentTheme();
   await loadIndex();
   history.scrollRestoration = "manual";
   history.replaceState({}, "");
-  // An entry of the history that has a state has been seen before.
-  addEventListener("hashchange", ({ oldURL, newURL }) => {
-    scrolled.set(oldURL, scrollY);
-    show({ top: history.state ? scrolled.get(newURL) : 0 });
-    history.replaceState({}, "");
-  });
-  DARK.addEventListener("change", () => show({ inPlace: true }));
+  addEventListener("hashchange", onAddressChange);
+  PREFERS_DARK.addEventListener("change", () => show({ inPlace: true }));
   show({ isFirst: true });
 });

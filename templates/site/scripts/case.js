@@ -1,84 +1,228 @@
-// A case: each metric over the commits, its siblings laid over it, and the same as a table.
+// The view of one case: a chart for each metric, similar cases to lay over it, and a table of its results.
 
-// Cases whose names differ in one word, and the same case on another testbed.
-function siblingsOf(row) {
-  const own = row.name.split(/[_/]/);
-  const shares = (other) => other.metrics.some((theirs) => theirs.latest && row.metrics.some((metric) => metric.name === theirs.name));
-  return site.cases.filter(shares).flatMap((other) => {
-    if (other.testbed !== row.testbed) return other.name === row.name ? [{ row: other, key: `@${other.testbed}`, label: other.testbed, place: Infinity }] : [];
-    const theirs = other.name.split(/[_/]/);
-    const differing = theirs.filter((word, n) => word !== own[n]);
-    const place = theirs.findIndex((word, n) => word !== own[n]);
-    return own.length > 1 && theirs.length === own.length && differing.length === 1 ? [{ row: other, key: other.name, label: differing[0], place }] : [];
-  }).sort((one, other) => one.place - other.place || natural(one.label, other.label));
+const SIBLINGS_AT_ONCE = 20;
+
+/**
+ * A case that can be laid over another.
+ * @typedef {object} Sibling
+ * @property {Case} benchCase
+ * @property {string} key Its name in the address.
+ * @property {string} label The word or the testbed that differs.
+ * @property {number} position Which word differs. A testbed counts as coming after the last word.
+ */
+
+/**
+ * A sibling that the reader chose.
+ * @typedef {{ label: string, style: LineStyle, allSeries: Series[] }} OverlaidCase
+ */
+
+/**
+ * The cases whose names differ from this one's in one word, and the same case on other testbeds.
+ * @param {Case} benchCase
+ */
+function siblingsOf(benchCase) {
+  const ownWords = benchCase.name.split(/[_/]/);
+  const ownMetrics = new Set(benchCase.metrics.map((metric) => metric.name));
+  /** @type {Sibling[]} */
+  const siblings = [];
+  for (const other of dashboard.cases) {
+    if (!other.metrics.some((metric) => metric.latest && ownMetrics.has(metric.name))) continue;
+    if (other.testbed === benchCase.testbed) {
+      const otherWords = other.name.split(/[_/]/);
+      const position = onlyDifference(ownWords, otherWords);
+      if (position !== null)
+        siblings.push({ benchCase: other, key: other.name, label: otherWords[position], position });
+    } else if (other.name === benchCase.name) {
+      siblings.push({
+        benchCase: other,
+        key: `@${other.testbed}`,
+        label: other.testbed,
+        position: ownWords.length,
+      });
+    }
+  }
+  return siblings.sort((one, other) => one.position - other.position || naturalOrder(one.label, other.label));
 }
 
+/**
+ * The position of the only word in which two names of several words differ, or null.
+ * @param {string[]} one
+ * @param {string[]} other
+ */
+function onlyDifference(one, other) {
+  if (one.length < 2 || one.length !== other.length) return null;
+  const positions = [...one.keys()].filter((n) => one[n] !== other[n]);
+  return positions.length === 1 ? positions[0] : null;
+}
+
+/**
+ * @param {Sibling[]} siblings
+ * @param {Sibling[]} chosen
+ * @param {boolean} isRelative
+ */
 function overlayChoices(siblings, chosen, isRelative) {
-  if (!siblings.length) return null;
-  const keys = chosen.map((each) => each.key);
-  // The oldest choice gives way when the line styles run out.
-  const change = (key) => (on) => amend({ with: on ? [...keys, key].slice(-OVERLAYS.length) : keys.filter((each) => each !== key) });
-  const chips = (some) => h("div", { class: "chips" }, some.map((each) => toggle(`with-${each.row.number}`, each.label, keys.includes(each.key), change(each.key))));
-  const ordered = siblings.length > 20 ? [...new Set([...chosen, ...siblings])] : siblings;
-  return h("fieldset", null,
+  if (siblings.length === 0) return null;
+  const chosenKeys = chosen.map((sibling) => sibling.key);
+  /** @param {Sibling} sibling */
+  const chip = ({ benchCase, key, label }) =>
+    checkbox(`with-${benchCase.number}`, label, chosenKeys.includes(key), (isOn) => {
+      // When the line styles run out, the oldest choice is dropped.
+      if (isOn) updateView({ with: [...chosenKeys, key].slice(-OVERLAY_STYLES.length) });
+      else updateView({ with: chosenKeys.filter((each) => each !== key) });
+    });
+  // In a long list the chosen ones come first, or the button for more could hide them.
+  const ordered = siblings.length > SIBLINGS_AT_ONCE ? unique([...chosen, ...siblings]) : siblings;
+  return h(
+    "fieldset",
+    null,
     h("legend", null, say("overlay")),
-    inSteps(ordered, 20, chips),
-    chosen.length > 0 && toggle("relative", say("relative"), isRelative, (on) => amend({ relative: on && "1" })));
+    expandableList(ordered, SIBLINGS_AT_ONCE, (shown) => h("div", { class: "chips" }, shown.map(chip))),
+    chosen.length > 0 &&
+      checkbox("relative", say("relative"), isRelative, (isOn) => updateView({ relative: isOn && "1" })),
+  );
 }
 
-function resultsTable(history, series) {
-  const stops = [...new Set([...series.flatMap((each) => each.track.stops), ...history.lapses.map((each) => each.stop)])].sort((one, other) => other - one);
-  const oldestFirst = stops.toReversed();
-  const cell = ({ metric, track }, stop) => {
-    const n = track.stops.indexOf(stop);
-    const [value, baseline] = [track.values[n], track.baselines[n]];
-    const way = wayOf(track.verdicts[n]);
-    return n >= 0 && [amount(value, metric.unit), way && [" ", judged(percent(baseline, value), way)]];
-  };
-  const remarks = (stop) => {
-    const lapse = history.lapses.find((each) => each.stop === stop);
-    const changed = history.changes.find((each) => each.stop === stop)?.differences ?? [];
-    return between([
-      lapse && lapse.status !== "ok" && (isFailure(lapse) ? failure(lapse.status) : term("status", lapse.status)),
-      lapse && words().reasons[lapse.reason] && sentence(words().reasons[lapse.reason]),
-      ...changed.map(([name, from, to]) => `◆ ${term("fact", name)}: ${from} → ${to}`),
-    ], " · ");
-  };
-  const columns = [say("night"), say("commit"), ...series.map((each) => ({ title: term("metric", each.metric.name), number: true })), say("remarks")];
-  const line = (stop) => {
-    const { night, commit } = site.tracked[stop];
-    return [h("time", null, night), [commitLink(commit.sha, stepAddress(stop, oldestFirst)), " ", clipped(commit.subject, 60)], ...series.map((each) => cell(each, stop)), remarks(stop)];
-  };
-  return inSteps(stops, 30, (some) => table(columns, some.map(line)));
+/**
+ * @param {Series} series
+ * @param {number} stop
+ */
+function figureCell(series, stop) {
+  const point = series.points.find((each) => each.stop === stop);
+  if (!point) return null;
+  const text = amount(point.value, series.metric.unit);
+  if (!point.direction) return text;
+  return [text, " ", withDirection(percentChange(point.baseline, point.value), point.direction)];
 }
 
+/**
+ * Why a result cannot be used, and what changed in the environment.
+ * @param {CaseHistory} caseHistory
+ * @param {number} stop
+ */
+function remarksCell(caseHistory, stop) {
+  /** @type {Content[]} */
+  const remarks = [];
+  const unusable = caseHistory.lapses.find((result) => result.stop === stop);
+  if (unusable) {
+    if (isFailure(unusable)) remarks.push(failureLabel(unusable.status));
+    else if (unusable.status !== "ok") remarks.push(term("status", unusable.status));
+    const reason = words().reasons[unusable.reason];
+    if (reason) remarks.push(sentence(reason));
+  }
+  const differences = caseHistory.changes.find((change) => change.stop === stop)?.differences ?? [];
+  for (const difference of differences) remarks.push(`◆ ${differenceText(difference)}`);
+  return separated(remarks, " · ");
+}
+
+/**
+ * @param {CaseHistory} caseHistory
+ * @param {Series[]} allSeries
+ */
+function resultsTable(caseHistory, allSeries) {
+  const stops = unique([...allSeries.flatMap(stopsOf), ...caseHistory.lapses.map((result) => result.stop)]);
+  stops.sort((one, other) => one - other);
+  const columns = [
+    { title: say("night") },
+    { title: say("commit") },
+    ...allSeries.map((series) => ({ title: term("metric", series.metric.name), isNumber: true })),
+    { title: say("remarks") },
+  ];
+  /** @param {number} stop */
+  const row = (stop) => {
+    const { night, commit } = dashboard.tracked[stop];
+    return [
+      h("time", null, night),
+      [commitLink(commit.sha, compareWithPreviousAddress(stop, stops)), " ", clipped(commit.subject, 60)],
+      ...allSeries.map((series) => figureCell(series, stop)),
+      remarksCell(caseHistory, stop),
+    ];
+  };
+  return expandableList(stops.toReversed(), 30, (shown) => table(columns, shown.map(row)));
+}
+
+/**
+ * @param {Sibling} sibling
+ * @param {LineStyle} style
+ * @returns {Promise<OverlaidCase>}
+ */
+async function loadOverlaidCase(sibling, style) {
+  const { allSeries } = await loadSeries(sibling.benchCase);
+  return { label: sibling.label, style, allSeries };
+}
+
+/**
+ * @param {Metric} metric
+ * @param {OverlaidCase[]} overlaidCases
+ * @returns {Overlay[]}
+ */
+function overlaysOf(metric, overlaidCases) {
+  return overlaidCases.flatMap(({ label, style, allSeries }) =>
+    allSeries
+      .filter((series) => series.metric.name === metric.name && series.metric.unit === metric.unit)
+      .map((series) => ({ label, style, series })),
+  );
+}
+
+/**
+ * A case that has only secondary metrics shows them as its main ones.
+ * @param {Series[]} allSeries
+ */
+function splitByImportance(allSeries) {
+  const main = allSeries.filter((series) => !series.metric.secondary);
+  if (main.length === 0) return { main: allSeries, secondary: [] };
+  return { main, secondary: allSeries.filter((series) => series.metric.secondary) };
+}
+
+/**
+ * @param {Case} benchCase
+ * @param {CaseHistory} caseHistory
+ */
+function caseFacts(benchCase, caseHistory) {
+  const facts = [`${term("fact", "testbed")}: ${benchCase.testbed}`];
+  for (const [key, value] of Object.entries(caseHistory.params)) {
+    if (value !== "") facts.push(`${key} ${value}`);
+  }
+  return h("p", { class: "muted" }, facts.join(" · "));
+}
+
+/** @param {URLSearchParams} query */
 async function caseView(query) {
-  const row = findCase(query.get("name"), query.get("testbed"));
-  if (!row) return notFound(say("no_case", { name: query.get("name") ?? "" }));
-  const { history, series } = await seriesOf(row);
-  const siblings = siblingsOf(row);
-  const chosen = query.getAll("with").flatMap((key) => siblings.filter((each) => each.key === key)).slice(0, OVERLAYS.length);
-  const overlaid = await Promise.all(chosen.map(async (each, style) => ({ ...each, style, ...(await seriesOf(each.row)) })));
+  const name = query.get("name") ?? "";
+  const benchCase = findCase(name, query.get("testbed"));
+  if (!benchCase) return notFound(say("no_case", { name }));
+  const { caseHistory, allSeries } = await loadSeries(benchCase);
+  const { main, secondary } = splitByImportance(allSeries);
+  const incidents = incidentsOf(benchCase);
+  const siblings = siblingsOf(benchCase);
+  const chosen = query
+    .getAll("with")
+    .flatMap((key) => siblings.filter((sibling) => sibling.key === key))
+    .slice(0, OVERLAY_STYLES.length);
+  const overlaidCases = await Promise.all(
+    chosen.map((sibling, n) => loadOverlaidCase(sibling, OVERLAY_STYLES[n])),
+  );
   const isRelative = chosen.length > 0 && query.has("relative");
-  const panel = (own) => {
-    const isSame = ({ metric }) => metric.name === own.metric.name && metric.unit === own.metric.unit;
-    const others = overlaid.flatMap(({ series: theirs, label, style }) => theirs.filter(isSame).map((each) => ({ ...each, label, style })));
-    return h("section", { class: "panel" }, h("h2", null, metricTitle(own.metric)), seriesChart(own, { others, isRelative, night: query.get("night") }));
+  const hasResults = main.length > 0 || caseHistory.lapses.length > 0;
+
+  /** @param {Series} series */
+  const panel = (series) => {
+    const overlays = overlaysOf(series.metric, overlaidCases);
+    const chart = seriesChart(series, { overlays, isRelative, night: query.get("night") });
+    return h("section", { class: "panel" }, h("h2", null, metricTitle(series.metric)), chart);
   };
-  const secondary = series.filter((each) => each.metric.secondary);
-  const main = secondary.length < series.length ? series.filter((each) => !each.metric.secondary) : secondary.splice(0);
-  const incidents = incidentsOf(row);
-  const opened = () => {
-    queueMicrotask(drawCharts);
+  const secondaryPanels = () => {
+    queueMicrotask(drawCharts); // The panels are on the page by the time this runs.
     return secondary.map(panel);
   };
   return [
-    h("h1", null, breakable(row.name)),
-    h("p", { class: "muted" }, between([`${term("fact", "testbed")}: ${row.testbed}`, ...Object.entries(history.params).filter(([, value]) => value !== "").map(([key, value]) => `${key} ${value}`)], " · ")),
+    h("h1", null, breakable(benchCase.name)),
+    caseFacts(benchCase, caseHistory),
     overlayChoices(siblings, chosen, isRelative),
-    main.length ? [seriesKey(history, incidents.length > 0, overlaid), main.map(panel)] : h("p", { class: "empty" }, say("no_figures")),
-    secondary.length > 0 && fold(say("secondary"), opened),
-    incidents.length > 0 && [h("h2", null, say("incidents")), inSteps(incidents, 6, incidentCards)],
-    main.length + history.lapses.length > 0 && [h("h2", null, say("results")), resultsTable(history, main)],
+    main.length > 0
+      ? [seriesLegend(caseHistory, incidents.length > 0, overlaidCases), main.map(panel)]
+      : h("p", { class: "empty" }, say("no_figures")),
+    secondary.length > 0 && collapsed(say("secondary"), secondaryPanels),
+    incidents.length > 0 && [h("h2", null, say("incidents")), expandableList(incidents, 6, incidentCards)],
+    hasResults && [h("h2", null, say("results")), resultsTable(caseHistory, main)],
   ];
 }

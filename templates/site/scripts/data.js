@@ -1,77 +1,207 @@
 // Load the data files, and answer questions about the index.
 
-const FILES = { ...document.currentScript.dataset };
-const loading = new Map();
-window.trackerData = {};
-let site; // the index
+// index.html names the data's folder and the charting library on this script's own element.
+const PATHS = /** @type {{ folder: string, charts: string }} */ ({ ...document.currentScript?.dataset });
 
+window.trackerData = {};
+
+/**
+ * `loadIndex` sets this before any view is shown.
+ * @type {Dashboard}
+ */
+let dashboard;
+
+/** @type {Map<string, Promise<unknown>>} */
+const requestedScripts = new Map();
+
+/** A file could not be loaded, usually because a newer build has replaced this one. */
+class MissingFileError extends Error {}
+
+/**
+ * Loads a script once. After a failure, the next call tries again.
+ * @param {string} src
+ */
 function loadScript(src) {
-  if (!loading.has(src)) {
-    const loaded = new Promise((resolve, reject) => {
+  let request = requestedScripts.get(src);
+  if (!request) {
+    request = new Promise((resolve, reject) => {
       const onerror = () => {
-        loading.delete(src);
-        reject(new Gone());
+        requestedScripts.delete(src);
+        reject(new MissingFileError());
       };
       document.head.append(h("script", { src, onload: resolve, onerror }));
     });
-    loading.set(src, loaded);
+    requestedScripts.set(src, request);
   }
-  return loading.get(src);
+  return request;
 }
 
-class Gone extends Error {}
-
-async function load(name) {
-  await loadScript(`${FILES.folder}/${name}.js`);
+/** @param {string} name */
+async function loadData(name) {
+  await loadScript(`${PATHS.folder}/${name}.js`);
   return trackerData[name];
 }
 
 async function loadIndex() {
-  site = await load("index");
-  site.cases.forEach((row, number) => (row.number = number));
-  site.commits.forEach((commit, number) => (commit.number = number));
-  for (const stop of site.stops) {
-    stop.commit = site.commits[stop.commit];
-    stop.commit.stop = stop;
-  }
-  site.commitsBySha = new Map(site.commits.map((commit) => [commit.sha, commit]));
-  site.tracked = site.stops.filter((stop) => !stop.branch);
-  site.hasTestbeds = new Set(site.cases.map((row) => row.testbed)).size > 1;
+  const index = /** @type {IndexFile} */ (await loadData("index"));
+  const commits = index.commits.map((commit, number) => ({ ...commit, number, lastStop: 0 }));
+  for (const [number, stop] of index.stops.entries()) commits[stop.commit].lastStop = number;
+  const stops = index.stops.map((stop) => ({ ...stop, commit: commits[stop.commit] }));
+  dashboard = {
+    ...index,
+    cases: index.cases.map((benchCase, number) => ({ ...benchCase, number })),
+    commits,
+    commitsBySha: new Map(commits.map((commit) => [commit.sha, commit])),
+    stops,
+    tracked: stops.filter((stop) => !stop.branch),
+    hasSeveralTestbeds: unique(index.cases.map((benchCase) => benchCase.testbed)).length > 1,
+  };
 }
 
+/** @param {Case} benchCase */
+async function loadCaseHistory(benchCase) {
+  return /** @type {CaseHistory} */ (await loadData(`case-${benchCase.number}`));
+}
+
+/** @param {Commit} commit */
+async function loadCommit(commit) {
+  return /** @type {CommitFile} */ (await loadData(`commit-${commit.number}`));
+}
+
+/**
+ * Loads a case's history, and every series of it that has points, the most important first.
+ * @param {Case} benchCase
+ * @returns {Promise<{ caseHistory: CaseHistory, allSeries: Series[] }>}
+ */
+async function loadSeries(benchCase) {
+  const caseHistory = await loadCaseHistory(benchCase);
+  const allSeries = benchCase.metrics
+    .map((metric, n) => {
+      const track = caseHistory.tracks[n];
+      return { benchCase, caseHistory, metric, points: pointsOf(track), breaks: track.breaks };
+    })
+    .filter((series) => series.points.length > 0)
+    .sort((one, other) => byImportance(one.metric, other.metric));
+  return { caseHistory, allSeries };
+}
+
+/**
+ * @param {MetricHistory} track
+ * @returns {Point[]}
+ */
+function pointsOf(track) {
+  return track.stops.map((stop, n) => ({
+    stop,
+    value: track.values[n],
+    baseline: track.baselines[n],
+    bandWidth: track.widths[n],
+    direction: directionOf(track.verdicts.charAt(n)),
+  }));
+}
+
+/**
+ * @param {string} mark One of the letters that analysis/grid.py writes, or empty.
+ * @returns {Direction}
+ */
+function directionOf(mark) {
+  if (/[123]/.test(mark)) return "worse";
+  if (/[abc]/.test(mark)) return "better";
+  return "";
+}
+
+function latestNight() {
+  return dashboard.nights[dashboard.nights.length - 1];
+}
+
+/**
+ * @param {string} name The case's present name, or an earlier one.
+ * @param {string | null} testbed Without it, any testbed will do.
+ */
 function findCase(name, testbed) {
-  const renamed = new Map(site.aliases).get(name) ?? name;
-  return site.cases.find((row) => row.name === renamed && (!testbed || row.testbed === testbed));
+  const presentName = new Map(dashboard.aliases).get(name) ?? name;
+  return dashboard.cases.find((each) => each.name === presentName && (!testbed || each.testbed === testbed));
 }
 
-// Either side may have only the first digits.
+/**
+ * An imported commit may be named by any label, such as "nightly-20".
+ * @param {string} sha
+ */
+function isGitSha(sha) {
+  return /^[0-9a-f]{7,}$/.test(sha);
+}
+
+/**
+ * Either the given SHA or the stored one may be abbreviated.
+ * @param {string} sha
+ */
 function findCommit(sha) {
-  const alike = (commit) => [sha, commit.sha].every((each) => /^[0-9a-f]{7,}$/.test(each)) && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha));
-  return site.commitsBySha.get(sha) ?? site.commits.find(alike);
+  const exact = dashboard.commitsBySha.get(sha);
+  if (exact || !isGitSha(sha)) return exact;
+  return dashboard.commits.find(
+    (commit) => isGitSha(commit.sha) && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha)),
+  );
 }
 
-// The number of the stop at a place, or else of the first one after it.
+/**
+ * The number of the stop at a place, or else of the first stop from its night on. It is -1 if there is none.
+ * @param {Place} place
+ */
 function stopAt(place) {
   const commit = findCommit(place.sha);
-  const exact = site.tracked.findIndex((stop) => stop.night === place.night && stop.commit === commit);
-  return exact >= 0 ? exact : site.tracked.findIndex((stop) => stop.night >= place.night);
+  const exact = dashboard.tracked.findIndex((stop) => stop.night === place.night && stop.commit === commit);
+  return exact >= 0 ? exact : dashboard.tracked.findIndex((stop) => stop.night >= place.night);
 }
 
+/** @param {UnusableResult} result */
+function isFailure(result) {
+  return !["ok", "skipped", "missing"].includes(result.status);
+}
+
+/** @param {Incident} incident */
 function isActive(incident) {
-  return incident.kind !== "improvement" && ["open", "suspected"].includes(incident.state);
+  return incident.kind !== "improvement" && (incident.state === "open" || incident.state === "suspected");
 }
 
-function incidentsOf(row) {
-  return site.incidents.filter((each) => each.testbed === row.testbed && each.changes.some((change) => change.case === row.name));
+/** @param {Case} benchCase */
+function incidentsOf(benchCase) {
+  return dashboard.incidents
+    .filter((incident) => incident.testbed === benchCase.testbed)
+    .filter((incident) => incident.changes.some((change) => change.case === benchCase.name));
 }
 
-// As the report's columns, but with memory, which seldom moves, after the other main ones.
+/**
+ * Orders metrics as the report does, except that memory, which seldom moves, follows the other main ones.
+ * @param {Metric} one
+ * @param {Metric} other
+ */
 function byImportance(one, other) {
-  const place = (metric) => metric.rank + 1e3 * (metric.name === "memory") + 1e6 * metric.secondary;
-  return place(one) - place(other);
+  if (one.secondary !== other.secondary) return one.secondary ? 1 : -1;
+  if ((one.name === "memory") !== (other.name === "memory")) return one.name === "memory" ? 1 : -1;
+  return one.rank - other.rank;
 }
 
-// Of a mark as analysis/grid.py writes them.
-function wayOf(mark = "") {
-  return /[123]/.test(mark) ? "worse" : /[abc]/.test(mark) ? "better" : "";
+/**
+ * The size of a change as a share of the level before it. A failure has no figures, and its size is 0.
+ * @param {{ before: number | null, after: number | null }} change
+ */
+function relativeSize({ before, after }) {
+  if (before === null || after === null) return 0;
+  return Math.abs((after - before) / (before || after || 1));
+}
+
+/**
+ * Drops the repeats and keeps the order.
+ * @template Item
+ * @param {Item[]} items
+ */
+function unique(items) {
+  return [...new Set(items)];
+}
+
+/**
+ * Joins names into one key for a Map or a Set.
+ * @param {string[]} names
+ */
+function keyOf(...names) {
+  return names.join("\n");
 }

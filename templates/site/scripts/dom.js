@@ -1,80 +1,182 @@
 // Build elements. Strings become text nodes, so a case's name can never become markup.
 
+/**
+ * Makes an element. An attribute that is false or null is left out, and a function listens for an event.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes | null} [attributes]
+ * @param {Content[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
 function h(tag, attributes, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+    if (typeof value === "function") {
+      element.addEventListener(name.slice("on".length), /** @type {EventListener} */ (value));
+    } else if (value === true) {
+      element.setAttribute(name, "");
+    } else if (value !== false && value != null) {
+      element.setAttribute(name, String(value));
+    }
   }
-  return fill(element, children);
-}
-
-function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  fill(element, children);
   return element;
 }
 
-// Only for the sentences that report/dashboard/words.py rendered.
+/**
+ * Replaces all that an element holds.
+ * @param {Element} element
+ * @param {Content[]} children
+ */
+function fill(element, ...children) {
+  element.replaceChildren(...flattened(children));
+}
+
+/**
+ * @param {Content} content
+ * @returns {(Node | string)[]}
+ */
+function flattened(content) {
+  if (Array.isArray(content)) return content.flatMap(flattened);
+  return content ? [content] : [];
+}
+
+/**
+ * Finds an element that must be on the page.
+ * @param {string} selector
+ */
+function pageElement(selector) {
+  const element = document.querySelector(selector);
+  if (!(element instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
+  return element;
+}
+
+/**
+ * This does not escape its text. Use it only for the sentences that report/dashboard/words.py rendered.
+ * @param {Html} html
+ */
 function sentence(html) {
   const element = h("span");
   element.innerHTML = html;
   return element;
 }
 
-function between(items, separator) {
-  return items.filter(Boolean).flatMap((item, n) => (n ? [separator, item] : [item]));
+/**
+ * Puts a separator between the items that are not empty.
+ * @param {Content[]} items
+ * @param {string} separator
+ * @returns {Content[]}
+ */
+function separated(items, separator) {
+  return items.filter(Boolean).map((item, n) => (n === 0 ? item : [separator, item]));
 }
 
-// A long name breaks at its underscores.
+/**
+ * Lets a long name break after its underscores and slashes.
+ * @param {string} name
+ * @returns {Content[]}
+ */
 function breakable(name) {
-  return name.split(/(?<=[_/])/).flatMap((part, n) => (n ? [h("wbr"), part] : [part]));
+  return name.split(/(?<=[_/])/).map((part, n) => (n === 0 ? part : [h("wbr"), part]));
 }
 
-// A column is a heading, or {title, number: true}. On a phone each row becomes a card that repeats them.
-// One with nothing in it is left out.
-function table(allColumns, allRows) {
-  const isUsed = (_, n) => allRows.some((row) => [row[n]].flat(Infinity).some(Boolean));
-  const [columns, rows] = [allColumns.filter(isUsed), allRows.map((row) => row.filter(isUsed))];
-  const title = (column) => column.title ?? column;
-  const kind = (column) => column.number && "number";
-  const head = columns.map((column) => h("th", { scope: "col", class: kind(column) }, title(column)));
-  const cell = (content, n) => h("td", { class: kind(columns[n]), "data-title": title(columns[n]) }, content);
-  const body = h("tbody", null, rows.map((row) => h("tr", null, row.map(cell))));
-  return h("div", { class: "table" }, h("table", null, h("thead", null, h("tr", null, head)), body));
+/**
+ * A column with nothing in it is left out. On a phone, each row becomes a card that repeats the titles.
+ * @param {Column[]} columns
+ * @param {Content[][]} rows
+ */
+function table(columns, rows) {
+  const shown = columns
+    .map((column, position) => ({
+      title: column.title,
+      className: column.isNumber ? "number" : null,
+      position,
+    }))
+    .filter(({ position }) => rows.some((row) => flattened(row[position]).length > 0));
+  const headings = shown.map(({ title, className }) => h("th", { scope: "col", class: className }, title));
+  const body = rows.map((row) => {
+    const cells = shown.map(({ title, className, position }) =>
+      h("td", { class: className, "data-title": title }, row[position]),
+    );
+    return h("tr", null, cells);
+  });
+  const head = h("thead", null, h("tr", null, headings));
+  return h("div", { class: "table" }, h("table", null, head, h("tbody", null, body)));
 }
 
-const unfolded = new Map(); // how many items each list shows, for the way back
+/**
+ * How many items each list shows, so that it is just as long when the reader comes back to it.
+ * @type {Map<string, number>}
+ */
+const shownCounts = new Map();
 
-// The first `step` items, with a button for as many again.
-function inSteps(items, step, draw) {
+/**
+ * Shows the first `step` items, and a button that shows as many more.
+ * @template Item
+ * @param {Item[]} items
+ * @param {number} step
+ * @param {(shown: Item[]) => Content} draw
+ */
+function expandableList(items, step, draw) {
   const box = h("div");
   const key = [location.hash, step, items.length].join();
-  const show = (count) => {
-    unfolded.set(key, count);
+  let count = shownCounts.get(key) ?? step;
+
+  function redraw() {
+    shownCounts.set(key, count);
     const left = items.length - count;
-    const more = () => (show(count + step).querySelector(".more") ?? [...box.querySelectorAll("a")].pop())?.focus({ preventScroll: true });
-    return fill(box, draw(items.slice(0, count)), left > 0 && h("button", { class: "more", onclick: more }, say("more", { n: left })));
-  };
-  return show(unfolded.get(key) ?? step);
+    const button =
+      left > 0 ? h("button", { class: "more", onclick: showMore }, say("more", { n: left })) : null;
+    fill(box, draw(items.slice(0, count)), button);
+    return button;
+  }
+
+  function showMore() {
+    count += step;
+    const button = redraw();
+    const lastLink = [...box.querySelectorAll("a")].at(-1);
+    (button ?? lastLink)?.focus({ preventScroll: true });
+  }
+
+  redraw();
+  return box;
 }
 
-// `options` are [value, label] pairs.
-function chooser(id, label, options, chosen, choose) {
-  const items = options.map(([value, text]) => h("option", { value, selected: value === chosen }, text));
-  return h("div", { class: "field" }, h("label", { for: id }, label), h("select", { id, onchange: (event) => choose(event.target.value) }, items));
+/**
+ * @param {string} id
+ * @param {string} label
+ * @param {Choice[]} choices
+ * @param {string | null} chosen
+ * @param {(value: string) => void} onChoose
+ */
+function dropdown(id, label, choices, chosen, onChoose) {
+  const options = choices.map((each) =>
+    h("option", { value: each.value, selected: each.value === chosen }, each.label),
+  );
+  const select = h("select", { id }, options);
+  select.addEventListener("change", () => onChoose(select.value));
+  return h("div", { class: "field" }, h("label", { for: id }, label), select);
 }
 
-function toggle(id, label, isOn, change) {
-  const box = h("input", { id, type: "checkbox", checked: isOn, onchange: (event) => change(event.target.checked) });
+/**
+ * @param {string} id
+ * @param {string} label
+ * @param {boolean} isOn
+ * @param {(isOn: boolean) => void} onChange
+ */
+function checkbox(id, label, isOn, onChange) {
+  const box = h("input", { id, type: "checkbox", checked: isOn });
+  box.addEventListener("change", () => onChange(box.checked));
   return h("label", { class: "chip" }, box, label);
 }
 
-// What is inside is made when the fold is first opened.
-function fold(summary, make) {
-  const ontoggle = ({ target }) => target.children.length === 1 && target.append(h("div", null, make()));
-  return h("details", { ontoggle }, h("summary", null, summary));
-}
-
-function natural(one, other) {
-  return one.localeCompare(other, "en", { numeric: true });
+/**
+ * A closed section, whose content is made when it is first opened.
+ * @param {string} summary
+ * @param {() => Content} makeContent
+ */
+function collapsed(summary, makeContent) {
+  const details = h("details", null, h("summary", null, summary));
+  details.addEventListener("toggle", () => details.append(h("div", null, makeContent())), { once: true });
+  return details;
 }

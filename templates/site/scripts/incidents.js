@@ -1,52 +1,100 @@
-// Incidents in brief: the cards, and the list of them all.
+// Incidents in brief: their cards, and the view that lists them all.
 
+const KIND_SIGNS = { regression: SIGNS.worse, failure: SIGNS.failed, improvement: SIGNS.better };
+const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"];
+
+/** @param {Incident} incident */
 function summaryOf(incident) {
   return words().incidents[incident.id].summary;
 }
 
+/**
+ * What is known of an incident's cause, or why it was dismissed.
+ * @param {Incident} incident
+ * @returns {Content}
+ */
 function evidenceOf(incident) {
-  if (incident.state === "dismissed") {
-    const key = { refuted: "refuted", passed: "passed_by" }[incident.closed_because];
-    return key ? say(key) : words().incidents[incident.id].closed;
-  }
-  return between(words().incidents[incident.id].evidence.map(sentence), " ");
+  const { evidence, closed } = words().incidents[incident.id];
+  if (incident.state !== "dismissed") return separated(evidence.map(sentence), " ");
+  if (incident.closed_because === "refuted") return say("refuted");
+  if (incident.closed_because === "passed") return say("passed_by");
+  return closed;
 }
 
-function toneOf(incident) {
-  return isActive(incident) ? incident.state : incident.kind === "improvement" ? "good" : "closed";
+/**
+ * The CSS class that colours an incident's card and badge.
+ * @param {Incident} incident
+ */
+function colourClassOf(incident) {
+  if (isActive(incident)) return incident.state;
+  return incident.kind === "improvement" ? "good" : "closed";
 }
 
-// An improvement that is "open" needs nobody.
-function stateOf(incident) {
+/**
+ * An open improvement is shown as "lasting", because nobody has to act on it.
+ * @param {Incident} incident
+ */
+function shownStateOf(incident) {
   return incident.kind === "improvement" && incident.state === "open" ? "lasting" : incident.state;
 }
 
-function factsOf(incident) {
-  const sign = { regression: SIGNS.worse, improvement: SIGNS.better, failure: SIGNS.failed }[incident.kind];
-  const dates = incident.closed_on ? `${incident.opened_on} – ${incident.closed_on}` : say("since", { night: incident.opened_on });
-  return h("p", { class: "facts" },
-    h("span", { class: `badge ${toneOf(incident)}` }, `${sign} ${say(incident.kind)} · ${say(`state_${stateOf(incident)}`)}`),
-    [`#${incident.id}`, dates, site.hasTestbeds && incident.testbed].map((fact) => fact && [" ", h("span", null, fact)]));
+/**
+ * One line with an incident's kind, state, number, dates and testbed.
+ * @param {Incident} incident
+ */
+function incidentFacts(incident) {
+  const state = say(`state_${shownStateOf(incident)}`);
+  const badge = `${KIND_SIGNS[incident.kind]} ${say(incident.kind)} · ${state}`;
+  const dates = incident.closed_on
+    ? `${incident.opened_on} – ${incident.closed_on}`
+    : say("since", { night: incident.opened_on });
+  const facts = [
+    h("span", { class: `badge ${colourClassOf(incident)}` }, badge),
+    h("span", null, `#${incident.id}`),
+    h("span", null, dates),
+  ];
+  if (dashboard.hasSeveralTestbeds) facts.push(h("span", null, incident.testbed));
+  return h("p", { class: "facts" }, separated(facts, " "));
 }
 
+/** @param {Incident[]} incidents */
 function incidentCards(incidents) {
-  const card = (incident) => h("li", { class: `card ${toneOf(incident)}` },
-    factsOf(incident),
-    h("a", { class: "summary", href: address("incident", { id: incident.id }) }, breakable(summaryOf(incident))),
-    h("p", null, evidenceOf(incident)));
-  return h("ul", { class: "cards" }, incidents.map(card));
+  const cards = incidents.map((incident) =>
+    h(
+      "li",
+      { class: `card ${colourClassOf(incident)}` },
+      incidentFacts(incident),
+      h(
+        "a",
+        { class: "summary", href: address("incident", { id: incident.id }) },
+        breakable(summaryOf(incident)),
+      ),
+      h("p", null, evidenceOf(incident)),
+    ),
+  );
+  return h("ul", { class: "cards" }, cards);
 }
 
-function incidentList(query) {
-  const wanted = (incident) => Object.entries({ kind: incident.kind, state: stateOf(incident) }).every(([key, own]) => own === (query.get(key) ?? own));
-  const found = site.incidents.filter(wanted);
-  const filter = (key, values, prefix) =>
-    chooser(key, say(key), [["", say("all")], ...values.map((each) => [each, say(prefix + each)])], query.get(key), (value) => amend({ [key]: value }));
+/** @param {URLSearchParams} query */
+function incidentsView(query) {
+  const kind = query.get("kind");
+  const state = query.get("state");
+  const found = dashboard.incidents
+    .filter((incident) => kind === null || incident.kind === kind)
+    .filter((incident) => state === null || shownStateOf(incident) === state);
+  const all = { value: "", label: say("all") };
+  const kinds = Object.keys(KIND_SIGNS).map((value) => ({ value, label: say(value) }));
+  const states = SHOWN_STATES.map((value) => ({ value, label: say(`state_${value}`) }));
   return [
     h("h1", null, say("incidents")),
-    h("div", { class: "filters" },
-      filter("kind", ["regression", "failure", "improvement"], ""),
-      filter("state", ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"], "state_")),
-    found.length ? inSteps(found, 30, incidentCards) : h("p", { class: "empty" }, say("no_incidents")),
+    h(
+      "div",
+      { class: "filters" },
+      dropdown("kind", say("kind"), [all, ...kinds], kind, (value) => updateView({ kind: value })),
+      dropdown("state", say("state"), [all, ...states], state, (value) => updateView({ state: value })),
+    ),
+    found.length > 0
+      ? expandableList(found, 30, incidentCards)
+      : h("p", { class: "empty" }, say("no_incidents")),
   ];
 }

@@ -1,37 +1,64 @@
 // Every view has an address, #VIEW?KEY=VALUE, which report/dashboard/links.py also writes.
 
-function route() {
-  const [, view, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  return { view: view || "overview", query: new URLSearchParams(query) };
+/** @returns {Route} */
+function currentRoute() {
+  const [view, ...rest] = location.hash.slice(1).split("?");
+  return { view: view || "overview", query: new URLSearchParams(rest.join("?")) };
 }
 
-// A value may be a list; an empty one is left out. A language that the reader chose goes along.
+/**
+ * The address of a view. It keeps the language that the reader chose.
+ * @param {string} view
+ * @param {AddressValues} [values] A list repeats its key, and an empty value removes its key.
+ * @param {URLSearchParams} [query] The values to start from.
+ */
 function address(view, values = {}, query = new URLSearchParams()) {
-  for (const [key, value] of Object.entries({ lang: route().query.get("lang"), ...values })) {
+  /** @type {AddressValues} */
+  const allValues = { lang: currentRoute().query.get("lang"), ...values };
+  for (const [key, value] of Object.entries(allValues)) {
     query.delete(key);
-    for (const each of [value].flat()) if (each) query.append(key, each);
+    for (const each of [value].flat()) {
+      if (each) query.append(key, String(each));
+    }
   }
-  return `#${view}${String(query) && "?"}${query}`;
+  const text = query.toString();
+  return text ? `#${view}?${text}` : `#${view}`;
 }
 
-function caseAddress(row) {
-  return address("case", { name: row.name, testbed: site.hasTestbeds && row.testbed });
+/** @param {Case} benchCase */
+function caseAddress(benchCase) {
+  return address("case", {
+    name: benchCase.name,
+    testbed: dashboard.hasSeveralTestbeds && benchCase.testbed,
+  });
 }
 
-// Compares a stop with the last other commit among `earlier`, the stops at which some case was measured.
-function stepAddress(number, earlier) {
-  const head = site.tracked[number].commit;
-  const base = earlier.findLast((stop) => stop < number && site.tracked[stop].commit !== head);
-  return base == null ? null : address("compare", { base: site.tracked[base].commit.sha, head: head.sha });
+/**
+ * The address that compares a stop's commit with the last other commit at which a case was measured.
+ * @param {number} stop
+ * @param {number[]} measuredStops The stops at which the case was measured, oldest first.
+ */
+function compareWithPreviousAddress(stop, measuredStops) {
+  const head = dashboard.tracked[stop].commit;
+  const previous = measuredStops.findLast((each) => each < stop && dashboard.tracked[each].commit !== head);
+  if (previous === undefined) return null;
+  return address("compare", { base: dashboard.tracked[previous].commit.sha, head: head.sha });
 }
 
-function amended(values) {
-  const { view, query } = route();
+/**
+ * The current address with some values changed.
+ * @param {AddressValues} values
+ */
+function currentAddressWith(values) {
+  const { view, query } = currentRoute();
   return address(view, values, query);
 }
 
-// Change this view's address, and stay at the same place on the page.
-function amend(values) {
-  history.pushState({}, "", amended(values));
-  return show({ inPlace: true });
+/**
+ * Changes some values of the current address and shows the view again, at the same place on the page.
+ * @param {AddressValues} values
+ */
+function updateView(values) {
+  history.pushState({}, "", currentAddressWith(values));
+  show({ inPlace: true });
 }

@@ -1,165 +1,380 @@
-// One metric of a case over the commits, with all that explains it.
+// The chart of one series over the commits, with its noise band, its incidents and other events.
 
-const OVERLAYS = [["square", "■", "dot"], ["triangle-up", "▲", "dash"], ["cross", "✚", "dashdot"], ["star", "★", "longdash"]];
+const MOST_MARKERS = 150; // A longer line is drawn without them.
 
-function stopLabel(number) {
-  const { night, commit } = site.tracked[number];
-  return `${night}<br>${plain(clipped(short(commit.sha), 16))}`;
+/**
+ * The stops that an incident covers on a chart.
+ * @typedef {{ incident: Incident, first: number, last: number }} IncidentSpan
+ */
+
+/**
+ * Turns a value into a height on the chart.
+ * @typedef {(value: number) => number} Scale
+ */
+
+/** @param {number} stop */
+function stopLabel(stop) {
+  const { night, commit } = dashboard.tracked[stop];
+  return `${night}<br>${escapeForPlotly(clipped(shortSha(commit.sha), 16))}`;
 }
 
-function aboutStop(number, ...lines) {
-  const { night, commit } = site.tracked[number];
-  return [`<b>${plain(short(commit.sha))}</b> · ${night}`, ...[commit.subject, ...lines].filter(Boolean).map((line) => plain(clipped(line, 60)))].join("<br>");
+/**
+ * @param {number} stop
+ * @param {string[]} lines They follow the commit and its subject. Empty ones are left out.
+ */
+function hoverText(stop, lines) {
+  const { night, commit } = dashboard.tracked[stop];
+  const heading = `<b>${escapeForPlotly(shortSha(commit.sha))}</b> · ${night}`;
+  const body = [commit.subject, ...lines].map((line) => escapeForPlotly(clipped(line, 60)));
+  return joined([heading, ...body], "<br>");
 }
 
-function pointsAt(series, stops, y, texts, more) {
-  const customdata = stops.map((stop) => commitUrl(site.tracked[stop].commit.sha) ?? stepAddress(stop, series.track.stops));
-  return { x: stops, y, hovertext: texts, hoverinfo: "text", customdata, mode: "markers", cliponaxis: false, ...more };
+/**
+ * A trace whose points open their commit, or else a comparison with the commit before it.
+ * @param {Series} series
+ * @param {{ stop: number, y: number, lines: string[] }[]} points
+ * @param {Plotly.TraceStyle} style
+ * @returns {Plotly.Trace}
+ */
+function clickableTrace(series, points, style) {
+  const measuredStops = stopsOf(series);
+  return {
+    x: points.map((point) => point.stop),
+    y: points.map((point) => point.y),
+    hovertext: points.map((point) => hoverText(point.stop, point.lines)),
+    hoverinfo: "text",
+    customdata: points.map(
+      ({ stop }) =>
+        commitUrl(dashboard.tracked[stop].commit.sha) ?? compareWithPreviousAddress(stop, measuredStops),
+    ),
+    mode: "markers",
+    cliponaxis: false,
+    ...style,
+  };
 }
 
+/** @param {Series} series */
+function stopsOf(series) {
+  return series.points.map((point) => point.stop);
+}
+
+/** @param {number[]} values */
 function median(values) {
   const sorted = values.toSorted((one, other) => one - other);
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
-// `series` is {row, history, metric, track}. With `isRelative`, each is in percent of its own first level.
-function scaleOf({ track }, isRelative) {
-  const start = Math.abs(median(track.values.slice(0, 5))) || 1;
-  return (value) => (value == null || !isRelative ? value : (100 * value) / start);
+/**
+ * @param {Series} series
+ * @param {boolean} isRelative Whether to show values in percent of the series' first level.
+ * @returns {Scale}
+ */
+function scaleOf(series, isRelative) {
+  if (!isRelative) return (value) => value;
+  const firstLevel = Math.abs(median(series.points.slice(0, 5).map((point) => point.value))) || 1;
+  return (value) => (100 * value) / firstLevel;
 }
 
-// The numbers of a track's points, apart wherever the hardware or the case's definition changed.
-function erasOf({ stops, breaks }) {
-  const numbers = stops.map((_, n) => n);
-  return [0, ...breaks].map((first, n) => numbers.slice(first, breaks[n]));
+/**
+ * Splits the points wherever the hardware or the case's definition changed.
+ * @param {Series} series
+ */
+function erasOf({ points, breaks }) {
+  const ends = [...breaks, points.length];
+  return [0, ...breaks].map((first, n) => points.slice(first, ends[n]));
 }
 
-function linesOf(series, scale, style, name) {
-  const { metric, track } = series;
-  const text = (n) => {
-    const change = track.baselines[n] != null && say("against", { change: percent(track.baselines[n], track.values[n]) });
-    return aboutStop(track.stops[n], name, amount(track.values[n], metric.unit), change);
-  };
-  return erasOf(track).map((own) => {
-    const mode = own.length > 150 ? "lines" : "lines+markers";
-    return pointsAt(series, own.map((n) => track.stops[n]), own.map((n) => scale(track.values[n])), own.map(text), { mode, ...style });
-  });
-}
-
-function bandOf({ track }, scale) {
-  return erasOf(track).flatMap((own) => {
-    const known = own.filter((n) => track.baselines[n] != null);
-    const edge = (side, more) => ({
-      x: known.map((n) => track.stops[n]),
-      y: known.map((n) => scale(track.baselines[n] + side * track.widths[n])),
-      mode: "lines", hoverinfo: "skip", line: { width: 0, shape: "hvh" }, ...more,
+/**
+ * One line for each era.
+ * @param {Series} series
+ * @param {Scale} scale
+ * @param {Plotly.TraceStyle} style
+ * @param {string} [label]
+ */
+function lineTraces(series, scale, style, label = "") {
+  return erasOf(series).map((era) => {
+    const points = era.map(({ stop, value, baseline }) => {
+      const lines = [label, amount(value, series.metric.unit)];
+      if (baseline !== null) lines.push(say("against", { change: percentChange(baseline, value) }));
+      return { stop, y: scale(value), lines };
     });
-    const baseline = edge(0, { line: { width: 1.5, dash: "dash", shape: "hvh", color: colour("muted") } });
-    return [edge(-1), edge(1, { fill: "tonexty", fillcolor: colour("band") }), baseline];
+    return clickableTrace(series, points, {
+      mode: era.length > MOST_MARKERS ? "lines" : "lines+markers",
+      ...style,
+    });
   });
 }
 
-// The incidents that hold this series, or the case's failures, each with the stops that it spans.
-function spansOf({ row, metric, track }) {
-  return incidentsOf(row).filter((incident) => incident.state !== "dismissed").flatMap((incident) =>
-    incident.changes.flatMap((change, n) => {
-      if (change.case !== row.name || (change.metric ?? metric.name) !== metric.name) return [];
-      const first = stopAt(incident.starts[n]);
-      const last = site.tracked.findLastIndex((stop) => (change.recovered_on ? stop.night < change.recovered_on : stop.night <= (incident.closed_on ?? "9")));
-      const nextEra = track.breaks.map((point) => track.stops[point]).find((stop) => stop > first) ?? Infinity;
-      return first < 0 || last < 0 ? [] : [{ incident, first, last: Math.max(first, Math.min(last, nextEra - 1)) }];
-    }));
+/**
+ * @param {Overlay} overlay
+ * @param {boolean} isRelative
+ */
+function overlayTraces({ series, style, label }, isRelative) {
+  const line = { color: colour(style.colour), width: 2, dash: style.dash };
+  const marker = { symbol: style.symbol, size: 7 };
+  return lineTraces(series, scaleOf(series, isRelative), { line, marker }, label);
 }
 
-// Events have lanes of their own above and below the figures.
-function eventsOf(series, spans) {
-  const { history } = series;
-  const lane = (items, y, symbol, shade, text) =>
-    pointsAt(series, items.map((each) => each.stop), items.map(() => y), items.map(text), { yaxis: "y2", marker: { symbol, size: 9, color: colour(shade) } });
-  const lapse = (each) => aboutStop(each.stop, term("status", each.status), sentence(words().reasons[each.reason]).textContent);
-  const change = (each) => aboutStop(each.stop, ...each.differences.map(([name, from, to]) => `${term("fact", name)}: ${from} → ${to}`));
+/**
+ * For each era: the noise band's lower edge, its upper edge, and the baseline.
+ * @param {Series} series
+ * @param {Scale} scale
+ */
+function bandTraces(series, scale) {
+  return erasOf(series).flatMap((era) => {
+    const judged = era.flatMap(({ stop, baseline, bandWidth }) =>
+      baseline === null ? [] : [{ stop, baseline, width: bandWidth ?? 0 }],
+    );
+    /**
+     * @param {number[]} values
+     * @param {Plotly.TraceStyle} [style]
+     * @returns {Plotly.Trace}
+     */
+    const trace = (values, style) => ({
+      x: judged.map((point) => point.stop),
+      y: values.map(scale),
+      mode: "lines",
+      hoverinfo: "skip",
+      line: { width: 0, shape: "hvh" },
+      ...style,
+    });
+    const lows = judged.map((point) => point.baseline - point.width);
+    const highs = judged.map((point) => point.baseline + point.width);
+    const baselines = judged.map((point) => point.baseline);
+    return [
+      trace(lows),
+      trace(highs, { fill: "tonexty", fillcolor: colour("band") }),
+      trace(baselines, { line: { width: 1.5, dash: "dash", shape: "hvh", color: colour("muted") } }),
+    ];
+  });
+}
+
+/**
+ * The spans of the incidents that hold this series or a failure of its case.
+ * @param {Series} series
+ */
+function incidentSpans({ benchCase, metric, points, breaks }) {
+  const eraStarts = breaks.map((position) => points[position].stop);
+  /** @type {IncidentSpan[]} */
+  const spans = [];
+  for (const incident of incidentsOf(benchCase)) {
+    if (incident.state === "dismissed") continue;
+    for (const [n, change] of incident.changes.entries()) {
+      if (change.case !== benchCase.name || !concernsMetric(change, metric)) continue;
+      const first = stopAt(incident.starts[n]);
+      const last = lastStopOf(incident, change);
+      if (first < 0 || last < 0) continue;
+      const nextEra = eraStarts.find((stop) => stop > first) ?? Infinity;
+      spans.push({ incident, first, last: Math.max(first, Math.min(last, nextEra - 1)) });
+    }
+  }
+  return spans;
+}
+
+/**
+ * A failure concerns every metric of its case.
+ * @param {Change} change
+ * @param {Metric} metric
+ */
+function concernsMetric(change, metric) {
+  return change.metric === null || change.metric === metric.name;
+}
+
+/**
+ * The last stop at which a change still held, or -1 if it ended before the first stop.
+ * @param {Incident} incident
+ * @param {Change} change
+ */
+function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn }) {
+  if (recoveredOn) return dashboard.tracked.findLastIndex((stop) => stop.night < recoveredOn);
+  if (closedOn) return dashboard.tracked.findLastIndex((stop) => stop.night <= closedOn);
+  return dashboard.tracked.length - 1;
+}
+
+/**
+ * Markers for failures and disturbed results below the figures, and for changes of environment above them.
+ * Their heights are shares of the chart's height.
+ * @param {Series} series
+ */
+function eventTraces(series) {
+  const { lapses, changes } = series.caseHistory;
+  /** @param {UnusableResult} result */
+  const resultPoint = ({ stop, status, reason }) => {
+    const reasonText = sentence(words().reasons[reason]).textContent ?? "";
+    return { stop, y: 0.03, lines: [term("status", status), reasonText] };
+  };
+  /**
+   * @param {string} symbol
+   * @param {string} colourName
+   * @returns {Plotly.TraceStyle}
+   */
+  const style = (symbol, colourName) => ({
+    yaxis: "y2",
+    marker: { symbol, size: 9, color: colour(colourName) },
+  });
+  const failures = lapses.filter(isFailure).map(resultPoint);
+  const disturbed = lapses.filter((result) => result.status === "ok").map(resultPoint);
+  const environments = changes.map(({ stop, differences }) => ({
+    stop,
+    y: 0.9,
+    lines: differences.map(differenceText),
+  }));
   return [
-    lane(history.lapses.filter(isFailure), 0.03, "x", "failed", lapse),
-    lane(history.lapses.filter((each) => each.status === "ok"), 0.03, "circle-open", "muted", lapse),
-    lane(history.changes, 0.9, "diamond", "muted", change),
-    {
-      x: spans.map((each) => each.first), y: spans.map((_, n) => (spans.length > 3 && n % 2 ? 0.91 : 0.97)), yaxis: "y2", mode: "text", cliponaxis: false,
-      text: spans.map((each) => `<b>#${each.incident.id}</b>`), textfont: { color: colour("text") },
-      hovertext: spans.map((each) => plain(clipped(summaryOf(each.incident), 90))), hoverinfo: "text",
-      customdata: spans.map((each) => address("incident", { id: each.incident.id })),
-    },
+    clickableTrace(series, failures, style("x", "failed")),
+    clickableTrace(series, disturbed, style("circle-open", "muted")),
+    clickableTrace(series, environments, style("diamond", "muted")),
   ];
 }
 
-function isFailure({ status }) {
-  return !["ok", "skipped", "missing"].includes(status);
+/**
+ * Each incident's number, above the stop at which it begins. Many numbers alternate between two heights.
+ * @param {IncidentSpan[]} spans
+ * @returns {Plotly.Trace}
+ */
+function incidentNumbersTrace(spans) {
+  const isCrowded = spans.length > 3;
+  return {
+    x: spans.map((span) => span.first),
+    y: spans.map((_, n) => (isCrowded && n % 2 === 1 ? 0.91 : 0.97)),
+    yaxis: "y2",
+    mode: "text",
+    cliponaxis: false,
+    text: spans.map((span) => `<b>#${span.incident.id}</b>`),
+    textfont: { color: colour("text") },
+    hovertext: spans.map((span) => escapeForPlotly(clipped(summaryOf(span.incident), 90))),
+    hoverinfo: "text",
+    customdata: spans.map((span) => address("incident", { id: span.incident.id })),
+  };
 }
 
-// `range` holds the first and last stop to show; `night` is picked out.
-function seriesChart(series, { others = [], isRelative, night, range } = {}) {
-  const { metric, history } = series;
-  const label = `${term("metric", metric.name)} · ${series.row.name}`;
-  return chart(label, 280, (width) => {
-    const spans = spansOf(series);
+/**
+ * Shading for the incidents, and vertical lines for the changes of environment and the highlighted night.
+ * @param {Series} series
+ * @param {IncidentSpan[]} spans
+ * @param {string | null} night
+ */
+function backgroundShapes(series, spans, night) {
+  const fullHeight = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
+  /** @type {Plotly.Shape[]} */
+  const shapes = [];
+  for (const { incident, first, last } of spans) {
+    if (incident.kind === "failure") continue;
+    const fillcolor = colour(incident.kind);
+    shapes.push({
+      ...fullHeight,
+      type: "rect",
+      x0: first - 0.5,
+      x1: last + 0.5,
+      line: { width: 0 },
+      fillcolor,
+    });
+  }
+  for (const { stop } of series.caseHistory.changes) {
+    const line = { width: 1, dash: "dot", color: colour("muted") };
+    shapes.push({ ...fullHeight, type: "line", x0: stop, x1: stop, line });
+  }
+  for (const [number, stop] of dashboard.tracked.entries()) {
+    if (stop.night !== night) continue;
+    const line = { width: 1.5, color: colour("text") };
+    shapes.push({ ...fullHeight, type: "line", x0: number, x1: number, line });
+  }
+  return shapes;
+}
+
+/**
+ * The first and the last stop that have a point or a failure to show.
+ * @param {Series} series
+ * @param {Overlay[]} overlays
+ */
+function fullRange(series, overlays) {
+  const stops = [
+    ...stopsOf(series),
+    ...overlays.flatMap((overlay) => stopsOf(overlay.series)),
+    ...series.caseHistory.lapses.filter(isFailure).map((result) => result.stop),
+  ];
+  return { first: Math.min(...stops), last: Math.max(...stops) };
+}
+
+/**
+ * The range of the values between two stops, with room for the events above and below them.
+ * @param {Plotly.Trace[]} traces
+ * @param {number} first
+ * @param {number} last
+ * @returns {[number, number]}
+ */
+function valueRange(traces, first, last) {
+  const visible = traces.flatMap(({ x, y }) => y.filter((_, n) => first <= x[n] && x[n] <= last));
+  const low = Math.min(...visible);
+  const high = Math.max(...visible);
+  const spread = high - low || Math.abs(high) / 10 || 1;
+  return [low - 0.14 * spread, high + 0.22 * spread];
+}
+
+/**
+ * @param {Series} series
+ * @param {object} options
+ * @param {string | null} options.night The night to highlight.
+ * @param {Overlay[]} [options.overlays]
+ * @param {boolean} [options.isRelative]
+ * @param {{ first: number, last: number }} [options.range] The stops to show.
+ */
+function seriesChart(series, { night, overlays = [], isRelative = false, range }) {
+  const label = `${term("metric", series.metric.name)} · ${series.benchCase.name}`;
+  return chartBox(label, 280, (width) => {
+    const { first, last } = range ?? fullRange(series, overlays);
+    const spans = incidentSpans(series);
     const scale = scaleOf(series, isRelative);
-    const stops = [series, ...others].flatMap((each) => each.track.stops).concat(history.lapses.filter(isFailure).map((each) => each.stop));
-    const [first, last] = range ?? [Math.min(...stops), Math.max(...stops)];
-    const own = { line: { color: colour("line0"), width: 2 }, marker: { size: 6 } };
     const lines = [
-      ...bandOf(series, scale),
-      ...others.flatMap((other) => {
-        const [symbol, , dash] = OVERLAYS[other.style];
-        return linesOf(other, scaleOf(other, isRelative), { line: { color: colour(`line${other.style + 1}`), width: 2, dash }, marker: { symbol, size: 7 } }, other.label);
+      ...bandTraces(series, scale),
+      ...overlays.flatMap((overlay) => overlayTraces(overlay, isRelative)),
+      ...lineTraces(series, scale, {
+        line: { color: colour(OWN_STYLE.colour), width: 2 },
+        marker: { size: 6 },
       }),
-      ...linesOf(series, scale, own),
     ];
-    const seen = lines.flatMap((line) => line.y.filter((_, n) => line.x[n] >= first && line.x[n] <= last));
-    const [low, high] = [Math.min(...seen), Math.max(...seen)];
-    const room = high - low || Math.abs(high) / 10 || 1;
-    const tall = (x0, x1, style) => ({ type: x0 === x1 ? "line" : "rect", x0, x1, yref: "paper", y0: 0, y1: 1, layer: "below", line: { width: 0 }, ...style });
-    const picked = site.tracked.flatMap((stop, n) => (stop.night === night ? [n] : []));
-    const shapes = [
-      ...spans.filter((each) => each.incident.kind !== "failure").map((each) => tall(each.first - 0.5, each.last + 0.5, { fillcolor: colour(each.incident.kind) })),
-      ...history.changes.map((each) => tall(each.stop, each.stop, { line: { width: 1, dash: "dot", color: colour("muted") } })),
-      ...picked.map((n) => tall(n, n, { line: { width: 1.5, color: colour("text") } })),
-    ];
-    // Categories, so that Plotly thins the labels out by itself at any zoom.
-    const labelled = (trace) => ({ ...trace, x: trace.x.map(stopLabel) });
+    const traces = [...lines, ...eventTraces(series), incidentNumbersTrace(spans)];
     return {
-      traces: [...lines, ...eventsOf(series, spans)].map(labelled),
+      // The stops are categories, so that Plotly thins their labels out by itself at any zoom.
+      traces: traces.map((trace) => ({ ...trace, x: trace.x.map(stopLabel) })),
       layout: {
-        shapes,
+        shapes: backgroundShapes(series, spans, night),
         xaxis: {
-          type: "category", categoryorder: "array", categoryarray: site.tracked.map((_, n) => stopLabel(n)),
-          range: [first - 0.5, last + 0.5], nticks: Math.floor(width / 105), tickangle: 0, showgrid: false, showline: true, ticks: "outside", tickcolor: colour("rule"),
+          type: "category",
+          categoryorder: "array",
+          categoryarray: dashboard.tracked.map((_, stop) => stopLabel(stop)),
+          range: [first - 0.5, last + 0.5],
+          nticks: Math.floor(width / 105),
+          tickangle: 0,
+          showgrid: false,
+          showline: true,
+          ticks: "outside",
+          tickcolor: colour("rule"),
         },
-        yaxis: { range: [low - 0.14 * room, high + 0.22 * room], ticksuffix: isRelative ? "%" : "" },
+        yaxis: { range: valueRange(lines, first, last), ticksuffix: isRelative ? "%" : "" },
         yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
       },
     };
   });
 }
 
-function seriesKey(history, hasIncidents, others = []) {
-  return keyOf([
-    ["line0", "●", say("measured")],
-    ...others.map((other) => [`line${other.style + 1}`, OVERLAYS[other.style][1], other.label]),
-    ["muted", "╌", say("baseline")],
-    ["band", "", say("band")],
-    hasIncidents && ["span", "#", say("incident")],
-    history.lapses.some(isFailure) && ["failed", "✕", say("mark_failed")],
-    history.lapses.some((each) => each.status === "ok") && ["muted", "○", say("mark_disturbed")],
-    history.changes.length > 0 && ["muted", "◆", say("environment")],
-  ]);
-}
-
-// Every series of a case that has points.
-async function seriesOf(row) {
-  const history = await load(`case-${row.number}`);
-  const all = row.metrics.map((metric, n) => ({ row, history, metric, track: history.tracks[n] }));
-  return { history, series: all.filter((each) => each.track.stops.length).sort((one, other) => byImportance(one.metric, other.metric)) };
-}
-
-function metricTitle({ name, unit, better }) {
-  return [term("metric", name), h("small", null, between([term("unit", unit), say(`${better}_is_better`)], ", "))];
+/**
+ * @param {CaseHistory} caseHistory
+ * @param {boolean} hasIncidents
+ * @param {{ style: LineStyle, label: string }[]} [overlays]
+ */
+function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
+  const items = [
+    lineLegendItem(OWN_STYLE, say("measured")),
+    ...overlays.map((overlay) => lineLegendItem(overlay.style, overlay.label)),
+    { className: "muted", sign: "╌", text: say("baseline") },
+    { className: "band", sign: "", text: say("band") },
+  ];
+  if (hasIncidents) items.push({ className: "span", sign: "#", text: say("incident") });
+  if (lapses.some(isFailure)) items.push({ className: "failed", sign: "✕", text: say("mark_failed") });
+  if (lapses.some((result) => result.status === "ok")) {
+    items.push({ className: "muted", sign: "○", text: say("mark_disturbed") });
+  }
+  if (changes.length > 0) items.push({ className: "muted", sign: "◆", text: say("environment") });
+  return chartLegend(items);
 }

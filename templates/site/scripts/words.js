@@ -1,76 +1,169 @@
 // Phrases and figures in the reader's language.
 
+const SIGNS = { worse: "▲", better: "▽", failed: "✕" };
+
 let language = document.documentElement.lang;
 
 function words() {
-  return site.words[language];
+  return dashboard.words[language];
 }
 
+/**
+ * Fills in a phrase of the `site` group. When `n` is 1, the phrase's singular form is used if it has one.
+ * @param {string} key
+ * @param {Record<string, string | number>} [values]
+ */
 function say(key, values = {}) {
   const { phrases } = words();
-  const text = (values.n === 1 && phrases[`site.${key}_one`]) || phrases[`site.${key}`];
-  return text.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+  const singular = values.n === 1 && phrases[`site.${key}_one`];
+  const phrase = singular || phrases[`site.${key}`];
+  return phrase.replace(/\{(\w+)\}/g, (placeholder, name) => String(values[name] ?? placeholder));
 }
 
-// A metric, unit, status, fact or axis, translated if it is one of the tracker's own.
+/**
+ * Translates a name that is one of the tracker's own, and leaves any other as it is.
+ * @param {"metric" | "unit" | "status" | "fact" | "axis"} group
+ * @param {string} name
+ */
 function term(group, name) {
   return words().phrases[`${group}.${name}`] ?? name;
 }
 
-// As in the comment: four significant digits, and every digit of a larger whole part.
+/**
+ * Joins the texts that are not empty.
+ * @param {OptionalText[]} texts
+ * @param {string} separator
+ */
+function joined(texts, separator) {
+  return texts.filter(Boolean).join(separator);
+}
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+function clipped(text, length) {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+/**
+ * Orders texts so that "b8" comes before "b16".
+ * @param {string} one
+ * @param {string} other
+ */
+function naturalOrder(one, other) {
+  return one.localeCompare(other, "en", { numeric: true });
+}
+
+/**
+ * Writes a number as the comment does: four significant digits, or all the digits of a longer whole part.
+ * @param {number} value
+ * @param {string} [unit]
+ */
 function figure(value, unit) {
   const size = Math.abs(value);
   if (!unit && size > 0.999 && size < 1) return value.toFixed(6);
-  if (value && (size < 1e-4 || size >= 1e15)) return value.toExponential(3);
+  if (value !== 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(3);
   const isWhole = Number.isInteger(value) || (unit === "MiB" && size >= 100);
   const digits = isWhole ? 0 : Math.max(0, 3 - Math.floor(Math.log10(size)));
   return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
 }
 
+/**
+ * @param {number | null} value
+ * @param {string} unit
+ */
 function amount(value, unit) {
-  if (value == null) return "";
-  return unit === "%" ? `${figure(value, unit)}%` : `${figure(value, unit)} ${term("unit", unit ?? "")}`.trim();
+  if (value === null) return "";
+  if (unit === "%") return `${figure(value, unit)}%`;
+  return `${figure(value, unit)} ${term("unit", unit)}`.trim();
 }
 
-function percent(before, after) {
-  if (before == null || after == null) return "";
+/**
+ * A change from zero has no percentage, so it is given as an amount in brackets.
+ * @param {number | null} before
+ * @param {number | null} after
+ */
+function percentChange(before, after) {
+  if (before === null || after === null) return "";
   const sign = after > before ? "+" : "−";
-  if (!before) return after ? `(${sign}${figure(Math.abs(after))})` : "0.0%";
+  if (before === 0) return after === 0 ? "0.0%" : `(${sign}${figure(Math.abs(after))})`;
   const size = 100 * Math.abs((after - before) / before);
-  return size < 0.05 ? "0.0%" : `${sign}${size.toFixed(size >= 10 ? 0 : 1)}%`;
+  if (size < 0.05) return "0.0%";
+  return `${sign}${size.toFixed(size >= 10 ? 0 : 1)}%`;
 }
 
-const SIGNS = { worse: "▲", better: "▽", failed: "✕" };
-
-// A word beside the colour.
-function judged(text, way) {
-  return way ? h("span", { class: `way ${way}` }, `${text} ${say(way)}`) : text;
+/**
+ * Colours a text, and adds "worse" or "better" for a reader who cannot tell the colours apart.
+ * @param {string} text
+ * @param {Direction} direction
+ */
+function withDirection(text, direction) {
+  return direction ? h("span", { class: `way ${direction}` }, `${text} ${say(direction)}`) : text;
 }
 
-function failure(status) {
+/** @param {Status} status */
+function failureLabel(status) {
   return h("span", { class: "way failed" }, `${SIGNS.failed} ${term("status", status)}`);
 }
 
-function short(sha) {
+/** @param {string} sha */
+function shortSha(sha) {
   return /^[0-9a-f]{13,}$/.test(sha) ? sha.slice(0, 7) : sha;
 }
 
+/** @param {string} sha */
 function commitUrl(sha) {
-  const repository = findCommit(sha)?.repoUrl || site.repoUrl;
-  return /^https?:\/\//.test(repository) && /^[0-9a-f]{7,}$/.test(sha) ? `${repository}/commit/${sha}` : null;
+  const repository = findCommit(sha)?.repoUrl || dashboard.repoUrl;
+  return /^https?:\/\//.test(repository) && isGitSha(sha) ? `${repository}/commit/${sha}` : null;
 }
 
-function commitLink(sha, otherwise) {
-  const href = commitUrl(sha) ?? otherwise;
-  const code = h("code", null, short(sha));
+/**
+ * @param {string} sha
+ * @param {string | null} [fallback] Where the link leads if the repository has no web address.
+ */
+function commitLink(sha, fallback) {
+  const href = commitUrl(sha) ?? fallback;
+  const code = h("code", null, shortSha(sha));
   return href ? h("a", { href }, code) : code;
 }
 
-function caseLink(row, attributes) {
-  const testbed = site.hasTestbeds && h("span", { class: "muted" }, ` · ${row.testbed}`);
-  return h("a", { href: caseAddress(row), ...attributes }, breakable(row.name), testbed);
+/**
+ * @param {Case} benchCase
+ * @param {Attributes} [attributes]
+ */
+function caseLink(benchCase, attributes) {
+  const testbed = dashboard.hasSeveralTestbeds && h("span", { class: "muted" }, ` · ${benchCase.testbed}`);
+  return h("a", { href: caseAddress(benchCase), ...attributes }, breakable(benchCase.name), testbed);
 }
 
-function differencesTable(differences, from, to) {
-  return table([say("what"), from, to], differences.map(([name, ...both]) => [term("fact", name), ...both.map((each) => h("code", null, each))]));
+/** @param {Metric} metric */
+function metricTitle(metric) {
+  const details = joined([term("unit", metric.unit), say(`${metric.better}_is_better`)], ", ");
+  return [term("metric", metric.name), h("small", null, details)];
+}
+
+/** @param {Difference} difference */
+function differenceText([fact, before, after]) {
+  return `${term("fact", fact)}: ${before} → ${after}`;
+}
+
+/**
+ * @param {Difference[]} differences
+ * @param {string} beforeTitle
+ * @param {string} afterTitle
+ */
+function differencesTable(differences, beforeTitle, afterTitle) {
+  const rows = differences.map(([fact, before, after]) => [
+    term("fact", fact),
+    h("code", null, before),
+    h("code", null, after),
+  ]);
+  return table([{ title: say("what") }, { title: beforeTitle }, { title: afterTitle }], rows);
+}
+
+/** @param {string} text */
+function notFound(text) {
+  const overviewLink = h("a", { href: address("overview") }, say("overview"));
+  return [h("h1", null, say("not_found")), h("p", null, text), h("p", null, overviewLink)];
 }

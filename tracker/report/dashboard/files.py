@@ -16,24 +16,45 @@ FOLDER = "tracker-files"
 SIGNATURE = '<meta name="generator" content="dlperf-tracker">'
 OURS = re.compile(r"[0-9a-f]{8}|plotly-.*\.js")  # in that folder
 
+# These are joined into one program in this order. A script may call any other's functions, but while it loads
+# it may read only the constants of the scripts before it.
+SCRIPTS = (
+    "dom.js",
+    "data.js",
+    "words.js",
+    "routes.js",
+    "charts.js",
+    "series.js",
+    "incidents.js",
+    "grid.js",
+    "overview.js",
+    "case.js",
+    "finding.js",
+    "evidence.js",
+    "compare.js",
+    "app.js",
+)
+
 _SOURCES = bundled.TEMPLATES / "site"
 
 
 def render(
     data: Iterable[tuple[str, object]], build: str, project: str, say: Phrases
 ) -> Iterator[tuple[str, bytes]]:
-    """The page comes last. All else that it needs lies under the name of the build, so that a page from a
-    browser's cache never meets newer data; but for the charting library, which is large and seldom changes.
+    """Yields each file's path and content, the page last.
+
+    The page's files lie in a folder named for the build, so that a page from a browser's cache never meets
+    newer data. The charting library lies outside that folder, because it is large and seldom changes.
     """
     plotly = metadata.distribution("plotly")
     charts = f"{FOLDER}/plotly-{plotly.version}.min.js"
     yield charts, Path(str(plotly.locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
     own = f"{FOLDER}/{build}"
-    # Scripts rather than JSON or modules, neither of which a page that was opened as a file may load.
+    # The data is written as scripts, because a page that was opened as a file may not load JSON or modules.
     for name, value in data:
         text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
         yield f"{own}/{name}.js", f'trackerData["{name}"]='.encode() + text
-    scripts = [path.read_bytes() for path in sorted((_SOURCES / "scripts").glob("*.js"))]
+    scripts = [(_SOURCES / "scripts" / name).read_bytes() for name in SCRIPTS]
     yield f"{own}/app.js", b"\n".join([b'"use strict";', *scripts])
     yield f"{own}/style.css", (_SOURCES / "style.css").read_bytes()
     page = jinja2.Template(
