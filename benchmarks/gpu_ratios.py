@@ -61,7 +61,7 @@ def resident_resnet(trial: perftrial.Trial, mode: str) -> tuple[training.Step, f
     trial.params.update(mode=mode, precision="FP16")
     pixels = torch.randint(256, (BATCH, 224, 224, 3), dtype=torch.uint8, device="cuda")
     labels = torch.randint(1000, (BATCH,), device="cuda")
-    ours, plain = resnet50.build(trial), plain_torch.resnet50(mode)
+    (_, ours), plain = resnet50.build(trial), plain_torch.resnet50(mode)
     floats = (pixels / 64 - 2).permute(0, 3, 1, 2)
     ours_s, plain_s = seconds(partial(ours, (pixels, labels)), partial(plain, (floats, labels)), steps=6)
     show(f"ResNet50 {mode} FP16, resident", BATCH, ours_s, "plain", plain_s)

@@ -42,7 +42,7 @@ def tracker(*args, code=0):
     out, err = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["tracker", *map(str, args)]),
-        mock.patch.object(signal, "signal"),
+        mock.patch.object(cli, "signal", mock.Mock(SIGINT=signal.SIGINT, SIGTERM=signal.SIGTERM)),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         pytest.raises(SystemExit) as stop,

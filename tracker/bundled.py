@@ -8,6 +8,7 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 MIGRATIONS = _ROOT / "db"
 SUITES = _ROOT / "model_suites"
 HARNESS = SUITES / "workloads" / "harness"
+REHEARSAL = SUITES / "workloads" / "rehearsal"
 PROBE = SUITES / "workloads" / "probe.py"
 TEMPLATES = _ROOT / "templates"
 WORKFLOWS = _ROOT / "workflows"

@@ -1,8 +1,8 @@
 """Turn the settings into the parts that measure: a launcher, a source of revisions and a case runner."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from tracker.measure.case import CaseRunner
 from tracker.measure.gpu.waiting import BusyGpuPolicy
 from tracker.measure.launchers.base import Launcher
 from tracker.measure.launchers.local import Local
+from tracker.measure.launchers.shared_gpu import SharedGpu
 from tracker.measure.launchers.slurm import Slurm
 from tracker.measure.machine import Machine
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
@@ -27,7 +28,8 @@ from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.installed import InstalledTorch
 from tracker.measure.revisions.workspace import Recipe, Workspace
 from tracker.readers import result_file
-from tracker.store import recording
+from tracker.store import reading, recording
+from tracker.store.database import Database
 from tracker.version import __version__
 
 
@@ -43,13 +45,15 @@ class Built:
 class Context:
     """A command has one. Each part is made when it is first needed, since a launcher may have to queue."""
 
-    def __init__(self, settings: Settings, progress: Progress) -> None:
-        self.settings, self.progress = settings, progress
+    def __init__(self, settings: Settings, progress: Progress, is_rehearsal: bool = False) -> None:
+        self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
         self.recipe = Recipe(**{field.name: getattr(settings, field.name) for field in fields(Recipe)})
 
     @cached_property
     def launcher(self) -> Launcher:
         settings = self.settings
+        if self.is_rehearsal:
+            return SharedGpu()
         if settings.launcher == "local":
             return Local()
         return Slurm(
@@ -77,17 +81,32 @@ class Context:
             return InstalledTorch(self.recipe, self.progress, *labels)
         return Commits(Repository.open(settings.repo), self.recipe, self.progress, settings.ref, *labels)
 
-    @property
+    @cached_property
     def machine(self) -> Machine:
-        return self.launcher.machine
+        """One that had GPUs on an earlier night has lost them, and is not a machine without any."""
+        machine = self.launcher.machine
+        if machine.gpus or machine.should_have_gpus:
+            return machine
+        try:
+            with Database.open(self.settings.db, migrate=False) as database, database.read() as connection:
+                had_gpus = reading.had_gpus(connection, machine.testbed(self.settings.testbed).name)
+        except TrackerError:
+            return machine  # A command that needs the database says what is wrong with it.
+        return replace(machine, should_have_gpus=had_gpus)
 
     @property
     def testbed(self) -> Testbed:
         return self.machine.testbed(self.settings.testbed)
 
-    def holding_machine(self, urgent: bool = True) -> AbstractContextManager[None]:
+    @contextmanager
+    def holding_machine(self, urgent: bool = True) -> Iterator[None]:
         """An `urgent` wait asks a training to pause."""
-        return locks.held(self.settings.lock, "measuring on this machine", self.progress, urgent)
+        source = self.source
+        with locks.held(self.settings.lock, "measuring on this machine", self.progress, urgent):
+            try:
+                yield
+            finally:
+                source.release()
 
     def plans(self, local: LocalRevision, only: Sequence[str] = (), quiet: bool = False) -> list[CasePlan]:
         """The cases of the suites, as this revision has them."""

@@ -32,11 +32,22 @@ def torch_version() -> dict[str, Any]:
     }
 
 
+def why_no_cuda() -> str:
+    """In torch's own words, which name a driver that is too old or a build without CUDA."""
+    import torch
+
+    try:
+        torch.cuda.init()
+    except Exception as error:
+        return str(error).strip().partition("\n")[0][:200]
+    return ""
+
+
 def torch_libraries() -> dict[str, Any]:
     import torch
 
     if not torch.cuda.is_available():
-        return {"gpus": 0}
+        return {"gpus": 0, "cuda_error": why_no_cuda()}
     found: dict[str, Any] = {"gpus": torch.cuda.device_count(), "cudnn": torch.backends.cudnn.version()}
     if torch.distributed.is_available() and torch.distributed.is_nccl_available():
         found["nccl"] = ".".join(map(str, torch.cuda.nccl.version()))

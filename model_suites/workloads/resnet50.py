@@ -62,13 +62,13 @@ class ResNet50(nn.Module):
         return logits
 
 
-def build(trial: perftrial.Trial) -> training.Step:
+def build(trial: perftrial.Trial) -> tuple[ResNet50, training.Step]:
     precision = training.set_precision(trial)
     torch.manual_seed(0)
     torch.backends.cudnn.benchmark = True
     model = ResNet50(channels_last=precision != "FP32").to(trial.device)
     optimizer = training.sgd(model, lr=0.01, momentum=0.9, weight_decay=1e-4)
-    return training.make_step(trial, model, functional.cross_entropy, optimizer, precision)
+    return model, training.make_step(trial, model, functional.cross_entropy, optimizer, precision)
 
 
 def main() -> None:
@@ -78,10 +78,11 @@ def main() -> None:
     if trial.data is None:
         raise ValueError("this workload needs a folder of images; give the suite a `data` entry")
     batch, size = trial.params["batch"], trial.params["image_size"]
-    step = build(trial)
+    model, step = build(trial)
     with ImageFeed(trial, ImageFolder(trial.data, CLASSES), batch, size, on_gpu) as feed:
         # What the loader stored up while the model compiled would flatter the first samples.
         trial.measure(step, batch, feed.batches(), first_steps=training.FIRST_STEPS + feed.backlog)
+    training.check_weights_agree(trial, model)
 
 
 if __name__ == "__main__":

@@ -96,7 +96,8 @@ def main() -> None:
     with ImageFeed(trial, train, batch, size, on_gpu, cropper, done) as feed:
         batches, saved_at = feed.batches(), time.monotonic()
         # These compile, and are not timed; one step is always left that is.
-        trial.time_steps(step, min(training.FIRST_STEPS + feed.backlog, steps - done - 1), batches)
+        first_steps = trial.most_of_ranks(training.FIRST_STEPS + feed.backlog)
+        trial.time_steps(step, min(first_steps, steps - done - 1), batches)
         while done < steps:
             count = min(BLOCK, steps - done)
             seconds, waited = trial.time_steps(step, count, batches)
@@ -111,6 +112,7 @@ def main() -> None:
                 if pause:
                     trial.pause()
 
+    training.check_weights_agree(trial, model)
     for throughput, waited in samples:
         trial.report("throughput", throughput)
         trial.report("input_wait", waited)

@@ -70,6 +70,7 @@ def main() -> None:
     columns = criteo_like(batch * max(4, RESIDENT_ROWS // batch), params["vocab"], trial.rank, trial.device)
     batches = itertools.cycle(zip(*(column.split(batch) for column in columns), strict=True))
     trial.measure(lambda: step(next(batches)), batch, first_steps=training.FIRST_STEPS)
+    training.check_weights_agree(trial, model)
 
 
 if __name__ == "__main__":

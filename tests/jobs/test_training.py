@@ -144,7 +144,8 @@ def test_two_ranks_give_the_top1_of_one_for_the_same_weights(colours):
     write(
         "evaluate.py",
         """
-        import perftrial, torch, validation
+        import perftrial, torch
+        from training import validation
         from images.image_folder import ImageFolder, centre_crop
         class Brightest(torch.nn.BatchNorm1d):
             def forward(self, images):

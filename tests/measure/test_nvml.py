@@ -1,6 +1,7 @@
 """GPU memory, with NVML faked: the memory in use on each GPU is a file that the workload writes."""
 
 import json
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pynvml
 import pytest
 
 from helpers import exported, light_suite, outcomes, tracker, values, write
+from projects import Project
 from tracker.measure.gpu.devices import visible_gpus
 
 
@@ -159,3 +161,175 @@ def test_doctor_names_a_busy_gpu_and_a_torch_that_cannot_use_it():
     said = tracker("doctor", "--suite", "wdl", code=1).out
     assert "3× Fake H100, driver 580.1" in said and "30,000 MiB of one is in use" in said
     assert "torch 2.99+cpu cannot use this machine's GPUs" in said
+
+
+def fail(monkeypatch, call, code):
+    def failing(*_):
+        raise pynvml.NVMLError(code)
+
+    monkeypatch.setattr(pynvml, call, failing)
+
+
+def gpu_and_cpu_cases():
+    command_suite('report("latency", 1)', "[1n1g, 1n1c]")
+
+
+@pytest.mark.parametrize("code", [pynvml.NVML_ERROR_NOT_SUPPORTED, pynvml.NVML_ERROR_NO_PERMISSION])
+def test_a_gpu_whose_memory_cannot_be_read_still_runs_its_cases(code, monkeypatch):
+    fail(monkeypatch, "nvmlDeviceGetMemoryInfo", code)
+    gpu_and_cpu_cases()
+    report = tracker("nightly", "--suite", "suite.yaml").out
+    assert values("latency") == {"toy_1n1g": 1, "toy_1n1c": 1} and list(values("memory")) == ["toy_1n1c"]
+    assert "🔴" not in report and "3× Fake H100" in report
+    assert "results will lack it" in tracker("doctor", "--suite", "suite.yaml").out
+
+
+def test_a_mig_slice_is_found_by_its_uuid(monkeypatch):
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetHandleByUUID", {"MIG-a": 7}.get)
+    write("GPU-7", "0")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-a")
+    assert [gpu.handle for gpu in visible_gpus()] == [7]
+
+
+def is_red_for(cause, *flags):
+    report = tracker("nightly", "--suite", "suite.yaml", *flags).out
+    assert report.startswith("### 🔴") and "no GPU case measured" in report.splitlines()[0], report
+    assert cause in report.partition("|")[0], report
+    assert cause in tracker("check", code=1).out
+
+
+def test_a_torch_that_cannot_use_the_gpus_makes_the_night_red_with_torchs_words():
+    write(
+        "site/torch/__init__.py",
+        """
+        class cuda:
+            is_available = lambda: False
+            def init(): raise RuntimeError("The NVIDIA driver on your system is too old")
+        """,
+    )
+    write("site/torch/version.py", "__version__ = '2.99'")
+    write("tracker.yaml", f"env: {{PYTHONPATH: {Path('site').resolve()}}}")
+    light_suite(extra="matrix: {topology: [1n1g, 1n1c]}")
+    is_red_for("driver on your system is too old")
+    assert list(values("latency")) == ["toy_1n1c"]
+    write("all.csv", tracker("export").out)
+    tracker("import", "all.csv", "--db", "copy.db")
+    assert tracker("report", "--db", "copy.db").out.startswith("### 🔴")
+
+
+def test_a_broken_driver_makes_even_the_first_night_red(monkeypatch):
+    fail(monkeypatch, "nvmlInit", pynvml.NVML_ERROR_LIB_RM_VERSION_MISMATCH)
+    gpu_and_cpu_cases()
+    is_red_for("version mismatch")
+    assert "version mismatch" in tracker("doctor", "--suite", "suite.yaml", code=1).out
+
+
+def test_a_machine_that_had_gpus_is_red_until_they_are_back_or_it_is_renamed(monkeypatch):
+    gpu_and_cpu_cases()
+    tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-01")
+    with monkeypatch.context() as gone:
+        fail(gone, "nvmlInit", pynvml.NVML_ERROR_LIBRARY_NOT_FOUND)
+        for day in (2, 3):
+            is_red_for("GPUs cannot be found", "--date", f"2026-01-0{day}")
+        renamed = tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-04", "--testbed", "cpu")
+        assert "🔴" not in renamed.out
+    assert "🔴" not in tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-05").out
+
+
+def test_too_few_gpus_for_every_case_is_red_but_not_for_some_or_on_a_day_off():
+    command_suite('report("latency", 1)', "[1n1g, 1n8g, 1n1c]")
+    is_red_for(
+        "needs 8 GPUs; this machine has 3", "--only", "*1n8g", "--only", "*1n1c", "--date", "2026-01-01"
+    )
+    assert "🔴" not in tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-02").out
+    write("suite.yaml", Path("suite.yaml").read_text() + "overrides: [{when: {topology: 1n1g}, days: [mon]}]")
+    assert "🔴" not in tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-03").out
+
+
+def test_a_case_that_ran_with_no_cuda_graph_is_named():
+    command_suite('emit(type="note", name="cuda_graphs", value="none"); report("latency", 1)', "[1n1g]")
+    report = tracker("nightly", "--suite", "suite.yaml").out
+    assert report.startswith("### 🟡") and "toy_1n1g replayed no CUDA graph" in report
+
+
+def test_doctor_names_what_graph_and_nccl_need_from_the_system(monkeypatch):
+    write("site/triton.py", "")
+    write("tracker.yaml", f"{{env: {{PYTHONPATH: {Path('site').resolve()}, CC: no-cc}}, owners: org/team}}")
+    command_suite("", "[1n2g]")
+    write("suite.yaml", Path("suite.yaml").read_text() + "needs: [{module: triton}]")
+    write("site/sitecustomize.py", "import sysconfig; sysconfig.get_path = lambda *_: 'nowhere'")
+    usage = shutil.disk_usage
+    monkeypatch.setattr(
+        shutil,
+        "disk_usage",
+        lambda at: usage(at)._replace(free=64 << 20) if str(at) == "/dev/shm" else usage(at),
+    )
+    said = tracker("doctor", "--suite", "suite.yaml", code=1).out
+    for fix in (
+        "Install gcc",
+        "Install python3-dev",
+        "/dev/shm has 64 MiB",
+        "nobody of a team, such as org/team",
+    ):
+        assert fix in said
+
+
+def test_a_search_that_meets_a_busy_gpu_says_so_and_goes_on_later(gpu_state, monkeypatch):
+    project = Project()
+    project.commit(files={"suite.yaml": "{name: toy, command: ['{python}', work.py], metrics: [latency]}"})
+    project.commit(
+        files={"suite.yaml": Path("project/suite.yaml").read_text()[:-1] + ", needs: [{machine: gpu}]}"}
+    )
+    project.settings(busy_wait_s=0)
+    project.quiet_nights()
+    project.grow(2, at5={"level": "12"})
+    project.night("--budget-s", "0")
+    write("pids", "1")
+    found = json.loads(tracker("bisect", "1", "--format", "json").out)
+    assert (found["obstacle"], found["culprit"]) == ("busy", None)
+    assert "GPU stayed busy" in tracker("report").out
+    write("pids", "")
+    found = json.loads(tracker("bisect", "1", "--format", "json").out)
+    assert (found["obstacle"], found["culprit"]) == (None, project.shas[5])
+
+
+def test_a_rehearsal_gives_every_rank_the_first_gpu_and_a_host_of_its_own_and_stores_nothing():
+    command_suite(
+        """
+        show = "import os; print(*map(os.environ.get, ['NCCL_HOSTID', 'LOCAL_RANK', 'CUDA_VISIBLE_DEVICES']))"
+        for rank in map(str, range(spec["gpus"])):
+            env = os.environ | {"RANK": rank, "LOCAL_RANK": rank}
+            subprocess.run([sys.executable, "-c", show], env=env, stdout=open("ranks", "a"))
+        report("latency", params["batch"])
+        """,
+        "[1n1g, 1n4g]",
+    )
+    [row] = json.loads(
+        tracker("rehearse", "--suite", "suite.yaml", "--set", "batch=16", "--format", "json").out
+    )
+    assert (row["rehearsal"], row["case"], row["figures"]["latency"]) == (True, "toy_1n4g", 16)
+    assert Path("ranks").read_text().splitlines() == [f"rehearsal-{rank} 0 GPU-0" for rank in range(4)]
+    assert exported() == []
+    assert "KeyError: 'batch'; log: " in tracker("rehearse", "--suite", "suite.yaml", code=1).out
+    assert "NAME=VALUE" in tracker("rehearse", "--suite", "suite.yaml", "--set", "batch", code=2).err
+    assert "several GPUs" in tracker("rehearse", "--suite", "suite.yaml", "--only", "*1n1g", code=2).err
+
+
+def test_a_rehearsal_pauses_a_long_case_and_resumes_it():
+    command_suite(
+        """
+        saved = os.path.join(spec["checkpoint"], "state")
+        if not os.path.exists(saved):
+            while not os.path.exists(spec["stop"]):
+                time.sleep(0.01)
+            open(saved, "w")
+            sys.exit(emit(type="error", status="missing", reason="paused"))
+        report("latency", 1)
+        """,
+        "[1n2g]",
+    )
+    write("suite.yaml", Path("suite.yaml").read_text() + "long: true")
+    assert tracker("rehearse", "--suite", "suite.yaml").out.splitlines() == [
+        "rehearsal of toy_1n2g, pause: ok",
+        "rehearsal of toy_1n2g, resume: ok",
+    ]

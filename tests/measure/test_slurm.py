@@ -1,5 +1,6 @@
 """A real Slurm with two nodes on this machine, in a network namespace that nothing else can reach."""
 
+import json
 import os
 import shutil
 import signal
@@ -34,13 +35,16 @@ SlurmdSpoolDir={folder}/spool-%n
 SlurmctldPidFile={folder}/controller.pid
 SlurmdPidFile={folder}/%n.pid
 ProctrackType=proctrack/linuxproc
-TaskPlugin=task/none
+TaskPlugin=task/affinity
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=100
 MpiDefault=none
 ReturnToService=2
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1
-NodeName=n1 NodeHostname={host} NodeAddr=127.0.0.1 Port=7001 CPUs=1
-NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.1 Port=7002 CPUs=1
+NodeName=n1 NodeHostname={host} NodeAddr=127.0.0.1 Port=7001 CPUs=2 RealMemory=3000
+NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.1 Port=7002 CPUs=2 RealMemory=3000
 PartitionName=all Nodes=n1,n2 Default=YES State=UP
 """
 # The daemons do not start without an IPv4 address besides loopback.
@@ -170,3 +174,18 @@ def test_a_cancelled_night_cancels_its_job(slurm, number):
     night.send_signal(number)
     wait_for(lambda: not slurm.jobs() and not psutil.pid_exists(int(Path("pid").read_text())), 20)
     assert outcomes()["toy"][0] == "missing"
+
+
+def test_a_trial_gets_its_nodes_cores_and_memory(slurm):
+    light_suite(
+        """
+        job = subprocess.check_output(["scontrol", "show", "job", os.environ["SLURM_JOB_ID"]], text=True)
+        step = subprocess.check_output(["scontrol", "show", "step"], text=True)
+        json.dump([len(os.sched_getaffinity(0)), job, step], open("got", "w"))
+        report("latency", 1)
+        """
+    )
+    said = finish(slurm.nightly())
+    assert outcomes() == {"toy": ("ok", None)}, said
+    cores, job, step = json.loads(Path("got").read_text())
+    assert cores == 2 and "CPUs=2" in step and "mem=3000M" in job

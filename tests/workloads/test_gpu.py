@@ -100,33 +100,29 @@ def test_every_precision_trains_in_a_captured_graph():
     assert outcomes() == {"p": ("ok", None)}
 
 
-def test_graph_mode_keeps_two_ranks_in_step():
-    """Over gloo, since NCCL refuses two ranks on one GPU."""
+def test_a_captured_step_leaves_an_earlier_graph_its_workspace():
+    """Were cuBLAS's workspace freed, the earlier graph would write into whatever came to lie there."""
     script = write(
-        "ranks.py",
+        "two.py",
         """
-        import os
-        import perftrial, torch, training, wdl
-        torch.distributed.init_process_group("gloo")
-        os.environ["LOCAL_RANK"] = "0"
-        trial = perftrial.start()
-        trial.params.update(mode="graph", precision="FP16")
-        model = wdl.WideAndDeep(1000, 4, 1).cuda()
-        optimizer = torch.optim.SGD(model.parameters(), lr=0.05, fused=True)
-        loss = torch.nn.functional.binary_cross_entropy_with_logits
-        step = training.make_step(trial, model, loss, optimizer, training.set_precision(trial))
-        seeds = range(trial.rank, 120, 2)
-        losses = [step(wdl.criteo_like(512, 1000, seed, trial.device)).item() for seed in seeds]
-        assert sum(losses[-5:]) < sum(losses[:5])
-        weights = [None, None]
-        torch.distributed.all_gather_object(weights, model.deep.weight.cpu())
-        assert torch.equal(*weights)
-        assert torch._inductor.cudagraph_trees.get_manager(0, False).roots
+        import torch, training
+        a, b = torch.randn(64, 65536, device="cuda"), torch.randn(65536, 64, device="cuda")
+        stream, first = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+        torch.cuda.synchronize()
+        with torch.cuda.stream(stream):
+            expected = a @ b
+        with torch.cuda.graph(first, stream=stream):
+            product = a @ b
+        step = training.CapturedStep(lambda batch: (batch[0] @ batch[0]).sum())
+        for _ in range(training.FIRST_STEPS):
+            step([torch.randn(64, 64, device="cuda")])
+        others = [torch.zeros(32 << 20, dtype=torch.uint8, device="cuda") for _ in range(8)]
+        first.replay()
+        assert torch.equal(product, expected) and not any(each.any() for each in others)
         """,
     )
     env = os.environ | {"PYTHONPATH": os.pathsep.join([str(bundled.HARNESS), str(bundled.HARNESS.parent)])}
-    command = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2", script]
-    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=300)
+    done = subprocess.run([sys.executable, script], env=env, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr[-3000:]
 
 

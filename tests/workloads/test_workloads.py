@@ -21,6 +21,8 @@ import wdl
 from helpers import exported, outcomes, tracker, values, write
 from images import image_folder, image_loader
 from tracker import bundled
+from tracker.config.cases import load_suite
+from tracker.measure.workload_hash import workload_hash
 
 QUICK = "timing: {warmup_s: 0, measure_s: 0.05, sample_s: 0.01}"
 
@@ -202,3 +204,39 @@ def test_no_workload_imports_the_tracker():
 def test_graph_mode_compiles_and_trains_on_a_cpu():
     tracker("nightly", "--only", "WDL_graph*1n1c")
     assert list(outcomes().values()) == [("ok", None)]
+
+
+def test_ranks_that_ask_for_different_first_steps_take_the_same_number():
+    write(
+        "work.py",
+        """
+        import perftrial, torch
+        trial, calls = perftrial.start(), []
+        def step():
+            calls.append(1)
+            torch.distributed.all_reduce(torch.ones(1))
+        trial.measure(step, first_steps=3 + 4 * trial.rank)
+        open(f"steps{trial.rank}", "w").write(str(len(calls)))
+        """,
+    )
+    write(
+        "suite.yaml",
+        f"name: t\nworkload: work.py\nparams: {{topology: 1n2c}}\nmetrics: [latency]\ntimeout_s: 90\n{QUICK}",
+    )
+    tracker("nightly", "--suite", "suite.yaml")
+    assert outcomes() == {"t": ("ok", None)} and Path("steps0").read_text() == Path("steps1").read_text()
+
+
+@pytest.mark.parametrize(
+    "changed", ["harness/perftrial.py", "training/__init__.py", "images/image_loader.py"]
+)
+def test_a_change_to_anything_that_a_workload_imports_changes_its_hash(changed, monkeypatch):
+    shutil.copytree(bundled.SUITES / "workloads", "workloads")
+    monkeypatch.setattr(bundled, "HARNESS", Path("workloads/harness"))
+    plan = load_suite(Path(shutil.copy(bundled.SUITES / "resnet50.yaml", ".")))[0]
+    before = workload_hash(plan)
+    write("workloads/wdl.py", "# ResNet50 does not import this.")
+    assert workload_hash(plan) == before
+    with Path("workloads", changed).open("a") as file:
+        file.write("# changed")
+    assert workload_hash(plan) != before

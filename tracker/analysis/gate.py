@@ -6,44 +6,54 @@ from tracker.domain.night import NightReport
 from tracker.domain.results import Status
 
 
-def tripped(day: NightReport, counted: Collection[str]) -> list[str]:
+def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
     """A line for each reason."""
-    failed = {result.case.name for run in day.runs for result in run.results if result.status.is_failure}
+    failed = {result.case.name for run in report.runs for result in run.results if result.status.is_failure}
     planned = {
-        result.case.name for run in day.runs for result in run.results if result.status is Status.MISSING
+        result.case.name for run in report.runs for result in run.results if result.status is Status.MISSING
     }
     failures = [
-        m for each in day.incidents if each.kind == "failure" and each.is_active for m in each.current
+        m for each in report.incidents if each.kind == "failure" and each.is_active for m in each.current
     ]
-    regressions = [each for each in day.incidents if each.kind == "regression"]
+    regressions = [each for each in report.incidents if each.kind == "regression"]
     found = {
         "regression": [f"incident {each.id} is open" for each in regressions if each.state == "open"],
         "suspected": [
             *(f"incident {each.id} is suspected" for each in regressions if each.state == "suspected"),
             *(
                 f"{key.metric.name} of {key.case.name} is worse than its baseline"
-                for key in day.worse_without_incident
+                for key in report.worse_without_incident
             ),
         ],
         "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
         "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
-        "missing": [f"{name} is missing" for name in sorted({*planned, *day.gaps.cases})],
-        "no_results": [] if day.has_results or _is_day_off(day) else [f"{day.night} has no results"],
-        "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(day)],
+        "missing": [f"{name} is missing" for name in sorted({*planned, *report.gaps.cases})],
+        "no_results": _lacking_results(report),
+        "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(report)],
         "derived": [
-            f"{d.case} is below its limit for {d.name or 'headroom'}" for d in day.derived if d.falls_short
+            f"{d.case} is below its limit for {d.name or 'headroom'}" for d in report.derived if d.falls_short
         ],
     }
     return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]
 
 
-def _unjudged(day: NightReport) -> list[str]:
-    judged = {(key.testbed, key.case) for key, trend in day.trends.items() if trend.judged}
-    return sorted({key.case.name for key in day.trends if (key.testbed, key.case) not in judged})
+def _lacking_results(report: NightReport) -> list[str]:
+    lines = [
+        f"{testbed} measured none of its GPU cases: {'; '.join(causes)}"
+        for testbed, causes in report.idle_gpus.items()
+    ]
+    if not report.has_results and not _is_day_off(report):
+        lines.append(f"{report.night} has no results")
+    return lines
 
 
-def _is_day_off(day: NightReport) -> bool:
+def _unjudged(report: NightReport) -> list[str]:
+    judged = {(key.testbed, key.case) for key, trend in report.trends.items() if trend.judged}
+    return sorted({key.case.name for key in report.trends if (key.testbed, key.case) not in judged})
+
+
+def _is_day_off(report: NightReport) -> bool:
     """Every case was skipped, and the suite's `days` are why for some."""
-    results = [result for run in day.runs for result in run.results]
+    results = [result for run in report.runs for result in run.results]
     keys = {result.reason.key for result in results}
     return "other_day" in keys and all(result.status is Status.SKIPPED for result in results)

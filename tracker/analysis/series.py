@@ -223,7 +223,10 @@ def _outcomes_of(results: Ints, runs: Ints, cases: Ints) -> Ints:
 
 
 def conditions(run: Run, outcome: Result) -> dict[str, str]:
-    return {**run.environment, **{k: v for k, v in outcome.details.items() if k in ("decoder", "workload")}}
+    return {
+        **run.environment,
+        **{k: v for k, v in outcome.details.items() if k in ("decoder", "workload", "cuda_graphs")},
+    }
 
 
 def differing(old: Mapping[str, str], new: Mapping[str, str]) -> Differences:

@@ -1,12 +1,12 @@
 """What is measured: a metric's name, unit and direction."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
 from tracker.domain import units
 
 Better = Literal["lower", "higher"]
+LARGEST = 1e30  # No benchmark measures more, and sums and squares of far larger values overflow.
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +23,9 @@ class Metric:
     def admits(self, value: float) -> bool:
         """Zero is a failure for a time or a rate, and a true value for an error or a count."""
         if value > 0:
-            return math.isfinite(value)
+            return value <= LARGEST
         timed = units.kind(self.unit) not in (None, "bytes") or self.name in ("latency", "throughput")
-        return math.isfinite(value) and not timed
+        return value >= -LARGEST and not timed
 
 
 BUILT_IN = {

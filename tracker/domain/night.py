@@ -1,11 +1,12 @@
 """What is known about one night: the input of its report."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 from tracker.domain.incidents import Incident
+from tracker.domain.reasons import Reason
 from tracker.domain.results import Run
 from tracker.domain.series import SeriesKey
 
@@ -60,6 +61,8 @@ class NightReport:
     incidents: tuple[Incident, ...] = ()  # in every state
     derived: tuple[Derived, ...] = ()
     gaps: Gaps = Gaps()
+    # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
+    idle_gpus: Mapping[str, Sequence[Reason]] = field(default_factory=dict)
     repo_url: str = ""
     site_url: str = ""
     records: tuple[dict[str, object], ...] = ()  # the incidents, as the hidden lines carry them

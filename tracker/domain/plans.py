@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from tracker.domain.metrics import Better, Metric
-from tracker.domain.results import Case
+from tracker.domain.reasons import Reason
+from tracker.domain.results import Case, Result, Status
 from tracker.domain.rules import Rules
 
 Command = str | tuple[str, ...]  # a shell script, or a program and its arguments
@@ -89,6 +90,14 @@ class CasePlan:
     def processes(self) -> int | None:
         """How many processes the tracker starts on each node. It is None if the command starts its own."""
         return self.topology.ranks if self.topology and self.workload else None
+
+    def unmeasured(self, status: Status, reason: Reason) -> Result:
+        return Result(self.case, status, reason, details=self.details)
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What every result of this case records about it."""
+        return {"gpus": str(self.gpus)} if self.gpus else {}
 
     def runs_on(self, night: date) -> bool:
         return not self.days or night.weekday() in self.days

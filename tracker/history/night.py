@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
+from tracker.analysis import idle_gpus
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
@@ -41,19 +42,20 @@ def load(
             latest_attempts(reading.runs(connection, night, night, line, aliases=rules.aliases))
         )
     )
-    day = NightReport(
+    report = NightReport(
         night=night,
         runs=tonight,
         previous=analysis.previous_points(table, night),
         derived=tuple(analysis.derived(tonight)),
+        idle_gpus=idle_gpus.causes(tonight),
         repo_url=url,
         site_url=settings.site_url or "",
     )
     if line:
-        return day
+        return report
     incidents = stored.as_of(connection, night, rules.aliases)
     return replace(
-        day,
+        report,
         trends=analysis.trends(table, incidents, night),
         incidents=tuple(incidents),
         gaps=replace(analysis.gaps(table, night), misdated=tuple(each for each in misdated if each == night)),

@@ -8,6 +8,7 @@ from tracker.investigate.runner import CommitRunner
 from tracker.investigate.trials import Target
 from tracker.measure import protocol
 from tracker.measure.revisions.base import Unavailable
+from tracker.store.paths import files_folder, traces_folder
 from tracker.text.sanitise import file_name
 
 
@@ -17,7 +18,7 @@ def explained(runner: CommitRunner, target: Target, finding: Finding) -> Finding
         return finding
     culprit, profiles, traces = finding.culprits[0], [], []
     for sha in (culprit.parent, culprit.sha):
-        folder = runner.home / "traces" / file_name(f"{sha[:12]}-{target.case.name}")
+        folder = traces_folder(runner.settings.db) / file_name(f"{sha[:12]}-{target.case.name}")
         try:
             if runner.plan_for(sha, target.case).workload is None:
                 return finding
@@ -29,5 +30,5 @@ def explained(runner: CommitRunner, target: Target, finding: Finding) -> Finding
         if (profile := protocol.read_profile(folder)) is None:
             return finding
         profiles.append(profile)
-        traces.append(str((folder / protocol.TRACE).relative_to(runner.home)))
+        traces.append(str((folder / protocol.TRACE).relative_to(files_folder(runner.settings.db))))
     return replace(finding, operators=profile_diff.grown(*profiles), traces=tuple(traces))

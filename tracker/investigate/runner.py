@@ -14,7 +14,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.measure.revisions.base import LocalRevision, Unavailable
-from tracker.store.paths import files_folder
+from tracker.store.paths import logs_folder
 from tracker.text.sanitise import file_name
 
 
@@ -46,8 +46,7 @@ class CommitRunner:
         self.context, self.scratch = context, scratch
         self.settings, self.progress = context.settings, context.progress
         self.deadline = time.monotonic() + self.settings.search_budget_s
-        self.home = files_folder(self.settings.db)
-        self.logs = self.home / "logs" / str(self.settings.today()) / f"search-{time.time_ns()}"
+        self.logs = logs_folder(self.settings.db, self.settings.today()) / f"search-{time.time_ns()}"
         self.busy_gpu = context.busy_gpu_policy()
         self.trials = 0
         self._commits: dict[str, _Commit | Unavailable] = {}

@@ -13,7 +13,7 @@ from tracker.domain.shards import Shard, shard_of
 from tracker.measure.revisions.base import LocalRevision
 from tracker.store import reading, shards
 from tracker.store.database import Database
-from tracker.store.paths import files_folder
+from tracker.store.paths import logs_folder
 from tracker.store.recording import Recording, interrupted_night
 from tracker.text.sanitise import file_name
 
@@ -35,7 +35,6 @@ def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
     """Returns the run that was measured or resumed, without its results, and the cases that were due."""
     settings, progress = context.settings, context.progress
     night, testbed = request.night or settings.today(), context.testbed
-    logs = files_folder(settings.db) / "logs"
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
         last_project, _ = reading.latest_names(connection)
@@ -50,7 +49,9 @@ def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
         return interrupted(Run(night, revision, testbed)) is not None
 
     with context.holding_machine():
-        local = context.source.set_up(logs / str(night) / "setup.log", is_interrupted, once_tracked)
+        local = context.source.set_up(
+            logs_folder(settings.db, night) / "setup.log", is_interrupted, once_tracked
+        )
         plans = context.plans(local, request.only)
         plans = [replace(plan, trials=request.trials or plan.trials) for plan in plans]
         plans = [replace(plan, days=()) if request.any_day else plan for plan in plans]
@@ -68,19 +69,19 @@ def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
             name = file_name(f"{run.revision.sha[:12]}-{recording.run_id}")
             due = recording.left & {result.case for result in pending if result.status is Status.MISSING}
             left = [plan for plan in plans if plan.case in due]
-            _measure(context, local, left, recording, logs / str(run.night) / name)
+            _measure(context, local, left, recording, logs_folder(settings.db, run.night) / name)
     return run, [result.case.name for result in pending if result.status is Status.MISSING]
 
 
 def _pending(plan: CasePlan, context: Context, night: date) -> Result:
     if reason := context.lacking(plan):
-        return Result(plan.case, Status.SKIPPED, reason)
+        return plan.unmeasured(Status.SKIPPED, reason)
     if plan.long:
-        return Result(plan.case, Status.SKIPPED, reasons.say("long", text="tracker train"))
+        return plan.unmeasured(Status.SKIPPED, reasons.say("long", text="tracker train"))
     if not plan.runs_on(night):
         days = ", ".join(DAYS[day][:3].title() for day in plan.days)
-        return Result(plan.case, Status.SKIPPED, reasons.say("other_day", text=days))
-    return Result(plan.case, Status.MISSING, reasons.say("not_run"))
+        return plan.unmeasured(Status.SKIPPED, reasons.say("other_day", text=days))
+    return plan.unmeasured(Status.MISSING, reasons.say("not_run"))
 
 
 def _measure(
@@ -94,9 +95,11 @@ def _measure(
     recording.describe(built.environment, built.failure)
     if failure := built.failure:
         progress.note(f"The build failed: {failure.reason}")
-        recording.save(*(Result(plan.case, Status.MISSING, reasons.say("build_failed")) for plan in plans))
+        recording.save(*(plan.unmeasured(Status.MISSING, reasons.say("build_failed")) for plan in plans))
         return
-    recording.save(*(Result(case, Status.SKIPPED, reason) for case, reason in built.why_not.items()))
+    recording.save(
+        *(p.unmeasured(Status.SKIPPED, built.why_not[p.case]) for p in plans if p.case in built.why_not)
+    )
     runnable = [plan for plan in plans if plan.case not in built.why_not]
     run = recording.run
     progress.note(

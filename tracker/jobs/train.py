@@ -18,7 +18,7 @@ from tracker.measure.revisions.base import LocalRevision
 from tracker.store import checkpoints, reading
 from tracker.store.checkpoints import Checkpoint, Training
 from tracker.store.database import Database
-from tracker.store.paths import files_folder, name_of
+from tracker.store.paths import files_folder, logs_folder, name_of
 from tracker.store.recording import Recording
 from tracker.text.sanitise import file_name
 
@@ -50,7 +50,7 @@ class _Trainer:
         self.deadline = time.monotonic() + self.settings.train_budget_s
         home, database = files_folder(self.settings.db), name_of(self.settings.db)
         self.root = home / "checkpoints" / file_name(database) / file_name(self.testbed.name)
-        self.logs = home / "logs" / str(self.today) / f"train-{time.time_ns()}"
+        self.logs = logs_folder(self.settings.db, self.today) / f"train-{time.time_ns()}"
 
     def revision_for(self, only: Sequence[str], again: bool) -> LocalRevision:
         """The commit of the oldest unfinished training, or else the one that the settings name."""

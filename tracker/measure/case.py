@@ -46,7 +46,7 @@ class CaseRunner:
             log = self.logs / "data.log"
             data = datasets.folder_for(plan.data, self.data, self.workspace, log) if plan.data else None
         except datasets.DataError as error:
-            return [Result(plan.case, Status.FAILED, reasons.say("data_failed", text=error))], []
+            return [plan.unmeasured(Status.FAILED, reasons.say("data_failed", text=error))], []
         with self.launcher.scratch_folder() as fresh:
             context = launch.TrialContext(
                 workspace=self.workspace,
@@ -65,7 +65,7 @@ class CaseRunner:
             results = [
                 replace(each, reason=each.reason or own.reason) for each in combine([own, *from_files])
             ]
-        details = {**own.details, "workload": workload_hash(plan)}
+        details = {**own.details, **plan.details, "workload": workload_hash(plan)}
         return [
             replace(each, details=details, disturbance=own.disturbance, rules=plan.rules) for each in results
         ], trials

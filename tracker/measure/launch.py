@@ -57,9 +57,8 @@ class Launch:
 
 def gpus_of(plan: CasePlan, gpus: Sequence[Gpu]) -> Sequence[Gpu]:
     """A case with no topology sees every GPU."""
-    if plan.topology is None:
-        return gpus
-    return gpus[: plan.topology.ranks] if plan.topology.on_gpu else ()
+    wanted = gpus if plan.topology is None else gpus[: plan.topology.ranks if plan.topology.on_gpu else 0]
+    return tuple(dict.fromkeys(wanted))  # In a rehearsal one GPU stands for several.
 
 
 def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:

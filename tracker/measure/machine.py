@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tracker.domain.results import Testbed
-from tracker.measure.gpu.devices import Gpu, driver_version, visible_gpus
+from tracker.measure.gpu.devices import Gpu, driver_version, find_gpus
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Machine:
     driver: str | None
     kernel: str = field(default_factory=platform.release)
     name: str = field(default_factory=platform.node)
+    why_no_gpu: str = ""
+    should_have_gpus: bool = False  # Its driver is broken, or it had GPUs on an earlier night.
     is_remote: bool = False  # It is one node of a cluster, and a case may ask for several.
 
     @property
@@ -34,14 +36,18 @@ class Machine:
         facts = {"cores": str(self.cores), "kernel": self.kernel}
         if self.gpus:
             facts["driver"] = self.driver or "unknown"
-            facts["gpu_mib"] = f"{min(gpu.total_mib for gpu in self.gpus):.0f}"
+        if sizes := [gpu.total_mib for gpu in self.gpus if gpu.total_mib]:
+            facts["gpu_mib"] = f"{min(sizes):.0f}"
         return facts
 
 
 def this_machine() -> Machine:
-    gpus = visible_gpus()
+    found = find_gpus()
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return Machine(gpus, _cpu_model(), cores, driver_version() if gpus else None)
+    driver = driver_version() if found.gpus else None
+    return Machine(
+        found.gpus, _cpu_model(), cores, driver, why_no_gpu=found.why_none, should_have_gpus=found.is_broken
+    )
 
 
 def _cpu_model() -> str:

@@ -23,6 +23,8 @@ def lacking_hardware(plan: CasePlan, machine: Machine) -> Reason | None:
     gpus = plan.gpus
     if plan.topology and plan.topology.nodes > 1 and not machine.is_remote:
         return reasons.say("many_nodes", wanted=plan.topology.nodes)
+    if gpus and not machine.gpus and machine.should_have_gpus:
+        return reasons.say("gpus_lost", text=machine.why_no_gpu)
     if gpus and not machine.gpus:
         return reasons.say("no_gpu")
     if gpus > len(machine.gpus):
@@ -36,7 +38,11 @@ def why_not(plan: CasePlan, machine: Machine, software: Software, env: Mapping[s
     if reason := lacking_hardware(plan, machine):
         return reason
     if plan.gpus and plan.workload and software.gpus == 0:
-        return reasons.say("no_cuda")
+        return (
+            reasons.say("cuda_error", text=software.cuda_error)
+            if software.cuda_error
+            else reasons.say("no_cuda")
+        )
     if "no_gpu" in needs.machine and machine.gpus and software.gpus != 0:
         return reasons.say("has_gpu")
     if "cxx" in needs.machine:

@@ -1,7 +1,10 @@
 """Take samples from a command's output by pattern."""
 
 import re
-from collections.abc import Sequence
+import signal
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from tracker.domain import reasons, units
@@ -19,22 +22,40 @@ class Unmatched(Exception):
         self.reason = reason
 
 
-def samples(sources: Sequence[MetricSource], log: Path) -> list[Sample]:
+def samples(sources: Sequence[MetricSource], log: Path, within_s: float) -> list[Sample]:
+    """A pattern that is still searching after `within_s` fails the case."""
     if not any(source.pattern for source in sources):
         return []
     with log.open("rb") as file:
         file.seek(max(0, log.stat().st_size - (MAX_MIB << 20)))
         text = re.sub(r"\r\n?", "\n", sanitise.without_colour(file.read().decode(errors="replace")))
-    found = []
+    found, deadline = [], time.monotonic() + within_s
     for source in sources:
         if source.pattern:
-            matches = list(source.pattern.finditer(text))
+            with _interrupted_at(deadline, Unmatched(reasons.say("slow_pattern", text=source.metric.name))):
+                matches = list(source.pattern.finditer(text))
             if not matches:
                 raise Unmatched(reasons.say("no_match", text=source.metric.name))
             found += [
                 Sample(source.metric.name, _value(source, m), n < source.skip) for n, m in enumerate(matches)
             ]
     return found
+
+
+@contextmanager
+def _interrupted_at(deadline: float, error: Exception) -> Iterator[None]:
+    """`re` has no time limit, but it lets a signal's handler run."""
+
+    def interrupt(*_: object) -> None:
+        raise error
+
+    previous = signal.signal(signal.SIGALRM, interrupt)
+    signal.setitimer(signal.ITIMER_REAL, max(0.001, deadline - time.monotonic()))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
 
 
 def _value(source: MetricSource, match: re.Match[str]) -> float:

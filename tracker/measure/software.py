@@ -22,6 +22,7 @@ class Software:
     modules: frozenset[str] = frozenset()
     headers: bool = True
     gpus: int | None = None  # how many torch can use; None if torch was not asked, or crashed
+    cuda_error: str = ""  # why it can use none
     broken: Mapping[str, str] = field(default_factory=dict)  # why a module that was tried does not import
     error: Reason | None = None  # the Python itself did not run
 
@@ -57,6 +58,7 @@ def probe(
         modules=frozenset(facts["modules"]),
         headers=facts["headers"],
         gpus=facts.get("gpus"),
+        cuda_error=facts.get("cuda_error", ""),
         broken=broken,
     )
 

@@ -16,6 +16,7 @@ from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.process import child, logs
 
 PAUSE_WITHIN_S = 300
+PATTERNS_WITHIN_S = 60
 GPU_IN_USE_MIB = 32  # any CUDA context takes more
 
 ReadResults = Callable[[Path], list[Sample]]
@@ -47,7 +48,7 @@ def run_trial(plan: CasePlan, context: launch.TrialContext, log: Path, read_resu
         output = protocol.read(started.output)
         if ended.ok and not output.errors:
             try:
-                output.samples += patterns.samples(plan.metrics, log)
+                output.samples += patterns.samples(plan.metrics, log, min(plan.timeout_s, PATTERNS_WITHIN_S))
                 if started.results:
                     if _stamp(started.results) in (None, stale):
                         raise patterns.Unmatched(reasons.say("no_file", text=plan.results))
@@ -109,5 +110,6 @@ def _memory(
     if plan.topology:
         on_gpu = plan.topology.on_gpu
     else:
-        on_gpu = "gpu" in plan.needs.machine or bool(watch.error) or (peak or 0) >= GPU_IN_USE_MIB
+        was_lost = bool(watch.error and watch.idle)  # NVML could read the memory, and then failed.
+        on_gpu = "gpu" in plan.needs.machine or was_lost or (peak or 0) >= GPU_IN_USE_MIB
     return ("gpu", peak) if on_gpu else ("rss", rss_mib)

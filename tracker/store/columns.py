@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tracker.domain import units
+from tracker.domain.metrics import LARGEST
 from tracker.domain.results import Result, Run
 from tracker.domain.series import StoredResults
 from tracker.store import codec, schema
@@ -75,6 +76,8 @@ def rows_of(
 
     def batches() -> Iterator[Sequence[Any]]:
         for where in _conditions(table, run_ids, wanted):
+            if table is schema.point:  # Earlier releases could store an infinite value.
+                where &= table.c.value.between(-LARGEST, LARGEST)
             with connection.execute(sa.select(table).where(where).order_by(*table.primary_key)) as result:
                 while rows := result.cursor.fetchmany(2000):  # these columns need no conversion
                     yield rows

@@ -12,7 +12,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 from tracker import bundled
 from tracker.errors import ServiceError, TrackerError
 from tracker.store import postgres
-from tracker.store.paths import folder_of_server, sqlite_path
+from tracker.store.paths import folder_of_server, is_sqlite, sqlite_path
 
 LOCK_WAIT_S = 120
 
@@ -96,7 +96,7 @@ class Database:
             raise TrackerError(f"{target}: is the database itself. Name another file.")
         if target.parts[:1] and target.parts[0].endswith(":"):
             raise TrackerError("A backup is written to a file, not to an address. Name a file.")
-        if target.is_dir() or (target.is_file() and not _is_replaceable(target)):
+        if target.is_dir() or (target.is_file() and target.stat().st_size and not is_sqlite(target)):
             raise TrackerError(f"{target}: exists, and is no earlier backup. Name another file.")
         partial = target.with_name(target.name + ".partial")
         try:
@@ -177,11 +177,6 @@ class Database:
 def formats() -> list[str]:
     """The oldest first."""
     return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("*.py"))
-
-
-def _is_replaceable(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(15) in (b"", b"SQLite format 3")
 
 
 def _begin(connection: Connection) -> None:

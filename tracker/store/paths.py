@@ -1,6 +1,8 @@
 """Where a database is, and where the files that belong to it go."""
 
+import os
 import re
+from datetime import date
 from pathlib import Path
 
 import platformdirs
@@ -9,6 +11,9 @@ from sqlalchemy.exc import ArgumentError
 
 from tracker.errors import TrackerError
 from tracker.store import postgres
+from tracker.text.sanitise import file_name
+
+OWNED = "db-"  # It starts the name of a folder that holds one database's logs or traces.
 
 
 def files_folder(path_or_url: str) -> Path:
@@ -18,8 +23,40 @@ def files_folder(path_or_url: str) -> Path:
     return sqlite_path(path_or_url).parent
 
 
+def logs_folder(path_or_url: str, day: date) -> Path:
+    return files_folder(path_or_url) / "logs" / str(day) / own_folder(path_or_url)
+
+
+def traces_folder(path_or_url: str) -> Path:
+    return files_folder(path_or_url) / "traces" / own_folder(path_or_url)
+
+
+def own_folder(path_or_url: str) -> str:
+    """Several databases may share a folder, and each prunes only its own logs and traces."""
+    name = "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).name
+    return OWNED + file_name(name.removesuffix(".db"))
+
+
+def has_neighbours(path_or_url: str) -> bool:
+    """Whether another database lies in the same folder. Its own backups from upgrades are none."""
+    if postgres.is_url(path_or_url):
+        return False
+    own = sqlite_path(path_or_url)
+    others = (
+        path for path in own.parent.iterdir() if path != own and not path.name.startswith(f"{own.name}.")
+    )
+    return any(is_sqlite(path) for path in others)
+
+
+def is_sqlite(path: Path) -> bool:
+    if not path.is_file() or not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
+
+
 def name_of(path_or_url: str) -> str:
-    """A name that tells apart the databases that share a folder."""
+    """The name under which a database's checkpoints are kept."""
     return "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).stem
 
 

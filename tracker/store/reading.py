@@ -163,6 +163,15 @@ def measured_at(connection: Connection, night: date) -> datetime | None:
     return started.replace(tzinfo=UTC) if started else None
 
 
+def had_gpus(connection: Connection, testbed: str) -> bool:
+    """Whether a run on a testbed of this name recorded a GPU driver. Any format of the database will do."""
+    if not sa.inspect(connection).has_table(schema.run.name):
+        return False
+    query = sa.select(schema.run.c.environment).distinct().join_from(schema.run, schema.testbed)
+    environments = connection.scalars(query.where(schema.testbed.c.name == testbed)).all()
+    return any("driver" in json.loads(environment) for environment in environments)
+
+
 def trial_seconds(connection: Connection, since: date) -> dict[str, float]:
     """How long a trial of each case has taken, on average."""
     query = sa.select(schema.case.c.name, sa.func.avg(schema.trial.c.duration_s)).join_from(

@@ -91,7 +91,7 @@ class Trial:
                 self.report("input_wait", 100 * waited, warmup)
             return seconds / steps
 
-        self.time_steps(step, first_steps, batches)
+        self.time_steps(step, self.most_of_ranks(first_steps), batches)
         steps, spent = 1, 0.0
         warm: list[float] = []
         while True:
@@ -136,12 +136,16 @@ class Trial:
         return self.any_rank(self._stop is not None and self._stop.exists())
 
     def pause(self) -> NoReturn:
-        """End this stretch of a long case, once its state is saved in `checkpoint`."""
+        """End this launch of a long case, once its state is saved in `checkpoint`."""
         self._write(type="error", status="missing", reason="paused")
         sys.exit(0)
 
     def any_rank(self, answer: bool) -> bool:
         return bool(self._largest([float(answer)])[0])
+
+    def most_of_ranks(self, count: int) -> int:
+        """The largest of the ranks' counts. Ranks that took different numbers of steps would hang."""
+        return int(self._largest([float(count)])[0])
 
     def _enough(self, times: list[float], steps: int) -> bool:
         if self._profile_to or len(times) < MIN_SAMPLES:

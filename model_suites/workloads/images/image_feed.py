@@ -57,7 +57,7 @@ class ImageFeed:
         size: int,
         gpu_decode: bool,
         cropper: Cropper = random_crop,
-        done: int = 0,  # batches, in an earlier stretch of the same training
+        done: int = 0,  # batches, in an earlier launch of the same training
     ) -> None:
         self.device, self.batch, self.size = trial.device, batch, size
         on_gpu = self.device.type == "cuda"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Sequence
 from typing import Any
+from unittest import mock
 
 import torch
 from torch import Tensor, nn
@@ -101,7 +102,40 @@ def make_step(
         scaler.update()
         return loss.detach()
 
-    return CapturedStep(step, optimizer.zero_grad) if whole_step else step
+    if not (graph and on_gpu):
+        return step
+    return _noting_replays(trial, CapturedStep(step, optimizer.zero_grad) if whole_step else step)
+
+
+def _noting_replays(trial: Trial, step: Step) -> Step:
+    """Record whether the last untimed step replays a CUDA graph. The compiler gives them up in silence."""
+    calls = 0
+
+    def noting(batch: Sequence[Tensor]) -> Tensor:
+        nonlocal calls
+        calls += 1
+        if calls != FIRST_STEPS:
+            return step(batch)
+        replay = torch.cuda.CUDAGraph.replay
+        with mock.patch.object(torch.cuda.CUDAGraph, "replay", autospec=True, side_effect=replay) as spy:
+            loss = step(batch)
+        trial.note("cuda_graphs", "none" if trial.any_rank(not spy.called) else "replayed")
+        return loss
+
+    return noting
+
+
+def check_weights_agree(trial: Trial, model: nn.Module) -> None:
+    """A step that exchanges no gradients is fast and wrong. Every rank must call this."""
+    if trial.world_size == 1:
+        return
+    # Sums of the bits are exact in any order, and need no copy of a large table.
+    own = torch.stack([each.detach().view(torch.int32).sum(dtype=torch.int32) for each in model.parameters()])
+    first = own.clone()
+    torch.distributed.broadcast(first, src=0)
+    if trial.any_rank(not torch.equal(own, first)):
+        raise RuntimeError("the ranks' weights differ after training")
+    trial.note("rank_weights", "equal")
 
 
 class CapturedStep:
@@ -144,6 +178,9 @@ class CapturedStep:
         """
         torch.cuda.current_stream().synchronize()
         self.drop_gradients()
-        torch._C._cuda_clearCublasWorkspaces()
         gc.collect()
+        # A captured graph keeps the address of its cuBLAS workspace, and torch can only free them all.
+        graphs = (each for each in gc.get_objects() if issubclass(type(each), torch.cuda.CUDAGraph))
+        if all(graph is self.graph for graph in graphs):
+            torch._C._cuda_clearCublasWorkspaces()
         torch.cuda.empty_cache()

@@ -33,6 +33,7 @@ def examine(config: Path | None, progress: Progress, **flags: object) -> Iterato
         "disk": lambda: storage.disk(settings),
         "database": lambda: storage.database(settings),
         "permissions": lambda: storage.permissions(settings),
+        "owners": lambda: posting.owners(settings),
         "token": lambda: posting.token(settings),
     }
     for name, check in checks.items():

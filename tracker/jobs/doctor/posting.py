@@ -7,6 +7,14 @@ from tracker.config.settings import Settings
 from tracker.jobs.doctor.check import Check
 
 
+def owners(settings: Settings) -> Iterator[Check]:
+    if teams := sorted({owner for owners in settings.owners.values() for owner in owners if "/" in owner}):
+        fix = "List its members in `owners`, or post with a member's own token."
+        yield Check(
+            "owners", "warning", f"A job's token notifies nobody of a team, such as {teams[0]}. {fix}"
+        )
+
+
 def token(settings: Settings) -> Iterator[Check]:
     """With no token, nothing is sent anywhere."""
     if not os.environ.get("GITHUB_TOKEN", "").strip():

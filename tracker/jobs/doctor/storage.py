@@ -8,6 +8,7 @@ from pathlib import Path
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError, counted
 from tracker.jobs.doctor.check import Check, Status
+from tracker.measure import locks
 from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
 from tracker.store import postgres, reading
 from tracker.store.database import Database, formats
@@ -92,6 +93,8 @@ def permissions(settings: Settings) -> Iterator[Check]:
     places = _places(settings) | {"lock": settings.lock}
     faults = []
     for key, path in places.items():
+        if key == "lock" and path.is_file():
+            continue  # Another user's lock file need not be writable. It is tried below.
         # SQLite writes its journal beside the database.
         for each in dict.fromkeys(map(_nearest, [path, path.parent] if key == "db" else [path])):
             is_blocked = not each.is_dir() and (each != path or key == "cache")
@@ -100,6 +103,8 @@ def permissions(settings: Settings) -> Iterator[Check]:
                 faults.append(
                     Check("permissions", "fault", f"{each} {problem}. Change that, or set `{key}`.")
                 )
+    if not faults:
+        locks.check(settings.lock)
     yield from faults or [Check("permissions", "ok", "may write " + ", ".join(f"`{key}`" for key in places))]
 
 

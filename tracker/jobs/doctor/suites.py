@@ -13,6 +13,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError, listing, suggest
+from tracker.jobs.doctor import gpu_cases
 from tracker.jobs.doctor.check import Check, Status
 from tracker.measure import needs
 from tracker.measure.gpu import devices
@@ -56,6 +57,8 @@ def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
         yield from _unmet(filter(None, verdicts))
         if root:
             yield from _scripts(runnable, Repository(root), settings.ref, lacking)
+        yield from gpu_cases.compiler(runnable, here, software, workspace.env)
+        yield from gpu_cases.shared_memory(runnable, here)
         yield from _programs(runnable, workspace.env.get("PATH"), lacking)
 
 
@@ -63,6 +66,10 @@ def _gpus(plans: Sequence[CasePlan], here: Machine) -> Iterator[Check]:
     short = [plan for plan in plans if plan.gpus > len(here.gpus)]
     if not here.gpus and not short:
         yield Check("gpus", "ok", "none, and no case asks for one")
+        return
+    if not here.gpus and here.should_have_gpus:
+        fix = "Mend what `nvidia-smi` shows. If they are gone for good, set `testbed` to a new name."
+        yield Check("gpus", "fault", f"This machine's GPUs cannot be found ({here.why_no_gpu}). {fix}")
         return
     if not here.gpus:
         fix = "Check that `nvidia-smi` lists one and CUDA_VISIBLE_DEVICES allows it, or choose other suites."
@@ -73,7 +80,11 @@ def _gpus(plans: Sequence[CasePlan], here: Machine) -> Iterator[Check]:
     yield Check("gpus", "ok", f"{found}; {_skipped(len(short))} for want of more" if short else found)
     watch = devices.GpuWatch(here.own_gpus)
     if watch.error:
-        yield Check("gpus", "fault", f"Their memory cannot be read ({watch.error}). Check `nvidia-smi`.")
+        yield Check(
+            "gpus",
+            "warning",
+            f"Their memory cannot be read ({watch.error}), so results will lack it. Check `nvidia-smi`.",
+        )
     elif (used := max(watch.idle.values(), default=0)) > BUSY_MIB:
         fix = "A night waits for a busy GPU: end that process, or set `shared_gpu`."
         yield Check("gpus", "warning", f"{used:,.0f} MiB of one is in use. {fix}")
@@ -100,7 +111,8 @@ def _torch(
         return Check("torch", lacking, f"torch {version} does not import ({problem}). Install it again.")
     if here.own_gpus and not software.gpus and any(plan.gpus for plan in plans):
         fix = f"Install a CUDA build that driver {here.driver} supports."
-        return Check("torch", lacking, f"torch {version} cannot use this machine's GPUs. {fix}")
+        cause = f" ({software.cuda_error})" if software.cuda_error else ""
+        return Check("torch", lacking, f"torch {version} cannot use this machine's GPUs{cause}. {fix}")
     return Check("torch", "ok", f"{version}, with Python {software.versions['python']} at {python}")
 
 

@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pynvml
 
@@ -15,35 +15,67 @@ MIB = 1 << 20
 class Gpu:
     uuid: str
     name: str
-    total_mib: float
+    total_mib: float | None  # None where NVML cannot read its memory
     handle: Any = field(compare=False, repr=False)
 
     def used_mib(self) -> float:
         return float(pynvml.nvmlDeviceGetMemoryInfo(self.handle).used / MIB)
 
 
+class Found(NamedTuple):
+    gpus: tuple[Gpu, ...]
+    why_none: str = ""
+    is_broken: bool = False  # There is a driver, and it gives no GPU.
+
+
 def visible_gpus() -> tuple[Gpu, ...]:
+    return find_gpus().gpus
+
+
+def find_gpus() -> Found:
     """The GPUs that CUDA_VISIBLE_DEVICES allows. An index there is read as nvidia-smi numbers them."""
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if allowed is not None and allowed.strip() in ("", "-1"):
+        return Found((), "CUDA_VISIBLE_DEVICES hides them")
     try:
         pynvml.nvmlInit()
         count = pynvml.nvmlDeviceGetCount()
-    except pynvml.NVMLError:
-        return ()
-    by_index = {}
+    except pynvml.NVMLError as error:
+        return Found((), f"NVML: {error}", is_broken=error.value != pynvml.NVML_ERROR_LIBRARY_NOT_FOUND)
+    by_index, trouble = {}, ""
     for index in range(count):
-        with contextlib.suppress(pynvml.NVMLError):  # a GPU that fell off the bus
-            handle = pynvml.nvmlDeviceGetHandleByIndex(index)
-            uuid, name = pynvml.nvmlDeviceGetUUID(handle), pynvml.nvmlDeviceGetName(handle)
-            by_index[str(index)] = Gpu(uuid, name, pynvml.nvmlDeviceGetMemoryInfo(handle).total / MIB, handle)
-    if "CUDA_VISIBLE_DEVICES" not in os.environ:
-        return tuple(by_index.values())
+        try:
+            by_index[str(index)] = _described(pynvml.nvmlDeviceGetHandleByIndex(index))
+        except pynvml.NVMLError as error:  # It may have fallen off the bus.
+            trouble = f"NVML: {error}"
+    if not by_index:
+        return Found((), trouble or "NVML lists none", is_broken=bool(trouble))
+    if allowed is None:
+        return Found(tuple(by_index.values()))
     chosen = []
-    for word in map(str.strip, os.environ["CUDA_VISIBLE_DEVICES"].split(",")):
-        by_uuid = (gpu for gpu in by_index.values() if word and gpu.uuid.startswith(word))
-        if (gpu := by_index.get(word) or next(by_uuid, None)) is None:
-            break  # as CUDA does
+    for word in map(str.strip, allowed.split(",")):
+        if (gpu := _named(word, by_index)) is None:
+            break  # CUDA stops there too.
         chosen.append(gpu)
-    return tuple(dict.fromkeys(chosen))
+    if not chosen:
+        return Found((), f"CUDA_VISIBLE_DEVICES={allowed} names none of them", is_broken=True)
+    return Found(tuple(dict.fromkeys(chosen)))
+
+
+def _named(word: str, by_index: Mapping[str, Gpu]) -> Gpu | None:
+    if word.startswith("MIG-"):  # A slice of a GPU is not among the numbered devices.
+        with contextlib.suppress(pynvml.NVMLError):
+            return _described(pynvml.nvmlDeviceGetHandleByUUID(word))
+    by_uuid = (gpu for gpu in by_index.values() if word and gpu.uuid.startswith(word))
+    return by_index.get(word) or next(by_uuid, None)
+
+
+def _described(handle: Any) -> Gpu:
+    try:
+        total_mib = pynvml.nvmlDeviceGetMemoryInfo(handle).total / MIB
+    except pynvml.NVMLError:  # GB10 has no memory of its own, and MIG in a container may not be asked.
+        total_mib = None
+    return Gpu(pynvml.nvmlDeviceGetUUID(handle), pynvml.nvmlDeviceGetName(handle), total_mib, handle)
 
 
 def driver_version() -> str | None:

@@ -31,6 +31,8 @@ def describe(scratch: Path, name_variable: str) -> int:
         "cores": here.cores,
         "driver": here.driver,
         "kernel": here.kernel,
+        "why_no_gpu": here.why_no_gpu,
+        "should_have_gpus": here.should_have_gpus,
     }
     (scratch / remote.DESCRIPTION).write_text(json.dumps(facts))
     return 0

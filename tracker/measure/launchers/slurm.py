@@ -52,6 +52,12 @@ class Slurm:
         name = f"tracker-{uuid.uuid4().hex[:12]}"
         srun = ["srun", f"--job-name={name}", f"--nodes={job.nodes}", "--ntasks-per-node=1"]
         srun += ["--kill-on-bad-exit=1", "--exclusive", "--quiet", "--export=ALL"]
+        # By itself `--exclusive` gives the task one core, and a share of the memory.
+        srun += ["--whole", "--cpu-bind=none"]
+        if not any(
+            option.startswith(("--mem=", "--mem-per-")) or option == "--mem" for option in self.options
+        ):
+            srun.append("--mem=0")
         if job.gpus:
             srun.append(f"--gpus-per-node={job.gpus}")
         if node:

@@ -77,6 +77,9 @@ class RevisionSource(Protocol):
     def is_built(self, local: LocalRevision) -> bool:
         """Building another revision may have replaced this one."""
 
+    def release(self) -> None:
+        """The revision that was last used may now be removed from the cache."""
+
     def find(self, ref: str) -> str | None:
         """The full id of a revision, if the source has it."""
 

@@ -7,6 +7,8 @@ import os
 import shutil
 from pathlib import Path
 
+from tracker.domain.progress import Progress
+from tracker.measure.locks import Lock
 from tracker.measure.revisions.git import Repository
 
 
@@ -17,6 +19,7 @@ class Checkout:
         self.repository, self.sha = repository, sha
         self.path = cache / "checkouts" / sha[:12]
         self._stamp = self.path.with_suffix(".built")
+        self.lock = Lock(self.path.with_suffix(".lock"))  # shared while it is in use; exclusive to change it
         self._latest = self.path.parent / "latest"
         self._key = hashlib.sha256(repr((sha, recipe)).encode()).hexdigest()
 
@@ -26,6 +29,16 @@ class Checkout:
         if not self.path.is_dir() or stamp.get("key") != self._key:
             return False
         return not stamp["shared"] or _read(self._latest).get("key") == self._key
+
+    def claim(self, progress: Progress) -> None:
+        """Keep other trackers from removing it. One that is not built is claimed for this tracker alone."""
+        for shared in (True, False):
+            if not self.lock.take(wait=False, shared=shared):
+                progress.note(f"Another tracker is using {self.path}; waiting for it.")
+                self.lock.take(shared=shared)
+            if self.is_built:
+                self.lock.take(shared=True)
+                return
 
     def refresh(self) -> None:
         """Get the folder ready for a build. What an earlier build of this commit left is kept, for speed."""
@@ -41,6 +54,7 @@ class Checkout:
         stamp = json.dumps({"key": self._key, "shared": shared, "bytes": _size(self.path)})
         self._latest.write_text(stamp)
         self._stamp.write_text(stamp)
+        self.lock.take(shared=True)
 
     def make_room(self, limit_bytes: float) -> None:
         """Keep this one, and the others from the most recently used for as long as they fit."""
@@ -53,8 +67,16 @@ class Checkout:
                 kept.add(stamp.with_suffix(""))
         for folder in self.path.parent.iterdir():
             if folder.is_dir() and folder not in kept:
-                folder.with_suffix(".built").unlink(missing_ok=True)
-                shutil.rmtree(folder, ignore_errors=True)
+                _remove_unless_in_use(folder)
+
+
+def _remove_unless_in_use(folder: Path) -> None:
+    """Another project may share the cache, and measure under another `lock`."""
+    with contextlib.closing(Lock(folder.with_suffix(".lock"))) as lock:
+        if lock.take(wait=False):
+            folder.with_suffix(".built").unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
+            lock.path.unlink()
 
 
 def _read(stamp: Path) -> dict[str, str | int]:

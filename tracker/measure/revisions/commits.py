@@ -13,7 +13,7 @@ from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.workspace import Recipe
 
 
-@dataclass(frozen=True)
+@dataclass
 class Commits:
     repository: Repository
     recipe: Recipe
@@ -23,6 +23,7 @@ class Commits:
     project: str | None = None
     branch: str | None = None
     repo_url: str | None = None
+    _claimed: Checkout | None = None
 
     has_history = True
 
@@ -62,6 +63,11 @@ class Commits:
     def is_built(self, local: LocalRevision) -> bool:
         return self._checkout(local.revision.sha).is_built
 
+    def release(self) -> None:
+        if self._claimed:
+            self._claimed.lock.close()
+            self._claimed = None
+
     def find(self, ref: str) -> str | None:
         return self.repository.find(ref)
 
@@ -86,6 +92,8 @@ class Commits:
         checkout = self._checkout(sha)
         if not checkout.is_built:
             checkout.refresh()
+            if lacking := self.repository.fetch_lfs_files(checkout.path):
+                self.progress.note(lacking)
         return LocalRevision(
             revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
             project=self.project or repository.name(),
@@ -96,10 +104,14 @@ class Commits:
         )
 
     def _checkout(self, sha: str) -> Checkout:
-        recipe = self.recipe
-        return Checkout(
-            recipe.cache, self.repository, sha, (recipe.build, recipe.python, recipe.env, recipe.shared_build)
-        )
+        """It is claimed until the next one is. With only one at a time, two trackers cannot deadlock."""
+        if self._claimed is None or self._claimed.sha != sha:
+            self.release()
+            recipe = self.recipe
+            how = (recipe.build, recipe.python, recipe.env, recipe.shared_build)
+            self._claimed = Checkout(recipe.cache, self.repository, sha, how)
+            self._claimed.claim(self.progress)
+        return self._claimed
 
     def _is_shared(self, has_installed: bool) -> bool:
         """Whether the build seems to leave something outside its checkout, which the next one overwrites."""

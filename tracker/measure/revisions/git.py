@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tracker.domain.results import Revision
 from tracker.domain.shas import is_sha
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, listing
 from tracker.measure.process.child import child_environment
 from tracker.measure.revisions.base import NoRange
 
@@ -26,7 +26,7 @@ def _git(folder: Path, *args: str, given: str = "") -> str:
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *args],
-            env=env | {"GIT_TERMINAL_PROMPT": "0"},
+            env=env | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"},
             input=given,
             capture_output=True,
             encoding="utf-8",
@@ -229,3 +229,42 @@ class Repository:
         # Submodules may be named relative to the real origin.
         if origin := _ask(self.root, "config", "remote.origin.url"):
             _git(target, "remote", "set-url", "origin", without_password(origin))
+        self._check_out_submodules(target)
+
+    def _check_out_submodules(self, target: Path) -> None:
+        """They are taken from the user's clone where it has their commits, which needs no password.
+
+        The build fetches the others.
+        """
+        if not (target / ".gitmodules").is_file():
+            return
+        for entry in _git(target, "ls-tree", "-r", "-z", "HEAD").split("\0"):
+            if match := re.fullmatch(r"160000 commit (\w+)\t(.+)", entry, re.DOTALL):
+                sha, path = match.groups()
+                own = Repository(self.root / path)
+                if (own.root / ".git").exists() and own.find(sha):
+                    own.check_out(sha, target / path)
+                    own.fetch_lfs_files(target / path)
+
+    def fetch_lfs_files(self, target: Path) -> str | None:
+        """Replace a checkout's Git LFS pointers with files from the user's clone, or else from `origin`.
+
+        Returns a message if some are left. The night goes on, since most benchmarks need none of them.
+        """
+        if not _ask(target, "ls-files", "--", ":(attr:filter=lfs)"):
+            return None
+        if _ask(target, "lfs", "version") is None:
+            return "This commit has Git LFS files, and git-lfs is not installed; they stay pointers."
+        _git(target, "lfs", "install", "--local", "--skip-repo")
+        # This downloads only what the user's clone lacks, and adds that to the clone's store.
+        store = self.root / _git(self.root, "rev-parse", "--git-common-dir") / "lfs"
+        for verb in ("checkout", "pull"):
+            _ask(target, "-c", f"lfs.storage={store}", "lfs", verb)
+            listed = _git(target, "lfs", "ls-files").splitlines()
+            pointers = [line.partition(" - ")[2] for line in listed if line.split()[1] == "-"]
+            if not pointers:
+                return None
+        return (
+            f"These Git LFS files could not be fetched, and stay pointers: {listing(pointers, 3)}. "
+            "Run `git lfs fetch --all` in the clone; in Actions, check out with `lfs: true`."
+        )

@@ -60,6 +60,9 @@ class InstalledTorch:
     def is_built(self, local: LocalRevision) -> bool:
         return True
 
+    def release(self) -> None:
+        return None
+
     def find(self, ref: str) -> None:
         return None
 

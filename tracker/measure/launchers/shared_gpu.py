@@ -1,0 +1,31 @@
+"""Run all ranks of a trial on this machine's first GPU, over NCCL. Its figures mean nothing."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tracker import bundled
+from tracker.measure.launchers.base import Job
+from tracker.measure.launchers.local import Local
+from tracker.measure.machine import Machine, this_machine
+
+MOST_RANKS = 64
+
+
+def _first_gpu_for_every_rank() -> Machine:
+    machine = this_machine()
+    return replace(machine, gpus=machine.gpus[:1] * MOST_RANKS)
+
+
+@dataclass(frozen=True)
+class SharedGpu(Local):
+    machine: Machine = field(default_factory=_first_gpu_for_every_rank)
+
+    def wrap(self, job: Job, scratch: Path) -> Job:
+        env = {
+            **job.env,
+            "NCCL_SOCKET_IFNAME": "lo",
+            "NCCL_IB_DISABLE": "1",
+            "PYTHONPATH": os.pathsep.join([str(bundled.REHEARSAL), job.env["PYTHONPATH"]]),
+        }
+        return job._replace(env=env)
