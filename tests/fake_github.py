@@ -29,6 +29,7 @@ class FakeGitHub(ThreadingHTTPServer):
         self.login = "github-actions[bot]"
         self.user = None  # whom the token may say that it is
         self.issues, self.comments, self.faults, self.requests = [], [], [], []
+        self.permissions = {}  # by login
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -56,6 +57,8 @@ class FakeGitHub(ThreadingHTTPServer):
             return 403, {"message": "Resource not accessible by integration"}
         if len(body.get("body", "")) > 65_536 or len(body.get("title", "")) > 256:
             return 422, {"message": "Validation Failed"}
+        if match := re.fullmatch(rf"{REPO}/collaborators/([^/]+)/permission", path):
+            return 200, {"permission": self.permissions.get(match[1], "read")}
         if path == REPO:
             return 200, {"has_issues": True}
         if path == f"{REPO}/issues" and verb == "POST" and "title" not in body:

@@ -41,6 +41,9 @@ jobs:
         with:
           fetch-depth: 0  # every branch, and no pull request's head
           persist-credentials: false
+          lfs: ${{ vars.TRACKER_LFS == 'true' }}
+          submodules: ${{ vars.TRACKER_SUBMODULES == 'true' && 'recursive' || 'false' }}
+          token: ${{ secrets.TRACKER_CHECKOUT_TOKEN || github.token }}
 
       - name: Measure and post
         env:

@@ -1,30 +1,58 @@
 # The night on several GPU machines, in place of nightly.yml. Label the runners shard-1, shard-2, ...
-# Set TRACKER_SOURCE as for nightly.yml.
+# It takes the same variables and secrets. The shards travel as artifacts, which Enterprise Server and Gitea
+# refuse; there, let every machine write to one PostgreSQL database instead.
 #
-# Never add a pull_request trigger: it would run a stranger's code on your GPU machines.
+# These triggers do not keep forks off your GPU machine: a pull request brings workflow files of its own.
+# Use a private repository, or require approval for the workflows of all outside contributors.
 name: nightly
 
 on:
   schedule:
     - cron: "17 18 * * *"  # UTC
+    # The deadline. GitHub waits a day for an offline runner, so this run reports the shards that have come.
+    - cron: "47 0 * * *"  # the same text as in the job `night`
   workflow_dispatch:
 
 permissions: {}
 
-concurrency:
-  group: tracker-nightly
-  cancel-in-progress: false
-
 env:
   SOURCE: ${{ vars.TRACKER_SOURCE }}
+  TORCH: ${{ vars.TRACKER_TORCH }}
+  TORCH_INDEX: ${{ vars.TRACKER_TORCH_INDEX }}
   INSTALL: |
-    python3 -m venv "$HOME/.tracker-venv"
-    "$HOME/.tracker-venv/bin/pip" install --quiet "${SOURCE:?Set the repository variable TRACKER_SOURCE}"
-    "$HOME/.tracker-venv/bin/pip" install --quiet --force-reinstall --no-deps "$SOURCE"
+    fail() { echo "::error::$1"; exit 1; }
+    venv="$HOME/.tracker-venv" token="$SOURCE_TOKEN" wheels="$(mktemp -d -p "$RUNNER_TEMP")"
+    unset SOURCE_TOKEN
+    export GIT_TERMINAL_PROMPT=0 SSH_ASKPASS=false SSH_ASKPASS_REQUIRE=force PIP_NO_INPUT=1
+    [ -n "$SOURCE" ] || fail "Set the repository variable TRACKER_SOURCE."
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "python3 must be 3.11 or later."
+    python3 -m venv "$venv" || fail "python3 cannot make an environment. On Debian, install python3-venv."
+
+    # torch is installed first, and again when the choice changes. Nothing may replace it.
+    read -ra torch <<<"${TORCH:-torch}"
+    printf '%s\n' "${torch[@]}" >"$wheels/torch.txt"
+    if [ -n "$TORCH$TORCH_INDEX" ] && ! grep -qsxF -- "$TORCH $TORCH_INDEX" "$venv/torch-choice"; then
+      "$venv/bin/pip" install --quiet --force-reinstall ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} "${torch[@]}" ||
+        fail "torch could not be installed. Check TRACKER_TORCH and TRACKER_TORCH_INDEX."
+      echo "$TORCH $TORCH_INDEX" >"$venv/torch-choice"
+    fi
+
+    # Only this one command sees the token. The empty helper keeps git from storing it.
+    (
+      if [ -n "$token" ]; then
+        export SOURCE_TOKEN="$token" GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=credential.helper GIT_CONFIG_VALUE_0=
+        export GIT_CONFIG_KEY_1=credential.helper
+        export GIT_CONFIG_VALUE_1="!answer() { echo username=x-access-token; echo password=\$SOURCE_TOKEN; }; answer"
+      fi
+      "$venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$wheels" "$SOURCE"
+    ) || fail "TRACKER_SOURCE could not be fetched. If it is private, set the secret TRACKER_SOURCE_TOKEN."
+    "$venv/bin/pip" install --quiet --force-reinstall --no-deps "$wheels"/*.whl
+    "$venv/bin/pip" install --quiet --constraint "$wheels/torch.txt" "$wheels"/*.whl
 
 jobs:
   night:
     name: Fix the date  # a shard may start after midnight
+    if: ${{ github.event.schedule != '47 0 * * *' }}
     runs-on: [self-hosted, linux]
     outputs:
       date: ${{ steps.date.outputs.date }}
@@ -40,6 +68,7 @@ jobs:
       matrix:
         shard: [1, 2]
     runs-on: [self-hosted, linux, "shard-${{ matrix.shard }}"]  # a baseline belongs to one machine
+    concurrency: tracker-shard-${{ matrix.shard }}
     timeout-minutes: 720
     permissions:
       contents: read  # check the code out
@@ -48,9 +77,18 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
+          lfs: ${{ vars.TRACKER_LFS == 'true' }}
+          submodules: ${{ vars.TRACKER_SUBMODULES == 'true' && 'recursive' || 'false' }}
+          token: ${{ secrets.TRACKER_CHECKOUT_TOKEN || github.token }}
       - name: Install the tracker
-        run: sh -ec "$INSTALL"
+        id: install
+        env:
+          SOURCE_TOKEN: ${{ secrets.TRACKER_SOURCE_TOKEN }}
+        run: exec bash -ec "$INSTALL"
+      - name: Check the set-up
+        run: '"$HOME/.tracker-venv/bin/tracker" doctor --db "$RUNNER_TEMP/shard.db"'
       - name: Measure
+        if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
           NIGHT: ${{ needs.night.outputs.date }}
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
@@ -64,9 +102,10 @@ jobs:
 
   report:
     name: Merge and report
-    needs: shard
+    needs: [night, shard]
     if: always()
     runs-on: [self-hosted, linux]  # add the label of the machine that keeps the database
+    concurrency: tracker-report
     permissions:
       actions: read  # fetch the shards
       contents: read  # read tracker.yaml
@@ -76,10 +115,27 @@ jobs:
         with:
           persist-credentials: false
       - name: Install the tracker
-        run: sh -ec "$INSTALL"
+        id: install
+        env:
+          SOURCE_TOKEN: ${{ secrets.TRACKER_SOURCE_TOKEN }}
+        run: exec bash -ec "$INSTALL"
       - name: Merge and post
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          IS_DEADLINE: ${{ needs.night.result == 'skipped' }}
         run: |
-          gh run download "$GITHUB_RUN_ID" --pattern 'shard-*' --dir "$RUNNER_TEMP/shards"
-          exec "$HOME/.tracker-venv/bin/tracker" merge --post "$RUNNER_TEMP"/shards/*/shard.db
+          runs=$GITHUB_RUN_ID
+          if [ "$IS_DEADLINE" = true ]; then
+            # Only runs of these two events are sure to be ours, and not a pull request's.
+            runs=$(for event in schedule workflow_dispatch; do
+              for status in queued in_progress; do
+                gh run list --workflow "$GITHUB_WORKFLOW" --event "$event" --status "$status" \
+                  --json databaseId --jq '.[].databaseId'
+              done
+            done | sort -nu | grep -vx "$GITHUB_RUN_ID") || { echo "No night is overdue."; exit 0; }
+          fi
+          for run in $runs; do
+            gh run download "$run" --pattern 'shard-*' --dir "$RUNNER_TEMP/shards/$run" ||
+              echo "Run $run has sent no shard."
+          done
+          exec "$HOME/.tracker-venv/bin/tracker" merge --post "$RUNNER_TEMP"/shards/*/*/shard.db

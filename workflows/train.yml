@@ -33,6 +33,9 @@ jobs:
         with:
           fetch-depth: 0  # a training goes on with an older commit
           persist-credentials: false
+          lfs: ${{ vars.TRACKER_LFS == 'true' }}
+          submodules: ${{ vars.TRACKER_SUBMODULES == 'true' && 'recursive' || 'false' }}
+          token: ${{ secrets.TRACKER_CHECKOUT_TOKEN || github.token }}
 
       - name: Train and post
         env:

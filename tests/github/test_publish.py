@@ -79,8 +79,10 @@ def test_a_strangers_issue_or_a_pull_request_with_our_title_is_not_used(hub):
     assert hub.comments[0]["issue"] == hub.issues[2]["number"]
 
 
-def test_a_maintainers_issue_is_used(hub):
-    hub.add_issue(TITLE, login="someone", author_association="MEMBER")
+@pytest.mark.parametrize("association", ["MEMBER", "CONTRIBUTOR"])  # A private member shows as the latter.
+def test_a_maintainers_issue_is_used(hub, association):
+    hub.permissions["someone"] = "write"
+    hub.add_issue(TITLE, login="someone", author_association=association)
     tracker("publish")
     assert (len(hub.issues), len(hub.comments)) == (1, 1)
 

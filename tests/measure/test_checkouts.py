@@ -45,6 +45,8 @@ def test_lfs_files_that_the_clone_lacks_come_from_its_origin(with_lfs):
 @needs_lfs
 def test_lfs_files_that_nobody_has_still_give_a_report(with_lfs):
     shutil.rmtree("project/.git/lfs")
+    for name in ("level", "picture.png"):  # as actions/checkout leaves them
+        write(f"project/{name}", with_lfs.git("show", f"HEAD:{name}") + "\n")
     done = tracker("nightly")
     assert "stay pointers: level, picture.png" in done.err and "lfs: true" in done.err
     assert done.out.startswith("### 🔴") and outcomes()["toy"][0] == "failed"

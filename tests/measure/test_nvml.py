@@ -181,7 +181,9 @@ def test_a_gpu_whose_memory_cannot_be_read_still_runs_its_cases(code, monkeypatc
     report = tracker("nightly", "--suite", "suite.yaml").out
     assert values("latency") == {"toy_1n1g": 1, "toy_1n1c": 1} and list(values("memory")) == ["toy_1n1c"]
     assert "🔴" not in report and "3× Fake H100" in report
-    assert "results will lack it" in tracker("doctor", "--suite", "suite.yaml").out
+    checks = json.loads(tracker("doctor", "--suite", "suite.yaml", "--format", "json", code=1).out)
+    assert [check["name"] for check in checks if check["status"] == "fault"] == ["torch"]  # a CPU build
+    assert any("results will lack it" in check["message"] for check in checks)
 
 
 def test_a_mig_slice_is_found_by_its_uuid(monkeypatch):

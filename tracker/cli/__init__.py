@@ -63,6 +63,9 @@ def main() -> None:
         output.tell(f"error: {error}")
         sys.exit(error.exit_code)
     except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            output.tell(f"error: {error.filename}: the name is too long. Choose a shorter one.")
+            sys.exit(TrackerError.exit_code)
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         where = f" at {error.filename}" if error.filename else ""

@@ -41,7 +41,7 @@ def import_(
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...", show_default=False)] = None,
     issue: Annotated[list[int] | None, typer.Option(metavar="N", help="Our comments on this issue.")] = None,
     commit: Annotated[str | None, typer.Option(metavar="SHA", help="The commit that was measured.")] = None,
-    date: options.Night = None,
+    date: options.NightToStore = None,
     testbed: Annotated[str | None, _names("--testbed", "The machine. [default: imported]")] = None,
     better: Annotated[
         list[str] | None, typer.Option(metavar="[METRIC=]higher|lower", help="Where the file does not say.")

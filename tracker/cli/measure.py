@@ -18,7 +18,7 @@ def nightly(
     only: options.Only = None,
     repo: options.Repo = None,
     ref: options.Ref = None,
-    date: options.Night = None,
+    date: options.NightToStore = None,
     post: options.Post = False,
     again: Annotated[bool, typer.Option("--again", help="Measure finished cases anew.")] = False,
     trials: Annotated[

@@ -28,6 +28,14 @@ def _date(text: str) -> datetime.date:
         raise typer.BadParameter(f"'{text}' is not a date. Write YYYY-MM-DD, such as 2026-06-24.") from None
 
 
+def _date_to_store(text: str) -> datetime.date:
+    """The analysis counts days before and after a night, so the calendar must go on round it."""
+    day = _date(text)
+    if not 1000 <= day.year <= 9000:
+        raise typer.BadParameter(f"Nothing was measured on {text}. Check the year.")
+    return day
+
+
 def suite_names(incomplete: str) -> list[str]:
     typed = Path(glob.escape(incomplete) + "*")
     paths = (path for path in typed.parent.glob(typed.name) if not path.name.startswith((".", "tracker.y")))
@@ -42,6 +50,10 @@ Db = Annotated[
 ]
 Night = Annotated[
     datetime.date | None, typer.Option("--date", parser=_date, metavar="YYYY-MM-DD", help="The night.")
+]
+NightToStore = Annotated[
+    datetime.date | None,
+    typer.Option("--date", parser=_date_to_store, metavar="YYYY-MM-DD", help="The night."),
 ]
 Language = Annotated[Lang | None, typer.Option(case_sensitive=False, help="The report's language.")]
 Format = Annotated[Shape, typer.Option("--format", case_sensitive=False, help="For people, or for scripts.")]

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sys
+from typing import Literal
 
 from tracker.text import comment_data
 
@@ -25,6 +26,13 @@ def for_people(markdown: str) -> str:
 
 def show_json(value: object) -> None:
     print(json.dumps(value, indent=2, ensure_ascii=False, default=str))
+
+
+def annotate(level: Literal["error", "warning"], title: str, message: str) -> None:
+    """In an Actions job, show a message on the run's own page. The title is the tracker's own text."""
+    if os.environ.get("GITHUB_ACTIONS"):
+        one_line = _inert(message).replace("%", "%25").replace("\n", "%0A")
+        print(f"::{level} title={title}::{one_line}", flush=True)
 
 
 def tell(message: str) -> None:

@@ -4,7 +4,7 @@ import shlex
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -92,6 +92,9 @@ def doctor(
         if shape is options.Shape.text:
             status = check.status.upper() if check.status == "fault" else check.status
             output.show(f"{status:8}{check.name:12}" + check.message.replace("\n", "\n" + " " * 20))
+            if check.status != "ok":
+                level: Literal["error", "warning"] = "error" if check.status == "fault" else "warning"
+                output.annotate(level, f"tracker doctor ({check.name})", check.message)
     if shape is options.Shape.json:
         output.show_json([asdict(check) for check in checks])
     if any(check.status == "fault" for check in checks):

@@ -54,7 +54,7 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
     place = (*place, "pattern")
     try:
         pattern = re.compile(spec.pattern, re.MULTILINE)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise document.error(place, f"is not a regular expression: {error}.") from None
     if "value" not in pattern.groupindex and (not pattern.groups or pattern.groupindex.get("unit") == 1):
         raise document.error(place, "captures no number. Put brackets round it: 'took ([0-9.]+) ms'.")

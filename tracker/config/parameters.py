@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tracker.config.validation import _value
+from tracker.config.validation import value_of
 from tracker.config.yaml_lines import Plain
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
@@ -23,7 +23,7 @@ def changed(plans: Sequence[CasePlan], changes: Sequence[str], progress: Progres
         if name not in known:
             progress.note(f"No suite sets '{name}'; it is passed on all the same. {suggest(name, known)}")
         spelled[name] = text
-    values = {name: _value(Plain(text)).value for name, text in spelled.items()}
+    values = {name: value_of(Plain(text)).value for name, text in spelled.items()}
     return [
         replace(
             plan,

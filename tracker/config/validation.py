@@ -55,7 +55,7 @@ class Value:
     text: str
 
 
-def _value(raw: Any) -> Value:
+def value_of(raw: Any) -> Value:
     if not isinstance(raw, str):
         raise ValueError(f"must be a single word or number, not {_describe(raw)}.")
     text = str(raw)
@@ -117,7 +117,7 @@ M = TypeVar("M", bound=Model)
 WORD: dict[str, Any] = {
     "type": ["string", "number", "boolean"]
 }  # an editor does not see `1` or `true` as text
-Param = Annotated[Value, PlainValidator(_value), WithJsonSchema(WORD)]
+Param = Annotated[Value, PlainValidator(value_of), WithJsonSchema(WORD)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 Text = Annotated[str, AfterValidator(_no_nul)]
 Name = Annotated[str, Field(min_length=1), AfterValidator(_no_nul)]

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
+from urllib.parse import quote
 
 from tracker.github.api import Api, Passing, Refused
 
@@ -105,6 +106,20 @@ class Issues:
 
         return self.api.retrying(fetch)
 
+    def may_write(self, login: str) -> bool:
+        """Whether this user has write permission in the repository."""
+        try:
+            answer = self.api.call("GET", f"{self.root}/collaborators/{quote(login, safe='')}/permission")
+        except Refused as refusal:
+            if refusal.status == 404:
+                return False
+            if refusal.status != 403:
+                raise
+            # Gitea tells only an administrator. Those who can be assigned there are exactly its writers.
+            writers = self.api.list(f"{self.root}/assignees")
+            return any(str(user.get("login")).lower() == login.lower() for user in writers)
+        return answer.get("permission") in ("write", "admin", "owner")
+
     def _ensure_issue(self, issue: Issue) -> int:
         found = self._remembered(issue) or self._listed(issue)
         if found is None:
@@ -144,7 +159,10 @@ class Issues:
         titled = item.get("title") == issue.title[:MAX_TITLE]
         if titled and item.get("author_association") in ("OWNER", "MEMBER", "COLLABORATOR"):
             return True
-        return (titled or issue.marker in _text(item)) and self._is_ours(item)
+        if (titled or issue.marker in _text(item)) and self._is_ours(item):
+            return True
+        # To a job's token, a private member of the organisation looks like any contributor.
+        return titled and self.may_write(_login(item))
 
     def _put_comments(self, number: int, key: str, parts: Sequence[str]) -> str:
         marker = re.compile(rf"<!-- tracker:comment {re.escape(key)} part (\d+) -->")

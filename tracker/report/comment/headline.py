@@ -53,6 +53,7 @@ def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
     missing = {result.case.name for _, result in results if result.status is Status.MISSING}
     counts = {
         "build_failed": int(build_failed),
+        "idle_gpus": len(report.idle_gpus),
         "open": regressions.count("open"),
         "suspected": regressions.count("suspected"),
         "worse": len({(key.testbed, key.case) for key in report.worse_without_incident}),
@@ -61,13 +62,14 @@ def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
         "short": sum(each.falls_short for each in report.derived),
         "missing": 0 if build_failed else len(missing | set(report.gaps.cases)),
         "disturbed": sum(result.is_disturbed for _, result in results),
+        "no_graph": len(_without_graphs(report)),
         "lost": len(report.gaps.lost_baselines),
         "misdated": len(report.gaps.misdated),
     }
     words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
     measured = len({(testbed, result.case) for testbed, result in results if result.points})
     judged = report.is_judged
-    if build_failed or counts["open"] or failing - excused:
+    if build_failed or report.idle_gpus or counts["open"] or failing - excused:
         mark = "🔴"
     elif words or not measured:
         mark = "🟡"
@@ -116,8 +118,18 @@ def illustrated(
 def notes(report: NightReport, say: Phrases) -> list[str]:
     """The lines below the incidents: what ended tonight, and what is absent or cannot be trusted."""
     lines = [
+        say(
+            "gaps.idle_gpus",
+            testbed=markdown.text(testbed),
+            reason=say("semicolon").join(map(say.reason, why)),
+        )
+        for testbed, why in report.idle_gpus.items()
+    ]
+    lines += [
         line for incident in report.incidents for line in incident_text.endings(incident, report.night, say)
     ]
+    if eager := _without_graphs(report):
+        lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     if worse := sorted({key.case.name for key in report.worse_without_incident}):
         lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
     lines += [say("gaps.misdated", night=night) for night in report.gaps.misdated]
@@ -141,6 +153,12 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
         lines.append(say("gaps.disturbed", who=say.join(cases, 4), reason=say.reason(reason)))
     branches = dict.fromkeys(run.branch for run in report.runs if not run.tracked)
     return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
+
+
+def _without_graphs(report: NightReport) -> list[str]:
+    """The cases that should replay a CUDA graph, and fell back to launching each kernel."""
+    results = (result for run in report.runs for result in run.results)
+    return sorted({result.case.name for result in results if result.details.get("cuda_graphs") == "none"})
 
 
 def derived_value(name: str, value: float) -> str:

@@ -1,0 +1,24 @@
+# A stand-in for actions/checkout. It clones the rehearsal's project, and leaves no token behind.
+name: checkout
+description: Clone the project
+inputs:
+  fetch-depth: {default: "1"}
+  persist-credentials: {default: "true"}
+  lfs: {default: "false"}
+  submodules: {default: "false"}
+  token: {default: "${{ github.token }}"}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        DEPTH: ${{ inputs.fetch-depth }}
+        SUBMODULES: ${{ inputs.submodules }}
+        TOKEN: ${{ inputs.token }}
+      run: |
+        options=()
+        [ "$DEPTH" = 0 ] || options+=(--depth "$DEPTH")
+        [ "$SUBMODULES" = false ] || options+=(--recurse-submodules)
+        header="Authorization: Basic $(printf 'x-access-token:%s' "$TOKEN" | base64 -w0)"
+        find . -mindepth 1 -delete
+        GIT_TERMINAL_PROMPT=0 git -c http.extraHeader="$header" clone -q "${options[@]}" "$REHEARSAL_PROJECT" .
