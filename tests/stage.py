@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -66,6 +67,8 @@ class Runner:
         # No index is within reach, so the workflow's environment finds the dependencies in the tests' own.
         venv.create(self.home / ".tracker-venv", symlinks=True, with_pip=True)
         packages = sysconfig.get_path("purelib", "venv", {"base": str(self.home / ".tracker-venv")})
+        for old in Path(packages).glob("setuptools-*"):  # Python 3.11 brings one too old for torch.
+            shutil.rmtree(old)
         write(Path(packages, "dependencies.pth"), sysconfig.get_path("purelib"))
         self.programs = Path("programs").resolve()
         write(self.programs / "python3", f'#!/bin/sh\nexec {sys.executable} "$@"').chmod(0o755)

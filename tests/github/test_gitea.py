@@ -80,3 +80,17 @@ def test_an_empty_repository_gets_its_first_report_by_init_a_commit_and_a_night(
     assert "| sort_1000 |" in server.call("GET", f"{repo}/issues/1/comments")[0]["body"]
     server.call("PATCH", repo, {"has_issues": False})
     assert "switch issues on" in tracker("doctor", code=1).out
+
+
+@pytest.mark.parametrize(("permission", "issues"), [("read", 2), ("write", 1)])
+@pytest.mark.parametrize(("poster", "author"), [("bot", "stranger"), ("stranger", "bot")])
+def test_an_issue_with_the_months_title_is_used_if_its_author_may_write(
+    server, repo, monkeypatch, permission, issues, poster, author
+):
+    """`bot` owns the repository. Only an owner may ask Gitea for a user's permission."""
+    server.call("PUT", f"{repo}/collaborators/stranger", {"permission": permission})
+    server.call("POST", f"{repo}/issues", {"title": "202606_Models_All_Models_Test_Report_On_main"}, author)
+    monkeypatch.setenv("GITHUB_TOKEN", server.tokens[poster])
+    store_night("2026-06-24", "a" * 40, {"net": 1.0})
+    tracker("publish")
+    assert len(server.call("GET", f"{repo}/issues")) == (1 if author == "bot" else issues)

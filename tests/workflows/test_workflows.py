@@ -1,6 +1,7 @@
 """Run the shipped workflows with act. `.ci/rehearse` starts these tests, in a network namespace."""
 
 import os
+import re
 import shutil
 import socket
 import sqlite3
@@ -91,7 +92,7 @@ def test_a_night_on_gitea_with_a_chosen_torch_a_private_submodule_and_a_fault(ru
         "TRACKER_TORCH_INDEX": index_with_torch("2.98"),
     }
     log = runner.run("nightly.yml", passes=False)
-    assert "::error title=tracker doctor (suites)::" in log and "no-such-program" in log
+    assert re.search(r"❗.*::error title=tracker doctor.*no-such-program", log), log
     [comment] = hub.comments
     assert "7.000 ms" in comment["body"] and "`2.98`" in comment["body"]
     kept = runner.home / "tracker-artifacts/team/models"

@@ -10,7 +10,8 @@ inputs:
 runs:
   using: composite
   steps:
-    - shell: bash
+    - name: Clone
+      shell: bash
       env:
         DEPTH: ${{ inputs.fetch-depth }}
         SUBMODULES: ${{ inputs.submodules }}
