@@ -4,10 +4,19 @@ BIN := $(VENV)/bin
 # Without a GPU, one known release of torch keeps test results comparable between checkouts.
 TORCH ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU'),torch,torch==2.13.0)
 
-.PHONY: nightly test lint
+.PHONY: nightly quick test lint
 
 nightly: $(VENV)/.installed
 	$(BIN)/tracker nightly $(ARGS)
+
+# The parts that measure nothing, and one measured night.
+QUICK := tests/config tests/store/test_store.py tests/history/test_release.py tests/github/test_publish.py \
+  tests/analysis/test_changes.py tests/analysis/test_bisection.py tests/analysis/test_incidents.py \
+  tests/readers/test_formats.py tests/readers/test_encodings.py tests/report tests/jobs/test_first_run.py \
+  tests/measure/test_nightly.py --ignore=tests/report/test_dashboard.py
+
+quick: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n 2 $(QUICK) $(ARGS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)

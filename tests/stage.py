@@ -83,6 +83,7 @@ class Runner:
             "GITHUB_SERVER_URL": self.git_url,
             "GITHUB_REPOSITORY": "team/models",
             "GITHUB_RUN_ID": self.run_id,
+            "PIP_CONFIG_FILE": os.devnull,
             "PIP_NO_INDEX": "1",
             "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as "do not isolate".
             "REHEARSAL_PROJECT": f"{self.git_url}/project",
@@ -109,7 +110,7 @@ class Runner:
             command, cwd=self.project.path, env=own, capture_output=True, text=True, timeout=300
         )
         log = re.sub(r"(?m)^.*LocalRepositoryCache.*\n", "", done.stdout + done.stderr)
-        assert (done.returncode == 0) == passes, log[-8000:]
+        assert (done.returncode == 0) == passes, log
         return log
 
 

@@ -67,6 +67,7 @@ jobs:
       fail-fast: false
       matrix:
         shard: [1, 2]
+        of: [2]  # how many shards there are
     runs-on: [self-hosted, linux, "shard-${{ matrix.shard }}"]  # a baseline belongs to one machine
     concurrency: tracker-shard-${{ matrix.shard }}
     timeout-minutes: 720
@@ -91,10 +92,10 @@ jobs:
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
           NIGHT: ${{ needs.night.outputs.date }}
-          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          SHARD: ${{ matrix.shard }}/${{ matrix.of }}
         run: exec "$HOME/.tracker-venv/bin/tracker" nightly --shard "$SHARD" --date "$NIGHT" --budget-s 0 --db "$RUNNER_TEMP/shard.db"
       - uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
-        if: always()
+        if: ${{ always() && steps.install.outcome == 'success' }}
         with:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/shard.db

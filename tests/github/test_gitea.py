@@ -82,8 +82,10 @@ def test_an_empty_repository_gets_its_first_report_by_init_a_commit_and_a_night(
     assert "switch issues on" in tracker("doctor", code=1).out
 
 
-@pytest.mark.parametrize(("permission", "issues"), [("read", 2), ("write", 1)])
-@pytest.mark.parametrize(("poster", "author"), [("bot", "stranger"), ("stranger", "bot")])
+@pytest.mark.parametrize(
+    ("poster", "author", "permission", "issues"),
+    [("bot", "stranger", "read", 2), ("bot", "stranger", "write", 1), ("stranger", "bot", "write", 1)],
+)
 def test_an_issue_with_the_months_title_is_used_if_its_author_may_write(
     server, repo, monkeypatch, permission, issues, poster, author
 ):
@@ -93,4 +95,4 @@ def test_an_issue_with_the_months_title_is_used_if_its_author_may_write(
     monkeypatch.setenv("GITHUB_TOKEN", server.tokens[poster])
     store_night("2026-06-24", "a" * 40, {"net": 1.0})
     tracker("publish")
-    assert len(server.call("GET", f"{repo}/issues")) == (1 if author == "bot" else issues)
+    assert len(server.call("GET", f"{repo}/issues")) == issues

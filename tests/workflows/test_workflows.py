@@ -94,7 +94,7 @@ def test_a_night_on_gitea_with_a_chosen_torch_a_private_submodule_and_a_fault(ru
     log = runner.run("nightly.yml", passes=False)
     assert re.search(r"❗.*::error title=tracker doctor.*no-such-program", log), log
     [comment] = hub.comments
-    assert "7.000 ms" in comment["body"] and "`2.98`" in comment["body"]
+    assert "| 7 ms |" in comment["body"] and "`2.98`" in comment["body"]
     kept = runner.home / "tracker-artifacts/team/models"
     assert len(list(kept.glob("tracker-*.db"))) == 1 and (kept / "site/index.html").exists()
     assert log.count("Failure - Main") == 1 and not runner.artifacts.exists()

@@ -23,6 +23,8 @@ class SharedGpu(Local):
 
     def wrap(self, job: Job, scratch: Path) -> Job:
         env = {
+            # The ranks share one GPU's hardware queues. When those run out, CUDA says "out of memory".
+            "CUDA_DEVICE_MAX_CONNECTIONS": "8",
             **job.env,
             "NCCL_SOCKET_IFNAME": "lo",
             "NCCL_IB_DISABLE": "1",
