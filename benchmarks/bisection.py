@@ -1,6 +1,7 @@
 """Simulated searches on recorded noise: python benchmarks/bisection.py SERIES.jsonl [SEARCHES]
 
 Each takes a series with no step, and plays its values in order as the noise of successive trials.
+Searches with a count have it move at the culprit, or as a decoy: anywhere, or at the culprit's parent.
 """
 
 import itertools
@@ -19,25 +20,41 @@ COMMITS = 64
 STEP = 3  # in units of the noise
 
 Measure = Callable[[int], float]
-Method = Callable[[Measure], tuple[Sequence[int], int]]  # the culprits, and the trials that it took
+# Given the commit at which a count moves, if any: the culprits, and the trials that it took.
+Method = Callable[[Measure, int | None], tuple[Sequence[int], int]]
+CountedAt = Callable[[int, random.Random], int | None]  # from the culprit
 
 
-def ours(measure: Measure) -> tuple[Sequence[int], int]:
+def ours(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
     """As `nightly` does it, which looks for half of the change that it saw."""
     readings: list[bisection.Reading] = []
-    while isinstance(ends := bisection.confirm(readings, COMMITS, STEP / 2), bisection.Next):
-        readings.append(bisection.Reading(ends.commit, measure(ends.commit), ends.stage))
-    while ends == "worse" and isinstance(
-        move := bisection.search(readings, COMMITS, STEP / 2), bisection.Next
-    ):
-        readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage))
-    return move.culprits if ends == "worse" and isinstance(move, bisection.Answer) else (), len(readings)
+
+    def trial(move: bisection.Next) -> None:
+        count = None if counted_at is None else int(move.commit >= counted_at)
+        readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage, count))
+
+    def confirm(may_search: bool) -> str:
+        while isinstance(move := bisection.confirm(readings, COMMITS, STEP / 2, may_search), bisection.Next):
+            trial(move)
+        return move
+
+    def search() -> Sequence[int]:
+        while isinstance(move := bisection.search(readings, COMMITS, STEP / 2), bisection.Next):
+            trial(move)
+        return move.culprits
+
+    ends = confirm(may_search=True)
+    if ends == "search":
+        while isinstance(move := bisection.search_by_count(readings, COMMITS, STEP / 2), bisection.Next):
+            trial(move)
+        ends = "worse" if move else confirm(may_search=False)
+    return search() if ends == "worse" else (), len(readings)
 
 
 def plain(repeats: int) -> Method:
     """Halve the range by the median of so many trials; the ends must differ by half the step."""
 
-    def method(measure: Measure) -> tuple[Sequence[int], int]:
+    def method(measure: Measure, _: int | None) -> tuple[Sequence[int], int]:
         low, high, trials = 0, COMMITS, 2 * repeats
         good, bad = (median(measure(end) for _ in range(repeats)) for end in (low, high))
         if bad - good < STEP / 2:
@@ -60,13 +77,14 @@ def standardised(values: Sequence[float]) -> list[float]:
 
 
 def simulate(
-    method: Method, noises: Sequence[list[float]], searches: int, step: float
+    method: Method, noises: Sequence[list[float]], searches: int, step: float, counted_at: CountedAt
 ) -> tuple[Counter[str], float]:
     draw, outcomes, counts = random.Random(0), Counter[str](), []
     for _ in range(searches):
         noise, culprit = draw.choice(noises), draw.randint(1, COMMITS)
         played = itertools.islice(itertools.cycle(noise), draw.randrange(len(noise)), None)
-        named, trials = method(lambda commit: next(played) + step * (commit >= culprit))  # noqa: B023
+        counted = counted_at(culprit, draw)
+        named, trials = method(lambda commit: next(played) + step * (commit >= culprit), counted)  # noqa: B023
         outcomes["none" if not named else "right" if step and set(named) == {culprit} else "innocent"] += 1
         counts.append(trials)
     return outcomes, mean(counts)
@@ -77,9 +95,17 @@ def main() -> None:
     noises = [noise for values in quiet if len(values) == scoring.LONG and (noise := standardised(values))]
     searches = int(sys.argv[2]) if len(sys.argv) > 2 else 1000
     print(f"{searches} searches over {COMMITS} commits, on the noise of {len(noises)} series")
-    methods = {"tracker": ours} | {f"plain, {n} repeats": plain(n) for n in (3, 5, 7, 9, 11, 15, 21, 31, 45)}
-    for name, method in methods.items():
-        (found, trials), (false, idle) = (simulate(method, noises, searches, step) for step in (STEP, 0))
+    methods: dict[str, tuple[Method, CountedAt]] = {
+        "tracker": (ours, lambda *_: None),
+        "tracker, with a count": (ours, lambda culprit, _: culprit),
+        "tracker, a decoy anywhere": (ours, lambda _, draw: draw.randint(1, COMMITS)),
+        "tracker, a decoy at the parent": (ours, lambda culprit, _: culprit - 1 or 2),
+        **{f"plain, {n} repeats": (plain(n), lambda *_: None) for n in (3, 15, 21)},
+    }
+    for name, (method, counted_at) in methods.items():
+        (found, trials), (false, idle) = (
+            simulate(method, noises, searches, step, counted_at) for step in (STEP, 0)
+        )
         shares = ", ".join(f"{key} {found[key] / searches:.1%}" for key in ("right", "innocent", "none"))
         idly = f"with no step, innocent {false['innocent'] / searches:.1%} in {idle:.1f}"
         print(f"{name}: {shares} in {trials:.1f} trials; {idly}")

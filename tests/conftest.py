@@ -27,7 +27,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
-    """No test sees the user's settings, data or token, and none can reach GitHub."""
+    """No test sees the user's settings, data or token, and none can reach GitHub or a package index."""
     for name in list(os.environ):
         if name.startswith(("TRACKER_", "GITHUB_", "GH_", "GIT_")):
             monkeypatch.delenv(name)
@@ -37,6 +37,9 @@ def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TRACKER_LOCK", str(home / "lock"))
     monkeypatch.setenv("GITHUB_API_URL", "http://127.0.0.1:9")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file:http")
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
     if not request.node.get_closest_marker("gpu"):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.chdir(tmp_path)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tracker.config import selection
 from tracker.config.settings import Settings
+from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
@@ -22,10 +23,12 @@ from tracker.measure.launchers.local import Local
 from tracker.measure.launchers.shared_gpu import SharedGpu
 from tracker.measure.launchers.slurm import Slurm
 from tracker.measure.machine import Machine
+from tracker.measure.packages import index
+from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
 from tracker.measure.revisions.commits import Commits
 from tracker.measure.revisions.git import Repository
-from tracker.measure.revisions.installed import InstalledTorch
+from tracker.measure.revisions.wheels import TorchWheels
 from tracker.measure.revisions.workspace import Recipe, Workspace
 from tracker.readers import result_file
 from tracker.store import reading, recording
@@ -40,6 +43,7 @@ class Built:
     environment: dict[str, str]
     failure: BuildFailure | None
     why_not: dict[Case, Reason]  # for the cases that it cannot run
+    packages: Packages
 
 
 class Context:
@@ -48,6 +52,10 @@ class Context:
     def __init__(self, settings: Settings, progress: Progress, is_rehearsal: bool = False) -> None:
         self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
         self.recipe = Recipe(**{field.name: getattr(settings, field.name) for field in fields(Recipe)})
+        pip_options = settings.pip_options or index.options_in([settings.setup, settings.build])
+        self.environments = Environments(
+            settings.cache / "environments", pip_options, settings.build_timeout_s
+        )
 
     @cached_property
     def launcher(self) -> Launcher:
@@ -78,7 +86,8 @@ class Context:
             ) from None
         labels = (settings.project, settings.branch, settings.repo_url)
         if settings.repo is None:
-            return InstalledTorch(self.recipe, self.progress, *labels)
+            environments = self.environments if settings.bisect_packages else None
+            return TorchWheels(self.recipe, self.progress, environments, self._stored_subjects, *labels)
         return Commits(Repository.open(settings.repo), self.recipe, self.progress, settings.ref, *labels)
 
     @cached_property
@@ -107,6 +116,7 @@ class Context:
                 yield
             finally:
                 source.release()
+                self.environments.clear()
 
     def plans(self, local: LocalRevision, only: Sequence[str] = (), quiet: bool = False) -> list[CasePlan]:
         """The cases of the suites, as this revision has them."""
@@ -122,7 +132,11 @@ class Context:
 
     def probe(self, workspace: Workspace, plans: Sequence[CasePlan]) -> software.Software:
         return software.probe(
-            workspace.python, workspace.env, plans, import_torch=bool(self.machine.own_gpus)
+            workspace.python,
+            workspace.env,
+            plans,
+            import_torch=bool(self.machine.own_gpus),
+            checkout=workspace.checkout,
         )
 
     def build(self, local: LocalRevision, plans: Sequence[CasePlan], log: Path) -> Built:
@@ -131,13 +145,15 @@ class Context:
         found = software.Software() if failure else self.probe(local.workspace, plans)
         if found.error:
             failure = BuildFailure(found.error, "")
-        environment = {**found.versions, **self.machine.environment()}
+        environment = {**found.versions, **local.facts, **self.machine.environment()}
         if self.settings.data:
             environment["data"] = ", ".join(
                 f"{name}: {path.name}" for name, path in self.settings.data.items()
             )
         why_not = {plan.case: needs.why_not(plan, self.machine, found, local.workspace.env) for plan in plans}
-        return Built(environment, failure, {case: reason for case, reason in why_not.items() if reason})
+        return Built(
+            environment, failure, {case: reason for case, reason in why_not.items() if reason}, found.packages
+        )
 
     def busy_gpu_policy(self) -> BusyGpuPolicy:
         """A new one has the whole of `busy_wait_s` left."""
@@ -164,3 +180,7 @@ class Context:
             measured_at=recording.now(),
             is_tip=local.is_tip,
         )
+
+    def _stored_subjects(self) -> dict[str, str]:
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            return reading.subjects(connection)

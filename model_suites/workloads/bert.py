@@ -88,12 +88,17 @@ def main() -> None:
 
     ids = torch.randint(VOCAB, (batch, length))
     timer = Timer(trial, host_clock)
-    for ms in timer.measure(lambda: run([ids.to(device)])[:, 0].cpu(), training.FIRST_STEPS):
+
+    def call() -> Tensor:
+        return run([ids.to(device)])[:, 0].cpu()
+
+    for ms in timer.measure(call, training.FIRST_STEPS):
         trial.report("throughput", 1000 * batch / ms)
 
     trial.note("check_seed", torch.seed())  # input that neither a compiler nor a graph has seen
     fresh, row = torch.randint(VOCAB, (batch, length)).to(device), int(torch.randint(batch, ()))
     reference.report_errors(trial, run([fresh])[row], model.in_double(fresh[row, None], blocks)[0])
+    trial.count(call)
 
 
 if __name__ == "__main__":

@@ -117,6 +117,7 @@ def main() -> None:
     fresh = operator.draw(dtype, device)
     expected = operator.exact(*fresh)  # first, in case the kernel writes to its inputs
     reference.report_errors(trial, operator.kernel(*fresh), expected)
+    trial.count(call)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import importlib.metadata
 import importlib.util
 import json
 import platform
+import re
 import runpy
+import site
 import sys
 import sysconfig
 from pathlib import Path
@@ -17,6 +20,29 @@ def installed(module: str) -> bool:
         return importlib.util.find_spec(module) is not None
     except Exception:  # a parent package may fail in any way
         return False
+
+
+def packages() -> dict[str, dict[str, Any]]:
+    """Of two with one name, the first on the path is the one that is imported."""
+    found: dict[str, dict[str, Any]] = {}
+    for each in importlib.metadata.distributions():
+        try:
+            metadata = each.metadata
+            about = {
+                "version": metadata["Version"].strip(),
+                "folder": str(each.locate_file("")),
+                "origin": json.loads(each.read_text("direct_url.json") or "{}"),
+                "has_installer": each.read_text("INSTALLER") is not None,
+            }
+            found.setdefault(re.sub(r"[-_.]+", "-", metadata["Name"]).lower(), about)
+        except Exception:  # An interrupted installation leaves a folder with nothing readable in it.
+            continue
+    return found
+
+
+def site_folders() -> list[str]:
+    folders = {*site.getsitepackages(), site.getusersitepackages()}
+    return [folder for folder in sys.path if folder in folders]
 
 
 def torch_version() -> dict[str, Any]:
@@ -62,6 +88,8 @@ def main() -> None:
         "headers": Path(sysconfig.get_path("include"), "Python.h").exists(),
         "modules": [word for word in words if not word.startswith("-") and installed(word)],
         "broken": {},
+        "packages": packages(),
+        "site_folders": site_folders(),
         **torch_version(),
     }
     tried = [name for name in facts["modules"] if f"--try={name}" in words]

@@ -52,6 +52,7 @@ def test_a_slowdown_in_a_real_workload_is_named_and_explained_in_that_nights_com
     [comment] = [each["body"] for each in hub.comments if "tracker:comment 2026-03-04 part" in each["body"]]
     assert f"/commit/{shas[23]})** `Change 23 (#123)`" in comment and "/pull/123)" in comment
     assert "grew most in: `aten::sort`" in comment
+    assert "(`aten::sort`" in comment.partition("Why: ")[2] and "from `mlp.py:4`" in comment
     [incident] = incidents()
     assert (incident["state"], incident["cause"], incident["culprit"]) == ("open", "code", shas[23])
     traces = incident["search"]["traces"]
@@ -131,7 +132,7 @@ def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkey
         if self.trials >= 8:
             raise runner.OutOfBudget
 
-    monkeypatch.setattr(runner.CommitRunner, "_check_budget", eight_trials)
+    monkeypatch.setattr(runner.CommitRunner, "check_budget", eight_trials)
     report = project.night()
     assert "next run goes on" in report and "Narrowed to" in report and "Culprit" not in report
     report = project.night()
@@ -196,7 +197,7 @@ def test_a_history_that_cannot_be_searched_is_said_so(project, how):
     tracker("bisect", "--good", project.shas[3], "--bad", "main", code=2)
 
 
-def test_wheels_are_measured_again_but_not_bisected(project):
+def test_a_wheel_that_did_not_change_is_measured_again(project):
     Path("tracker.yaml").write_text("suites: project/suite.yaml")
     project.night()
     project.night()
@@ -204,7 +205,7 @@ def test_wheels_are_measured_again_but_not_bisected(project):
     write("machine", "1.5")
     assert "did not change, so the code is not the cause" in project.night()
     assert incidents()[0]["search"]["outcome"] == "machine"
-    assert "not wheels" in tracker("bisect", "--good", "a", "--bad", "b", code=2).err
+    assert "add --repo" in tracker("bisect", "--good", "a", "--bad", "b", code=2).err
 
 
 def test_bisect_takes_an_incident_and_keeps_the_answer(project):

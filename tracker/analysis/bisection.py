@@ -3,6 +3,9 @@
 Commits are numbered from 0, the good one. Values are higher when worse. Nothing is ever ruled out for good:
 every trial updates the chance of a step between each two measured commits, so a spike costs a few trials
 and not the answer. Being a function of the trials alone, a search can stop and resume anywhere.
+
+A count of the step's work does not wobble. If it differs between the ends, plain bisection finds where it
+moved, with one trial a commit. That place is then far likelier than any other, but the times still decide.
 """
 
 import math
@@ -24,12 +27,17 @@ NO_STEP = 0.2  # and of none against one, once the ends differ
 LIKELY = 0.9  # enough to start checking a commit against its parent
 CERTAIN = 0.999
 CHECK_PAIRS = 2
+WHERE_COUNTED = 2  # the odds, beforehand, that the step is where a count moved and not elsewhere
+SURE_WITH_A_COUNT = 0.95  # that the ends differ
+CERTAIN_WITH_A_COUNT = 0.99
+UNLIKELY = 0.3  # Below this chance, the times have spoken against the count.
 
 
 class Reading(NamedTuple):
     commit: int
     value: float | None  # None where the commit cannot be measured
     stage: Stage
+    counted: int | None = None
 
 
 class Next(NamedTuple):
@@ -53,9 +61,12 @@ class Answer:
 
 
 def confirm(
-    readings: Sequence[Reading], last: int, least: float
-) -> Next | Literal["worse", "no_worse", "unsure"]:
-    """Compare the ends. Their order changes from pair to pair, so that a drift favours neither."""
+    readings: Sequence[Reading], last: int, least: float, may_search: bool = False
+) -> Next | Literal["worse", "no_worse", "unsure", "search"]:
+    """Compare the ends. Their order changes from pair to pair, so that a drift favours neither.
+
+    With `may_search`, a count that moved with the time gives "search": finding a culprit is then quicker.
+    """
     ends = [reading for reading in readings if reading.stage == "confirm"]
     if any(reading.value is None for reading in ends):
         return "unsure"
@@ -66,8 +77,11 @@ def confirm(
             return "worse"
         if contrast.is_no_worse(least):
             return "no_worse"
+        growth = median(bad) - median(good) if _counted_gap(ends, last) else 0
         if len(good) >= MOST_PAIRS:
-            return "unsure"
+            return "worse" if growth >= least and contrast.above(0) >= SURE_WITH_A_COUNT else "unsure"
+        if may_search and growth > 0:
+            return "search"
         return Next(_in_turn(len(ends), last, 0), "confirm")
     return Next(0 if len(good) < len(bad) else last, "confirm")
 
@@ -78,10 +92,12 @@ def search(readings: Sequence[Reading], last: int, least: float, failures: bool 
     With `failures`, a value is 1 for a failure and 0 for a pass.
     """
     readings, pairs = _as_failures(readings) if failures else (readings, CHECK_PAIRS)
+    skipped = {reading.commit for reading in readings if reading.value is None}
+    if by_count := search_by_count(readings, last, least):
+        return by_count
     steps, nothing = _steps(readings, last, least)
     if nothing > LIKELY:
         return Answer("no_change")
-    skipped = {reading.commit for reading in readings if reading.value is None}
     narrow = [step for step in steps if skipped.issuperset(range(step.low + 1, step.high))]
     settled = [
         step for step in narrow if step.chance >= CERTAIN and _is_checked(readings, step, least, pairs)
@@ -111,6 +127,31 @@ def search(readings: Sequence[Reading], last: int, least: float, failures: bool 
     return Next(min(inside, key=lambda commit: abs(commit - place)), "search")
 
 
+def search_by_count(readings: Sequence[Reading], last: int, least: float) -> Next | Answer | None:
+    """It is None if no count moved, or if the times do not bear the count out, or show a further step."""
+    gap = _counted_gap(readings, last)
+    if gap is None:
+        return None
+    parent, culprit = gap
+    tried = {reading.commit for reading in readings}
+    if untried := [commit for commit in range(parent + 1, culprit) if commit not in tried]:
+        return Next(untried[len(untried) // 2], "search")
+    before, after = _values(readings, parent), _values(readings, culprit)
+    is_skipped = any(reading.value is None and reading.commit in gap for reading in readings)
+    if culprit > parent + 1 or is_skipped:
+        return None
+    # The count chose these two, whatever their times were. So every trial of them is a fair check.
+    steps, _ = _steps(readings, last, least)
+    own = next(step.chance for step in steps if (step.low, step.high) == gap)
+    pairs = min(len(before), len(after))
+    if pairs >= CHECK_PAIRS and own >= CERTAIN_WITH_A_COUNT and median(after) - median(before) >= least:
+        has_further_step = sum(step.chance for step in steps) - own >= LIKELY
+        return None if has_further_step else Answer("culprit", (culprit,))
+    if pairs >= MOST_PAIRS or (pairs > CHECK_PAIRS and own < UNLIKELY):
+        return None
+    return Next(culprit if len(after) <= len(before) else parent, "check")
+
+
 def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int, int]:
     """The range that holds the change, as far as is known."""
     return _span(_steps(readings, last, least)[0]) or (0, last)
@@ -122,6 +163,17 @@ def level(readings: Sequence[Reading], commit: int) -> float:
 
 def _values(readings: Sequence[Reading], commit: int) -> list[float]:
     return [reading.value for reading in readings if reading.commit == commit and reading.value is not None]
+
+
+def _counted_gap(readings: Sequence[Reading], last: int) -> tuple[int, int] | None:
+    """The two measured commits between which the count went most of its way, if the ends differ in it."""
+    counts = {reading.commit: reading.counted for reading in readings if reading.counted is not None}
+    if 0 not in counts or last not in counts or counts[0] == counts[last]:
+        return None
+    high = min(
+        commit for commit, count in counts.items() if abs(count - counts[last]) < abs(count - counts[0])
+    )
+    return max(commit for commit in counts if commit < high), high
 
 
 def _in_turn(made: int, first: int, second: int) -> int:
@@ -169,7 +221,10 @@ def _steps(readings: Sequence[Reading], last: int, least: float) -> tuple[list[S
         values = (np.array(_values(readings, commit)) - base) / size
         density = log_density(np.clip(values, levels[0], levels[-1]), levels, noises, 4)
         fits.append(np.exp(density - density.max()))
-    jumps = [ANOTHER_STEP * (high - low) / last / len(levels) for low, high in pairwise(commits)]
+    shares = {(low, high): (high - low) / last for low, high in pairwise(commits)}
+    if (gap := _counted_gap(readings, last)) and gap in shares:
+        shares[gap] += WHERE_COUNTED
+    jumps = [ANOTHER_STEP * share / len(levels) for share in shares.values()]
     forward, backward = [fits[0]], [fits[-1]]
     for jump, fit in zip(jumps, fits[1:], strict=True):
         forward.append(fit * (forward[-1] + jump * forward[-1].sum(axis=1, keepdims=True)))

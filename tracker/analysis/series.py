@@ -6,6 +6,8 @@ Everything that judges a history reads it from here.
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,8 @@ from tracker.analysis.floors import Threshold
 from tracker.analysis.order import Order
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
-from tracker.domain.results import Case, Result, Run, Status
+from tracker.domain.packages import Packages
+from tracker.domain.results import Case, Result, Run, Status, Testbed
 from tracker.domain.rules import Floor
 from tracker.domain.series import CaseKey, Place, SeriesKey, StoredResults
 
@@ -108,6 +111,15 @@ class SeriesTable:
         """What else changed between two measurements, besides the commit."""
         old, new = (conditions(self.runs[rows.runs[row]], self.outcome(rows, row)) for row in (good, bad))
         return differing(old, new)
+
+    def packages(self, testbed: Testbed, place: Place) -> Packages:
+        """Those of the last attempt there. It is empty if they were not recorded."""
+        return self._packages.get((testbed, place.night, place.sha), {})
+
+    @cached_property
+    def _packages(self) -> dict[tuple[Testbed, date, str], Packages]:
+        runs = (run for _, run in sorted(self.runs.items()) if run.packages)
+        return {(run.testbed, run.night, run.revision.sha): run.packages for run in runs}
 
     def find(self, wanted: Iterable[Excluded]) -> list[int]:
         """The rows of these points. A later attempt with another value is another point."""

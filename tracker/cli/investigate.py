@@ -54,7 +54,7 @@ def compare(
     delivery = Delivery(settings, post_to is not None, Lines())
     found = compare.measure(settings, base, head, only or (), Lines())
     if shape is options.Shape.json:
-        output.show_json([json_fields.of_measured_row(row) for row in found.rows])
+        output.show_json([json_fields.of_measured_row(row, found) for row in found.rows])
     else:
         output.show(measured.as_text(found))
     delivery.comparison(found, post_to)
@@ -73,12 +73,15 @@ def bisect(
     repo: options.Repo = None,
     budget_s: options.SearchBudget = None,
     again: Annotated[bool, typer.Option("--again", help="Search an incident anew.")] = False,
+    improvement: Annotated[
+        bool, typer.Option("--improvement", help="Find the commit that made it better, or mended it.")
+    ] = False,
     testbed: options.Testbed = None,
     shape: options.Format = options.Shape.text,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
-    """Find the commit that made a case worse: for an incident, or between two commits.
+    """Find the commit that made a case worse, or better: for an incident, or between two commits.
 
     Example: tracker bisect --suite wdl --only 'WDL_ddp_*_b512_1n1g' --good v1.0 --bad main
     """
@@ -90,9 +93,9 @@ def bisect(
 
     settings = load(config, db=db, repo=repo, suites=suite or None, testbed=testbed, search_budget_s=budget_s)
     if incident is not None and not (only or metric or good or bad):
-        finding = bisect.bisect_incident(settings, incident, again, Lines())
+        finding = bisect.bisect_incident(settings, incident, again, improvement, Lines())
     elif incident is None and good and bad:
-        finding = bisect.bisect_range(settings, only or "*", metric, good, bad, Lines())
+        finding = bisect.bisect_range(settings, only or "*", metric, good, bad, improvement, Lines())
     else:
         raise TrackerError("Give either an incident's number, or --good REF and --bad REF with --only CASE.")
     if shape is options.Shape.json:

@@ -146,7 +146,7 @@ def _plan_fields(
     suite: Suite, document: Document, path: Path, spec: Suite | OverrideSpec, at: KeyPath
 ) -> dict[str, Any]:
     """The fields of a `CasePlan` that `spec` sets. It is the suite itself or one of its overrides."""
-    fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long"}, exclude_none=True)
+    fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long", "counts"}, exclude_none=True)
     fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:
         fields["days"] = tuple(sorted(set(spec.days)))

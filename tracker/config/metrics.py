@@ -8,6 +8,7 @@ from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain import units
 from tracker.domain.metrics import BUILT_IN, Better, Metric
 from tracker.domain.plans import Limit, MetricSource
+from tracker.domain.work import COUNTS
 from tracker.errors import suggest
 
 
@@ -31,8 +32,11 @@ def read_limits(
 ) -> dict[str, Limit]:
     """Refuses a limit that could never apply, because it would let every wrong result pass."""
     for name, spec in specs.items():
-        if name not in names_in(suite):
-            raise document.error((*place, name), f"is not under `metrics`. {suggest(name, names_in(suite))}")
+        if name not in names_in(suite) and name not in COUNTS:
+            hint = suggest(name, [*sorted(names_in(suite)), *COUNTS])
+            raise document.error((*place, name), f"is not under `metrics`, and is no count. {hint}")
+        if name not in names_in(suite) and not suite.counts:
+            raise document.error((*place, name), "limits a count, but `counts` is false. Remove one of them.")
         if spec.min is None and spec.max is None:
             raise document.error((*place, name), "sets no limit. Give it `min`, `max` or both.")
         if spec.min is not None and spec.max is not None and spec.min > spec.max:

@@ -151,6 +151,8 @@ class Settings(Model):
     shared_build: bool | None = None
     build_cache_gb: float = Field(default=50, ge=0)
     search_budget_s: float = Field(default=2 * 3600, ge=0)
+    bisect_packages: bool = True
+    pip_options: OneOrMore[Name] = Field(default_factory=list)
     python: Name | None = None
     env: Env = Field(default_factory=dict)
     pass_env: OneOrMore[Name] = Field(default_factory=list)

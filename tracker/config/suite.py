@@ -100,6 +100,7 @@ class OverrideSpec(Model):
     limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
     long: bool | None = None
+    counts: bool | None = None
 
 
 class Suite(Model):
@@ -129,4 +130,5 @@ class Suite(Model):
     limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
     long: bool = False
+    counts: bool = True
     overrides: list[OverrideSpec] = Field(default_factory=list)

@@ -5,6 +5,7 @@ from typing import Literal
 
 from tracker.domain import reasons
 from tracker.domain.metrics import Metric
+from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Revision, Status
 
@@ -32,3 +33,5 @@ class Comparison:
     head: Revision
     rows: tuple[Compared, ...]
     repo_url: str
+    benchmark_files: tuple[str, ...] = ()  # those of the benchmarks themselves that differ
+    packages: tuple[PackageChange, ...] = ()

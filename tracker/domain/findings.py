@@ -1,15 +1,20 @@
 """What measuring again showed about an incident."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
+
+from tracker.domain.packages import PackageChange
+from tracker.domain.work import CountChange, Counts, Explanation
 
 Stage = Literal["retry", "confirm", "search", "check", "vouch"]
 SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
 # `code` and `machine` are causes. `persists`: it is still there, and nothing says why. `gone`: it is not.
 Outcome = Literal["code", "machine", "persists", "gone", "flaky", "unsure"]
 # Why no more is known: the phrases of these names say it in words.
-Obstacle = Literal["", "budget", "busy", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy"]
+Obstacle = Literal[
+    "", "budget", "busy", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy", "packages"
+]
 OUTSIDE = "(outside any operator)"
 
 
@@ -22,6 +27,8 @@ class SearchTrial:
     reason: str = ""
     metric: str = ""  # with `unit`, what the value is of; both are empty for a failure
     unit: str = ""
+    counts: Counts | None = None
+    packages: str = ""  # the digest of those that it ran with
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,20 @@ class Culprit:
     subject: str
     before: float
     after: float
+    benchmark_files: tuple[str, ...] = ()  # those of the benchmark itself that it changed
+    versions: tuple[str, ...] = ()  # of the parent and the culprit, if they are wheels
+    on_main: tuple[str, ...] = ()  # the commits of main that those two wheels hold
+
+
+@dataclass(frozen=True)
+class PackageSearch:
+    """What putting earlier packages back showed. With none blamed and no candidate, they are cleared."""
+
+    moved: tuple[PackageChange, ...]
+    candidates: tuple[str, ...]
+    blamed: tuple[PackageChange, ...] = ()  # each from its last good version to its first bad one
+    reason: str = ""  # why the candidates could not be told apart, if there is more to say than that
+    trials: tuple[SearchTrial, ...] = ()  # in place of a SHA, each has the digest of its environment
 
 
 @dataclass(frozen=True)
@@ -60,12 +81,10 @@ class Finding:
     remaining: tuple[str, ...] = ()  # the good and the bad end of what the search has not settled
     operators: tuple[Operator, ...] = ()
     traces: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Profile:
-    """One step's time, by operator or kernel."""
-
-    step_ms: float
-    device_ms: Mapping[str, float]
-    host_ms: Mapping[str, float]
+    is_profiled: bool = False
+    explanations: tuple[Explanation, ...] = ()
+    counts: tuple[CountChange, ...] = ()  # that moved at the first culprit
+    packages: PackageSearch | None = None
+    is_gain: bool = False  # It is about a change for the better, so `good` is the slower commit.
+    settled_on: date | None = None  # the night on which it became final
+    fix: "Finding | None" = None  # the search for the commit that ended the incident

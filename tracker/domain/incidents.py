@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
+from tracker.domain.packages import PackageChange
 from tracker.domain.results import Case, Testbed
 from tracker.domain.series import Place
 
@@ -131,6 +132,7 @@ class Incident:
     merged_into: int | None = None
     split_from: int | None = None
     finding: Finding | None = None
+    packages: tuple[PackageChange, ...] = ()  # that differ between its good and its bad run
 
     @property
     def machine(self) -> Testbed:

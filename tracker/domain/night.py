@@ -9,6 +9,7 @@ from tracker.domain.incidents import Incident
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Run
 from tracker.domain.series import SeriesKey
+from tracker.domain.work import CountChange
 
 Word = Literal["worse", "same", "better"]
 
@@ -61,6 +62,7 @@ class NightReport:
     incidents: tuple[Incident, ...] = ()  # in every state
     derived: tuple[Derived, ...] = ()
     gaps: Gaps = Gaps()
+    counts: tuple[CountChange, ...] = ()  # that moved tonight
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
     idle_gpus: Mapping[str, Sequence[Reason]] = field(default_factory=dict)
     repo_url: str = ""

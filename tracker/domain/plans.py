@@ -75,7 +75,8 @@ class CasePlan:
     results: str | None = None  # a file that the trial writes, in any format that can be imported
     directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
     timing: Mapping[str, float] = field(default_factory=dict)
-    limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric
+    limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric or count
+    counts: bool = True  # whether a step's work is counted after it has been timed
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     long: bool = False  # it saves checkpoints, and is run apart from the night
 

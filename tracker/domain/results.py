@@ -9,8 +9,10 @@ from enum import StrEnum
 
 from tracker.domain import reasons
 from tracker.domain.metrics import COMPUTED, Metric
+from tracker.domain.packages import Packages
 from tracker.domain.reasons import Reason
 from tracker.domain.rules import NO_RULES, Rules
+from tracker.domain.work import Counts
 
 Scalar = str | int | float | bool
 
@@ -28,6 +30,7 @@ class Status(StrEnum):
         return self in (Status.FAILED, Status.OOM, Status.TIMEOUT)
 
 
+MAIN_COMMIT = "main_commit"  # in a run's environment: the commit of main that a nightly wheel holds
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
 
 
@@ -87,6 +90,7 @@ class Trial:
     log: str = ""
     details: Mapping[str, str] = field(default_factory=dict)
     disturbance: Reason = reasons.NONE  # Another process was on the GPU, or the GPU was throttled.
+    counts: Counts = field(default_factory=dict)
 
 
 @dataclass(slots=True)  # as for Result
@@ -104,6 +108,7 @@ class Result:
     details: Mapping[str, str] = field(default_factory=dict)
     disturbance: Reason = reasons.NONE
     rules: Rules = NO_RULES
+    counts: Counts | None = None  # of the work in one step
 
     @property
     def is_disturbed(self) -> bool:
@@ -145,6 +150,7 @@ class Run:
     measured_at: datetime | None = None  # in UTC, with no zone; None if a file gave only the date
     # Whether the commit was the branch's newest at the time. It is None where git was not asked.
     is_tip: bool | None = None
+    packages: Packages = field(default_factory=dict)  # of the Python under test
 
     @property
     def line(self) -> str:

@@ -34,3 +34,8 @@ class ShaIndex:
     def matching(self, sha: str) -> list[str]:
         """More than one means that `sha` is ambiguous."""
         return [known for known in self._by_prefix.get(sha[:MIN_PREFIX], ()) if same_commit(known, sha)]
+
+
+def short(sha: str) -> str:
+    """A revision that is not named by a SHA, such as a wheel's version, stays whole."""
+    return sha[:MIN_PREFIX] if is_sha(sha) and len(sha) > 12 else sha

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from tracker.analysis import idle_gpus
+from tracker.analysis import counts, idle_gpus
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
@@ -58,6 +58,7 @@ def load(
         report,
         trends=analysis.trends(table, incidents, night),
         incidents=tuple(incidents),
+        counts=tuple(counts.moved_tonight(table, night)),
         gaps=replace(analysis.gaps(table, night), misdated=tuple(each for each in misdated if each == night)),
         records=tuple(_records(night, incidents, stored.changed_on(connection, night))),
     )

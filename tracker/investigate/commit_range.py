@@ -7,57 +7,76 @@ from tracker.context import Context
 from tracker.domain.findings import Finding
 from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY
+from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result
+from tracker.domain.shas import short
 from tracker.errors import TrackerError, suggest
-from tracker.investigate.profiles import explained
+from tracker.investigate import package_search
 from tracker.investigate.runner import CommitRunner, PutOff
-from tracker.investigate.trials import Target, TrialLog
+from tracker.investigate.search import between_commits
+from tracker.investigate.target import Target
+from tracker.investigate.trials import TrialLog
 from tracker.measure.revisions.base import Unavailable
 
 FAILURE = "status"  # in place of a metric
 
 
-def search(context: Context, only: str, metric: str | None, good: str, bad: str) -> Finding:
-    """Nothing is stored. `good` and `bad` are full SHAs."""
-    commits = context.source.between(good, bad)
+def search(context: Context, only: str, metric: str | None, good: str, bad: str, is_gain: bool) -> Finding:
+    """Nothing is stored. `good` and `bad` are full SHAs, and `good` is the older."""
+    context.source.between(good, bad)  # A range that cannot be searched is refused before any build.
     with CommitRunner.open(context) as runner:
-        log = TrialLog(runner, Finding(good=good, bad=bad))
+        log = TrialLog(runner, Finding(good=good, bad=bad, is_gain=is_gain))
         try:
-            target = _target(runner, only, metric, good, bad)
+            target = _target(runner, only, metric, good, bad, is_gain)
             log.change(case=target.case.name, metric=target.metric.name if target.metric else "")
-            ends = log.confirm(target, good, bad)
-            if ends == "no_worse":
-                return replace(log.finding, outcome="gone", verdict="no_change", is_final=True)
-            if ends == "unsure":
-                failed = any(trial.value is None for trial in log.finding.trials)
-                return replace(log.finding, obstacle="unbuildable" if failed else "noisy", is_final=True)
-            log.change(outcome="code")
-            log.bisect(target, commits)
-            return replace(explained(runner, target, log.finding), is_final=True)
+            as_cached = runner.packages(good)
+            log.finding = between_commits(log, target)
+            if log.finding.outcome == "gone":
+                _look_elsewhere(log, target, as_cached)
+            return log.finding
         except PutOff as why:
             return replace(log.finding, obstacle=why.obstacle)
 
 
-def _target(runner: CommitRunner, only: str, metric: str | None, good: str, bad: str) -> Target:
+def _look_elsewhere(log: TrialLog, target: Target, as_cached: Packages) -> None:
+    """The user saw a change that the commits do not show. It may go the other way, or be a package's."""
+    old, new = (log.level(target, sha, "confirm") or 0 for sha in (log.finding.good, log.finding.bad))
+    if target.sign * (old - new) >= 2 * target.least:
+        way, how = ("worse", "Leave out") if target.is_gain else ("better", "Add")
+        log.runner.progress.note(
+            f"The newer commit is {way}. {how} --improvement to find the commit that did it."
+        )
+    package_search.search(log, target, log.finding.good, as_cached)
+    if log.finding.packages and log.finding.packages.blamed:
+        log.change(outcome="machine")
+
+
+def _target(
+    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str, is_gain: bool
+) -> Target:
     """A first trial of each end shows what the case reports, and whether it is a failure that is sought."""
-    old, new = (_first_trial(runner, only, sha) for sha in (good, bad))
-    if old.status.is_failure:
+    ends = [
+        (f"{flag} {short(sha)}", _first_trial(runner, only, sha))
+        for flag, sha in (("--good", good), ("--bad", bad))
+    ]
+    (at_better, better), (at_worse, worse) = reversed(ends) if is_gain else ends
+    if better.status.is_failure:
         raise TrackerError(
-            f"{old.case.name} fails at --good {good[:7]}: {old.reason}. Name a commit that passes."
+            f"{better.case.name} fails at {at_better}: {better.reason}. Name a commit that passes."
         )
-    if metric == FAILURE or (metric is None and new.status.is_failure):
-        return Target(old.case, None)
-    if new.status.is_failure:
-        fix = f"Use --metric {FAILURE} to find the commit that broke it."
-        raise TrackerError(f"{new.case.name} fails at --bad {bad[:7]}: {new.reason}. {fix}")
-    names = [point.metric.name for point in old.points]
+    if metric == FAILURE or (metric is None and worse.status.is_failure):
+        return Target(better.case, None, is_gain=is_gain)
+    if worse.status.is_failure:
+        fix = f"Use --metric {FAILURE} to find the commit that {'mended' if is_gain else 'broke'} it."
+        raise TrackerError(f"{worse.case.name} fails at {at_worse}: {worse.reason}. {fix}")
+    names = [point.metric.name for point in better.points]
     main = sorted(names, key=lambda name: (name in SECONDARY, name == "memory"))
-    if not main or (point := old.point(metric or main[0])) is None:
+    if not main or (point := better.point(metric or main[0])) is None:
         raise TrackerError(
-            f"{old.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE])}"
+            f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE])}"
         )
-    least = floors.least_change(point.metric, point.value, old, runner.settings.default_floors())
-    return Target(old.case, point.metric, least / 2 or 1e-12)
+    least = floors.least_change(point.metric, point.value, better, runner.settings.default_floors())
+    return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)
 
 
 def _first_trial(runner: CommitRunner, only: str, sha: str) -> Result:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from tracker.domain.findings import Obstacle, Outcome
 from tracker.domain.incidents import AffectedSeries
-from tracker.investigate.trials import Target, TrialLog
+from tracker.investigate import search
+from tracker.investigate.target import STEP_SHARE, Target
+from tracker.investigate.trials import TrialLog
 
 RETRIES = 2  # of a new failure
 ALONE = 3  # trials of a commit that has nothing to be compared with
 WORTH_BLAME = 0.02  # of the level
-STEP_SHARE = 0.2  # A culprit accounts for at least so much of the whole change.
 
 
 class Conclusion(NamedTuple):
@@ -65,14 +66,14 @@ class Confirmation:
     def _judge(self, series: AffectedSeries) -> Conclusion:
         log, good, bad = self.log, self.log.finding.good, self.log.finding.bad
         before, after = series.levels
-        target = Target(series.bench_case, series.metric, abs(after - before) / 2)
+        target = Target(series.bench_case, series.metric, abs(after - before) / 2, log.finding.is_gain)
 
         def is_slow(level: float | None) -> bool:
             return level is not None and target.sign * (level - before) >= target.least
 
         obstacle = self._obstacle()
         if good != bad and not obstacle:
-            ends = log.confirm(target, good, bad)
+            ends = search.compare_ends(log, target)
             if ends == "worse":
                 return Conclusion("code")
             if None not in log.values(target, good, "confirm"):
@@ -115,6 +116,7 @@ class Confirmation:
             return Conclusion("machine")
         if not good or obstacle:
             return Conclusion("persists", obstacle)
+        self.log.put_on_equal_footing(good, self.log.finding.bad)
         failures = self.log.repeat(target, good, "retry", RETRIES)
         if None in failures:
             return Conclusion("persists", "unbuildable")
@@ -133,7 +135,7 @@ class Confirmation:
         self.log.update(
             outcome=conclusion.outcome,
             obstacle=conclusion.obstacle,
-            is_final=conclusion.outcome != "code",
+            is_final=conclusion.outcome not in ("code", "machine"),  # These two are then searched.
             case=series.case,
             metric=series.metric_name,
         )

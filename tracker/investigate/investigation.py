@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 from tracker.context import Context
 from tracker.domain.findings import Finding
@@ -11,11 +11,13 @@ from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.results import Run
 from tracker.domain.series import CaseKey
 from tracker.history import History
-from tracker.investigate import other_cases, pick_case, profiles
-from tracker.investigate.confirm import STEP_SHARE, Confirmation
+from tracker.investigate import fixes, other_cases, package_search, pick_case, search
+from tracker.investigate.confirm import Confirmation
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
-from tracker.investigate.trials import Target, TrialLog
-from tracker.measure.revisions.base import NoRange
+from tracker.investigate.target import STEP_SHARE, Target
+from tracker.investigate.trials import TrialLog
+
+GOOD_NEWS_FOR = timedelta(7)  # A night looks for the commit of a gain or a fix that is no older.
 
 
 def is_settled(incident: Incident) -> bool:
@@ -30,37 +32,54 @@ def unsettled(history: History, run: Run, cases: Collection[str]) -> list[Incide
     return [
         incident
         for incident in history.incidents(run.night)
-        if incident.is_active
-        and incident.kind != "improvement"
+        if _is_due(incident, run.night)
         and incident.machine == run.testbed
-        and not is_settled(incident)
         and any(series.bench_case.planned_name in cases for series in incident.current)
     ]
+
+
+def _is_due(incident: Incident, night: date) -> bool:
+    if not incident.is_active:
+        return fixes.is_due(incident) and night - (incident.closed_on or night) <= GOOD_NEWS_FOR
+    is_stale = incident.kind == "improvement" and night - incident.opened_on > GOOD_NEWS_FOR
+    return not is_stale and not is_settled(incident)
 
 
 def investigate(
     history: History, context: Context, night: date, incidents: Sequence[Incident], anew: bool = False
 ) -> Iterator[tuple[Incident, Finding]]:
-    """Every incident is confirmed before any is bisected. Yields each finding as it changes for readers.
+    """Yields each finding as it changes for readers. Gains and fixes get what is left of the budget.
 
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
+    active = [each for each in incidents if each.is_active]
     with CommitRunner.open(context) as runner:
-        seen: set[int] = set()
-        while incidents:
-            begun = [Investigation(history, runner, night, each, anew and not seen) for each in incidents]
-            for step in (Investigation.confirm, Investigation.bisect, Investigation.check_other_cases):
-                for investigation in begun:
-                    with investigation.until_put_off():
-                        step(investigation)
-                    yield investigation.incident, investigation.log.finding
-            # Cases with another cause have become incidents of their own, and get their turn now.
-            seen |= {incident.id for incident in incidents}
-            incidents = [
-                each
-                for each in history.incidents()
-                if each.split_from in seen and each.id not in seen and each.is_active and not is_settled(each)
-            ]
+        yield from _settle(history, runner, night, [i for i in active if i.kind != "improvement"], anew)
+        for incident in incidents:
+            if not incident.is_active:
+                yield incident, fixes.find(history, runner, night, incident, anew)
+        yield from _settle(history, runner, night, [i for i in active if i.kind == "improvement"], anew)
+
+
+def _settle(
+    history: History, runner: CommitRunner, night: date, incidents: Sequence[Incident], anew: bool
+) -> Iterator[tuple[Incident, Finding]]:
+    """Every incident is confirmed before any is bisected."""
+    seen: set[int] = set()
+    while incidents:
+        begun = [Investigation(history, runner, night, each, anew and not seen) for each in incidents]
+        for step in (Investigation.confirm, Investigation.bisect, Investigation.check_other_cases):
+            for investigation in begun:
+                with investigation.until_put_off():
+                    step(investigation)
+                yield investigation.incident, investigation.log.finding
+        # Cases with another cause have become incidents of their own, and get their turn now.
+        seen |= {incident.id for incident in incidents}
+        incidents = [
+            each
+            for each in history.incidents()
+            if each.split_from in seen and each.id not in seen and each.is_active and not is_settled(each)
+        ]
 
 
 class Investigation:
@@ -94,20 +113,20 @@ class Investigation:
 
     def bisect(self) -> None:
         finding = self.log.finding
-        if finding.outcome != "code" or finding.is_final or not self.source.has_history:
+        if finding.outcome not in ("code", "machine") or finding.is_final:
             return
-        target = self._target_of(finding)
-        if finding.verdict is None:
-            try:
-                self.log.bisect(target, self.source.between(finding.good, finding.bad))
-                self.log.update()
-            except NoRange as error:
-                self.runner.progress.note(str(error))
-                self.log.change(obstacle=error.obstacle)
+        series = self._searched(finding)
+        assert series is not None
         if self._was_put_off():
             self.log.change(obstacle="")
-        self.log.finding = profiles.explained(self.runner, target, self.log.finding)
-        self.log.update(is_final=True)
+        before, after = series.levels
+        target = Target(series.bench_case, series.metric, abs(after - before) / 2, finding.is_gain)
+        if finding.outcome == "code":
+            search.find_culprits(self.log, self._for_one_commit(target))
+        elif self.incident.good:
+            recorded = self.table.packages(self.incident.machine, self.incident.good)
+            package_search.search(self.log, target, finding.good, recorded)
+        self.log.update(is_final=True, settled_on=self.night)
 
     def check_other_cases(self) -> None:
         left = other_cases.unchecked(self.incident, self.log.finding) if self.log.finding.is_final else []
@@ -133,7 +152,7 @@ class Investigation:
         if finding and not self.anew and (finding.is_final or not finding.case or self._searched(finding)):
             return finding
         good = self._in_full(incident.good.sha) if incident.good else ""
-        return Finding(good=good, bad=self._in_full(incident.bad.sha))
+        return Finding(good=good, bad=self._in_full(incident.bad.sha), is_gain=incident.kind == "improvement")
 
     def _latest_commit(self) -> str:
         """The newest commit at which the clearest case passed."""
@@ -149,14 +168,14 @@ class Investigation:
         wanted = (finding.case, finding.metric)
         return next((each for each in self.incident.current if (each.case, each.metric_name) == wanted), None)
 
-    def _target_of(self, finding: Finding) -> Target:
-        series = self._searched(finding)
-        assert series is not None
-        target = Target(series.bench_case, series.metric)
-        if series.metric is None:
+    def _for_one_commit(self, target: Target) -> Target:
+        """Several commits may share the change between the two ends."""
+        finding = self.log.finding
+        old, new = (self.log.level(target, sha, "confirm") for sha in (finding.good, finding.bad))
+        if target.metric is None or old is None or new is None:
             return target
-        old, new = (self.log.level(target, sha, "confirm") or 0 for sha in (finding.good, finding.bad))
-        return replace(target, least=STEP_SHARE * abs(new - old))
+        whole = abs(new - old) if finding.machine_too else max(abs(new - old), 2 * target.least)
+        return replace(target, least=STEP_SHARE * whole)
 
     def _in_full(self, sha: str) -> str:
         """Imported history may have only the first digits."""

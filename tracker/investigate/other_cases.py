@@ -2,7 +2,8 @@
 
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.investigate.trials import Target, TrialLog
+from tracker.investigate.target import Target
+from tracker.investigate.trials import TrialLog
 
 MOST_TRIALS = 3  # of a commit; the first is usually enough
 
@@ -25,7 +26,7 @@ def check(log: TrialLog, series: AffectedSeries) -> None:
 
 def _holds(log: TrialLog, series: AffectedSeries, trials: int) -> bool:
     """Whether the case makes at least half of its step where the finding puts the cause."""
-    finding, target = log.finding, Target(series.bench_case, series.metric)
+    finding, target = log.finding, Target(series.bench_case, series.metric, is_gain=log.finding.is_gain)
     before, after = series.levels
 
     def level(sha: str) -> float | None:

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tracker.analysis import compare
 from tracker.context import Context
-from tracker.domain.comparison import Compared
+from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.globs import name_matches
-from tracker.domain.results import Case, Result, Status
+from tracker.domain.results import Case, Result, Revision, Status
+from tracker.investigate import benchmark_files, footing
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 
@@ -40,13 +42,20 @@ class _Pairs:
         return not any(row.verdict == "unsure" and row.metric for row in self.rows())
 
 
-def measure_in_turns(context: Context, base: str, head: str, only: Sequence[str]) -> list[Compared]:
+def measure_in_turns(
+    context: Context, base_revision: Revision, head_revision: Revision, only: Sequence[str]
+) -> Comparison:
     """Nothing is stored, so no baseline moves."""
+    base, head = base_revision.sha, head_revision.sha
+    found = Comparison(base_revision, head_revision, (), context.settings.repo_url or head_revision.repo_url)
     cases: list[_Pairs] = []
     with CommitRunner.open(context) as runner:
         try:
             runner.cases(base, ["*"])  # This says so if the base does not build.
             cases = [_Pairs(name, runner) for name in runner.cases(head, only or ["*"])]
+            footing.equalise(runner, base, head)
+            files = benchmark_files.changed(runner, (pairs.name for pairs in cases), base, head)
+            found = replace(found, benchmark_files=files, packages=footing.differences(runner, base, head))
             left = cases
             for number in range(1, MOST_PAIRS + 1):
                 # Each commit goes first in turn. Its cases run together, since a change may mean building.
@@ -59,9 +68,10 @@ def measure_in_turns(context: Context, base: str, head: str, only: Sequence[str]
         except PutOff as why:
             cause = "The GPU stayed busy" if why.obstacle == "busy" else "The budget ran out"
             context.progress.note(f"{cause}; what is not settled is shown as unsure.")
-    return [
+    rows = [
         row
         for pairs in cases
         for row in pairs.rows()
         if not only or not row.metric or name_matches(pairs.name, only) or name_matches(row.case, only)
     ]
+    return replace(found, rows=tuple(rows))

@@ -1,34 +1,81 @@
-"""Profile a culprit and its parent, and list the operators whose time grew."""
+"""Profile a culprit and its parent, and say what kind of thing happened between them."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from tracker.analysis import floors, profile_diff
-from tracker.domain.findings import Finding
+from tracker.analysis.explain import kinds, operators
+from tracker.domain import units
+from tracker.domain.findings import Culprit, Finding
+from tracker.domain.metrics import Metric
+from tracker.domain.shas import short
+from tracker.domain.work import Profile
 from tracker.investigate.runner import CommitRunner
-from tracker.investigate.trials import Target
-from tracker.measure import protocol
+from tracker.investigate.target import Target
 from tracker.measure.revisions.base import Unavailable
+from tracker.measure.traces import files
 from tracker.store.paths import files_folder, traces_folder
 from tracker.text.sanitise import file_name
 
 
 def explained(runner: CommitRunner, target: Target, finding: Finding) -> Finding:
-    """The finding gains operators and traces if a PyTorch workload got slower."""
-    if not finding.culprits or target.metric is None or floors.family(target.metric) != "speed":
+    """The finding gains explanations and traces, if a PyTorch workload got slower or larger.
+
+    Each commit is profiled twice. What differs between two runs of the same code is noise.
+    """
+    if (
+        not finding.culprits
+        or not target.metric
+        or target.is_gain
+        or target.family not in ("speed", "memory")
+    ):
         return finding
-    culprit, profiles, traces = finding.culprits[0], [], []
-    for sha in (culprit.parent, culprit.sha):
-        folder = traces_folder(runner.settings.db) / file_name(f"{sha[:12]}-{target.case.name}")
-        try:
-            if runner.plan_for(sha, target.case).workload is None:
-                return finding
-            runner.progress.note(f"profile {sha[:7]} {target.case.name}")
-            (folder / protocol.PROFILE).unlink(missing_ok=True)
-            runner.measure(sha, target.case, profile=folder)
-        except Unavailable:
+    culprit = finding.culprits[0]
+    profiles: dict[str, list[Profile]] = {culprit.parent: [], culprit.sha: []}
+    for sha in (culprit.parent, culprit.sha, culprit.sha, culprit.parent):
+        if (profile := _profile(runner, target, sha)) is None:
             return finding
-        if (profile := protocol.read_profile(folder)) is None:
-            return finding
-        profiles.append(profile)
-        traces.append(str((folder / protocol.TRACE).relative_to(files_folder(runner.settings.db))))
-    return replace(finding, operators=profile_diff.grown(*profiles), traces=tuple(traces))
+        profiles[sha].append(profile)
+    before, after = profiles.values()
+    beside = files_folder(runner.settings.db)
+    traces = (_folder(runner, target, sha).relative_to(beside) / files.TRACE for sha in profiles)
+    finding = replace(finding, is_profiled=True, traces=tuple(map(str, traces)))
+    if target.family == "memory":
+        return replace(finding, explanations=kinds.of_memory(before, after))
+    change_ms = _change_ms(culprit, target.metric, min(each.step_ms for each in before))
+    return replace(
+        finding,
+        explanations=kinds.of_time(before, after, change_ms),
+        operators=operators.grown(before, after, change_ms),
+    )
+
+
+def _profile(runner: CommitRunner, target: Target, sha: str) -> Profile | None:
+    folder = _folder(runner, target, sha)
+    try:
+        plan, checkout = runner.plan_for(sha, target.case), runner.workspace(sha).checkout
+        if plan.workload is None:
+            return None
+        runner.progress.note(f"profile {short(sha)} {target.case.name}")
+        (folder / files.PROFILE).unlink(missing_ok=True)
+        runner.measure(sha, target.case, profile=folder)
+        return files.read_profile(folder, [checkout or plan.suite_file.parent])
+    except Unavailable:
+        return None
+    finally:
+        for name in (files.LINES, files.CONTEXT):  # They are large, and of no use to a reader.
+            (folder / name).unlink(missing_ok=True)
+
+
+def _folder(runner: CommitRunner, target: Target, sha: str) -> Path:
+    return traces_folder(runner.settings.db) / file_name(f"{short(sha)}-{target.case.name}")
+
+
+def _change_ms(culprit: Culprit, metric: Metric, step_ms: float) -> float:
+    """How much longer one step takes. A metric may be a rate, or the time of many steps."""
+    less, more = sorted([abs(culprit.before), abs(culprit.after)])
+    in_proportion = step_ms * (more - less) / (less or more)
+    return (
+        min(in_proportion, (more - less) * factor)
+        if (factor := units.factor(metric.unit, "ms"))
+        else in_proportion
+    )

@@ -7,8 +7,9 @@ from pathlib import Path
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Result, Status, Trial
-from tracker.measure import launch, protocol
+from tracker.measure import launch
 from tracker.measure.case import CaseRunner
+from tracker.measure.traces import files as trace_files
 
 BRIEF = {"warmup_s": 0.5, "measure_s": 0.5}  # The times mean nothing, so they need not settle.
 CHECKS = ("rank_weights", "cuda_graphs")  # the built-in workloads' notes on what they checked
@@ -53,8 +54,8 @@ def _pause_and_resume(runner: CaseRunner, plan: CasePlan, folder: Path) -> Itera
 
 def _profile(runner: CaseRunner, plan: CasePlan, folder: Path) -> Rehearsed:
     done = _launch("profile", runner, plan, folder, profile=folder / "profile")
-    if done.has_worked and protocol.read_profile(folder / "profile") is None:
-        reason = reasons.say("no_file", text=protocol.PROFILE)
+    if done.has_worked and trace_files.read_profile(folder / "profile") is None:
+        reason = reasons.say("no_file", text=trace_files.PROFILE)
         return replace(done, result=replace(done.result, status=Status.FAILED, reason=reason))
     return done
 

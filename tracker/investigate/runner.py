@@ -1,19 +1,22 @@
 """Measure any case at any commit, one trial at a time, building as needed."""
 
+import shutil
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker.context import Built, Context
-from tracker.domain import reasons
+from tracker.domain import packages, reasons
 from tracker.domain.findings import Obstacle
 from tracker.domain.globs import name_matches, no_such_case
+from tracker.domain.packages import Packages, Swaps
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Case, Result, Status
 from tracker.errors import TrackerError
 from tracker.measure.revisions.base import LocalRevision, Unavailable
+from tracker.measure.revisions.workspace import Workspace
 from tracker.store.paths import logs_folder
 from tracker.text.sanitise import file_name
 
@@ -50,6 +53,7 @@ class CommitRunner:
         self.busy_gpu = context.busy_gpu_policy()
         self.trials = 0
         self._commits: dict[str, _Commit | Unavailable] = {}
+        self._variants: dict[str, tuple[str, Swaps]] = {}
 
     @classmethod
     @contextmanager
@@ -102,11 +106,11 @@ class CommitRunner:
 
         Unless `cold`, it shares a compile cache with the case's other trials at this commit.
         """
-        self._check_budget()
+        self.check_budget()
         plan = replace(self.plan_for(sha, case), trials=1)
         self.trials += 1
         logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
-        runner = self.context.case_runner(self._ready(sha).local.workspace, logs, self.busy_gpu)
+        runner = self.context.case_runner(self.workspace(sha), logs, self.busy_gpu)
         cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
         results, _ = runner.measure(plan, cache, profile=profile)
         result = next((each for each in results if each.case.name == case.name), results[0])
@@ -117,22 +121,56 @@ class CommitRunner:
             raise Unavailable(result.reason)
         return [result, *(each for each in results if each is not result)]
 
-    def _check_budget(self) -> None:
+    def workspace(self, sha: str) -> Workspace:
+        return self._ready(sha).local.workspace
+
+    def packages(self, sha: str) -> Packages:
+        """The dependencies that the commit had when it was last built. It is empty if it does not build."""
+        if sha not in self._commits:
+            with suppress(Unavailable):
+                self._ready(sha)
+        known = self._commits[sha]
+        found = known.built.packages if isinstance(known, _Commit) else {}
+        return packages.without(found, self.context.source.own_packages)
+
+    def rebuild(self, sha: str) -> bool:
+        """Have the commit built from nothing when it is next needed. It is False if that would be no use."""
+        self.check_budget()
+        known = self._commits[sha]
+        if not isinstance(known, _Commit) or not self.context.source.discard(known.local):
+            return False
+        del self._commits[sha]
+        shutil.rmtree(self.scratch / file_name(sha), ignore_errors=True)
+        return True
+
+    def variant(self, sha: str, swaps: Swaps) -> str:
+        """A name that stands for the commit with other packages, wherever a SHA can."""
+        name = packages.digest({"": sha, **packages.swapped(self.packages(sha), swaps)})
+        self._variants[name] = sha, swaps
+        return name
+
+    def check_budget(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfBudget
 
     def _ready(self, sha: str) -> _Commit:
         known = self._commits.get(sha)
         if known is None or (isinstance(known, _Commit) and not self.context.source.is_built(known.local)):
-            self._check_budget()
+            self.check_budget()
             try:
-                known = self._build(sha)
+                known = self._vary(*self._variants[sha]) if sha in self._variants else self._build(sha)
             except Unavailable as error:
                 known = error
             self._commits[sha] = known
         if isinstance(known, Unavailable):
             raise known
         return known
+
+    def _vary(self, sha: str, swaps: Swaps) -> _Commit:
+        commit = self._ready(sha)
+        workspace = self.context.environments.make(commit.local.workspace, swaps)
+        built = replace(commit.built, packages=packages.swapped(commit.built.packages, swaps))
+        return _Commit(replace(commit.local, workspace=workspace), commit.plans, built)
 
     def _build(self, sha: str) -> _Commit:
         try:

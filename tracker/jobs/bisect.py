@@ -6,23 +6,28 @@ from tracker.domain.findings import Finding
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History
-from tracker.investigate import commit_range, investigation
-from tracker.measure.revisions.base import NO_HISTORY
+from tracker.investigate import commit_range, fixes, investigation
 
 
-def bisect_incident(settings: Settings, number: int, again: bool, progress: Progress) -> Finding:
+def bisect_incident(
+    settings: Settings, number: int, again: bool, is_gain: bool, progress: Progress
+) -> Finding:
     """It goes on with the night's search. The answer is kept, and shows in the latest night's report."""
     context = Context(settings, progress)
     with History.open(settings) as history:
         incident = history.incident(number)
-        if incident.finding and investigation.is_settled(incident) and not again:
-            return incident.finding
-        if incident.kind == "improvement" or not incident.is_active:
-            what = "an improvement" if incident.is_active else incident.state
-            raise TrackerError(f"Incident {number} is {what}. Use --good and --bad to search its commits.")
-        is_one_commit = incident.good is not None and incident.good.sha == incident.bad.sha
-        if not is_one_commit and not context.source.has_history:
-            raise TrackerError(NO_HISTORY)
+        finding = incident.finding
+        if is_gain and incident.kind != "improvement":
+            if incident.state != "recovered":
+                raise TrackerError(f"Incident {number} has not recovered. Leave out --improvement.")
+            if finding and finding.fix and not fixes.is_due(incident) and not again:
+                return finding.fix
+        elif finding and investigation.is_settled(incident) and not again:
+            return finding
+        elif not incident.is_active:
+            raise TrackerError(
+                f"Incident {number} is {incident.state}. Use --good and --bad to search its commits."
+            )
         if incident.fingerprint and incident.machine != context.testbed:
             here = context.testbed.name
             raise TrackerError(
@@ -33,10 +38,16 @@ def bisect_incident(settings: Settings, number: int, again: bool, progress: Prog
 
 
 def bisect_range(
-    settings: Settings, only: str, metric: str | None, good_ref: str, bad_ref: str, progress: Progress
+    settings: Settings,
+    only: str,
+    metric: str | None,
+    good_ref: str,
+    bad_ref: str,
+    is_gain: bool,
+    progress: Progress,
 ) -> Finding:
     context = Context(settings, progress)
     good, bad = context.source.resolve(good_ref).sha, context.source.resolve(bad_ref).sha
     if good == bad:
         raise TrackerError(f"--good and --bad are the same commit, {good[:7]}. Name an older one as --good.")
-    return commit_range.search(context, only, metric, good, bad)
+    return commit_range.search(context, only, metric, good, bad, is_gain)

@@ -21,7 +21,7 @@ def measure(
 ) -> Comparison:
     context = Context(settings, progress)
     base, head = context.source.resolve(base_ref), context.source.resolve(head_ref)
-    rows = pairs.measure_in_turns(context, base.sha, head.sha, only)
-    if not any(row.metric or row.reason for row in rows):
+    found = pairs.measure_in_turns(context, base, head, only)
+    if not any(row.metric or row.reason for row in found.rows):
         raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
-    return Comparison(base, head, tuple(rows), settings.repo_url or head.repo_url)
+    return found

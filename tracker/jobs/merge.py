@@ -67,7 +67,7 @@ def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
             continue
         pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in results)
         recording = Recording.begin(database, replace(run, results=pending, attempt=1), is_again)
-        recording.describe(run.environment, run.build_failure)
+        recording.describe(run.environment, run.build_failure, run.packages)
         for result in results:
             recording.save(result, trials=trials.get(result.case.name, ()))
 

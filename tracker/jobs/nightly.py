@@ -92,7 +92,7 @@ def _measure(
         progress.note("No case is left that this machine can run. --again measures finished ones anew.")
         return
     built = context.build(local, plans, logs / "build.log")
-    recording.describe(built.environment, built.failure)
+    recording.describe(built.environment, built.failure, built.packages)
     if failure := built.failure:
         progress.note(f"The build failed: {failure.reason}")
         recording.save(*(plan.unmeasured(Status.MISSING, reasons.say("build_failed")) for plan in plans))

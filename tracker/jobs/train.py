@@ -58,7 +58,7 @@ class _Trainer:
         for checkpoint, training in self._unfinished(only):
             if again:
                 checkpoint.finish(training)
-            elif source.has_history and not source.find(training.sha):
+            elif source.work_tree and not source.find(training.sha):
                 self._drop(checkpoint, training, "that commit is no longer in the repository")
         sha = next((training.sha for _, training in self._unfinished(only)), None)
         with Database.open(self.settings.db) as database, database.read() as connection:
@@ -70,7 +70,7 @@ class _Trainer:
         for checkpoint, training in self._unfinished(only):
             plan = known.get((training.case, training.identity))
             if training.sha != local.revision.sha:
-                if not self.context.source.has_history:
+                if self.context.source.work_tree is None:
                     self._drop(checkpoint, training, "torch has changed; give training a `python` of its own")
             elif plan:
                 found.append(plan)
@@ -158,7 +158,7 @@ class _Trainer:
             recording = Recording.begin(database, planned)
             if not recording.left:
                 recording = Recording.begin(database, planned, again=True)
-            recording.describe(built.environment, built.failure)
+            recording.describe(built.environment, built.failure, built.packages)
             recording.save(*results, trials=trials)
         return run
 

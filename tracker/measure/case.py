@@ -65,6 +65,7 @@ class CaseRunner:
             results = [
                 replace(each, reason=each.reason or own.reason) for each in combine([own, *from_files])
             ]
+        results[0] = replace(results[0], counts=own.counts)
         details = {**own.details, **plan.details, "workload": workload_hash(plan)}
         return [
             replace(each, details=details, disturbance=own.disturbance, rules=plan.rules) for each in results

@@ -7,6 +7,7 @@ from pathlib import Path
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status
+from tracker.domain.work import COUNTS, Counts
 from tracker.measure import limits, protocol
 from tracker.measure.process import child
 from tracker.measure.protocol import Failure
@@ -68,6 +69,17 @@ def of_samples(plan: CasePlan, samples: Sequence[Sample]) -> Failure | None:
     wanted, reported = {source.metric.name for source in plan.metrics}, {sample.metric for sample in samples}
     if not plan.results and wanted.isdisjoint(reported):
         return Failure(Status.FAILED, reasons.say("no_metric", text=plan.metrics[0].metric.name))
+    return None
+
+
+def of_counts(plan: CasePlan, counts: Counts) -> Failure | None:
+    """A limit on a count that is absent has not been checked, so it fails too."""
+    metrics = {source.metric.name for source in plan.metrics} | set(plan.directions)
+    for name in (name for name in plan.limits if name in COUNTS and name not in metrics):
+        if name not in counts:
+            return Failure(Status.FAILED, reasons.say("no_metric", text=name))
+        if reason := limits.broken(plan.limits, name, [counts[name]]):
+            return Failure(Status.FAILED, reason)
     return None
 
 

@@ -72,6 +72,7 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         "output": str(output),
         "checkpoint": context.resumable and str(context.resumable.checkpoint),
         "profile": context.profile and str(context.profile),
+        "counts": plan.counts,
         "stop": str(stop),
         "gpus": plan.gpus,
         "ranks": plan.processes,

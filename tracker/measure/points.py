@@ -23,7 +23,18 @@ def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) ->
             # Later trials find the compile cache warm, which would hide a change in compile time.
             points.append(Point(metric, medians[0] if metric.name == "prepare" else median(medians)))
     last = trials[-1]
-    return Result(case, Status.OK, last.disturbance, tuple(points), last.details, last.disturbance)
+    counts = {
+        name: min(each.counts.get(name, count) for each in trials) for name, count in last.counts.items()
+    }
+    return Result(
+        case,
+        Status.OK,
+        last.disturbance,
+        tuple(points),
+        last.details,
+        last.disturbance,
+        counts=counts or None,
+    )
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tracker.domain import reasons
-from tracker.domain.findings import Profile
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Sample, Status
 from tracker.text import sanitise
 
 VERSION = 1
-PROFILE, TRACE = "operators.json", "trace.json.gz"
 
 
 class Failure(NamedTuple):
@@ -37,6 +35,11 @@ class Output:
     disturbance: Reason = reasons.NONE  # as the agents on other nodes saw it
     warm_at: float = 0  # Unix time; the timed steps lie between these two
     ended_at: float = math.inf
+    counts: dict[str, int] = field(default_factory=dict)
+    counting: set[int] = field(default_factory=set)  # ranks that began counting and did not end
+    counting_at: float = math.inf  # the first rank's start, in Unix time
+    counted_at: float = 0  # and the last one's end
+    left_mib: float = 0  # of the GPU's memory, that counting left in use
 
     def first_error(self) -> Failure | None:
         """When one rank dies the others fail too, but later and with less to say."""
@@ -50,20 +53,9 @@ def read(folder: Path) -> Output:
         for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
             try:
                 _add(output, int(path.stem.removeprefix("rank")), json.loads(line))
-            except (ValueError, KeyError, TypeError) as error:
+            except (ValueError, KeyError, TypeError, OverflowError) as error:
                 output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {error}")
     return output
-
-
-def read_profile(folder: Path) -> Profile | None:
-    try:
-        data = json.loads((folder / PROFILE).read_bytes())
-        device, host = (
-            {sanitise.one_line(k): float(v) for k, v in data[key].items()} for key in ("device_ms", "host_ms")
-        )
-        return Profile(float(data["step_ms"]), device, host)
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return None
 
 
 def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
@@ -87,6 +79,15 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
             output.errors.append(RankError(float(record["at"]), failure))
         case "disturbance":
             output.disturbance = reasons.from_json(record["reason"])
+        case "count":
+            output.counts[str(record["name"])] = int(record["value"])
+        case "counting":
+            output.counting.add(rank)
+            output.counting_at = min(output.counting_at, float(record["at"]))
+        case "counted":
+            output.counting.discard(rank)
+            output.counted_at = max(output.counted_at, float(record["at"]))
+            output.left_mib = max(output.left_mib, float(record.get("gpu_mib", 0)))
         case "begin":
             output.unfinished.add(rank)
         case "end":

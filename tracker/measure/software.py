@@ -6,11 +6,15 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from tracker import bundled
+from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.reasons import Reason
 from tracker.measure.process import child
+from tracker.text import sanitise
 
 PROBE_TIMEOUT_S = 300
 
@@ -25,6 +29,9 @@ class Software:
     cuda_error: str = ""  # why it can use none
     broken: Mapping[str, str] = field(default_factory=dict)  # why a module that was tried does not import
     error: Reason | None = None  # the Python itself did not run
+    packages: Packages = field(default_factory=dict)
+    folders: Mapping[str, Path] = field(default_factory=dict)  # where each package is installed
+    site_folders: tuple[Path, ...] = ()
 
 
 def probe(
@@ -33,6 +40,7 @@ def probe(
     plans: Sequence[CasePlan] = (),
     import_torch: bool = False,
     import_modules: Sequence[str] = (),
+    checkout: Path | None = None,
 ) -> Software:
     """It looks for the modules that the plans need. Importing is slow, so only what is asked is imported."""
     words = sorted(modules_of(plans))
@@ -50,7 +58,11 @@ def probe(
         if "importing" in facts:
             broken[facts["importing"]] = child.explain(ended, child.tail(log), PROBE_TIMEOUT_S)
     commit = facts.get("commit") or ""
+    packages = {name: about for name, about in facts["packages"].items() if not _is_the_code(about, checkout)}
     return Software(
+        packages={sanitise.one_line(name): _version(about) for name, about in packages.items()},
+        folders={name: Path(about["folder"]) for name, about in packages.items()},
+        site_folders=tuple(map(Path, facts["site_folders"])),
         versions={
             key: str(facts[key]) for key in ("python", "torch", "cuda", "cudnn", "nccl") if facts.get(key)
         },
@@ -61,6 +73,20 @@ def probe(
         cuda_error=facts.get("cuda_error", ""),
         broken=broken,
     )
+
+
+def _is_the_code(about: Mapping[str, Any], checkout: Path | None) -> bool:
+    """The project's own package was made from a checkout. It is the code under test, and no dependency."""
+    source = unquote(about["origin"].get("url", "")).removeprefix("file://")
+    if not source and not about["has_installer"]:
+        source = about["folder"]
+    return checkout is not None and Path(source).is_relative_to(checkout.parent.resolve())
+
+
+def _version(about: Mapping[str, Any]) -> str:
+    """A package from git may change and keep its version. Its address is left out: it may hold a token."""
+    commit = about["origin"].get("vcs_info", {}).get("commit_id")
+    return sanitise.one_line(f"{about['version']} @ {commit[:12]}" if commit else about["version"])
 
 
 def modules_of(plans: Sequence[CasePlan]) -> set[str]:

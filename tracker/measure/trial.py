@@ -9,11 +9,13 @@ from pathlib import Path
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
+from tracker.domain.work import COUNTS
 from tracker.errors import TrackerError
 from tracker.measure import failures, launch, patterns, protocol
 from tracker.measure.gpu.devices import GpuWatch
 from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.process import child, logs
+from tracker.measure.traces import files as trace_files
 
 PAUSE_WITHIN_S = 300
 PATTERNS_WITHIN_S = 60
@@ -46,6 +48,7 @@ def run_trial(plan: CasePlan, context: launch.TrialContext, log: Path, read_resu
         for written in started.output.glob("*.jsonl"):
             logs.mask(written, started.env)
         output = protocol.read(started.output)
+        output.counts = {**trace_files.read_counts(started.output), **output.counts}
         if ended.ok and not output.errors:
             try:
                 output.samples += patterns.samples(plan.metrics, log, min(plan.timeout_s, PATTERNS_WITHIN_S))
@@ -61,20 +64,24 @@ def run_trial(plan: CasePlan, context: launch.TrialContext, log: Path, read_resu
     seen = conditions.summary(output.warm_at, output.ended_at, context.shared_gpu)
     details = output.notes | watch.details() | seen.details
     trial = Trial(Status.OK, reasons.NONE, (), ended.duration_s, str(log), details)
-    trial = replace(trial, disturbance=seen.disturbance or output.disturbance)
+    counts = {name: output.counts[name] for name in COUNTS if name in output.counts}
+    trial = replace(trial, disturbance=seen.disturbance or output.disturbance, counts=counts)
+    if output.counting and plan.counts:  # The profiler has crashed or hung, which is no fault of the case's.
+        again = run_trial(replace(plan, counts=False), replace(context, profile=None), log, read_results)
+        return replace(again, details={**again.details, "not_counted": "the process ended while counting"})
     if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
         return replace(trial, status=Status.MISSING, reason=reasons.say("paused"))
     samples = list(output.samples)
     samples += [Sample(name, value) for name, value in output.peaks.items() if name not in ("rss", "gpu")]
     if not any(sample.metric == "memory" for sample in samples):
-        details["memory_source"], memory = _memory(
-            plan, watch, output.peaks.get("gpu"), output.peaks.get("rss", ended.peak_rss_mib)
-        )
+        details["memory_source"], memory = _memory(plan, watch, output, ended.peak_rss_mib)
         if memory is not None:
             samples.append(Sample("memory", memory))
     kernel_killed = failures.oom_kills() > oom_kills
-    failure = failures.of_process(plan, ended, output, log, kernel_killed) or failures.of_samples(
-        plan, samples
+    failure = (
+        failures.of_process(plan, ended, output, log, kernel_killed)
+        or failures.of_samples(plan, samples)
+        or (None if context.profile else failures.of_counts(plan, counts))
     )
     if failure is None:
         return replace(trial, samples=tuple(samples))
@@ -104,12 +111,13 @@ def _stamp(path: Path | None) -> int | None:
 
 
 def _memory(
-    plan: CasePlan, watch: GpuWatch, on_nodes: float | None, rss_mib: float | None
+    plan: CasePlan, watch: GpuWatch, output: protocol.Output, rss_mib: float | None
 ) -> tuple[str, float | None]:
-    peak = watch.peak_mib() if on_nodes is None else on_nodes
+    """The agents of other nodes report the GPU's peak, and perftrial reports the RSS."""
+    peak = output.peaks.get("gpu", watch.peak_mib(output.counting_at, output.counted_at, output.left_mib))
     if plan.topology:
         on_gpu = plan.topology.on_gpu
     else:
         was_lost = bool(watch.error and watch.idle)  # NVML could read the memory, and then failed.
         on_gpu = "gpu" in plan.needs.machine or was_lost or (peak or 0) >= GPU_IN_USE_MIB
-    return ("gpu", peak) if on_gpu else ("rss", rss_mib)
+    return ("gpu", peak) if on_gpu else ("rss", output.peaks.get("rss", rss_mib))

@@ -60,6 +60,7 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             *about,
             ancestors,
             result.case.parent or None,
+            json.dumps(dict(result.counts)) if result.counts else None,
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
             yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)

@@ -1,7 +1,7 @@
 """Incidents in words."""
 
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from statistics import median
 
@@ -10,12 +10,13 @@ from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.night import NightReport
-from tracker.domain.shas import same_commit
-from tracker.report import finding_text, markdown
+from tracker.domain.results import MAIN_COMMIT
+from tracker.domain.series import Place
+from tracker.domain.shas import is_sha, same_commit
+from tracker.report import finding_text, markdown, package_text
 from tracker.report.dashboard import links
+from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
-
-Quote = Callable[[object], str]
 
 
 def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> str:
@@ -79,33 +80,47 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     if good and good.sha == bad.sha:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
     elif good and not finding.culprits and incident.cause != "machine":
-        if same_commit(bad.parent, good.sha):
-            commit = markdown.commit_range(good.sha, bad.sha, repo_url, label=markdown.short(bad.sha))
-            sentences.append(say("story.commit", commit=commit))
-        else:
-            sentences.append(say("story.commits", commits=markdown.commit_range(good.sha, bad.sha, repo_url)))
+        sentences.append(_commits_in_question(incident, good, repo_url, say))
     sentences += finding_text.sentences(finding, repo_url, say)
-    if incident.differences:
+    if differences := [each for each in incident.differences if each[0] != MAIN_COMMIT]:
         changes = (
             f"{say.term('fact', name)} {markdown.code(old)} → {markdown.code(new)}"
-            for name, old, new in incident.differences
+            for name, old, new in differences
         )
         sentences.append(say("story.also_changed", changes=say("comma").join(changes)))
-    elif finding.outcome == "machine":
+    if others := package_text.unmentioned(incident):
+        sentences.append(say("package.also", packages=package_text.changes(others, say)))
+    if finding.outcome == "machine" and not (differences or incident.packages or finding.packages):
         sentences.append(say("finding.nothing_differs"))
+    if finding.fix and incident.state == "recovered":
+        sentences += _credit(finding.fix, repo_url, say)
     return sentences
 
 
-def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
+def _commits_in_question(incident: Incident, good: Place, repo_url: str, say: Phrases) -> str:
+    """For nightly wheels they are those of main, since each wheel's own commit is a squashed one."""
+    bad = incident.bad
+    for name, old, new in incident.differences:
+        if name == MAIN_COMMIT and is_sha(old) and is_sha(new):
+            return say("story.commits", commits=markdown.commit_range(old, new, repo_url))
+    if same_commit(bad.parent, good.sha):
+        commit = markdown.commit_range(good.sha, bad.sha, repo_url, label=markdown.short(bad.sha))
+        return say("story.commit", commit=commit)
+    return say("story.commits", commits=markdown.commit_range(good.sha, bad.sha, repo_url))
+
+
+def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> list[str]:
     """A line for each way in which the incident, or some of its cases, came to an end on this night."""
 
-    def who(ending: Ending) -> str:
-        names = {each.case for each in incident.affected if (each.ended_on, each.ending) == (night, ending)}
+    def who(ending: Ending, on: date | None = night) -> str:
+        names = {each.case for each in incident.affected if (each.ended_on, each.ending) == (on, ending)}
         return say.join(map(markdown.text, sorted(names)), 4)
 
+    finding = incident.finding or Finding()
     if incident.kind == "improvement":
-        is_new = incident.confirmed_on == night and not incident.is_retracted
-        return [say("story.improved", text=summary(incident, say))] if is_new else []
+        is_news = incident.confirmed_on == night or (finding.settled_on == night and finding.culprits)
+        told = [say("story.improved", text=summary(incident, say)), *_credit(finding, repo_url, say)]
+        return [say("space").join(told)] if is_news and not incident.is_retracted else []
     if incident.state == "accepted":
         note = markdown.code(incident.note)
         line = say("story.accepted", id=incident.id, text=summary(incident, say), note=note)
@@ -115,11 +130,20 @@ def endings(incident: Incident, night: date, say: Phrases) -> list[str]:
     lines = []
     if who("refuted"):
         lines.append(say("finding.gone", who=who("refuted")))
-    if who("recovered") and incident.confirmed_on:
-        lines.append(say("story.recovered", id=incident.id, who=who("recovered")))
+    fix = finding.fix if finding.fix and incident.state == "recovered" else Finding()
+    recovered = who("recovered", incident.closed_on if fix.settled_on == night and fix.culprits else night)
+    if recovered and incident.confirmed_on:
+        told = [say("story.recovered", id=incident.id, who=recovered), *_credit(fix, repo_url, say)]
+        lines.append(say("space").join(told))
     if who("unmeasured"):
         lines.append(say("story.unmeasured", id=incident.id, who=who("unmeasured")))
     return lines
+
+
+def _credit(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
+    """Good news gets its cause where one was found, and no account of a search that found none."""
+    has_cause = finding.culprits or (finding.packages and finding.packages.blamed)
+    return finding_text.sentences(finding, repo_url, say) if has_cause else []
 
 
 def retraction(incident: Incident, say: Phrases) -> str:
@@ -194,7 +218,7 @@ def command(incident: Incident) -> str:
     good, bad = incident.good.sha, incident.bad.sha
     if incident.finding and incident.finding.culprits:
         culprit = incident.finding.culprits[0]
-        good, bad = culprit.parent, culprit.sha
+        good, bad = culprit.versions or (culprit.parent, culprit.sha)
         cases = incident.finding.case
     words = ["tracker", "compare", markdown.short(good), markdown.short(bad)]
     if incident.cause == "code":

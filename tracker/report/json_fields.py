@@ -9,11 +9,12 @@ from dataclasses import asdict
 from datetime import date
 from statistics import median
 
-from tracker.domain.comparison import Compared
+from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.metrics import Metric
-from tracker.report import finding_text, incident_text
+from tracker.domain.packages import PackageChange
+from tracker.report import finding_text, incident_text, package_text, why_text
 from tracker.report.comparison import stored
 from tracker.report.phrases import Phrases
 
@@ -40,6 +41,7 @@ def of_incident(incident: Incident, say: Phrases) -> Fields:
         "summary": incident_text.summary(incident, say, quote=str),
         "note": incident.note or None,
         "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
+        "packages": _of_packages(package_text.moved(incident), incident.finding),
         "changes": [_of_affected_series(series) for series in incident.members],
     }
 
@@ -86,7 +88,27 @@ def of_finding(finding: Finding) -> Fields:
         "trials": [asdict(trial) for trial in finding.trials],
         "operators": [asdict(operator) for operator in finding.operators],
         "traces": list(finding.traces),
+        "explanations": [
+            asdict(each) | {"text": why_text.explanation(each, Phrases("en"), str)}
+            for each in finding.explanations
+        ],
+        "counts": [asdict(each) for each in finding.counts],
+        "packages": _of_packages(finding.packages.moved if finding.packages else (), finding),
+        "improvement": finding.is_gain,
+        "fix": of_finding(finding.fix) if finding.fix else None,
     }
+
+
+def _of_packages(moved: Sequence[PackageChange], finding: Finding | None) -> list[Fields]:
+    """`before` and `after` were installed. A blamed package also has the two versions next to its change."""
+    blamed = {each.name: each for each in finding.packages.blamed} if finding and finding.packages else {}
+    found = []
+    for each in moved:
+        fields = asdict(each) | {"blamed": each.name in blamed}
+        if narrowed := blamed.get(each.name):
+            fields |= {"last_good": narrowed.before, "first_bad": narrowed.after}
+        found.append(fields)
+    return found
 
 
 def of_stored_row(row: stored.Row) -> Fields:
@@ -101,7 +123,7 @@ def of_stored_row(row: stored.Row) -> Fields:
     }
 
 
-def of_measured_row(row: Compared) -> Fields:
+def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
     """One row of `tracker compare --measure`. Like the change, the interval is a share of the base."""
     base = median(row.base) if row.base else None
     head = median(row.head) if row.head else None
@@ -117,6 +139,8 @@ def of_measured_row(row: Compared) -> Fields:
         "base_status": row.base_status,
         "head_status": row.head_status,
         "reason": row.reason or None,
+        "benchmark_files": list(comparison.benchmark_files),
+        "packages": [asdict(each) for each in comparison.packages],
     }
 
 

@@ -2,9 +2,12 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from tracker.domain.shas import short as short
 from tracker.text import sanitise
+
+Quote = Callable[[object], str]  # makes other people's text safe for where it goes
 
 # Letters and digits, with inner separators: nothing here can start emphasis, a tag or a mention.
 _HARMLESS = re.compile(r"[^\W_]+(?:(?:[_./=+-]|[ ,] ?)[^\W_]+)*")
@@ -37,10 +40,6 @@ def log_block(log: str) -> str:
         "│ " + "".join(c for c in line.expandtabs(4) if c.isprintable())[:300] for line in log.splitlines()
     )
     return "```text\n" + "\n".join(lines) + "\n```"
-
-
-def short(sha: str) -> str:
-    return sha[:7] if re.fullmatch(r"[0-9a-f]{13,}", sha) else sha
 
 
 def commit(sha: str, repo_url: str = "") -> str:

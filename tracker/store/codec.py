@@ -19,6 +19,7 @@ class Outcome(NamedTuple):
     details: str
     disturbance: str
     rules: str
+    counts: str
 
 
 def outcome_of(result: Result) -> Outcome:
@@ -28,6 +29,7 @@ def outcome_of(result: Result) -> Outcome:
         json.dumps(dict(result.details)) if result.details else "{}",
         write_reason(result.disturbance),
         "" if result.rules is NO_RULES else json.dumps(codec.encode(result.rules)),
+        json.dumps(result.counts) if result.counts else "",
     )
 
 
@@ -41,6 +43,7 @@ def result_of(outcome: Outcome) -> Result:
         details=json.loads(outcome.details),
         disturbance=read_reason(outcome.disturbance),
         rules=codec.decode(Rules, json.loads(outcome.rules)) if outcome.rules else NO_RULES,
+        counts=json.loads(outcome.counts) if outcome.counts else None,
     )
 
 

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.metrics import Better
+from tracker.domain.packages import Packages
 from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Testbed
 from tracker.store import ancestry, codec, columns, schema
 from tracker.store.catalog import find_revision
@@ -78,7 +79,14 @@ def run_headers(
     for earlier, later in ancestry.pairs(connection):
         ancestors[later] += (earlier,)
         descendants[earlier] += (later,)
-    return {row.id: _run(row, ancestors[row.sha], descendants[row.sha]) for row in connection.execute(query)}
+    used = schema.package_set.c.digest.in_(query.with_only_columns(table.c.package_set).order_by(None))
+    sets = {
+        key: json.loads(text) for key, text in connection.execute(sa.select(schema.package_set).where(used))
+    }
+    return {
+        row.id: _run(row, ancestors[row.sha], descendants[row.sha], sets.get(row.package_set, {}))
+        for row in connection.execute(query)
+    }
 
 
 def runs(
@@ -98,7 +106,9 @@ def runs(
         yield from (replace(run, results=tuple(results[run_id])) for run_id, run in batch.items())
 
 
-def _run(row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, ...]) -> Run:
+def _run(
+    row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, ...], packages: Packages
+) -> Run:
     return Run(
         night=row.night,
         revision=Revision(row.sha, row.subject, row.position, row.repo_url, ancestors, descendants),
@@ -114,6 +124,7 @@ def _run(row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, .
         else None,
         measured_at=row.measured_at,
         is_tip=row.is_tip,
+        packages=packages,
     )
 
 
@@ -130,6 +141,10 @@ def commits(connection: Connection) -> dict[str, bool]:
         sha: bool(tracked)
         for sha, tracked in connection.execute(sa.select(schema.revision.c.sha, is_tracked))
     }
+
+
+def subjects(connection: Connection) -> dict[str, str]:
+    return dict(connection.execute(sa.select(*schema.revision.c["sha", "subject"])).all())
 
 
 def tracked_commits(connection: Connection) -> list[str]:
@@ -216,6 +231,7 @@ class _ResultReader:
                     ended.details,
                     ended.disturbance,
                     ended.rules,
+                    ended.counts,
                 )
             )
         return results

@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from tracker.domain import units
+from tracker.domain import packages, units
 from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
 from tracker.store import codec, cursor, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
@@ -96,13 +96,20 @@ class Recording:
             _changed(connection, run)
         return cls(database, run, run_id, links["testbed_id"], frozenset(r.case for r in left))
 
-    def describe(self, environment: Mapping[str, str], failure: BuildFailure | None = None) -> None:
+    def describe(
+        self,
+        environment: Mapping[str, str],
+        failure: BuildFailure | None = None,
+        installed: packages.Packages | None = None,
+    ) -> None:
         values = {
             "environment": json.dumps(dict(environment)),
             "build_error": failure and codec.write_reason(failure.reason),
             "build_log": failure and failure.log_tail.replace("\0", ""),  # PostgreSQL refuses it
         }
         with self.database.write() as connection:
+            if installed:
+                values["package_set"] = _put_packages(connection, installed)
             connection.execute(schema.run.update().filter_by(id=self.run_id).values(values))
             _changed(connection, self.run)
 
@@ -125,6 +132,14 @@ class Recording:
 def _changed(connection: Connection, run: Run) -> None:
     outbox.mark_due(connection, run.night, run.line)
     cursor.invalidate(connection, run.night)
+
+
+def _put_packages(connection: Connection, installed: packages.Packages) -> str:
+    digest, table = packages.digest(installed), schema.package_set
+    if connection.scalar(sa.select(table.c.digest).filter_by(digest=digest)) is None:
+        text = json.dumps(dict(installed), separators=(",", ":"))
+        connection.execute(table.insert().values(digest=digest, packages=text))
+    return digest
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:

@@ -59,6 +59,13 @@ case = Table(
     UniqueConstraint("name", "identity"),
 )
 
+package_set = Table(
+    "package_set",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("packages", Text, nullable=False),
+)
+
 run = Table(
     "run",
     metadata,
@@ -78,6 +85,7 @@ run = Table(
     Column("build_log", Text),
     Column("measured_at", DateTime),  # UTC; of an imported run, the time in its file
     Column("is_tip", Boolean),
+    Column("package_set", Text, nullable=False, server_default=""),  # its digest; empty if none is known
     UniqueConstraint("night", "revision_id", "testbed_id", "line", "purpose", "attempt"),
     Index("ix_run_revision", "revision_id"),
 )
@@ -93,6 +101,7 @@ result = Table(
     Column("details", Text, nullable=False),
     Column("disturbance", Text, nullable=False, server_default=""),
     Column("rules", Text, nullable=False, server_default=""),
+    Column("counts", Text, nullable=False, server_default=""),
 )
 
 trial = Table(

@@ -12,13 +12,15 @@ Under the tracker the figures go to a file for each rank. Run by hand, they are 
 from __future__ import annotations
 
 import atexit
+import contextlib
+import functools
 import json
 import math
 import os
+import re
 import statistics
 import sys
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +33,7 @@ import torch.distributed as dist
 PROTOCOL = 1
 MIB = 1 << 20
 MIN_SAMPLES = 5
+COUNTED_STEPS = 2
 PROFILED_STEPS = 20
 SETTLED = 0.02  # warm-up ends once three blocks in a row agree this well
 
@@ -41,6 +44,14 @@ class Timing:
     measure_s: float = 8.0  # the longest time to measure for
     sample_s: float = 0.25  # one sample is a block of steps about this long
     precision: float = 0.005  # stop early once the median is known this well
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Of one kind of memory, in MiB."""
+
+    now: float
+    peak: float
 
 
 class NonFiniteLoss(ArithmeticError):
@@ -66,6 +77,8 @@ class Trial:
         self.checkpoint = Path(spec["checkpoint"]) if spec.get("checkpoint") else None
         self._stop = Path(spec["stop"]) if spec.get("stop") else None
         self._profile_to = Path(spec["profile"]) if spec.get("profile") else None
+        self._should_count = bool(spec.get("counts") or self._profile_to)
+        self._around_counting: tuple[dict[str, Usage], dict[str, Usage]] | None = None
         self._steps = 0
 
     def measure(
@@ -74,11 +87,13 @@ class Trial:
         batch_size: int | None = None,
         batches: Iterator[Any] | None = None,
         first_steps: int = 3,
+        count: bool = True,
     ) -> None:
         """Report `latency`, `prepare` and, given one rank's `batch_size`, `throughput`.
 
         With `batches`, each is passed to `step` and `input_wait` is reported too. If `step` returns a
         loss, one that is not finite fails the trial. `first_steps` may compile; they are not timed.
+        Without `count` the step's work is not counted here, so that the script can time more first.
         """
         self._write(type="begin")
 
@@ -105,13 +120,30 @@ class Trial:
         times: list[float] = []
         while not self._enough(times, steps):
             times.append(block(steps, warmup=False))
-        if self._profile_to:
-            count = max(3, min(steps, PROFILED_STEPS))
-            self._profile(self._profile_to, lambda: self.time_steps(step, count, batches)[0], count)
         self._write(type="end")
+        if count:
+            self.count(step, batches)
         if self._output is None and self.rank == 0:
             rate = f", {batch_size * self.world_size / statistics.median(times):.1f}/s" if batch_size else ""
             print(f"{1000 * statistics.median(times):.4f} ms a step{rate}")
+
+    def count(self, step: Callable[..., Any], batches: Iterator[Any] | None = None) -> None:
+        """Run two more steps under the profiler, so that the tracker can count their work.
+
+        Call it once, on every rank, after all that is timed: a process that has been profiled may stay
+        slower. It does nothing when run by hand. What it costs in memory is left out of the peaks.
+        """
+        if not self._should_count or self._output is None:
+            return
+        self._should_count = False
+        before, device_mib = self._usage(), self._device_mib()
+        self._write(type="counting")
+        try:
+            self._record(step, batches, self._output.with_name("counted.json"))
+        except Exception as error:  # The figures are in, and a finite supply of batches may have run out.
+            self.note("not_counted", f"{type(error).__name__}: {error}")
+        self._around_counting = before, self._usage()
+        self._write(type="counted", gpu_mib=max(0, self._device_mib() - device_mib))
 
     def report(self, metric: str, value: float, warmup: bool = False) -> None:
         """Record one sample of any metric. Only rank 0's count."""
@@ -188,32 +220,54 @@ class Trial:
         dist.all_reduce(largest, dist.ReduceOp.MAX)
         return largest.tolist()
 
-    def _profile(self, folder: Path, run: Callable[[], float], steps: int) -> None:
-        """Write a trace, and each operator's own milliseconds in a step. Only rank 0 is profiled."""
-        if self.rank:
-            run()
+    def _record(self, step: Callable[..., Any], batches: Iterator[Any] | None, path: Path) -> None:
+        """Every rank takes the same steps, and rank 0 records them."""
+        import perftrace  # The tracker puts it on the path.
+
+        def counted_steps() -> list[float]:
+            return self.time_steps(perftrace.marked(step), COUNTED_STEPS, batches)
+
+        if self._profile_to is None:
+            with contextlib.nullcontext() if self.rank else perftrace.traced(path, self.device):
+                counted_steps()
+            for name, value in {} if self.rank else perftrace.compiler_counts().items():
+                self._write(type="count", name=name, value=value)
             return
-        kinds = torch.profiler.ProfilerActivity
-        activities = [kinds.CPU, kinds.CUDA] if self.device.type == "cuda" else [kinds.CPU]
-        with torch.profiler.profile(activities=activities) as profile:
-            seconds = run()
-        folder.mkdir(parents=True, exist_ok=True)
-        profile.export_chrome_trace(str(folder / "trace.json.gz"))
-        host, launched, kernels = Counter[str](), Counter[str](), Counter[str]()
-        for event in profile.key_averages():
-            if event.device_type.name == "CPU":
-                host[event.key] += event.self_cpu_time_total
-                if not event.key.startswith("cuda"):
-                    launched[event.key] += event.self_device_time_total
-            elif not event.is_user_annotation:
-                kernels[event.key.removeprefix("void ")[:120]] += event.self_device_time_total
-        # An operator's name says more than its kernel's, but a CUDA graph replays kernels with no operator.
-        device = launched if launched.total() > 0.8 * kernels.total() else kernels
-        times = {
-            key: {name: us / 1000 / steps for name, us in each.items() if us}
-            for key, each in (("device_ms", device), ("host_ms", host))
-        }
-        (folder / "operators.json").write_text(json.dumps({"step_ms": 1000 * seconds / steps, **times}))
+        seconds, _ = self.time_steps(step, 1, batches)
+        steps = max(3, min(round(self.timing.sample_s / seconds), PROFILED_STEPS))
+        timed_steps = functools.partial(self.time_steps, step, steps, batches)
+        if self.rank:
+            timed_steps()
+            counted_steps()
+        else:
+            self._profile_to.mkdir(parents=True, exist_ok=True)
+            perftrace.write_times(self._profile_to, self.device, timed_steps, steps)
+            perftrace.write_lines(self._profile_to, self.device, counted_steps)
+
+    def _usage(self) -> dict[str, Usage]:
+        found = {}
+        if self.device.type == "cuda":
+            reserved = torch.cuda.memory_reserved(), torch.cuda.max_memory_reserved()
+            found["torch_memory"] = Usage(*(size / MIB for size in reserved))
+        status = Path("/proc/self/status")
+        kib = dict(re.findall(r"(VmRSS|VmHWM):\s*(\d+)", status.read_text() if status.exists() else ""))
+        if len(kib) == 2:
+            found["rss"] = Usage(int(kib["VmRSS"]) / 1024, int(kib["VmHWM"]) / 1024)
+        return found
+
+    def _device_mib(self) -> float:
+        free, total = torch.cuda.mem_get_info() if self.device.type == "cuda" else (0, 0)
+        return (total - free) / MIB
+
+    def _peaks(self) -> dict[str, float]:
+        """A peak that came after counting is lessened by the memory that counting left in use."""
+        peaks = {metric: usage.peak for metric, usage in self._usage().items()}
+        if self._around_counting:
+            for metric, peak in peaks.items():
+                before, after = (usage[metric] for usage in self._around_counting)
+                later = peak - max(0, after.now - before.now) if peak > after.peak else 0
+                peaks[metric] = max(before.peak, later)
+        return peaks
 
     def _mark(self) -> Any:
         """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
@@ -243,12 +297,8 @@ class Trial:
         self._write(type="error", status="oom" if oom else "failed", reason=reason.splitlines()[0])
 
     def _finish(self) -> None:
-        if self.device.type == "cuda":
-            self._write(type="peak", metric="torch_memory", value=torch.cuda.max_memory_reserved() / MIB)
-        status = Path("/proc/self/status")
-        for line in status.read_text().splitlines() if status.exists() else ():
-            if line.startswith("VmHWM:"):
-                self._write(type="peak", metric="rss", value=int(line.split()[1]) / 1024)
+        for metric, peak in self._peaks().items():
+            self._write(type="peak", metric=metric, value=peak)
         # After an error the other ranks may be stuck in a collective, and this would wait for them.
         if dist.is_available() and dist.is_initialized() and not hasattr(sys, "last_value"):
             dist.destroy_process_group()
@@ -274,6 +324,8 @@ def start() -> Trial:
     sys.excepthook = on_error
     if trial.device.type == "cuda":
         torch.cuda.set_device(trial.device)
+        if trial._profile_to:  # Remember where each tensor is made, to say which are alive at the peak.
+            torch.cuda.memory._record_memory_history("state", context="state", stacks="python")
     if "RANK" in os.environ and not dist.is_initialized():
         dist.init_process_group("nccl" if trial.device.type == "cuda" else "gloo")
     atexit.register(trial._finish)

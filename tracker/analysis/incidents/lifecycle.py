@@ -18,6 +18,7 @@ from tracker.analysis.incidents.follow import Held
 from tracker.analysis.incidents.group import News
 from tracker.analysis.incidents.view import Hint, SeriesView
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
+from tracker.domain import packages
 from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident, IncidentEvent, Kind
 from tracker.domain.results import Testbed
 
@@ -217,7 +218,7 @@ class Records:
         return incident
 
     def _settle(self, number: int) -> None:
-        incident = self._gather(number)
+        incident = self._with_packages(self._gather(number))
         family = None if incident.kind == "failure" else group.family_of(incident.affected[0])
         measured = self.activity.cases_since(incident.machine, family, incident.bad, self.number)
         hints = {
@@ -231,6 +232,12 @@ class Records:
             self.standing.add(number)
         else:
             self.standing.discard(number)
+
+    def _with_packages(self, incident: Incident) -> Incident:
+        """The record keeps them once its runs are out of view."""
+        old = self.table.packages(incident.machine, incident.good) if incident.good else {}
+        new = self.table.packages(incident.machine, incident.bad)
+        return replace(incident, packages=packages.changes(old, new)) if old and new else incident
 
     def _is_ahead(self, number: int) -> bool:
         return not self.is_latest and self.last_events.get(number, self.night) > self.night

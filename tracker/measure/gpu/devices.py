@@ -1,7 +1,9 @@
 """The GPUs as NVML sees them."""
 
 import contextlib
+import math
 import os
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -95,7 +97,7 @@ class GpuWatch:
     def __init__(self, gpus: Sequence[Gpu]) -> None:
         self.gpus = gpus
         self.idle: dict[str, float] = {}
-        self.peak: dict[str, float] = {}
+        self.peaks: list[tuple[float, float]] = []  # each new peak of the fullest GPU, with its Unix time
         self.error: str | None = None
         self.poll()
 
@@ -103,16 +105,23 @@ class GpuWatch:
         try:
             for gpu in self.gpus:
                 used = gpu.used_mib()
-                self.idle.setdefault(gpu.uuid, used)
-                self.peak[gpu.uuid] = max(used, self.peak.get(gpu.uuid, 0))
+                above_idle = used - self.idle.setdefault(gpu.uuid, used)
+                if not self.peaks or above_idle > self.peaks[-1][1]:
+                    self.peaks.append((time.time(), above_idle))
         except pynvml.NVMLError as error:
             self.error = str(error)
 
-    def peak_mib(self) -> float | None:
-        """The fullest GPU's peak. It is None if NVML ever failed, since the peak may have passed unseen."""
+    def peak_mib(
+        self, counting_at: float = math.inf, counted_at: float = 0, left_mib: float = 0
+    ) -> float | None:
+        """The fullest GPU's peak. It is None if NVML ever failed, since the peak may have passed unseen.
+
+        Peaks between the two times are those of counting. Later ones are lessened by what that left in use.
+        """
         if self.error or not self.gpus:
             return None
-        return max(self.peak[uuid] - idle for uuid, idle in self.idle.items())
+        before = [peak for at, peak in self.peaks if at < counting_at]
+        return max(before + [peak - left_mib for at, peak in self.peaks if at > max(counting_at, counted_at)])
 
     def details(self) -> dict[str, str]:
         if self.error:

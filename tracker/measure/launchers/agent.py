@@ -59,7 +59,8 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     written = protocol.read(output)
     seen = conditions.summary(written.warm_at, written.ended_at, spec["shared_gpu"])
     notes = watch.details() | seen.details
-    peaks = {"gpu": watch.peak_mib(), "rss": ended.peak_rss_mib}
+    gpu_mib = watch.peak_mib(written.counting_at, written.counted_at, written.left_mib)
+    peaks = {"gpu": gpu_mib, "rss": ended.peak_rss_mib}
     records: list[dict[str, object]] = [
         {"type": "note", "name": name, "value": value} for name, value in notes.items()
     ]

@@ -1,20 +1,15 @@
 """What the tracker needs of a source of revisions. docs/development.md shows how to add one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from tracker.domain.findings import Obstacle
+from tracker.domain.findings import Culprit, Obstacle
 from tracker.domain.reasons import Reason
 from tracker.domain.results import BuildFailure, Revision
 from tracker.errors import TrackerError
 from tracker.measure.revisions.workspace import Workspace
-
-NO_HISTORY = (
-    "Only commits of a repository can be built and measured, not wheels. "
-    "Add --repo DIR, or `repo: .` to tracker.yaml."
-)
 
 
 class NoRange(TrackerError):
@@ -44,6 +39,7 @@ class LocalRevision:
     tracked: bool = True
     is_tip: bool | None = None
     setup_failure: BuildFailure | None = None
+    facts: Mapping[str, str] = field(default_factory=dict)  # to record beside the libraries' versions
 
 
 class RevisionSource(Protocol):
@@ -52,8 +48,8 @@ class RevisionSource(Protocol):
         """The user's clone, if there is one. A suite that lives in it is read from each revision."""
 
     @property
-    def has_history(self) -> bool:
-        """Whether revisions other than the present one can be fetched."""
+    def own_packages(self) -> frozenset[str]:
+        """The installed packages that are the revision itself, and so are no dependency."""
 
     def set_up(
         self,
@@ -74,6 +70,9 @@ class RevisionSource(Protocol):
     def build(self, local: LocalRevision, log: Path) -> BuildFailure | None:
         """A revision that is built already is left as it is."""
 
+    def discard(self, local: LocalRevision) -> bool:
+        """Make the next fetch and build start from nothing. It is False if that could change nothing."""
+
     def is_built(self, local: LocalRevision) -> bool:
         """Building another revision may have replaced this one."""
 
@@ -91,3 +90,9 @@ class RevisionSource(Protocol):
 
     def between(self, good: str, bad: str) -> list[Revision]:
         """The revisions from `good` to `bad`, both included. Raises NoRange."""
+
+    def changed_files(self, base: str, head: str) -> list[str]:
+        """The files that differ between two revisions, relative to a checkout."""
+
+    def described(self, culprit: Culprit) -> Culprit:
+        """The culprit, with whatever else readers need to find it."""

@@ -40,6 +40,11 @@ class Checkout:
                 self.lock.take(shared=True)
                 return
 
+    def discard(self) -> None:
+        """It waits for any other tracker that is using the build."""
+        self.lock.take()
+        self._stamp.unlink(missing_ok=True)
+
     def refresh(self) -> None:
         """Get the folder ready for a build. What an earlier build of this commit left is kept, for speed."""
         is_reusable = self.path.is_dir() and _read(self._stamp).get("key") == self._key

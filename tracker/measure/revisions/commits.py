@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracker.domain.findings import Obstacle
+from tracker.domain.findings import Culprit, Obstacle
 from tracker.domain.progress import Progress
 from tracker.domain.results import BuildFailure, Revision
 from tracker.measure.revisions.base import LocalRevision
@@ -25,7 +25,7 @@ class Commits:
     repo_url: str | None = None
     _claimed: Checkout | None = None
 
-    has_history = True
+    own_packages = frozenset[str]()  # The probe leaves out a package that was made from the checkout.
 
     @property
     def work_tree(self) -> Path:
@@ -60,6 +60,11 @@ class Commits:
         checkout.make_room(self.recipe.build_cache_gb * 1e9)
         return None
 
+    def discard(self, local: LocalRevision) -> bool:
+        if self.recipe.build:
+            self._checkout(local.revision.sha).discard()
+        return bool(self.recipe.build)
+
     def is_built(self, local: LocalRevision) -> bool:
         return self._checkout(local.revision.sha).is_built
 
@@ -81,6 +86,12 @@ class Commits:
 
     def between(self, good: str, bad: str) -> list[Revision]:
         return self.repository.first_parent_range(good, bad)
+
+    def changed_files(self, base: str, head: str) -> list[str]:
+        return self.repository.changed_files(base, head)
+
+    def described(self, culprit: Culprit) -> Culprit:
+        return culprit
 
     def _fetch(self, ref: str, once_tracked: Sequence[str]) -> LocalRevision:
         repository = self.repository

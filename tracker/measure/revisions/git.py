@@ -172,6 +172,10 @@ class Repository:
         names = {entry.partition("\t")[2] for entry in listed if entry}
         return bool(names & {str(each) for each in (Path(path), *Path(path).parents)})
 
+    def changed_files(self, base: str, head: str) -> list[str]:
+        listed = _git(self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head)
+        return list(filter(None, listed.split("\0")))
+
     def has_edits(self) -> bool:
         return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 

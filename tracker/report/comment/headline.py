@@ -6,7 +6,7 @@ from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
-from tracker.report import incident_text, markdown
+from tracker.report import incident_text, markdown, why_text
 from tracker.report.comment import mermaid
 from tracker.report.phrases import Phrases
 
@@ -126,8 +126,18 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
         for testbed, why in report.idle_gpus.items()
     ]
     lines += [
-        line for incident in report.incidents for line in incident_text.endings(incident, report.night, say)
+        line
+        for incident in report.incidents
+        for line in incident_text.endings(incident, report.night, report.repo_url, say)
     ]
+    has_incident = {
+        series.case
+        for each in active(report.incidents)
+        for series in each.current
+        if each.opened_on == report.night
+    }
+    if alone := [each for each in report.counts if each.case not in has_incident]:
+        lines.append(why_text.moved_counts(alone, say))
     if eager := _without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     if worse := sorted({key.case.name for key in report.worse_without_incident}):

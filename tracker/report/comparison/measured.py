@@ -6,7 +6,7 @@ from statistics import median
 from tracker.domain import units
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.results import Status
-from tracker.report import markdown
+from tracker.report import finding_text, markdown, package_text
 from tracker.report.comment.tables import Table
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
@@ -31,7 +31,18 @@ def as_text(comparison: Comparison) -> str:
         [row.case, row.metric.name if row.metric else "", *_figures(row, say), row.reason or _word(row)]
         for row in comparison.rows
     ]
-    return aligned([["case", "metric", *shas, "change", "95% interval", ""], *lines], left=2)
+    table = aligned([["case", "metric", *shas, "change", "95% interval", ""], *lines], left=2)
+    return "\n".join([*caveats(comparison, say, markdown.one_line), table])
+
+
+def caveats(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[str]:
+    """What a reader must know before the figures."""
+    found = []
+    if comparison.benchmark_files:
+        found.append(finding_text.benchmark_changed(comparison.benchmark_files, say, code))
+    if comparison.packages:
+        found.append(say("package.compared", packages=package_text.changes(comparison.packages, say, code)))
+    return found
 
 
 def as_comment(comparison: Comparison, templates: Templates) -> str:
@@ -57,7 +68,12 @@ def as_comment(comparison: Comparison, templates: Templates) -> str:
     else:
         mark = MARKS[words[0]]
     headline = mark + say("measured.headline", head=head, base=base, counts=say("pause").join(summary))
-    return templates.render("comparison.md.j2", headline=headline, results=Table("", header, lines))
+    return templates.render(
+        "comparison.md.j2",
+        headline=headline,
+        caveats=caveats(comparison, say, markdown.code),
+        results=Table("", header, lines),
+    )
 
 
 def _word(row: Compared) -> str:

@@ -1,0 +1,95 @@
+"""Counting a step's work, and what follows from a count that moved."""
+
+import json
+
+import pytest
+
+from helpers import exported, light_suite, outcomes, tracker, write
+from projects import Project
+
+SUITE = """
+    name: mlp
+    workload: mlp.py
+    metrics: [latency, memory]
+    timing: {warmup_s: 0, measure_s: 0.05, sample_s: 0.01}
+"""
+START = """
+import os, perftrial, torch
+trial, x = perftrial.start(), torch.ones(8)
+"""
+# The commit's `level`, with the count in its file `breaks`.
+COUNTED = """
+report("latency", float(open("level").read()))
+emit(type="count", name="graph_breaks", value=int(open("breaks").read()))
+"""
+
+
+def counts():
+    return {row["case"]: json.loads(row["counts"] or "{}") for row in exported()}
+
+
+def test_a_steps_work_is_counted_unless_it_is_switched_off_and_never_spoils_the_figures():
+    body = """
+def step():
+    how = trial.params["how"]
+    if torch.autograd._profiler_enabled():
+        if how == "crash":
+            os._exit(1)
+        if how == "raises":
+            raise StopIteration
+        if how == "hungry":
+            torch.ones(100 << 20)
+    (x + 1).mul(2).sum()
+
+if trial.params["how"] == "reports":
+    trial.report("latency", 5)
+    trial.count(step)
+else:
+    trial.measure(step)
+"""
+    write("mlp.py", START + body)
+    write("suite.yaml", SUITE + "    trials: 1\n    matrix: {how: [plain, reports, hungry, raises, crash]}")
+    tracker("nightly", "--suite", "suite.yaml")
+    found = counts()
+    assert found["mlp_plain"]["operators"] == found["mlp_reports"]["operators"] == 3
+    assert found["mlp_plain"]["kernels"] == 0 and found["mlp_hungry"]["operators"] == 4
+    assert found["mlp_raises"] == found["mlp_crash"] == {}
+    assert {status for status, _ in outcomes().values()} == {"ok"}
+    memory = {row["case"]: row["value"] for row in exported() if row["metric"] == "memory"}
+    assert abs(memory["mlp_hungry"] - memory["mlp_plain"]) < 50
+    write("suite.yaml", SUITE + "    trials: 1\n    counts: false\n    matrix: {how: [plain]}")
+    tracker("nightly", "--suite", "suite.yaml", "--db", "other.db")
+    assert {(row["status"], row["counts"]) for row in exported("--db", "other.db")} == {("ok", None)}
+
+
+@pytest.fixture
+def project():
+    project = Project()
+    light_suite(COUNTED, folder="project")
+    project.grow(1, at1={"breaks": "0"})
+    project.quiet_nights()
+    return project
+
+
+def test_a_count_that_moved_alone_is_one_line_and_red_only_beyond_a_limit(project):
+    project.grow(1, at5={"breaks": "2"})
+    report = project.night()
+    assert report.startswith("### 🟢") and "The work in a step of toy changed: graph breaks 0 → 2." in report
+    assert "work in a step" not in project.night()
+    light_suite(COUNTED, "limits: {graph_breaks: {max: 1}}", folder="project")
+    project.grow(1)
+    assert project.night().startswith("### 🔴")
+
+
+def test_a_count_that_moved_with_the_time_finds_one_of_64_commits_in_14_trials(project):
+    project.grow(64, at41={"level": "12", "breaks": "2"})
+    assert "The work in a step changed: graph breaks 0 → 2." in project.night()
+    [incident] = json.loads(tracker("incidents", "--format", "json").out)
+    assert incident["culprit"] == project.shas[41] and len(incident["search"]["trials"]) <= 14
+
+
+def test_a_count_that_moved_at_another_commit_gets_that_one_no_blame(project):
+    project.grow(12, at7={"breaks": "2"}, at12={"level": "12"})
+    assert "graph breaks" not in project.night()
+    [incident] = json.loads(tracker("incidents", "--format", "json").out)
+    assert incident["search"]["culprits"] == [project.shas[12]]

@@ -1,0 +1,50 @@
+"""A package index in a folder, with wheels that hold one small module each."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+
+class Index:
+    def __init__(self, monkeypatch):
+        self.path = Path("index").resolve()
+        self.path.mkdir()
+        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
+        monkeypatch.setenv("PIP_INDEX_URL", self.path.as_uri())
+
+    def release(self, name, version, cost=0, requires=(), files=None):
+        about = f"{name}-{version}.dist-info"
+        needs = "".join(f"Requires-Dist: {each}\n" for each in requires)
+        content = {
+            f"{name}/__init__.py": f"COST = {cost}\n",
+            **(files or {}),
+            f"{about}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",
+            f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        }
+        content[f"{about}/RECORD"] = "".join(f"{path},,\n" for path in [*content, f"{about}/RECORD"])
+        (self.path / name).mkdir(exist_ok=True)
+        with zipfile.ZipFile(self.path / name / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+            for path, text in content.items():
+                wheel.writestr(path, text)
+        self._list(name)
+
+    def withdraw(self, name, version):
+        (self.path / name / f"{name}-{version}-py3-none-any.whl").unlink()
+        self._list(name)
+
+    def _list(self, name):
+        links = (f'<a href="{each.name}">{each.name}</a>' for each in (self.path / name).glob("*.whl"))
+        (self.path / name / "index.html").write_text("<!DOCTYPE html>" + "".join(links))
+
+
+def own_environment():
+    """The Python of a virtual environment that the user looks after."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "box"], check=True)
+    return str(Path("box/bin/python").absolute())
+
+
+def pip(python, *words):
+    command = [sys.executable, "-m", "pip", "--python", python, "--disable-pip-version-check", *words]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout

@@ -1,0 +1,1 @@
+"""Say why a step got slower or larger, from profiles of the code before and after."""

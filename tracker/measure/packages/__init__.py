@@ -1,0 +1,1 @@
+"""Environments of the tracker's own, in which some packages have other versions."""

@@ -1,0 +1,221 @@
+"""Without a repository, the revisions are torch's wheels: the installed one, and those in its index.
+
+A wheel is named by the commit that it was built from, or by its version until it has been fetched.
+"""
+
+import re
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from packaging.version import Version
+
+from tracker.domain import reasons
+from tracker.domain.findings import Culprit, Obstacle
+from tracker.domain.progress import Progress
+from tracker.domain.results import MAIN_COMMIT, Revision
+from tracker.domain.shas import same_commit
+from tracker.errors import TrackerError
+from tracker.measure import software
+from tracker.measure.packages.environments import Environments
+from tracker.measure.packages.index import between, parsed
+from tracker.measure.process import child
+from tracker.measure.revisions.base import LocalRevision, NoRange, Unavailable
+from tracker.measure.revisions.workspace import Recipe, Workspace
+
+TORCH_URL = "https://github.com/pytorch/pytorch"
+SUBJECT = "torch "  # and then the version
+GIT_TIMEOUT_S = 60
+_MAIN_COMMIT_OF = """
+git init -q --bare .
+git fetch -q --depth=1 --filter=tree:0 -- "$1" "$2"
+git log -1 --format=%s FETCH_HEAD
+"""
+
+
+@dataclass
+class TorchWheels:
+    recipe: Recipe
+    progress: Progress
+    environments: Environments | None  # None if the settings allow no other wheel to be fetched
+    stored_subjects: Callable[[], Mapping[str, str]]  # of the revisions that have been measured, by SHA
+    project: str | None = None
+    branch: str | None = None
+    repo_url: str | None = None
+    _fetched: dict[str, LocalRevision] = field(default_factory=dict)  # by version
+    _main_commits: dict[str, str] = field(default_factory=dict)
+
+    work_tree = None
+    own_packages = frozenset({"torch"})
+
+    def set_up(
+        self,
+        log: Path,
+        is_resumed: Callable[[Revision], bool],
+        once_tracked: Sequence[str],
+        ref: str | None = None,
+    ) -> LocalRevision:
+        workspace = self.recipe.workspace(None)
+        local = self._revision_in(workspace)
+        # Upgrading torch now would leave an interrupted run without its revision.
+        if self.recipe.setup and not is_resumed(local.revision):
+            failure = self.recipe.set_up(local.workspace, log, self.progress)
+            local = replace(self._revision_in(workspace), setup_failure=failure)
+        if local.revision.sha:
+            return self._with_main_commit(local)
+        if local.setup_failure:
+            return replace(local, revision=Revision("unknown"))
+        raise TrackerError(
+            f"{local.workspace.python} does not run or has no torch, so there is nothing to measure. "
+            "Check `python` in tracker.yaml, or name a repository with --repo."
+        )
+
+    def fetch(self, sha: str) -> LocalRevision:
+        installed = self._revision_in(self.recipe.workspace(None))
+        if sha in (installed.revision.sha, _version_of(installed.revision)):
+            return self._fetched.setdefault(_version_of(installed.revision), installed)
+        version = self._version(sha)
+        if version is None or self.environments is None:
+            raise Unavailable(reasons.say("not_installed"))
+        if version not in self._fetched:
+            self.progress.note(f"Fetching torch {version}.")
+            wanted = {"torch": version, **self._companions(self.environments, installed.workspace, version)}
+            swaps = self.environments.index(installed.workspace).resolve(wanted)
+            self._fetched[version] = self._revision_in(self.environments.make(installed.workspace, swaps))
+        return self._fetched[version]
+
+    def build(self, local: LocalRevision, log: Path) -> None:
+        return None
+
+    def discard(self, local: LocalRevision) -> bool:
+        return False
+
+    def is_built(self, local: LocalRevision) -> bool:
+        return True
+
+    def release(self) -> None:
+        self._fetched.clear()
+
+    def find(self, ref: str) -> str | None:
+        return next((sha for sha in self._known_versions if same_commit(sha, ref)), None)
+
+    def resolve(self, ref: str) -> Revision:
+        sha = self.find(ref) or ref
+        if (version := self._version(sha)) is None:
+            raise TrackerError(
+                f"'{ref}' is neither a version of torch nor a wheel that has been measured. If these are "
+                "commits and not wheels, add --repo DIR, or `repo: .` to tracker.yaml."
+            )
+        return Revision(sha, SUBJECT + version, None, self.repo_url or TORCH_URL)
+
+    def obstacle(self, good: str, bad: str) -> Obstacle:
+        try:
+            self.between(good, bad)
+        except NoRange as error:
+            return error.obstacle
+        return ""
+
+    def between(self, good: str, bad: str) -> list[Revision]:
+        """Nightly wheels lie between two nightly ones, and releases between two releases."""
+        first, last = (parsed(self._version(sha)) for sha in (good, bad))
+        if first is None or last is None or first not in map(Version, self._in_index):
+            raise NoRange("wheel", f"pip's index has no torch {first or good[:7]}. Check `pip_options`.")
+        if first >= last:
+            raise NoRange(
+                "wheel", f"torch {first} is not older than {last}. Name an older one as the good one."
+            )
+        inner = (Revision(text, SUBJECT + text) for text in between(self._in_index, str(first), str(last)))
+        return [self.resolve(good), *inner, self.resolve(bad)]
+
+    def changed_files(self, base: str, head: str) -> list[str]:
+        return []
+
+    def described(self, culprit: Culprit) -> Culprit:
+        try:
+            parent, own = (self._with_main_commit(self.fetch(sha)) for sha in (culprit.parent, culprit.sha))
+        except Unavailable:
+            return culprit
+        self._known_versions.update({each.revision.sha: _version_of(each.revision) for each in (parent, own)})
+        on_main = tuple(each.facts[MAIN_COMMIT] for each in (parent, own) if MAIN_COMMIT in each.facts)
+        return replace(
+            culprit,
+            sha=own.revision.sha,
+            parent=parent.revision.sha,
+            versions=(_version_of(parent.revision), _version_of(own.revision)),
+            on_main=on_main if len(on_main) == 2 else (),
+        )
+
+    @cached_property
+    def _known_versions(self) -> dict[str, str]:
+        subjects = self.stored_subjects().items()
+        return {
+            sha: subject.removeprefix(SUBJECT) for sha, subject in subjects if subject.startswith(SUBJECT)
+        }
+
+    @cached_property
+    def _in_index(self) -> list[str]:
+        try:
+            return (
+                self.environments.index(self.recipe.workspace(None)).versions("torch")
+                if self.environments
+                else []
+            )
+        except Unavailable as error:
+            self.progress.note(f"torch's wheels cannot be listed: {error.reason}")
+            return []
+
+    def _version(self, sha: str) -> str | None:
+        """A SHA of digits alone would also read as a version."""
+        return self._known_versions.get(sha) or (sha if "." in sha and parsed(sha) else None)
+
+    def _companions(self, environments: Environments, workspace: Workspace, version: str) -> dict[str, str]:
+        """A package such as torchvision has nightly wheels too, and each works only with its night's."""
+        installed = environments.installed(workspace).packages
+        tonight, wanted = _night(installed.get("torch")), _night(version)
+        names = (name for name in installed if name != "torch" and _night(installed[name]) == tonight)
+        return {
+            name: each
+            for name in (names if tonight and wanted else ())
+            for each in environments.index(workspace).versions(name)
+            if _night(each) == wanted
+        }
+
+    def _with_main_commit(self, local: LocalRevision) -> LocalRevision:
+        """A nightly wheel is built from a squashed commit, whose subject names the commit of main."""
+        sha = local.revision.sha
+        if not _night(_version_of(local.revision)) or not re.fullmatch(r"[0-9a-f]{40}", sha):
+            return local
+        if sha not in self._main_commits:
+            with tempfile.TemporaryDirectory(prefix="tracker-") as folder:
+                command, log = (
+                    ["sh", "-ec", _MAIN_COMMIT_OF, "-", local.revision.repo_url, sha],
+                    Path(folder, "log"),
+                )
+                env = {**local.workspace.env, "GIT_TERMINAL_PROMPT": "0", "GIT_DIR": folder}
+                child.run(command, cwd=Path(folder), env=env, log=log, timeout_s=GIT_TIMEOUT_S)
+                match = re.search(r"nightly release \(([0-9a-f]{40})\)", child.tail(log))
+            self._main_commits[sha] = match[1] if match else ""
+        return (
+            replace(local, facts={MAIN_COMMIT: self._main_commits[sha]}) if self._main_commits[sha] else local
+        )
+
+    def _revision_in(self, workspace: Workspace) -> LocalRevision:
+        """The revision's SHA is empty where there is no torch."""
+        found = software.probe(workspace.python, workspace.env)
+        version = found.versions.get("torch", "")
+        revision = Revision(
+            found.torch_commit or version, SUBJECT + version, None, self.repo_url or TORCH_URL
+        )
+        return LocalRevision(revision, self.project or "PyTorch", self.branch or "main", workspace)
+
+
+def _version_of(revision: Revision) -> str:
+    return revision.subject.removeprefix(SUBJECT)
+
+
+def _night(version: str | None) -> int | None:
+    """A nightly wheel's date, as a number."""
+    found = parsed(version)
+    return found.dev if found else None
