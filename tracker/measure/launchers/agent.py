@@ -22,13 +22,13 @@ from tracker.measure.process import child
 JOIN_S = 120
 
 
-def describe(scratch: Path, name_variable: str) -> int:
+def describe(scratch: Path, name_variable: str, cores_variable: str) -> int:
     here = machine.this_machine()
     facts = {
         "name": os.environ.get(name_variable) or socket.gethostname(),
         "gpus": [(gpu.uuid, gpu.name, gpu.total_mib) for gpu in here.gpus],
         "cpu": here.cpu,
-        "cores": here.cores,
+        "cores": int(os.environ.get(cores_variable) or here.cores),
         "driver": here.driver,
         "kernel": here.kernel,
         "why_no_gpu": here.why_no_gpu,
@@ -93,7 +93,7 @@ def _meet(scratch: Path, number: int) -> tuple[str, int]:
 def main() -> int:
     scratch, task, variable, *command = sys.argv[1:]
     if task == "describe":
-        return describe(Path(scratch), variable)
+        return describe(Path(scratch), variable, *command)
     return run(Path(scratch), variable, command)
 
 

@@ -16,9 +16,9 @@ STARTED = "started"  # The first node writes this file, with the address at whic
 DESCRIPTION = "node.json"
 
 
-def describe_command(scratch: Path, name_variable: str) -> list[str]:
-    """The scheduler gives the node's name in the environment variable `name_variable`."""
-    return _agent(scratch, "describe", name_variable)
+def describe_command(scratch: Path, name_variable: str, cores_variable: str) -> list[str]:
+    """The scheduler gives the node's name, and how many cores a job has there, in these variables."""
+    return _agent(scratch, "describe", name_variable, cores_variable)
 
 
 def run_command(scratch: Path, number_variable: str, command: Sequence[str]) -> list[str]:

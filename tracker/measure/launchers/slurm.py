@@ -27,8 +27,11 @@ class Slurm:
         """A first job describes the node that it gets."""
         with self.scratch_folder() as folder:
             scratch = Path(folder)
-            command, log = remote.describe_command(scratch, "SLURMD_NODENAME"), scratch / "log"
-            job = self._srun(Job(command, child.child_environment(), gpus=self.gpus_per_node), node=None)
+            command = remote.describe_command(scratch, "SLURMD_NODENAME", "SLURM_JOB_CPUS_PER_NODE")
+            log = scratch / "log"
+            job = self._srun(
+                Job(command, child.child_environment(), gpus=self.gpus_per_node), node=None, cores=1
+            )
             ended = child.run(job.command, cwd=scratch, env=job.env, log=log, timeout_s=self.queue_timeout_s)
             if not ended.ok or not (scratch / remote.DESCRIPTION).exists():
                 problem = child.explain(ended, child.tail(log), self.queue_timeout_s)
@@ -42,18 +45,19 @@ class Slurm:
 
     def wrap(self, job: Job, scratch: Path) -> Job:
         command = remote.run_command(scratch, "SLURM_NODEID", job.command)
-        return self._srun(job._replace(command=command), None if self.nodes_are_alike else self.machine.name)
+        node = None if self.nodes_are_alike else self.machine.name
+        return self._srun(job._replace(command=command), node, self.machine.cores)
 
     def clock(self, scratch: Path, timeout_s: float) -> remote.QueueClock:
         return remote.QueueClock(scratch, timeout_s, self.queue_timeout_s)
 
-    def _srun(self, job: Job, node: str | None) -> Job:
+    def _srun(self, job: Job, node: str | None, cores: int) -> Job:
         """The job's command is run once on each node."""
         name = f"tracker-{uuid.uuid4().hex[:12]}"
         srun = ["srun", f"--job-name={name}", f"--nodes={job.nodes}", "--ntasks-per-node=1"]
         srun += ["--kill-on-bad-exit=1", "--exclusive", "--quiet", "--export=ALL"]
-        # By itself `--exclusive` gives the task one core, and a share of the memory.
-        srun += ["--whole", "--cpu-bind=none"]
+        # By itself `--exclusive` gives the task one core and a share of the memory, and it refuses `--whole`.
+        srun += [f"--cpus-per-task={cores}", "--cpu-bind=none"]
         if not any(
             option.startswith(("--mem=", "--mem-per-")) or option == "--mem" for option in self.options
         ):
