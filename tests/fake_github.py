@@ -5,8 +5,9 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 REPO = "/repos/team/models"
 
@@ -30,6 +31,7 @@ class FakeGitHub(ThreadingHTTPServer):
         self.user = None  # whom the token may say that it is
         self.issues, self.comments, self.faults, self.requests = [], [], [], []
         self.permissions = {}  # by login
+        self.pulls, self.activity, self.reactions, self.statuses, self.commits = {}, {}, set(), [], {}
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -45,10 +47,36 @@ class FakeGitHub(ThreadingHTTPServer):
         return self.issues[-1]
 
     def add_comment(self, number, body, login=None):
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         key = next(self.ids)
         comment = {"id": key, "issue": number, "html_url": f"{self.url}/issues/{number}#issuecomment-{key}"}
+        comment |= {"issue_url": f"{self.url}{REPO}/issues/{number}", "created_at": now, "updated_at": now}
         self.comments.append(comment | {"body": body, "user": {"login": login or self.login}})
         return self.comments[-1]
+
+    def add_pull(self, sha, repository="team/models", pushed_at="2020-01-01T00:00:00Z"):
+        number = self.add_issue("A pull request", login="someone", pull_request={})["number"]
+        head = {"sha": sha, "ref": "topic", "repo": {"full_name": repository}}
+        self.pulls[number] = {"head": head, "base": {"ref": "main"}, "updated_at": pushed_at}
+        self.activity[repository] = [{"after": sha, "timestamp": pushed_at}]
+        return number
+
+    def about_commands(self, path, body):
+        if path == f"{REPO}/issues/comments":
+            return 200, list(self.comments)
+        if match := re.fullmatch(rf"{REPO}/issues/comments/(\d+)/reactions", path):
+            self.reactions.add((int(match[1]), body["content"]))
+            return 201, body
+        if match := re.fullmatch(rf"{REPO}/pulls/(\d+)", path):
+            return 200, self.pulls[int(match[1])]
+        if match := re.fullmatch(r"/repos/(.+)/activity", path):
+            return 200, self.activity.get(match[1], [])
+        if match := re.fullmatch(rf"{REPO}/statuses/(\w+)", path):
+            self.statuses.append((match[1], body["state"]))
+            return (201, body) if len(body["description"]) <= 140 else (422, {"message": "Validation Failed"})
+        if match := re.fullmatch(rf"{REPO}/commits/(\w+)/pulls", path):
+            return 200, [{"user": {"login": self.commits[match[1]]}}] if match[1] in self.commits else []
+        return None
 
     def answer(self, verb, path, body):
         if path == "/user" and self.user:
@@ -58,7 +86,9 @@ class FakeGitHub(ThreadingHTTPServer):
         if len(body.get("body", "")) > 65_536 or len(body.get("title", "")) > 256:
             return 422, {"message": "Validation Failed"}
         if match := re.fullmatch(rf"{REPO}/collaborators/([^/]+)/permission", path):
-            return 200, {"permission": self.permissions.get(match[1], "read")}
+            return 200, {"permission": self.permissions.get(unquote(match[1]), "read")}
+        if found := self.about_commands(path, body):
+            return found
         if path == REPO:
             return 200, {"has_issues": True}
         if path == f"{REPO}/issues" and verb == "POST" and "title" not in body:
@@ -106,6 +136,7 @@ class Handler(BaseHTTPRequestHandler):
             status, data, headers = fault.status, {"message": fault.message}, fault.headers
         if isinstance(data, list):
             query = dict(parse_qsl(address.query))
+            data = [each for each in data if each.get("updated_at", "9") >= query.get("since", "")]
             size, page = min(100, int(query.get("per_page", 30))), int(query.get("page", 1))
             if len(data) > size * page:
                 following = urlencode(query | {"page": page + 1})

@@ -89,7 +89,7 @@ def running(program):
 
         admin("migrate")
         tokens = {}
-        for name in ("bot", "stranger"):
+        for name in ("bot", "stranger", "writer"):
             account = ["--username", name, "--email", f"{name}@example.invalid"]
             admin("admin", "user", "create", *account, "--random-password", "--must-change-password=false")
             tokens[name] = admin(

@@ -6,8 +6,9 @@ from tracker.version import __version__
 
 if TYPE_CHECKING:
     from tracker.analysis.detect.changes import Change, find_changes
+    from tracker.notebook import StoredHistory, open_history
 
-__all__ = ["Change", "__version__", "find_changes"]
+__all__ = ["Change", "StoredHistory", "__version__", "find_changes", "open_history"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from tracker.analysis.detect import changes
 
         return getattr(changes, name)
+    if name in ("StoredHistory", "open_history"):
+        from tracker import notebook
+
+        return getattr(notebook, name)
     raise AttributeError(f"module 'tracker' has no attribute {name!r}")

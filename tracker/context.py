@@ -1,6 +1,6 @@
 """Turn the settings into the parts that measure: a launcher, a source of revisions and a case runner."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date
@@ -28,6 +28,7 @@ from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
 from tracker.measure.revisions.commits import Commits
 from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.wheels import TorchWheels
 from tracker.measure.revisions.workspace import Recipe, Workspace
 from tracker.readers import result_file
@@ -49,7 +50,12 @@ class Built:
 class Context:
     """A command has one. Each part is made when it is first needed, since a launcher may have to queue."""
 
-    def __init__(self, settings: Settings, progress: Progress, is_rehearsal: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, progress: Progress, is_rehearsal: bool = False, is_backfill: bool = False
+    ) -> None:
+        """With `is_backfill`, every commit is measured with the working tree's suites and their scripts."""
+        self.is_backfill = is_backfill
+        self.between_cases: Callable[[], None] = lambda: None  # for what cannot wait until a night is over
         self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
         self.recipe = Recipe(**{field.name: getattr(settings, field.name) for field in fields(Recipe)})
         pip_options = settings.pip_options or index.options_in([settings.setup, settings.build])
@@ -88,7 +94,9 @@ class Context:
         if settings.repo is None:
             environments = self.environments if settings.bisect_packages else None
             return TorchWheels(self.recipe, self.progress, environments, self._stored_subjects, *labels)
-        return Commits(Repository.open(settings.repo), self.recipe, self.progress, settings.ref, *labels)
+        repository = Repository.open(settings.repo)
+        overlay = self._overlay(repository) if self.is_backfill else None
+        return Commits(repository, self.recipe, self.progress, settings.ref, *labels, overlay)
 
     @cached_property
     def machine(self) -> Machine:
@@ -175,11 +183,29 @@ class Context:
             testbed=self.testbed,
             project=local.project,
             branch=local.branch,
-            tracked=local.tracked,
+            tracked=self._is_of_the_main_line(local),
             tracker_version=__version__,
             measured_at=recording.now(),
             is_tip=local.is_tip,
+            is_backfill=self.is_backfill,
         )
+
+    def _overlay(self, repository: Repository) -> Overlay:
+        root = repository.root
+        plans = selection.load_plans(self.settings.suites, (), root, root, Progress()).every
+        files = [path.relative_to(root) for path in repository.files() if path.is_file()]
+        return Overlay.of(plans, root, files, self.settings.benchmark_files)
+
+    def _is_of_the_main_line(self, local: LocalRevision) -> bool:
+        """The first branch that a database tracks is its main one, also once that has been renamed."""
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            _, main = reading.latest_names(connection)
+        if not main or local.branch == main or not local.tracked:
+            return local.tracked or local.branch == main
+        is_another = (
+            self.source.find(main) is not None if self.source.work_tree else bool(self.settings.branch)
+        )
+        return not is_another
 
     def _stored_subjects(self) -> dict[str, str]:
         with Database.open(self.settings.db) as database, database.read() as connection:

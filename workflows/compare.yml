@@ -12,7 +12,7 @@ on:
         description: Branch or commit to measure
         required: true
       base:
-        description: Branch or commit to compare it with
+        description: Branch that it is to be merged into
         default: HEAD
       pull_request:
         description: Number of the pull request to post on
@@ -59,4 +59,4 @@ jobs:
               git branch --remotes --list 'origin/*' --contains="$ref" | grep -q . ||
               { echo "Both commits must be on a branch of this repository."; exit 2; }
           done
-          exec "$HOME/.tracker-venv/bin/tracker" compare --measure --only "$ONLY" --post-to "$NUMBER" -- "$BASE" "$HEAD"
+          exec "$HOME/.tracker-venv/bin/tracker" compare --measure --only "$ONLY" --post-to "$NUMBER" -- "$BASE...$HEAD"

@@ -8,7 +8,7 @@
 #   TRACKER_PAGES        `true` to publish the dashboard; also set the source of Pages to GitHub Actions
 #
 # The secret TRACKER_SOURCE_TOKEN reads a private TRACKER_SOURCE. The secret TRACKER_CHECKOUT_TOKEN reads
-# this repository and its private submodules.
+# this repository and its private submodules. The secret TRACKER_NOTIFY holds the addresses of chats.
 #
 # These triggers do not keep forks off your GPU machine: a pull request brings workflow files of its own.
 # Use a private repository, or require approval for the workflows of all outside contributors.
@@ -41,6 +41,8 @@ jobs:
     permissions:
       contents: read  # check the code out
       issues: write  # post the report
+      pull-requests: write  # answer a comment that is still waiting, and find a culprit's author
+      statuses: write  # likewise, for a comparison
     env:
       # Enterprise Server and Gitea refuse these releases of the artifact actions.
       HAS_ARTIFACTS: ${{ github.server_url == 'https://github.com' || endsWith(github.server_url, '.ghe.com') }}
@@ -60,6 +62,7 @@ jobs:
         id: install
         env:
           SOURCE: ${{ vars.TRACKER_SOURCE }}
+          HAS_CHAT: ${{ secrets.TRACKER_NOTIFY != '' && 'yes' || '' }}
           SOURCE_TOKEN: ${{ secrets.TRACKER_SOURCE_TOKEN }}
           TORCH: ${{ vars.TRACKER_TORCH }}
           TORCH_INDEX: ${{ vars.TRACKER_TORCH_INDEX }}
@@ -91,7 +94,7 @@ jobs:
             "$venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$wheels" "$SOURCE"
           ) || fail "TRACKER_SOURCE could not be fetched. If it is private, set the secret TRACKER_SOURCE_TOKEN."
           "$venv/bin/pip" install --quiet --force-reinstall --no-deps "$wheels"/*.whl
-          "$venv/bin/pip" install --quiet --constraint "$wheels/torch.txt" "$wheels"/*.whl
+          "$venv/bin/pip" install --quiet --constraint "$wheels/torch.txt" "$wheels"/*.whl ${HAS_CHAT:+apprise}
 
       # A fault turns the job red. The night still measures what it can.
       - name: Check the set-up
@@ -103,6 +106,7 @@ jobs:
         if: ${{ !cancelled() && steps.install.outcome == 'success' }}
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          TRACKER_NOTIFY: ${{ secrets.TRACKER_NOTIFY }}
           REF: ${{ inputs.ref || 'HEAD' }}
           AGAIN: ${{ inputs.again && 'yes' || '' }}
         # exec, because a cancelled job signals only this shell.

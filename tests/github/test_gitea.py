@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 import gitea
-from helpers import Repo, light_suite, store_night, tracker
+from helpers import Repo, light_suite, store_night, tracker, wait_for, write
+from projects import Project
 
 pytestmark = pytest.mark.xdist_group("gitea")
 
@@ -96,3 +97,79 @@ def test_an_issue_with_the_months_title_is_used_if_its_author_may_write(
     store_night("2026-06-24", "a" * 40, {"net": 1.0})
     tracker("publish")
     assert len(server.call("GET", f"{repo}/issues")) == issues
+
+
+def test_a_team_lives_a_month_with_comments_alone(server, repo):
+    server.call("PUT", f"{repo}/collaborators/writer", {"permission": "write"})
+    project = Project()
+    project.settings(search_budget_s=0)
+    address = (
+        server.url.replace("//", f"//bot:{server.tokens['bot']}@").removesuffix("/api/v1")
+        + repo[len("/repos") :]
+    )
+
+    def comments(number=1):
+        return server.call("GET", f"{repo}/issues/{number}/comments")
+
+    def say(text, user="writer", number=1):
+        comment = server.call("POST", f"{repo}/issues/{number}/comments", {"body": text}, user)
+        tracker("respond", "--budget-s", "600")
+        return next((c["body"] for c in comments(number) if f"answer {comment['id']} " in c["body"]), None)
+
+    def nights(count, **changes):
+        project.grow(3 if changes else 1, **{f"at{len(project.shas) + 1}": changes})
+        return [project.night("--post") for _ in range(count)][-1]
+
+    def body():
+        return server.call("GET", f"{repo}/issues/1")["body"]
+
+    nights(5)
+    # A commit makes it slower. The team asks which, and then accepts it.
+    assert nights(2, level="12").startswith("### 🔴") and "/tracker accept 1 NOTE" in body()
+    assert say("/tracker accept 1 mine now", "stranger") is None
+    assert project.shas[-2] in say("/tracker bisect 1") and "Culprit" in body()
+    assert "accept ID NOTE" in say("/tracker acept 1 it is meant")
+    assert "Accepted incident 1" in say("/tracker accept 1 it is meant") and "Nothing is open" in body()
+    assert nights(6).startswith("### 🟢")
+    # Another job has the machine for two nights. The next night picks the comment up by itself.
+    write("machine", "1.5")
+    assert nights(2).startswith("### 🔴")
+    write("machine", "1")
+    asked = server.call(
+        "POST", f"{repo}/issues/1/comments", {"body": "/tracker dismiss 2 a stray job"}, "writer"
+    )
+    assert nights(4).startswith("### 🟢")
+    assert [
+        each["content"] for each in server.call("GET", f"{repo}/issues/comments/{asked['id']}/reactions")
+    ] == ["+1"]
+    # One night crashes.
+    write("machine", "0 1")
+    assert nights(1).startswith("### 🔴")
+    assert "Excluded 1 result" in say("/tracker exclude 2026-03-20 the disk was full")
+    assert "the disk was full" in next(
+        c["body"] for c in comments() if "comment 2026-03-20 part" in c["body"]
+    )
+    assert nights(5).startswith("### 🟢")
+    # A pull request is slower. Its author pushes again after the writer has asked.
+    project.git("push", "-q", address, "main")
+    project.git("switch", "-qc", "topic")
+    project.commit(files={"README": "Hello"})
+    slower = project.commit(files={"level": "20"})
+    project.git("push", "-q", address, "topic")
+    wait_for(lambda: len(server.call("GET", f"{repo}/branches") or ()) == 2)
+    number = server.call("POST", f"{repo}/pulls", {"title": "Topic", "head": "topic", "base": "main"})[
+        "number"
+    ]
+    server.call("POST", f"{repo}/issues/{number}/comments", {"body": "/tracker compare"}, "writer")
+    later = project.commit(files={"level": "12"})
+    project.git("push", "-q", address, "topic")
+    project.git("switch", "-q", "main")
+    wait_for(lambda: later in str(server.call("GET", f"{repo}/issues/{number}/timeline")))
+    assert "the same" in say("/tracker compare", number=number)
+    for sha, state in ((slower, "failure"), (later, "success")):
+        assert server.call("GET", f"{repo}/commits/{sha}/status")["state"] == state
+    # The case breaks for good, and is retired.
+    assert nights(2, level="0").startswith("### 🔴")
+    assert "Retired the case" in say("/tracker retire toy nobody needs it") and "Nothing is open" in body()
+    assert not nights(3).startswith("### 🔴")
+    tracker("check", "--date", "2026-03-30")

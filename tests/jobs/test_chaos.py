@@ -17,7 +17,7 @@ from tracker.config.settings import load
 from tracker.domain.progress import Progress
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.jobs import publish
+from tracker.posting import nights as publish
 
 KILLS, POSTS = int(os.environ.get("TEST_KILLS", 4)), int(os.environ.get("TEST_POSTS", 40))
 

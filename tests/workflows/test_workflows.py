@@ -111,9 +111,9 @@ def test_a_failed_installation_names_its_fix_and_waits_for_no_password(runner, h
 
 
 @needs_act
-def test_training_and_a_comparison_use_what_the_night_installed(runner, hub):
+def test_training_comparisons_and_comments_use_what_the_night_installed(runner, hub):
     extra = "matrix: {kind: [short, long]}\noverrides: [{when: {kind: long}, long: true}]\n"
-    use(runner, "train.yml", "compare.yml", extra=extra)
+    use(runner, "train.yml", "compare.yml", "respond.yml", extra=extra)
     runner.run("nightly.yml")
     assert "toy_long" not in hub.comments[0]["body"].partition("<details>")[0]
     runner.run("train.yml")
@@ -129,6 +129,16 @@ def test_training_and_a_comparison_use_what_the_night_installed(runner, hub):
     assert hub.comments[-1]["issue"] == request["number"] and "+50" in hub.comments[-1]["body"]
     log = runner.run("compare.yml", "workflow_dispatch", {"inputs": inputs | {"head": "$(id)"}}, passes=False)
     assert "| Both commits must be on a branch" in log
+
+    hub.permissions["writer"], head = "write", runner.project.git("rev-parse", "slower")
+    comment = hub.add_comment(hub.add_pull(head), "/tracker compare *short", "writer")
+    for association, statuses in (("NONE", []), ("CONTRIBUTOR", [(head, "pending"), (head, "failure")])):
+        runner.run(
+            "respond.yml",
+            "issue_comment",
+            {"action": "created", "comment": comment | {"author_association": association}},
+        )
+        assert hub.statuses == statuses
 
 
 @needs_act

@@ -1,6 +1,6 @@
 """Judge one case at two commits, from trials that were made in turns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tracker.analysis import floors
 from tracker.analysis.contrast import Contrast
@@ -8,11 +8,11 @@ from tracker.domain import reasons, units
 from tracker.domain.comparison import Compared
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.results import Result, Status
-from tracker.domain.rules import Floor
+from tracker.domain.rules import AnalysisSettings
 
 
 def rows(
-    case: str, base: Sequence[Result], head: Sequence[Result], settings: Mapping[str, Floor]
+    case: str, base: Sequence[Result], head: Sequence[Result], settings: AnalysisSettings
 ) -> list[Compared]:
     """A row for each main metric; or a single row that says why there are no figures to compare."""
     base_status, head_status = _status(base), _status(head)

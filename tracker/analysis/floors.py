@@ -1,13 +1,15 @@
 """How large a real change must be to be worth reading."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tracker.domain import units
+from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.metrics import PARTS, Metric
 from tracker.domain.results import Result
-from tracker.domain.rules import Floor, Rules
+from tracker.domain.rules import AnalysisSettings, Floor, Rules
+from tracker.errors import suggest
 
 UNWATCHED = {"torch_memory", "input_wait", *PARTS}  # they only explain other metrics
 
@@ -35,19 +37,53 @@ class Threshold(NamedTuple):
         return max(self.relative * abs(level), absolute)
 
 
-def least_change(metric: Metric, level: float, result: Result, settings: Mapping[str, Floor]) -> float:
-    return threshold_of(metric, result.rules, settings).at(level)
+def least_change(metric: Metric, level: float, result: Result, settings: AnalysisSettings) -> float:
+    own = of_case(result.case.name, metric, settings)
+    return threshold_of(metric, result.rules, settings.floors, own).at(level)
 
 
-def threshold_of(metric: Metric, rules: Rules, settings: Mapping[str, Floor]) -> Threshold:
-    """The suite's word counts first, then the settings', then the default."""
+def of_case(case: str, metric: Metric, settings: AnalysisSettings) -> tuple[Floor, ...]:
+    """The floors that the settings give this case by a pattern of its name."""
+    return tuple(
+        floor
+        for cases, by_metric in settings.case_floors.items()
+        if name_matches(case, [cases])
+        for metrics, floor in by_metric.items()
+        if name_matches(metric.name, [metrics])
+    )
+
+
+def threshold_of(
+    metric: Metric, rules: Rules, by_metric: Mapping[str, Floor], by_case: Sequence[Floor] = ()
+) -> Threshold:
+    """A floor for the case counts first, then the suite's, then the settings' for the metric."""
     threshold = _default(metric)
-    for floor in (settings.get(metric.name), rules.floors.get(metric.name)):
+    for floor in (by_metric.get(metric.name), rules.floors.get(metric.name), *by_case):
         if floor and floor.relative is not None:
             threshold = threshold._replace(relative=floor.relative)
         if floor and floor.absolute is not None:
             threshold = Threshold(threshold.relative, floor.absolute)
     return threshold
+
+
+def unmatched(settings: AnalysisSettings, series: Collection[tuple[str, str]]) -> Iterator[str]:
+    """A warning for each floor that none of these series, given by case and metric, has."""
+    cases, metrics = {case for case, _ in series}, {metric for _, metric in series}
+    for name in settings.floors.keys() - metrics:
+        is_case = any(name_matches(case, [name]) for case in cases)
+        fix = (
+            f"For a case, write `case_floors: {{'{name}': {{'*': ...}}}}`."
+            if is_case
+            else suggest(name, metrics)
+        )
+        yield f"floors.{name} matches no metric, so it does nothing. {fix}"
+    for pattern, by_metric in settings.case_floors.items():
+        own = {metric for case, metric in series if name_matches(case, [pattern])}
+        if not own:
+            yield f"case_floors.{pattern} matches no case, so it does nothing. {no_such_case(pattern, cases)}"
+        for name in by_metric:
+            if own and not any(name_matches(metric, [name]) for metric in own):
+                yield f"case_floors.{pattern}.{name} matches no metric. {suggest(name, own)}"
 
 
 def _default(metric: Metric) -> Threshold:

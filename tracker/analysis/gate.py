@@ -42,7 +42,7 @@ def _lacking_results(report: NightReport) -> list[str]:
         f"{testbed} measured none of its GPU cases: {'; '.join(causes)}"
         for testbed, causes in report.idle_gpus.items()
     ]
-    if not report.has_results and not _is_day_off(report):
+    if not report.has_results and not _is_day_off(report) and not _is_taken_out(report):
         lines.append(f"{report.night} has no results")
     return lines
 
@@ -50,6 +50,11 @@ def _lacking_results(report: NightReport) -> list[str]:
 def _unjudged(report: NightReport) -> list[str]:
     judged = {(key.testbed, key.case) for key, trend in report.trends.items() if trend.judged}
     return sorted({key.case.name for key in report.trends if (key.testbed, key.case) not in judged})
+
+
+def _is_taken_out(report: NightReport) -> bool:
+    """The night ran, and people have set all of its results aside."""
+    return bool(report.decisions and report.runs) and not any(run.results for run in report.runs)
 
 
 def _is_day_off(report: NightReport) -> bool:

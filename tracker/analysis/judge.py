@@ -153,7 +153,7 @@ class _Levels:
             span
             for incident in incidents
             for each in incident.affected
-            if each.metric and each.ending in (None, "recovered", "unmeasured")
+            if each.metric and each.ending in (None, "recovered", "unmeasured", "dismissed")
             if (span := self._span(incident, each, SeriesKey(incident.machine, each.bench_case, each.metric)))
         ]
         for span in sorted(spans, key=lambda span: (span.next_first, span.end)):
@@ -191,6 +191,9 @@ class _Levels:
         first, present = at(change.bad), at(change.since or change.bad)
         if change.ending == "recovered" and change.ended_on:
             end = max(first, present if change.since else from_night(change.ended_on))
+            next_first, next_level = end, before
+        elif change.ending == "dismissed" and change.ended_on:
+            end = from_night(change.ended_on + timedelta(1))
             next_first, next_level = end, before
         elif incident.kind == "improvement" and incident.confirmed_on:
             end, next_first, next_level = from_night(incident.confirmed_on + timedelta(1)), present, after

@@ -13,6 +13,7 @@ from tracker.analysis import judge
 from tracker.analysis.detect.partition import Ints
 from tracker.analysis.series import Rows, SeriesTable
 from tracker.domain import units
+from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Derived, Gaps, Previous, Trend
 from tracker.domain.results import Run
@@ -107,11 +108,15 @@ def derived(runs: Sequence[Run]) -> Iterator[Derived]:
 
 def gaps(table: SeriesTable, night: date) -> Gaps:
     earlier = [each for each in table.order.nights if each < night]
-    if not earlier:
+    # The date of a commit that was backfilled is no night on which the job ran.
+    scheduled = sorted(
+        {run.night for run in table.runs.values() if run.night < night and not run.is_backfill}
+    )
+    if not scheduled:
         return Gaps()
     # Someone who measures once a week has not missed six nights.
-    pace = median_low([(b - a).days for a, b in pairwise(earlier[-USUAL - 1 :])] or [1])
-    skipped = range(pace, (night - earlier[-1]).days - pace + 1, pace)
+    pace = median_low([(b - a).days for a, b in pairwise(scheduled[-USUAL - 1 :])] or [1])
+    skipped = range(pace, (night - scheduled[-1]).days - pace + 1, pace)
     results, tonight = table.results, _tonights(table, table.results, night)
     names = [(testbed.name, case.name) for testbed, case in table.cases]
     present = {names[case] for case in results.owners[tonight]}
@@ -126,12 +131,15 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
         # A benchmark of a result file is not counted again when its whole case did not run.
         parent = table.cases[number].case.parent
         is_absent = (testbed, name) not in present and (testbed, parent) not in not_ok
-        if is_absent and 2 * len(recent) > min(USUAL, len(earlier)):
+        is_excused = (night, testbed, name) in table.left_out or is_retired(
+            table.decisions, night, testbed, table.cases[number].case
+        )
+        if is_absent and not is_excused and 2 * len(recent) > min(USUAL, len(earlier)):
             absent.add(name)
         if nights:
             (new if nights == {len(earlier)} else known).add((testbed, name))
     return Gaps(
-        nights=tuple(earlier[-1] + timedelta(days) for days in skipped),
+        nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
         cases=tuple(sorted(absent)) if night in table.night_numbers else (),
         lost_baselines=tuple(sorted({case for _, case in new & known})),
         decoders=tuple(sorted(set(_decoder_changes(table, tonight)))),

@@ -20,7 +20,7 @@ from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
 from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result, Run, Status, Testbed
-from tracker.domain.rules import Floor
+from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import CaseKey, Place, SeriesKey, StoredResults
 
 WINDOW_NIGHTS = 120  # a night is judged by so many nights with results, which is enough for a weekly case
@@ -33,6 +33,15 @@ class Excluded(NamedTuple):
     place: Place
     value: float
     tolerance: float
+
+
+class Stretch(NamedTuple):
+    """Points that are left out of their series: those from one place, before another, up to a night."""
+
+    key: SeriesKey
+    since: Place | None = None
+    before: Place | None = None
+    until: date = date.max
 
 
 @dataclass(frozen=True)
@@ -62,10 +71,11 @@ class SeriesTable:
         self,
         stored: StoredResults,
         order: Order,
-        settings: Mapping[str, Floor],
-        excluded: Iterable[Excluded] = (),
+        settings: AnalysisSettings,
+        excluded: Iterable[Excluded | Stretch] = (),
     ) -> None:
         self.order, self.runs, self.outcomes = order, stored.runs, stored.outcomes
+        self.decisions, self.left_out = stored.decisions, stored.left_out
         self.night_numbers = {night: number for number, night in enumerate(order.nights)}
         self.case_numbers: dict[CaseKey, int] = {}
         self.series_numbers: dict[SeriesKey, int] = {}
@@ -121,14 +131,19 @@ class SeriesTable:
         runs = (run for _, run in sorted(self.runs.items()) if run.packages)
         return {(run.testbed, run.night, run.revision.sha): run.packages for run in runs}
 
-    def find(self, wanted: Iterable[Excluded]) -> list[int]:
+    def find(self, wanted: Iterable[Excluded | Stretch]) -> list[int]:
         """The rows of these points. A later attempt with another value is another point."""
         found = []
-        for key, place, value, tolerance in wanted:
-            if key in self.series_numbers:
-                own = self.points.of(self.series_numbers[key])
-                alike = own[np.abs(self.values[own] - value) <= tolerance].tolist()
-                found += [row for row in alike if self.place(self.points, row) == place]
+        for each in (each for each in wanted if each.key in self.series_numbers):
+            own = self.points.of(self.series_numbers[each.key])
+            if isinstance(each, Excluded):
+                alike = own[np.abs(self.values[own] - each.value) <= each.tolerance].tolist()
+                found += [row for row in alike if self.place(self.points, row) == each.place]
+            else:
+                first = self.order.rank(each.since) if each.since else -np.inf
+                end = self.order.rank(each.before) if each.before else np.inf
+                ranks, days = self.points.ranks[own], self.order.days[self.points.stops[own]]
+                found += own[(first <= ranks) & (ranks < end) & (days <= each.until.toordinal())].tolist()
         return found
 
     def _result_rows(self, stored: StoredResults, results: Ints) -> Rows:
@@ -145,7 +160,7 @@ class SeriesTable:
         return self._sorted(owners, len(self.case_numbers), runs, outcomes)[0]
 
     def _point_rows(
-        self, stored: StoredResults, results: Ints, excluded: Iterable[Excluded]
+        self, stored: StoredResults, results: Ints, excluded: Iterable[Excluded | Stretch]
     ) -> tuple[Rows, Floats]:
         runs, series = stored.points.T
         case_ids = _by_id({n: case for n, (case, _) in stored.series.items()})
@@ -180,16 +195,19 @@ class SeriesTable:
             owners, starts, stops, self._nights[stops], self.order.ranks[stops], runs, outcomes[order]
         ), order
 
-    def _thresholds(self, settings: Mapping[str, Floor]) -> tuple[list[Threshold], Ints]:
+    def _thresholds(self, settings: AnalysisSettings) -> tuple[list[Threshold], Ints]:
         """Each point is judged by its suite's floors as they stood when it was measured."""
         rules = [each.rules for each in self.outcomes]
         distinct = {repr(each.floors): each for each in rules}
         numbers = {text: number for number, text in enumerate(distinct)}
         of_outcome = np.array([numbers[repr(each.floors)] for each in rules], np.int64)
-        metrics = {metric: n for n, metric in enumerate(dict.fromkeys(key.metric for key in self.keys))}
-        of_series = np.array([metrics[key.metric] for key in self.keys], np.int64)
+        own = [(key.metric, floors.of_case(key.case.name, key.metric, settings)) for key in self.keys]
+        kinds = {kind: number for number, kind in enumerate(dict.fromkeys(own))}
+        of_series = np.array([kinds[kind] for kind in own], np.int64)
         thresholds = [
-            floors.threshold_of(metric, each, settings) for metric in metrics for each in distinct.values()
+            floors.threshold_of(metric, each, settings.floors, by_case)
+            for metric, by_case in kinds
+            for each in distinct.values()
         ]
         return thresholds, of_series[self.points.owners] * len(distinct) + of_outcome[self.points.outcomes]
 
@@ -226,8 +244,8 @@ def _described(stored: StoredResults, rows: Sequence[int]) -> list[tuple[Case, S
 
 def _outcomes_of(results: Ints, runs: Ints, cases: Ints) -> Ints:
     """The outcome of each point's result, or -1 where that does not count. `results` are by run and case."""
-    if not len(runs):
-        return np.zeros(0, np.int64)
+    if not len(runs) or not len(results):
+        return np.full(len(runs), -1, np.int64)
     width = max(results[:, 1].max(), cases.max()) + 1
     known, wanted = results[:, 0] * width + results[:, 1], runs * width + cases
     found = np.minimum(np.searchsorted(known, wanted), len(known) - 1)

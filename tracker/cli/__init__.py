@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from tracker import __version__
-from tracker.cli import data, incidents, investigate, measure, output, rehearse, reports, setup
+from tracker.cli import data, incidents, investigate, measure, output, rehearse, reports, setup, triage
 from tracker.errors import ServiceError, TrackerError
 
 app = typer.Typer(
@@ -24,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # importing Rich would double the time that --help takes
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for group in (setup, measure, rehearse, reports, incidents, investigate, data):
+for group in (setup, measure, rehearse, reports, incidents, triage, investigate, data):
     app.add_typer(group.app)
 
 

@@ -95,6 +95,14 @@ def import_(
 @app.command()
 def export(
     shape: Annotated[Rows, typer.Option("--format", case_sensitive=False)] = Rows.csv,
+    only: options.Only = None,
+    metric: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only these metrics.")] = None,
+    testbed: Annotated[str | None, typer.Option(metavar="NAME", help="Only this testbed.")] = None,
+    branch: Annotated[str | None, typer.Option(metavar="NAME", help="Only this branch.")] = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    superseded: Annotated[bool, typer.Option(help="Results that a later attempt has replaced.")] = True,
+    excluded: Annotated[bool, typer.Option(help="Results that someone has excluded.")] = True,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
@@ -106,7 +114,20 @@ def export(
     from tracker.config.settings import load
     from tracker.jobs.export import export
 
-    export(load(config, db=db), shape is Rows.csv, sys.stdout, Lines())
+    export(
+        load(config, db=db),
+        shape is Rows.csv,
+        sys.stdout,
+        Lines(),
+        cases=only or (),
+        metrics=metric or (),
+        testbed=testbed,
+        branch=branch,
+        since=since,
+        until=until,
+        superseded=superseded,
+        excluded=excluded,
+    )
 
 
 @app.command()

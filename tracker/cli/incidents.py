@@ -1,4 +1,4 @@
-"""`incidents`, `accept` and `check`."""
+"""`incidents` and `check`."""
 
 from enum import StrEnum
 from typing import Annotated, get_args
@@ -16,6 +16,7 @@ Trigger = StrEnum("Trigger", get_args(GateTrigger))  # type: ignore[misc]
 @app.command()
 def incidents(
     date: options.Night = None,
+    branch: options.Branch = None,
     shape: options.Format = options.Shape.text,
     lang: options.Language = None,
     db: options.Db = None,
@@ -33,7 +34,7 @@ def incidents(
 
     settings = load(config, db=db, lang=lang)
     say = Phrases(settings.lang, settings.templates)
-    listing = as_of(settings, date)
+    listing = as_of(settings, date, branch)
     found, events = listing.incidents, listing.events
     if shape is options.Shape.json:
         output.show_json([json_fields.of_incident_with_events(each, events[each.id], say) for each in found])
@@ -44,29 +45,13 @@ def incidents(
 
 
 @app.command()
-def accept(
-    number: Annotated[int, typer.Argument(metavar="ID")],
-    note: Annotated[str, typer.Option(metavar="TEXT", help="Why the new level is fine.")],
-    db: options.Db = None,
-    config: options.Config = None,
-) -> None:
-    """Close an incident, and make its new level the baseline.
-
-    Example: tracker accept 7 --note 'the larger cache is meant'
-    """
-    from tracker.config.settings import load
-    from tracker.jobs.accept import accept
-
-    output.tell(f"Accepted incident {number}: {accept(load(config, db=db), number, note)}")
-
-
-@app.command()
 def check(
     date: options.Night = None,
     fail_on: Annotated[
         list[Trigger] | None,
         typer.Option(help="May be repeated. [default: regression, new_failure, no_results]"),
     ] = None,
+    branch: options.Branch = None,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
@@ -79,6 +64,6 @@ def check(
     from tracker.jobs.check import check
 
     settings = load(config, db=db, fail_on=[each.value for each in fail_on] if fail_on else None)
-    if lines := check(settings, date, Lines()):
+    if lines := check(settings, date, branch, Lines()):
         output.show("\n".join(lines))
         raise typer.Exit(1)

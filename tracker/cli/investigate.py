@@ -1,4 +1,4 @@
-"""`compare` and `bisect`."""
+"""`compare`, `summary` and `bisect`."""
 
 from typing import Annotated
 
@@ -12,13 +12,19 @@ app = typer.Typer()
 
 @app.command()
 def compare(
-    base: str,
-    head: str,
+    base: Annotated[str, typer.Argument(metavar="BASE[...HEAD]")],
+    head: Annotated[str | None, typer.Argument(metavar="[HEAD]")] = None,
     measure: Annotated[
         bool, typer.Option("--measure", help="Build both, and measure them in turns.")
     ] = False,
     post_to: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Post that to this pull request.")
+    ] = None,
+    fail_if_slower: Annotated[
+        bool, typer.Option("--fail-if-slower", help="Exit with 1 if anything is worse.")
+    ] = False,
+    testbeds: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OF_BASE OF_HEAD", help="Set two machines side by side.")
     ] = None,
     suite: options.Suites = None,
     only: options.Only = None,
@@ -31,7 +37,7 @@ def compare(
 ) -> None:
     """Show two commits side by side, from the store or measured now.
 
-    Example: tracker compare main my-branch --measure --only 'WDL_ddp_*'
+    Example: tracker compare main...my-branch --measure --only 'WDL_ddp_*'
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
@@ -41,23 +47,57 @@ def compare(
     from tracker.report.comparison import measured, stored
 
     settings = load(config, db=db, repo=repo, suites=suite or None, lang=lang, search_budget_s=budget_s)
-    if not measure:
-        if post_to:
-            raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
-        two = compare.from_database(settings, base, head, only or ())
+    base, head = compare.ends(settings, base, head)
+    if post_to and not measure:
+        raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
+    if testbeds and measure:
+        raise TrackerError(
+            "--measure uses this machine alone. Leave it out to set two testbeds side by side."
+        )
+    if shared := compare.where_they_parted(settings, base, head):
+        fix = f"`tracker compare {base}...{head}` starts from their merge base, {shared[:7]}."
+        output.tell(f"warning: {base} has commits that {head} lacks, and those count too. {fix}")
+    if measure:
+        delivery = Delivery(settings, post_to is not None, Lines())
+        found = compare.measure(settings, base, head, only or (), Lines())
+        is_worse, fields = bool(found.losses), [json_fields.of_measured_row(row, found) for row in found.rows]
         if shape is options.Shape.json:
-            rows = stored.rows(two.base, two.head, two.verdicts)
-            output.show_json([json_fields.of_stored_row(row) for row in rows])
+            output.show_json(fields)
+        else:
+            output.show(measured.as_text(found))
+        delivery.comparison(found, post_to)
+    else:
+        two = compare.from_database(settings, base, head, only or (), testbeds)
+        rows = stored.rows(two.base, two.head, two.verdicts)
+        is_worse, fields = any(row.is_loss for row in rows), list(map(json_fields.of_stored_row, rows))
+        if shape is options.Shape.json:
+            output.show_json(fields)
         else:
             output.show(stored.render(two.base, two.head, two.verdicts))
-        return
-    delivery = Delivery(settings, post_to is not None, Lines())
-    found = compare.measure(settings, base, head, only or (), Lines())
-    if shape is options.Shape.json:
-        output.show_json([json_fields.of_measured_row(row, found) for row in found.rows])
-    else:
-        output.show(measured.as_text(found))
-    delivery.comparison(found, post_to)
+        if {run.testbed.name for run in two.base}.isdisjoint(run.testbed.name for run in two.head):
+            output.tell("These ran on different testbeds. --testbeds OF_BASE OF_HEAD sets them side by side.")
+    if fail_if_slower and is_worse:
+        raise typer.Exit(1)
+
+
+@app.command()
+def summary(
+    old: Annotated[str, typer.Argument(metavar="FROM")],
+    new: Annotated[str, typer.Argument(metavar="TO")],
+    only: options.Only = None,
+    repo: options.Repo = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Print what changed between two releases, and why, as Markdown for their notes.
+
+    Example: tracker summary v1.0 v1.1
+    """
+    from tracker.config.settings import load
+    from tracker.jobs.compare import summarise
+
+    output.show(summarise(load(config, db=db, repo=repo, lang=lang), old, new, only or ()))
 
 
 @app.command()

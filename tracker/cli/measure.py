@@ -1,4 +1,4 @@
-"""`nightly`, `train` and `plan`."""
+"""`nightly`, `train`, `backfill` and `plan`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -58,8 +58,12 @@ def nightly(
         search_budget_s=budget_s,
     )
     delivery = Delivery(settings, post, progress.Lines())
+    if share is None:  # A shard's database holds no incidents.
+        delivery.listen(is_first=True)
     with progress.display() as shown:
         context = Context(settings, shown)
+        if share is None:
+            context.between_cases = delivery.listen
         run, cases = measure_night(context, Request(only or (), date, again, trials, any_day, share))
     delivery.investigate(context, run, cases)
     delivery.finish(run, output.show_report)
@@ -102,6 +106,39 @@ def train(
         run = train.train(Context(settings, shown), only or (), again, any_day)
     if run:
         delivery.finish(run, output.show_report)
+
+
+@app.command()
+def backfill(
+    first: Annotated[str, typer.Option("--from", metavar="REF", help="The oldest commit to measure.")],
+    last: Annotated[str, typer.Option("--to", metavar="REF", help="The newest.")] = "HEAD",
+    points: Annotated[int, typer.Option(min=2, metavar="N", help="How many commits to measure.")] = 20,
+    suite: options.Suites = None,
+    only: options.Only = None,
+    repo: options.Repo = None,
+    post: Annotated[bool, typer.Option("--post", help="Post the summary to this month's issue.")] = False,
+    budget_s: options.SearchBudget = None,
+    testbed: options.Testbed = None,
+    lang: options.Language = None,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """Measure past commits with today's suites and their scripts, and bisect the steps between them.
+
+    Run again, it goes on where it stopped.
+
+    Example: tracker backfill --from v1.0 --points 30
+    """
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.context import Context
+    from tracker.jobs.backfill import backfill
+    from tracker.jobs.delivery import Delivery
+
+    flags = {"suites": suite or None, "repo": repo, "testbed": testbed, "lang": lang}
+    settings = load(config, db=db, search_budget_s=budget_s, **flags)
+    context, delivery = Context(settings, Lines(), is_backfill=True), Delivery(settings, post, Lines())
+    backfill(context, delivery, (first, last), points, only or (), output.show)
 
 
 @app.command()

@@ -55,9 +55,15 @@ NightToStore = Annotated[
     datetime.date | None,
     typer.Option("--date", parser=_date_to_store, metavar="YYYY-MM-DD", help="The night."),
 ]
+Since = Annotated[
+    datetime.date | None, typer.Option(parser=_date, metavar="YYYY-MM-DD", help="The first night.")
+]
+Until = Annotated[
+    datetime.date | None, typer.Option(parser=_date, metavar="YYYY-MM-DD", help="The last night.")
+]
 Language = Annotated[Lang | None, typer.Option(case_sensitive=False, help="The report's language.")]
 Format = Annotated[Shape, typer.Option("--format", case_sensitive=False, help="For people, or for scripts.")]
-Branch = Annotated[str | None, typer.Option(metavar="NAME", help="A branch other than the tracked one.")]
+Branch = Annotated[str | None, typer.Option(metavar="NAME", help="A branch other than the main one.")]
 Suites = Annotated[
     list[str] | None,
     typer.Option(

@@ -35,7 +35,7 @@ from tracker.config.validation import (
     validate,
 )
 from tracker.domain.plans import Command
-from tracker.domain.rules import Floor
+from tracker.domain.rules import AnalysisSettings, Floor
 from tracker.domain.triggers import Trigger
 from tracker.errors import TrackerError, suggest
 
@@ -130,6 +130,8 @@ class GitHubSettings(Model):
     author: Name | None = None
     issue_title: Name = DEFAULT_TITLE
     labels: OneOrMore[Name] = Field(default_factory=list)
+    mention_author: bool = False
+    allow_forks: bool = False
     max_wait_s: float = Field(default=120, ge=0)
 
 
@@ -151,6 +153,7 @@ class Settings(Model):
     shared_build: bool | None = None
     build_cache_gb: float = Field(default=50, ge=0)
     search_budget_s: float = Field(default=2 * 3600, ge=0)
+    benchmark_files: OneOrMore[Name] = Field(default_factory=list)
     bisect_packages: bool = True
     pip_options: OneOrMore[Name] = Field(default_factory=list)
     python: Name | None = None
@@ -172,6 +175,7 @@ class Settings(Model):
     timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
     lang: Annotated[Literal["en", "zh"], BeforeValidator(lower_case)] = "en"
     floors: dict[str, FloorSpec] = Field(default_factory=dict)
+    case_floors: dict[str, dict[str, FloorSpec]] = Field(default_factory=dict)
     owners: Owners = Field(default_factory=dict)
     fail_on: OneOrMore[Trigger] = Field(default=["regression", "new_failure", "no_results"])
     templates: Path | None = None
@@ -185,8 +189,12 @@ class Settings(Model):
         """Whether a settings file was read. Without one, the database's own floors and aliases hold."""
         return self._has_file
 
-    def default_floors(self) -> dict[str, Floor]:
-        return {metric: spec.value() for metric, spec in self.floors.items()}
+    def for_analysis(self) -> AnalysisSettings:
+        def values(specs: Mapping[str, FloorSpec]) -> dict[str, Floor]:
+            return {metric: spec.value() for metric, spec in specs.items()}
+
+        by_case = {pattern: values(specs) for pattern, specs in self.case_floors.items()}
+        return AnalysisSettings(values(self.floors), self.aliases, by_case)
 
     def today(self) -> date:
         return datetime.now(ZoneInfo(self.timezone)).date()

@@ -1,13 +1,17 @@
 """What measuring two commits in turns showed."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from tracker.domain import reasons
+from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
+from tracker.domain.night import Word
 from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Revision, Status
+from tracker.domain.results import Revision, Run, Status, Testbed
+from tracker.domain.series import SeriesKey
 
 Verdict = Literal["slower", "faster", "same", "unsure"]
 
@@ -26,6 +30,10 @@ class Compared:
     verdict: Verdict = "unsure"
     reason: Reason = reasons.NONE
 
+    @property
+    def is_newly_failing(self) -> bool:
+        return self.head_status.is_failure and self.base_status is Status.OK
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -33,5 +41,33 @@ class Comparison:
     head: Revision
     rows: tuple[Compared, ...]
     repo_url: str
+    testbed: Testbed
     benchmark_files: tuple[str, ...] = ()  # those of the benchmarks themselves that differ
     packages: tuple[PackageChange, ...] = ()
+    merge_base: str = ""  # It is set only if `base` has commits that `head` lacks.
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether something was measured on both sides, and every figure has a clear verdict."""
+        verdicts = [row.verdict for row in self.rows if row.metric]
+        return bool(verdicts) and "unsure" not in verdicts
+
+    @property
+    def losses(self) -> list[Compared]:
+        return [row for row in self.rows if row.verdict == "slower" or row.is_newly_failing]
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    runs: Sequence[Run]  # of the nearest commit that was measured
+    distance: int  # in commits, from the release to that one
+
+
+@dataclass(frozen=True)
+class Summary:
+    old: Release
+    new: Release
+    verdicts: Mapping[SeriesKey, Word]
+    incidents: Sequence[Incident]  # that began between the two, and had not ended by the second
+    repo_url: str

@@ -39,6 +39,7 @@ class Culprit:
     before: float
     after: float
     benchmark_files: tuple[str, ...] = ()  # those of the benchmark itself that it changed
+    author: str = ""  # as git has the name
     versions: tuple[str, ...] = ()  # of the parent and the culprit, if they are wheels
     on_main: tuple[str, ...] = ()  # the commits of main that those two wheels hold
 

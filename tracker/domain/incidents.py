@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, NamedTuple
 
+from tracker.domain.decisions import Signature
 from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import PackageChange
@@ -21,6 +22,7 @@ Ending = Literal[
     "refuted",  # It did not repeat when it was measured again.
     "withdrawn",  # The results or the floors have changed, and there is no such step in them.
     "unmeasured",  # The case is no longer measured in this form, or on this hardware.
+    "dismissed",  # Someone has called it a false alarm.
     "merged",  # Another incident holds the same step.
     "split",  # It has another cause, and so an incident of its own.
 ]
@@ -133,6 +135,8 @@ class Incident:
     split_from: int | None = None
     finding: Finding | None = None
     packages: tuple[PackageChange, ...] = ()  # that differ between its good and its bad run
+    line: str = ""  # its branch, unless that is the main one
+    signature: Signature | None = None  # of whoever accepted or dismissed it
 
     @property
     def machine(self) -> Testbed:
@@ -156,7 +160,9 @@ class Incident:
     @property
     def members(self) -> tuple[AffectedSeries, ...]:
         """The series that readers are told of: without those that turned out never to belong."""
-        belonging = [each for each in self.affected if each.ending in (None, "recovered", "unmeasured")]
+        belonging = [
+            each for each in self.affected if each.ending in (None, "recovered", "unmeasured", "dismissed")
+        ]
         return tuple(belonging or (each for each in self.affected if each.ending != "split"))
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Run
@@ -62,6 +63,8 @@ class NightReport:
     incidents: tuple[Incident, ...] = ()  # in every state
     derived: tuple[Derived, ...] = ()
     gaps: Gaps = Gaps()
+    decisions: tuple[Decision, ...] = ()  # that were made on this night, or took results out of it
+    line: str = ""
     counts: tuple[CountChange, ...] = ()  # that moved tonight
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
     idle_gpus: Mapping[str, Sequence[Reason]] = field(default_factory=dict)

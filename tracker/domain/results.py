@@ -109,6 +109,9 @@ class Result:
     disturbance: Reason = reasons.NONE
     rules: Rules = NO_RULES
     counts: Counts | None = None  # of the work in one step
+    # Only an export has results for which these two are set.
+    excluded: str = ""  # the note that says why
+    is_superseded: bool = False
 
     @property
     def is_disturbed(self) -> bool:
@@ -141,7 +144,7 @@ class Run:
     testbed: Testbed
     project: str = ""
     branch: str = ""
-    tracked: bool = True  # on the tracked branch, so that it may move a baseline
+    tracked: bool = True  # on the main branch
     tracker_version: str = ""  # empty for imported results
     attempt: int = 1  # raised by measuring the same night and commit again
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -151,6 +154,7 @@ class Run:
     # Whether the commit was the branch's newest at the time. It is None where git was not asked.
     is_tip: bool | None = None
     packages: Packages = field(default_factory=dict)  # of the Python under test
+    is_backfill: bool = False  # Its night is its commit's date, and not one on which the nightly job ran.
 
     @property
     def line(self) -> str:

@@ -18,6 +18,9 @@ class AnalysisSettings:
 
     floors: Mapping[str, Floor] = field(default_factory=dict)  # by metric
     aliases: Mapping[str, str] = field(default_factory=dict)  # a case's present name, by an earlier one
+    case_floors: Mapping[str, Mapping[str, Floor]] = field(
+        default_factory=dict
+    )  # by patterns of case and metric
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ class Issues:
         """Replace the tracker's part of the issue's body. What people wrote above its marker stays."""
 
         def put() -> None:
-            current = _text(self.api.call("GET", f"{self.root}/issues/{number}"))
+            current = text_of(self.api.call("GET", f"{self.root}/issues/{number}"))
             above = current.partition(issue.marker)[0].strip()
             wanted = f"{above}\n\n{issue.marker}\n{issue.body}".strip()
             if current != wanted:
@@ -69,6 +69,11 @@ class Issues:
         bodies, _ = self.comments(number)
         if any(body.endswith(f"<!-- tracker:comment {key} part 1 -->") for body in bodies):
             self.put_comments(number, key, [text])
+
+    def about(self, number: int) -> Item:
+        """An issue or a pull request, as the server describes it."""
+        found: Item = self.api.retrying(lambda: self.api.call("GET", f"{self.root}/issues/{number}"))
+        return found
 
     def check_access(self) -> None:
         """Raise the error that posting would meet, without posting anything.
@@ -101,7 +106,7 @@ class Issues:
 
         def fetch() -> tuple[list[str], int]:
             every = list(self.api.list(f"{self.root}/issues/{number}/comments"))
-            own = [_text(comment) for comment in every if self._is_ours(comment)]
+            own = [text_of(comment) for comment in every if self.is_ours(comment)]
             return own, len(every) - len(own)
 
         return self.api.retrying(fetch)
@@ -159,17 +164,17 @@ class Issues:
         titled = item.get("title") == issue.title[:MAX_TITLE]
         if titled and item.get("author_association") in ("OWNER", "MEMBER", "COLLABORATOR"):
             return True
-        if (titled or issue.marker in _text(item)) and self._is_ours(item):
+        if (titled or issue.marker in text_of(item)) and self.is_ours(item):
             return True
         # To a job's token, a private member of the organisation looks like any contributor.
-        return titled and self.may_write(_login(item))
+        return titled and self.may_write(login_of(item))
 
     def _put_comments(self, number: int, key: str, parts: Sequence[str]) -> str:
         marker = re.compile(rf"<!-- tracker:comment {re.escape(key)} part (\d+) -->")
         existing: dict[int, Item] = {}
         surplus = []
-        for comment in filter(self._is_ours, self.api.list(f"{self.root}/issues/{number}/comments")):
-            if match := marker.fullmatch(_text(comment).rpartition("\n")[2]):
+        for comment in filter(self.is_ours, self.api.list(f"{self.root}/issues/{number}/comments")):
+            if match := marker.fullmatch(text_of(comment).rpartition("\n")[2]):
                 part = int(match[1])
                 if part > len(parts) or part in existing:
                     surplus.append(comment)
@@ -179,7 +184,7 @@ class Issues:
             body = f"{text.strip()}\n\n<!-- tracker:comment {key} part {part} -->"
             if part not in existing:
                 existing[part] = self._write("POST", f"/issues/{number}/comments", {"body": body})
-            elif _text(existing[part]) != body:
+            elif text_of(existing[part]) != body:
                 self._write("PATCH", f"/issues/comments/{existing[part]['id']}", {"body": body})
         for comment in surplus:
             self.api.call("DELETE", f"{self.root}/issues/comments/{comment['id']}")
@@ -195,11 +200,11 @@ class Issues:
         # A redirected write comes back as a success with nothing in it.
         if not isinstance(written, dict) or not written.get("id"):
             raise Refused(f"GitHub did not store {verb} {self.root}{path}. Was the repository renamed?", 307)
-        if verb == "POST" and not self._is_ours(written):
-            self.last_author = _login(written)
+        if verb == "POST" and not self.is_ours(written):
+            self.last_author = login_of(written)
         return written
 
-    def _is_ours(self, item: Item) -> bool:
+    def is_ours(self, item: Item) -> bool:
         if self.author is None:
             try:
                 self.author = self.last_author = str(self.api.call("GET", "/user")["login"])
@@ -207,12 +212,12 @@ class Issues:
                 if refusal.status not in (403, 404):
                     raise
                 self.author = ACTIONS_BOT  # a job's token may not ask who it is
-        return _login(item).lower() in {name.lower() for name in (self.author, self.last_author) if name}
+        return login_of(item).lower() in {name.lower() for name in (self.author, self.last_author) if name}
 
 
-def _login(item: Item) -> str:
+def login_of(item: Item) -> str:
     return str((item.get("user") or {}).get("login", ""))
 
 
-def _text(item: Item) -> str:
+def text_of(item: Item) -> str:
     return str(item.get("body") or "").replace("\r\n", "\n").strip()

@@ -1,12 +1,12 @@
 """Answers questions about stored results, and keeps the incidents' records."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 
+from tracker.analysis import floors
 from tracker.analysis.incidents import events, findings
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
@@ -14,12 +14,13 @@ from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.rules import AnalysisSettings
+from tracker.domain.series import Place
 from tracker.errors import TrackerError, suggest
-from tracker.history import calendar, tables, update
+from tracker.history import branches, calendar, tables, update
 from tracker.history import night as one_night
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
-from tracker.text import sanitise
+from tracker.store.names import Names
 
 STOPPED_AFTER = timedelta(hours=36)  # a day, and the hours by which a schedule may be late
 
@@ -29,8 +30,16 @@ _log = logging.getLogger(__name__)
 class History:
     """Whatever needs incidents first takes in the nights that are new, so no answer is ever stale."""
 
-    def __init__(self, database: Database, settings: Settings) -> None:
+    def __init__(self, database: Database, settings: Settings, line: str | None = None) -> None:
+        """It answers for one branch. By default that is the one that the settings name."""
         self.database, self.settings = database, settings
+        if line is None:
+            with database.read() as connection:
+                line = reading.line_of(connection, settings.branch)
+        self.line = line
+
+    def on(self, line: str) -> "History":
+        return self if line == self.line else History(self.database, self.settings, line)
 
     @classmethod
     @contextmanager
@@ -43,7 +52,7 @@ class History:
         """The floors and aliases: the settings file's, or with no such file, those that were last used."""
         with self.database.read() as connection:
             remembered = cursor.settings(connection)
-        given = AnalysisSettings(self.settings.default_floors(), self.settings.aliases)
+        given = self.settings.for_analysis()
         if not self.settings.has_file or given == remembered:
             return remembered
         with self.database.write() as connection:
@@ -62,31 +71,49 @@ class History:
             )
         return found
 
-    def nights(self, line: str | None = "") -> list[date]:
-        """Every night that counts on a line (None: on any), oldest first."""
+    def nights(self) -> list[date]:
+        """Every night that counts, oldest first."""
         misdated = self.misdated
         with self.database.read() as connection:
-            return [night for night in reading.nights(connection, line) if night not in misdated]
+            return [night for night in reading.nights(connection, self.line) if night not in misdated]
+
+    def of_branch(self, branch: str | None) -> "History":
+        """The history of a branch that the user has named."""
+        if branch is None:
+            return self
+        with self.database.read() as connection:
+            lines, main = reading.lines(connection), reading.latest_names(connection)[1]
+        if branch not in (*lines, main):
+            raise TrackerError(
+                f"No results for branch '{branch}'. {suggest(branch, filter(None, [main, *lines]))}"
+            )
+        return self.on(branch if branch in lines else "")
 
     def choose(self, night: date | None, branch: str | None) -> tuple[date, str]:
-        """The night and line to report: by default the latest night, on the tracked branch if it ran then."""
+        """The night and line to report: by default the latest night, on the main branch if it ran then."""
         with self.database.read() as connection:
-            lines, tracked = reading.lines(connection), reading.latest_names(connection)[1]
-        if not lines:
+            every = reading.nights(connection, None)
+        if not every:
             raise TrackerError(
                 f"{self.database.path}: holds no results. Run `tracker nightly`, or check --db."
             )
-        if branch is not None and branch not in (*lines, tracked):
-            raise TrackerError(
-                f"No results for branch '{branch}'. {suggest(branch, filter(None, [tracked, *lines]))}"
-            )
-        line = branch if branch is None or branch in lines else ""  # The tracked branch's line is empty.
-        nights = self.nights(line) or self.misdated
+        chosen, is_named = self.of_branch(branch), bool(branch or self.line)
+        nights = (
+            chosen.nights() if is_named else [n for n in every if n not in self.misdated]
+        ) or self.misdated
         night = night or nights[-1]
         if night < nights[0]:
             raise TrackerError(f"No results for {night}: the first night is {nights[0]}.")
         with self.database.read() as connection:
-            return night, next(iter(reading.lines(connection, night)), "") if line is None else line
+            return night, chosen.line if is_named else next(iter(reading.lines(connection, night)), "")
+
+    def warn_of_idle_floors(self) -> None:
+        rules = self.rules
+        with self.database.read() as connection:
+            names = Names(connection, rules.aliases)
+        series = {(names.cases[each.case_id].name, each.metric.name) for each in names.series.values()}
+        for warning in floors.unmatched(rules, series) if series else ():
+            _log.warning("warning: %s", warning)
 
     def night_to_check(self) -> date:
         """The latest night; but today, if the nightly job has stopped running."""
@@ -97,60 +124,61 @@ class History:
         return max(latest, today) if started and datetime.now(UTC) - started > STOPPED_AFTER else latest
 
     def catch_up(self) -> None:
-        update.catch_up(self.database, self.rules, self.settings.repo, self.misdated)
+        """A branch starts from the main one's levels, so that is brought up to date first."""
+        for line in dict.fromkeys(["", self.line]):
+            update.catch_up(self.database, self.rules, self.settings.repo, self.misdated, line)
 
-    def night(self, night: date, line: str = "") -> NightReport:
+    def night(self, night: date) -> NightReport:
         """The night's results and incidents, as they were known on that night."""
         self.catch_up()
         with self.database.read() as connection:
-            return one_night.load(connection, self.settings, self.rules, night, line, self.misdated)
+            return one_night.load(connection, self.settings, self.rules, night, self.line, self.misdated)
 
     def table(
         self, first: date, last: date = date.max, only: Callable[[str], bool] | None = None
     ) -> SeriesTable:
-        """The tracked branch's series, reaching back far enough to judge the night `first`."""
+        """The branch's series, reaching back far enough to judge the night `first`."""
         rules, misdated = self.rules, self.misdated
         with self.database.read() as connection:
-            runs = {
-                n: run
-                for n, run in reading.run_headers(connection, last=last).items()
-                if run.night not in misdated
-            }
+            runs = branches.runs_of(connection, self.line, misdated, last)
             return tables.load(connection, runs, first, rules, only=only)
 
     def incidents(self, night: date = date.max) -> list[Incident]:
-        """The incidents in every state, as known on that night."""
+        """The branch's incidents in every state, as known on that night."""
         self.catch_up()
         with self.database.read() as connection:
-            return incidents.as_of(connection, night, self.rules.aliases)
+            return [
+                each
+                for each in incidents.as_of(connection, night, self.rules.aliases)
+                if each.line == self.line
+            ]
+
+    def every_branch(self) -> list["History"]:
+        with self.database.read() as connection:
+            return [self.on(line) for line in reading.lines(connection)]
+
+    def backfilled(self) -> set[Place]:
+        with self.database.read() as connection:
+            runs = reading.run_headers(connection, line=self.line).values()
+        return {Place(run.night, run.revision.sha) for run in runs if run.is_backfill}
 
     def events(self, night: date = date.max) -> dict[int, list[tuple[date, str]]]:
         with self.database.read() as connection:
             return incidents.happenings(connection, night)
 
     def incident(self, number: int) -> Incident:
-        return _numbered(self.incidents(), number)
-
-    def accept(self, number: int, note: str) -> Incident:
-        self.catch_up()
-        nights = self.nights()
-        with self.database.write() as connection:
-            incident = self._as_stored(connection, number)
-            if not incident.is_active:
-                raise TrackerError(
-                    f"Incident {number} is already {incident.state}, so there is nothing to accept."
-                )
-            if not note.strip():
-                raise TrackerError("--note is empty. Say why the new level is fine.")
-            accepted = replace(incident, state="accepted", closed_on=nights[-1], note=sanitise.one_line(note))
-            incidents.append(connection, events.between(incident, accepted, nights[-1]), self.rules.aliases)
-        return incident
+        """It may be of any branch."""
+        for branch in self.every_branch():
+            branch.catch_up()
+        aliases = self.rules.aliases
+        with self.database.read() as connection:
+            return numbered(connection, number, aliases)
 
     def file_finding(self, number: int, night: date, finding: Finding) -> None:
         """Record what measuring again has shown so far, and what follows from it."""
         aliases = self.rules.aliases
         with self.database.write() as connection:
-            old = self._as_stored(connection, number)
+            old = numbered(connection, number, aliases)
             night = max(night, incidents.last_events(connection)[number])
             spare = max(incidents.numbers(connection)) + 1
             own, *others = findings.split(findings.apply(old, finding, night), spare, night)
@@ -158,16 +186,13 @@ class History:
                 e for each in others for e in events.between(None, each, night)
             ]
             incidents.append(connection, found, aliases)
-            incidents.put_finding(connection, number, night, finding)
+            incidents.put_finding(connection, number, old.line, night, finding)
             if found:  # their scopes change, and a refuted point leaves its series
                 cursor.invalidate(connection, night)
 
-    def _as_stored(self, connection: Connection, number: int) -> Incident:
-        return _numbered(incidents.as_of(connection, date.max, self.rules.aliases), number)
 
-
-def _numbered(known: Sequence[Incident], number: int) -> Incident:
-    for incident in known:
+def numbered(connection: Connection, number: int, aliases: Mapping[str, str]) -> Incident:
+    for incident in incidents.as_of(connection, date.max, aliases):
         if incident.id == number:
             return incident
     raise TrackerError(f"There is no incident {number}. `tracker incidents` lists them.")

@@ -12,10 +12,10 @@ from tracker.analysis.incidents.view import SeriesView
 from tracker.analysis.order import Order
 from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.night import Trend, Word
-from tracker.domain.results import Result, Run
+from tracker.domain.results import Result, Run, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.errors import TrackerError, suggest
-from tracker.history import History, tables
+from tracker.history import History, branches, tables
 from tracker.measure.revisions.git import Repository
 from tracker.store import reading
 
@@ -35,7 +35,7 @@ class TwoCommits:
 
 
 def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseResults:
-    line, rules = history.choose(None, branch)[1] if branch else None, history.rules
+    history, rules = history.of_branch(branch), history.rules
     names: set[str] = set()
 
     def wanted(name: str) -> bool:
@@ -43,8 +43,8 @@ def case_history(history: History, pattern: str, metrics: Sequence[str], branch:
         return name_matches(name, [pattern, rules.aliases.get(pattern, pattern)])
 
     with history.database.read() as connection:
-        line = next(iter(reading.lines(connection)), "") if line is None else line
-        every = list(latest_attempts(reading.runs(connection, line=line, only=wanted, aliases=rules.aliases)))
+        line = history.line if branch or history.line else next(iter(reading.lines(connection)), "")
+        every = list(latest_attempts(reading.counted_runs(connection, rules.aliases, line, only=wanted)))
     runs = Order(every).of_runs(run for run in every if run.results)
     if not runs:
         hint = "Try --branch." if any(map(wanted, list(names))) else no_such_case(pattern, names)
@@ -59,15 +59,13 @@ def case_history(history: History, pattern: str, metrics: Sequence[str], branch:
         )
 
     runs = [replace(run, results=tuple(map(narrowed, run.results))) for run in runs]
-    return CaseResults(runs, {}, {}) if line else _judged(history, runs, wanted)
+    return _judged(history.on(line), runs, wanted)
 
 
 def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) -> CaseResults:
     incidents, rules, misdated = history.incidents(), history.rules, history.misdated
     with history.database.read() as connection:
-        headers = {
-            key: run for key, run in reading.run_headers(connection).items() if run.night not in misdated
-        }
+        headers = branches.runs_of(connection, history.line, misdated)
         table = tables.load(connection, headers, date.min, rules, findings.refuted_points(incidents), wanted)
     series = [n for n in range(len(table.keys)) if table.is_watched[n] and len(table.points.of(n))]
     found = judge.judge(table, incidents, table.points.starts[1:][series] - 1)
@@ -83,19 +81,15 @@ def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) ->
 
 def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> TwoCommits:
     """Each is a stored commit, or else any name that the repository knows."""
-    shas, rules = [_stored_sha(history, ref) for ref in (base, head)], history.rules
-    incidents = history.incidents()
+    shas, rules = [stored_sha(history, ref) for ref in (base, head)], history.rules
+    incidents = history.on("").incidents()
 
     def wanted(name: str) -> bool:
         return not only or name_matches(name, only)
 
     with history.database.read() as connection:
         sides = [
-            list(
-                latest_attempts(
-                    reading.runs(connection, line=None, sha=sha, only=wanted, aliases=rules.aliases)
-                )
-            )
+            list(latest_attempts(reading.counted_runs(connection, rules.aliases, None, sha=sha, only=wanted)))
             for sha in shas
         ]
         last = max((run.night for side in sides for run in side), default=date.min)
@@ -106,7 +100,7 @@ def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> 
     return TwoCommits(sides[0], sides[1], judge.between(table, incidents, shas[0], shas[1]))
 
 
-def _stored_sha(history: History, ref: str) -> str:
+def stored_sha(history: History, ref: str) -> str:
     repo = history.settings.repo
     with history.database.read() as connection:
         sha = reading.stored_sha(connection, ref) or reading.stored_sha(connection, ref.lower())
@@ -116,3 +110,15 @@ def _stored_sha(history: History, ref: str) -> str:
         fix = "Give at least 7 digits of a measured commit, or --repo to use a branch or tag."
         raise TrackerError(f"{history.database.path} has no results for '{ref}'. {fix}")
     return sha
+
+
+def across_testbeds(two: TwoCommits, base: str, head: str) -> TwoCommits:
+    """Pair two machines' results. Another machine is no regression, so none is judged."""
+    sides = []
+    for runs, name in ((two.base, base), (two.head, head)):
+        own = [run for run in runs if run.testbed.name == name]
+        if not own:
+            hint = suggest(name, {run.testbed.name for run in runs})
+            raise TrackerError(f"{runs[0].revision.sha[:7]} has no results on '{name}'. {hint}")
+        sides.append([replace(run, testbed=Testbed(f"{base} → {head}")) for run in own])
+    return TwoCommits(sides[0], sides[1], {})

@@ -1,7 +1,7 @@
 """Gather what is known about one night."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -10,14 +10,14 @@ from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.results import Revision, Run
 from tracker.domain.rules import AnalysisSettings
-from tracker.domain.series import Place
-from tracker.history import tables, transport
+from tracker.history import branches, tables, transport
+from tracker.store import decisions, reading
 from tracker.store import incidents as stored
-from tracker.store import reading
 from tracker.store.database import Connection
 
 
@@ -29,39 +29,55 @@ def load(
     line: str,
     misdated: Collection[date],
 ) -> NightReport:
-    """Another branch has no incidents and no baseline. It is set against the commit that it started from."""
-    tracked = reading.run_headers(connection, last=night)
-    runs = {key: run for key, run in tracked.items() if run.night == night or run.night not in misdated}
-    if line:
-        runs = _with_branch(runs, reading.run_headers(connection, last=night, line=line))
-    table = tables.load(connection, runs, night, rules)
+    runs, every = (
+        branches.runs_of(connection, line, misdated, night),
+        stored.as_of(connection, night, rules.aliases),
+    )
+    incidents, decided = [each for each in every if each.line == line], decisions.every(connection)
+    table = tables.load(connection, runs, night, rules, branches.before_the_baseline(every, line, runs))
     url = _repo_url(settings, list(runs.values()))
+    measured = list(reading.runs(connection, night, night, line, aliases=rules.aliases))
+    measured = [run for run in measured if not run.is_backfill] or measured
     tonight = tuple(
         replace(run, revision=replace(_as_known(run, table.order), repo_url=run.revision.repo_url or url))
-        for run in table.order.of_runs(
-            latest_attempts(reading.runs(connection, night, night, line, aliases=rules.aliases))
-        )
+        for run in table.order.of_runs(latest_attempts(reading.without(measured, decided)))
     )
-    report = NightReport(
+    # A branch may run at another pace than the main one, and with other cases.
+    own = (
+        tables.load(connection, {k: r for k, r in runs.items() if r.line == line}, night, rules)
+        if line
+        else table
+    )
+    return NightReport(
         night=night,
+        line=line,
         runs=tonight,
         previous=analysis.previous_points(table, night),
-        derived=tuple(analysis.derived(tonight)),
-        idle_gpus=idle_gpus.causes(tonight),
-        repo_url=url,
-        site_url=settings.site_url or "",
-    )
-    if line:
-        return report
-    incidents = stored.as_of(connection, night, rules.aliases)
-    return replace(
-        report,
         trends=analysis.trends(table, incidents, night),
         incidents=tuple(incidents),
+        derived=tuple(analysis.derived(tonight)),
         counts=tuple(counts.moved_tonight(table, night)),
-        gaps=replace(analysis.gaps(table, night), misdated=tuple(each for each in misdated if each == night)),
-        records=tuple(_records(night, incidents, stored.changed_on(connection, night))),
+        gaps=replace(analysis.gaps(own, night), misdated=tuple(each for each in misdated if each == night)),
+        idle_gpus=idle_gpus.causes(tonight),
+        decisions=tuple(each for each in decided if _is_news(each, night, measured)),
+        repo_url=url,
+        site_url=settings.site_url or "",
+        records=(
+            *_records(night, incidents, stored.changed_on(connection, night)),
+            *(transport.of_decision(each) for each in decided if _is_carried(each, night)),
+        ),
     )
+
+
+def _is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:
+    if decision.undone:
+        return False
+    return decision.night == night or (decision.kind == "exclude" and any(map(decision.covers, runs)))
+
+
+def _is_carried(decision: Decision, night: date) -> bool:
+    """A retirement must come back from any month's comments, and an exclusion from those of its own."""
+    return decision.night == night or (decision.kind == "retire" and decision.night < night)
 
 
 def _records(night: date, incidents: Sequence[Incident], changed: Collection[int]) -> list[transport.Json]:
@@ -83,19 +99,6 @@ def _as_known(run: Run, order: Order) -> Revision:
         for shas in (run.revision.ancestors, run.revision.descendants)
     )
     return replace(run.revision, ancestors=ancestors, descendants=descendants)
-
-
-def _with_branch(tracked: Mapping[int, Run], branch: Mapping[int, Run]) -> dict[int, Run]:
-    """The branch's runs, and the tracked branch's up to where git says that the branch left it."""
-    order = Order(tracked.values())
-    starts = {sha for run in branch.values() for sha in run.revision.ancestors}
-    last = max(
-        (stop for stop, place in enumerate(order.places) if place.sha in starts), default=len(order.places)
-    )
-    kept = set(order.places[: last + 1])
-    return {key: run for key, run in tracked.items() if Place(run.night, run.revision.sha) in kept} | dict(
-        branch
-    )
 
 
 def _repo_url(settings: Settings, runs: Sequence[Run]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 
 from tracker.analysis.order import Order
-from tracker.analysis.series import WINDOW_NIGHTS, Excluded, SeriesTable
+from tracker.analysis.series import WINDOW_NIGHTS, Excluded, SeriesTable, Stretch
 from tracker.domain.results import Run
 from tracker.domain.rules import AnalysisSettings
 from tracker.store import columns
@@ -17,7 +17,7 @@ def load(
     runs: Mapping[int, Run],
     first: date,
     settings: AnalysisSettings,
-    excluded: Iterable[Excluded] = (),
+    excluded: Iterable[Excluded | Stretch] = (),
     only: Callable[[str], bool] | None = None,
     also: Iterable[int] = (),
 ) -> SeriesTable:
@@ -25,6 +25,4 @@ def load(
     order = Order(runs.values())
     start = min(order.nights[max(0, bisect_left(order.nights, first) - WINDOW_NIGHTS + 1) :], default=first)
     chosen = {key: run for key, run in runs.items() if run.night >= start} | {key: runs[key] for key in also}
-    return SeriesTable(
-        columns.read(connection, chosen, settings.aliases, only), order, settings.floors, excluded
-    )
+    return SeriesTable(columns.read(connection, chosen, settings.aliases, only), order, settings, excluded)

@@ -1,7 +1,7 @@
 """Incidents as comments and exports carry them, and their way back into a database.
 
 An incident travels as small pieces, so that a large one can be spread over lines or rows. Each piece has
-`night` and `id`, and one of `incident`, `series`, `finding` and `trial`.
+`night` and `id`, and one of `incident`, `series`, `finding`, `trial` and `decision`.
 One with only those two reserves the number.
 """
 
@@ -11,12 +11,13 @@ from datetime import date
 from itertools import groupby
 from typing import Any
 
-from tracker.analysis.incidents import events
+from tracker.analysis.incidents import closing, events
+from tracker.domain.decisions import Decision
 from tracker.domain.findings import Finding, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.shas import same_commit
-from tracker.store import incidents
+from tracker.store import decisions, incidents
 from tracker.store.database import Connection
 from tracker.text import codec
 
@@ -33,6 +34,7 @@ class Piece:
     series: AffectedSeries | None = None
     finding: Finding | None = None  # without its trials
     trial: SearchTrial | None = None
+    decision: Decision | None = None  # It belongs to no incident, so `id` is 0.
     place: int = 0  # of a series or a trial among the others, since pieces may arrive in any order
 
 
@@ -55,7 +57,12 @@ def reservation(night: date, number: int) -> Json:
     return dict(codec.encode(Piece(night, number)))
 
 
+def of_decision(decision: Decision) -> Json:
+    return dict(codec.encode(Piece(decision.night, 0, decision=decision)))
+
+
 def every_piece(connection: Connection) -> Iterator[Json]:
+    yield from map(of_decision, decisions.every(connection))
     last: dict[int, Incident] = {}
     for night, incident in incidents.timeline(connection):
         yield from pieces(night, incident, last.get(incident.id))
@@ -72,6 +79,7 @@ def parse(raw: Iterable[object]) -> list[Piece]:
 
 def restore(connection: Connection, carried: Sequence[Piece], settings: AnalysisSettings) -> dict[int, int]:
     """Add what the database lacks. Returns the new numbers of those that could not keep theirs."""
+    _restore_decisions(connection, [piece.decision for piece in carried if piece.decision])
     known = {each.id: each for each in incidents.as_of(connection, date.max, settings.aliases)}
     last_events, renumbered = incidents.last_events(connection), {}
     incidents.reserve(connection, max(piece.id for piece in carried))
@@ -98,9 +106,23 @@ def restore(connection: Connection, carried: Sequence[Piece], settings: Analysis
                 new, night = _with_additions(old, timeline[-1][1]), last_events[own]
             incidents.append(connection, events.between(old, new, night), settings.aliases)
             if new.finding and new.finding != (old and old.finding):
-                incidents.put_finding(connection, own, night, new.finding)
+                incidents.put_finding(connection, own, new.line, night, new.finding)
             old = new
     return renumbered
+
+
+def _restore_decisions(connection: Connection, carried: Sequence[Decision]) -> None:
+    """Each is known by its signature. Once it has been undone anywhere, it stays undone."""
+    for decision in carried:
+        known = decisions.every(connection)
+        same = next(
+            (e for e in known if (e.signature, e.selector) == (decision.signature, decision.selector)), None
+        )
+        if same is None:
+            is_taken = any(each.id == decision.id for each in known)
+            decisions.put(connection, replace(decision, id=0) if is_taken else decision)
+        elif decision.undone and not same.undone:
+            decisions.put(connection, replace(same, undone=decision.undone))
 
 
 def _header(incident: Incident) -> Incident:
@@ -134,7 +156,7 @@ def _timelines(
 
 def _is_same(one: Incident, other: Incident) -> bool:
     """Whether they hold one step, whatever their numbers."""
-    if (one.kind, one.testbed) != (other.kind, other.testbed):
+    if (one.kind, one.testbed, one.line) != (other.kind, other.testbed, other.line):
         return False
     starts = {(each.case, each.metric_name, each.bad.night): each.bad.sha for each in one.members}
     return any(
@@ -148,5 +170,9 @@ def _with_additions(own: Incident, carried: Incident) -> Incident:
     if own.finding is None:
         own = replace(own, finding=carried.finding)
     if own.is_active and carried.state == "accepted":
-        own = replace(own, state="accepted", closed_on=carried.closed_on, note=carried.note)
+        own = replace(
+            own, state="accepted", closed_on=carried.closed_on, note=carried.note, signature=carried.signature
+        )
+    if own.is_active and carried.ending == "dismissed" and carried.closed_on:
+        own = closing.dismissed(own, carried.closed_on, carried.note, carried.signature)
     return own

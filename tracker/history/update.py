@@ -10,7 +10,7 @@ from tracker.analysis.incidents import findings
 from tracker.analysis.incidents.lifecycle import Look, Records
 from tracker.domain.incidents import IncidentEvent
 from tracker.domain.rules import AnalysisSettings
-from tracker.history import ancestry, tables
+from tracker.history import ancestry, branches, tables
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
 
@@ -20,32 +20,32 @@ _log = logging.getLogger(__name__)
 
 
 def catch_up(
-    database: Database, settings: AnalysisSettings, repo: Path | None, misdated: Collection[date]
+    database: Database, settings: AnalysisSettings, repo: Path | None, misdated: Collection[date], line: str
 ) -> None:
     """No lock is held while it computes, so a night's run can go on storing its results."""
     while True:
         with database.read() as connection:
-            if not _nights_left(connection, misdated):
+            if not _nights_left(connection, misdated, line):
                 return
         ancestry.learn(database, repo)
         with database.read() as connection:
-            started, stamp = cursor.read(connection), incidents.stamp(connection)
-            if not (nights := _nights_left(connection, misdated)):
+            started, stamp = cursor.read(connection, line), incidents.stamp(connection)
+            if not (nights := _nights_left(connection, misdated, line)):
                 return
-            records = _records(connection, settings, nights, misdated)
+            records = _records(connection, settings, nights, misdated, line)
         events = _take_in(records, nights, _last_look(started, nights))
         with database.write() as connection:
             if incidents.stamp(connection) != stamp:
                 continue  # another command has changed the records meanwhile
             incidents.append(connection, events, settings.aliases)
-            if cursor.read(connection) == started:
-                cursor.advance(connection, nights[-1])
+            if cursor.read(connection, line) == started:
+                cursor.advance(connection, nights[-1], line)
             return
 
 
-def _nights_left(connection: Connection, misdated: Collection[date]) -> list[date]:
-    at = cursor.read(connection)
-    nights = [night for night in reading.nights(connection) if night not in misdated]
+def _nights_left(connection: Connection, misdated: Collection[date], line: str) -> list[date]:
+    at = cursor.read(connection, line)
+    nights = [night for night in reading.nights(connection, line) if night not in misdated]
     left = [night for night in nights if night >= (at.first_left or date.min)]
     # Other settings, or another method, change nothing of what was said on earlier nights.
     return left or (nights[-1:] if at.is_stale else [])
@@ -61,13 +61,21 @@ def _last_look(at: cursor.Cursor, nights: list[date]) -> Look:
 
 
 def _records(
-    connection: Connection, settings: AnalysisSettings, nights: list[date], misdated: Collection[date]
+    connection: Connection,
+    settings: AnalysisSettings,
+    nights: list[date],
+    misdated: Collection[date],
+    line: str,
 ) -> Records:
-    known = incidents.as_of(connection, date.max, settings.aliases)
-    runs = {key: run for key, run in reading.run_headers(connection).items() if run.night not in misdated}
-    table = tables.load(connection, runs, nights[0], settings, findings.refuted_points(known))
+    known, runs = (
+        incidents.as_of(connection, date.max, settings.aliases),
+        branches.runs_of(connection, line, misdated),
+    )
+    own = [each for each in known if each.line == line]
+    left_out = [*findings.refuted_points(own), *branches.before_the_baseline(known, line, runs)]
+    table = tables.load(connection, runs, nights[0], settings, left_out)
     return Records(
-        table, known, incidents.last_events(connection), max(incidents.numbers(connection), default=0)
+        table, own, incidents.last_events(connection), max(incidents.numbers(connection), default=0), line
     )
 
 

@@ -27,13 +27,17 @@ def is_settled(incident: Incident) -> bool:
 
 def unsettled(history: History, run: Run, cases: Collection[str]) -> list[Incident]:
     """The incidents to investigate after this run. `cases` are those that can be measured again."""
-    if not run.tracked or not history.settings.search_budget_s:
+    if not history.settings.search_budget_s:
         return []
+    backfilled = (
+        history.backfilled()
+    )  # Such a commit can be measured only with today's benchmark laid over it.
     return [
         incident
         for incident in history.incidents(run.night)
         if _is_due(incident, run.night)
         and incident.machine == run.testbed
+        and incident.bad not in backfilled
         and any(series.bench_case.planned_name in cases for series in incident.current)
     ]
 

@@ -9,6 +9,7 @@ from tracker.context import Context
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.globs import name_matches
 from tracker.domain.results import Case, Result, Revision, Status
+from tracker.errors import TrackerError
 from tracker.investigate import benchmark_files, footing
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
@@ -34,7 +35,7 @@ class _Pairs:
             side[result.case.name].append(result)
 
     def rows(self) -> list[Compared]:
-        floors = self.runner.settings.default_floors()
+        floors = self.runner.settings.for_analysis()
         names = dict.fromkeys([*self.head, *self.base])
         return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], floors)]
 
@@ -47,7 +48,9 @@ def measure_in_turns(
 ) -> Comparison:
     """Nothing is stored, so no baseline moves."""
     base, head = base_revision.sha, head_revision.sha
-    found = Comparison(base_revision, head_revision, (), context.settings.repo_url or head_revision.repo_url)
+    found = Comparison(
+        base_revision, head_revision, (), context.settings.repo_url or head_revision.repo_url, context.testbed
+    )
     cases: list[_Pairs] = []
     with CommitRunner.open(context) as runner:
         try:
@@ -74,4 +77,6 @@ def measure_in_turns(
         for row in pairs.rows()
         if not only or not row.metric or name_matches(pairs.name, only) or name_matches(row.case, only)
     ]
+    if not any(row.metric or row.reason for row in rows):
+        raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
     return replace(found, rows=tuple(rows))

@@ -108,6 +108,7 @@ class CommitRunner:
         """
         self.check_budget()
         plan = replace(self.plan_for(sha, case), trials=1)
+        self.context.between_cases()
         self.trials += 1
         logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
         runner = self.context.case_runner(self.workspace(sha), logs, self.busy_gpu)

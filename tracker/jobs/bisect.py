@@ -6,35 +6,14 @@ from tracker.domain.findings import Finding
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History
-from tracker.investigate import commit_range, fixes, investigation
+from tracker.investigate import commit_range, on_request
 
 
 def bisect_incident(
     settings: Settings, number: int, again: bool, is_gain: bool, progress: Progress
 ) -> Finding:
-    """It goes on with the night's search. The answer is kept, and shows in the latest night's report."""
-    context = Context(settings, progress)
     with History.open(settings) as history:
-        incident = history.incident(number)
-        finding = incident.finding
-        if is_gain and incident.kind != "improvement":
-            if incident.state != "recovered":
-                raise TrackerError(f"Incident {number} has not recovered. Leave out --improvement.")
-            if finding and finding.fix and not fixes.is_due(incident) and not again:
-                return finding.fix
-        elif finding and investigation.is_settled(incident) and not again:
-            return finding
-        elif not incident.is_active:
-            raise TrackerError(
-                f"Incident {number} is {incident.state}. Use --good and --bad to search its commits."
-            )
-        if incident.fingerprint and incident.machine != context.testbed:
-            here = context.testbed.name
-            raise TrackerError(
-                f"Incident {number} is on {incident.testbed}, and this is {here}. Run it there."
-            )
-        found = investigation.investigate(history, context, history.nights()[-1], [incident], anew=again)
-        return [finding for each, finding in found if each.id == incident.id][-1]
+        return on_request.search(history, number, progress, again, is_gain)
 
 
 def bisect_range(

@@ -1,27 +1,61 @@
-"""`tracker compare`: two commits side by side, from the database or measured now."""
+"""`tracker compare` and `tracker summary`: two commits side by side, from the database or measured now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tracker.config.settings import Settings
 from tracker.context import Context
 from tracker.domain.comparison import Comparison
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.history import History, lookup
+from tracker.history import History, lookup, releases
 from tracker.investigate import pairs
+from tracker.jobs.report import templates_for
+from tracker.measure.revisions.git import Repository
+from tracker.report.comparison import summary
 
 
-def from_database(settings: Settings, base: str, head: str, only: Sequence[str]) -> lookup.TwoCommits:
+def ends(settings: Settings, base: str, head: str | None) -> tuple[str, str]:
+    """`BASE...HEAD` stands for the commit at which HEAD left BASE, and HEAD."""
+    if head is not None:
+        return base, head
+    base, dots, head = base.partition("...")
+    if not dots or not base:
+        raise TrackerError(
+            "Name two commits, as BASE HEAD; or as BASE...HEAD, to start from their merge base."
+        )
+    if settings.repo is None:
+        raise TrackerError("BASE...HEAD needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
+    repository, head = Repository.open(settings.repo), head or "HEAD"
+    if (
+        shared := repository.merge_base(repository.revision(head).sha, repository.revision(base).sha)
+    ) is None:
+        raise TrackerError(f"{base} and {head} share no commit. In Actions, check out with `fetch-depth: 0`.")
+    return shared, head
+
+
+def where_they_parted(settings: Settings, base: str, head: str) -> str:
+    """The merge base, if each has commits that the other lacks."""
+    repository = Repository.open(settings.repo) if settings.repo else None
+    shas = list(filter(None, map(repository.find, (base, head)))) if repository else []
+    shared = repository.merge_base(*shas) if repository and len(shas) == 2 else None
+    return shared if shared and shared not in shas else ""
+
+
+def from_database(
+    settings: Settings, base: str, head: str, only: Sequence[str], testbeds: tuple[str, str] | None
+) -> lookup.TwoCommits:
     with History.open(settings) as history:
-        return lookup.two_commits(history, base, head, only)
+        two = lookup.two_commits(history, base, head, only)
+    return lookup.across_testbeds(two, *testbeds) if testbeds else two
 
 
-def measure(
-    settings: Settings, base_ref: str, head_ref: str, only: Sequence[str], progress: Progress
-) -> Comparison:
+def measure(settings: Settings, base: str, head: str, only: Sequence[str], progress: Progress) -> Comparison:
     context = Context(settings, progress)
-    base, head = context.source.resolve(base_ref), context.source.resolve(head_ref)
-    found = pairs.measure_in_turns(context, base, head, only)
-    if not any(row.metric or row.reason for row in found.rows):
-        raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
-    return found
+    found = pairs.measure_in_turns(context, context.source.resolve(base), context.source.resolve(head), only)
+    return replace(found, merge_base=where_they_parted(settings, base, head))
+
+
+def summarise(settings: Settings, old: str, new: str, only: Sequence[str]) -> str:
+    with History.open(settings) as history:
+        return summary.render(releases.summary(history, old, new, only), templates_for(settings))

@@ -1,5 +1,6 @@
-"""Hand a measured night to its readers: the terminal, the step summary and the issue."""
+"""Hand a measured night to its readers: the terminal, the step summary, the issue and their chat."""
 
+import time
 from collections.abc import Callable, Sequence
 
 from tracker.config.settings import Settings
@@ -11,8 +12,11 @@ from tracker.errors import ServiceError
 from tracker.history import History
 from tracker.investigate import investigation
 from tracker.jobs import report
+from tracker.posting import chat
 from tracker.report.comment import split
 from tracker.report.comparison import measured
+
+LISTEN_EVERY_S = 60
 
 
 class Delivery:
@@ -21,30 +25,54 @@ class Delivery:
     def __init__(self, settings: Settings, post: bool, progress: Progress) -> None:
         self.settings, self.progress = settings, progress
         report.templates_for(settings)
-        self.issues = None
-        self.is_reachable = True
+        self.issues, self.chat = None, chat.connect()
+        self.is_reachable, self.listened_at = True, time.monotonic()
         if post:
-            from tracker.jobs import publish  # PyGithub is slow to import
+            from tracker.posting import nights  # PyGithub is slow to import
 
-            self.issues = publish.connect(settings)
+            self.issues = nights.connect(settings)
 
     def post(self) -> None:
         if self.issues:
-            from tracker.jobs import publish
+            from tracker.posting import nights
 
             with History.open(self.settings) as history:
-                publish.publish(history, self.issues, None, self.progress)
+                nights.publish(history, self.issues, None, self.progress)
+
+    def respond(self, may_measure: bool) -> int:
+        """Returns how many comments were answered."""
+        from tracker.conversation.responder import Responder
+        from tracker.posting.nights import Poster
+
+        with History.open(self.settings) as history:
+            if self.issues is None or not history.database.exists:
+                return 0
+            return Responder(Poster(history, self.issues), self.progress).respond(may_measure)
+
+    def listen(self, is_first: bool = False) -> None:
+        """Answer comments before the night, and now and then during it. A fault must not cost the night."""
+        is_due = is_first or (self.listened_at + LISTEN_EVERY_S <= time.monotonic())
+        if self.issues and is_due:
+            try:
+                self.respond(may_measure=is_first)
+                self.listened_at = time.monotonic()
+            except ServiceError as fault:
+                self.listened_at = float("inf")
+                self.progress.note(f"Comments could not be answered. {fault}")
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
         with History.open(self.settings) as history:
-            night_report = history.night(run.night, run.line)
-        text = report.render(night_report, self.settings)
-        show(text)
-        report.write_step_summary(text, self.progress)
+            history.warn_of_idle_floors()
+            night_report = history.on(run.line).night(run.night)
+            text = report.render(night_report, self.settings)
+            show(text)
+            report.write_step_summary(text, self.progress)
+            if self.chat:
+                chat.announce(self.chat, history, night_report, self.progress)
         self.post()
 
     def comparison(self, found: Comparison, pull_request: int | None) -> None:
-        text = measured.as_comment(found, report.templates_for(self.settings))
+        text = measured.as_comment(found, report.templates_for(self.settings), pull_request is not None)
         report.write_step_summary(text, self.progress)
         if self.issues and pull_request:
             address = self.issues.put_comments(pull_request, "comparison", split.split(text))
@@ -52,7 +80,8 @@ class Delivery:
 
     def investigate(self, context: Context, run: Run, cases: Sequence[str]) -> None:
         """Post the tables first, then each finding as it is made, so that a long search delays nothing."""
-        with History.open(self.settings) as history:
+        with History.open(self.settings) as every_branch:
+            history = every_branch.on(run.line)
             if incidents := investigation.unsettled(history, run, cases):
                 self._post_if_possible()
                 for _ in investigation.investigate(history, context, run.night, incidents):

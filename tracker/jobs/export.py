@@ -1,19 +1,23 @@
 """`tracker export`."""
 
-from typing import TextIO
+from typing import Any, TextIO
 
 from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
-from tracker.history import History, transport
+from tracker.history import History, selection, transport
+from tracker.history.selection import Choice
 from tracker.report.export import write_csv, write_jsonl
-from tracker.store import reading
 
 
-def export(settings: Settings, as_csv: bool, output: TextIO, progress: Progress) -> None:
+def export(settings: Settings, as_csv: bool, output: TextIO, progress: Progress, **filters: Any) -> None:
+    choice = Choice(**filters)
     write = write_csv if as_csv else write_jsonl
     with History.open(settings) as history:
         if not history.database.exists:
             progress.note(f"There is no database at {history.database.path}.")
-        history.catch_up()
+        for branch in history.every_branch():
+            branch.catch_up()
         with history.database.read() as connection:
-            write(reading.runs(connection, line=None), transport.every_piece(connection), output)
+            # Incidents would make no sense beside only a part of their results.
+            pieces = transport.every_piece(connection) if choice == Choice() else ()
+            write(selection.runs(connection, choice, aliases={}), pieces, output)

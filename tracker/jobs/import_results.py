@@ -72,6 +72,7 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
                     min(max(piece.night for piece in carried), max(max(t.nights) for t in tallies)),
                 )
         ancestry.learn(history.database, settings.repo)
+        history.warn_of_idle_floors()
         misdated = history.misdated
     for each, tally in zip(read, tallies, strict=True):
         if max(tally.nights) > settings.today() and max(tally.nights) not in misdated:
@@ -90,7 +91,7 @@ def _carried(source: Source) -> list[transport.Piece]:
 
 
 def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row]:
-    from tracker.jobs.publish import connect  # PyGithub is slow to import
+    from tracker.posting.nights import connect  # PyGithub is slow to import
 
     board = connect(settings)
     own, others = board.comments(number)

@@ -15,7 +15,8 @@ class Listing:
     database: str
 
 
-def as_of(settings: Settings, night: date | None) -> Listing:
+def as_of(settings: Settings, night: date | None, branch: str | None) -> Listing:
     with History.open(settings) as history:
-        night = night or date.max
-        return Listing(history.incidents(night), history.events(night), str(history.database.path))
+        history.warn_of_idle_floors()
+        night, own = night or date.max, history.of_branch(branch)
+        return Listing(own.incidents(night), history.events(night), str(history.database.path))

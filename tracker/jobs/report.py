@@ -5,11 +5,10 @@ from datetime import date
 from pathlib import Path
 
 from tracker.config.settings import Settings
-from tracker.domain.globs import name_matches
 from tracker.domain.night import NightReport
 from tracker.domain.progress import Progress
 from tracker.history import History
-from tracker.report.comment import comment, split
+from tracker.report.comment import comment, headline, split
 from tracker.report.templates import Templates
 
 
@@ -17,31 +16,17 @@ def templates_for(settings: Settings) -> Templates:
     return Templates(settings.lang, settings.templates)
 
 
-def mentions(night_report: NightReport, settings: Settings) -> dict[int, list[str]]:
-    """For each incident that opened on this night, its owners."""
-    return {
-        incident.id: sorted(
-            {
-                owner.removeprefix("@")
-                for pattern, owners in settings.owners.items()
-                for owner in owners
-                if any(name_matches(series.case, [pattern]) for series in incident.members)
-            }
-        )
-        for incident in night_report.incidents
-        if incident.confirmed_on == night_report.night
-        and incident.state == "open"
-        and incident.kind != "improvement"
-    }
-
-
 def render(night_report: NightReport, settings: Settings) -> str:
-    return comment.render(night_report, templates_for(settings), mentions(night_report, settings))
+    return comment.render(
+        night_report, templates_for(settings), headline.mentions(night_report, settings.owners)
+    )
 
 
 def of_night(settings: Settings, night: date | None, branch: str | None) -> str:
     with History.open(settings) as history:
-        return render(history.night(*history.choose(night, branch)), settings)
+        night, line = history.choose(night, branch)
+        history.warn_of_idle_floors()
+        return render(history.on(line).night(night), settings)
 
 
 def write_step_summary(markdown: str, progress: Progress) -> None:

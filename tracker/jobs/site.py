@@ -34,12 +34,13 @@ def write_from(settings: Settings, folder: Path, nights: int | None, progress: P
 def write(history: History, folder: Path, nights: int | None, progress: Progress) -> Path:
     """Write the last `nights` nights with results, or all of them, and return the path of the page."""
     _check(folder)
+    history = history.on("")
     database, settings, aliases = history.database, history.settings, history.rules.aliases
     _, branch = history.choose(None, None)
     tracked = history.nights()
     if not tracked:
         raise TrackerError(
-            f"{database.path}: holds only branch '{branch}'; the dashboard shows the tracked branch. "
+            f"{database.path}: holds only branch '{branch}'; the dashboard shows the main branch. "
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
     with _collector_paused():
@@ -47,7 +48,7 @@ def write(history: History, folder: Path, nights: int | None, progress: Progress
         first = _first_night(tracked, nights, report.incidents)
         with database.read() as connection:
             project, _ = reading.latest_names(connection)
-            stored = latest_attempts(reading.runs(connection, first, line=None, aliases=aliases))
+            stored = latest_attempts(reading.counted_runs(connection, aliases, None, first))
             runs = [run for run in stored if run.night not in history.misdated]
         everything = dashboard.build(runs, history.table(first), report.incidents)
         shown = tuple(each for each in report.incidents if each.is_active or each.bad.night >= first)

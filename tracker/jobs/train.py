@@ -62,7 +62,7 @@ class _Trainer:
                 self._drop(checkpoint, training, "that commit is no longer in the repository")
         sha = next((training.sha for _, training in self._unfinished(only)), None)
         with Database.open(self.settings.db) as database, database.read() as connection:
-            once_tracked = reading.tracked_commits(connection)
+            once_tracked = reading.tracked_commits(connection, self.settings.branch)
         return source.set_up(self.logs / "setup.log", lambda each: each.sha == sha, once_tracked, sha)
 
     def resumed(self, local: LocalRevision, plans: list[CasePlan], only: Sequence[str]) -> list[CasePlan]:

@@ -54,6 +54,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 origin.attempt,
                 measured_at=time,
                 is_tip=origin.is_tip,
+                is_backfill=origin.is_backfill,
             )
         )
     if apart := sorted({run.branch for run in runs if not run.tracked}):
@@ -115,6 +116,8 @@ def _is_tracked(origin: Origin, tracked_branch: str) -> bool:
 
 def _tracked_branch(names: set[str], context: Context) -> str:
     usual = (name for name in (context.last_branch, *_USUAL_BRANCHES) if name and name in names)
+    if context.last_branch and context.branch not in ("", *_USUAL_BRANCHES):
+        return context.last_branch  # The configured branch is a further one, with series of its own.
     return context.branch or next(usual, "")
 
 

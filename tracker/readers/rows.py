@@ -37,6 +37,7 @@ class Origin(NamedTuple):
     hardware: str = ""
     tracker_version: str = ""
     is_tip: bool | None = None
+    is_backfill: bool = False
     ancestors: tuple[str, ...] = ()
     descendants: tuple[str, ...] = ()
 

@@ -61,6 +61,8 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             ancestors,
             result.case.parent or None,
             json.dumps(dict(result.counts)) if result.counts else None,
+            result.excluded or None,
+            run.is_backfill,
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
             yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)

@@ -77,6 +77,8 @@ def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) ->
     if number := pull_request(culprit.subject):
         link = markdown.link(markdown.code(f"#{number}"), f"{repo_url}/pull/{number}" if repo_url else "")
         remarks.append(say("finding.pull_request", number=link))
+    if culprit.author:
+        remarks.append(say("finding.author", name=markdown.code(culprit.author[:80])))
     if culprit.on_main:
         good, bad = culprit.on_main
         remarks.append(say("finding.on_main", commits=markdown.commit_range(good, bad, repo_url)))

@@ -6,14 +6,14 @@ from datetime import date
 from statistics import median
 
 from tracker.domain import units
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Culprit, Finding
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.night import NightReport
 from tracker.domain.results import MAIN_COMMIT
 from tracker.domain.series import Place
 from tracker.domain.shas import is_sha, same_commit
-from tracker.report import finding_text, markdown, package_text
+from tracker.report import decision_text, finding_text, markdown, package_text
 from tracker.report.dashboard import links
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
@@ -61,13 +61,16 @@ def _direction(incident: Incident, metric: Metric) -> str:
 
 def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
     is_open = incident.state == "open"
-    number = markdown.link(str(incident.id), links.incident(report.site_url, incident.id))
+    number = markdown.link(
+        str(incident.id), "" if incident.line else links.incident(report.site_url, incident.id)
+    )
     mark = "🔴" if is_open else "🟡"
     sentences = [f"{mark} **{summary(incident, say)}**"]
     if not is_open:
         sentences.append(say("story.suspected"))
     sentences.append(say("story.age", id=number, n=(report.night - incident.opened_on).days + 1))
     sentences += evidence(incident, report.repo_url, say)
+    sentences.append(say("story.close", id=incident.id))
     sentences.append(say("story.reproduce", command=markdown.code(command(incident))))
     return say("space").join(sentences)
 
@@ -121,10 +124,18 @@ def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> lis
         is_news = incident.confirmed_on == night or (finding.settled_on == night and finding.culprits)
         told = [say("story.improved", text=summary(incident, say)), *_credit(finding, repo_url, say)]
         return [say("space").join(told)] if is_news and not incident.is_retracted else []
-    if incident.state == "accepted":
-        note = markdown.code(incident.note)
-        line = say("story.accepted", id=incident.id, text=summary(incident, say), note=note)
-        return [line] if incident.closed_on == night else []
+    if incident.state == "accepted" or incident.ending == "dismissed":
+        line = say(
+            f"story.{incident.state}",
+            id=incident.id,
+            text=summary(incident, say),
+            note=markdown.code(incident.note),
+        )
+        return (
+            [say("space").join([line, *decision_text.signed(incident.signature, say)])]
+            if incident.closed_on == night
+            else []
+        )
     if incident.is_retracted:
         return [retraction(incident, say)] if incident.closed_on == night else []
     lines = []
@@ -146,6 +157,26 @@ def _credit(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
     return finding_text.sentences(finding, repo_url, say) if has_cause else []
 
 
+def to_author(incident: Incident, culprit: Culprit, login: str, repo_url: str, say: Phrases) -> str:
+    commit = markdown.commit(culprit.sha, repo_url)
+    return say("story.to_author", login=login, commit=commit, id=incident.id, text=summary(incident, say))
+
+
+def for_chat(incident: Incident, report: NightReport, say: Phrases) -> str:
+    """Plain text, since each service has a Markdown of its own."""
+    told = [summary(incident, say, markdown.one_line), say("story.number", id=incident.id)]
+    for culprit in incident.finding.culprits if incident.finding else ():
+        told.append(
+            say(
+                "story.culprit",
+                commit=markdown.short(culprit.sha),
+                subject=markdown.one_line(culprit.subject),
+            )
+        )
+    link = "" if incident.line else links.incident(report.site_url, incident.id)
+    return say("space").join(filter(None, [*told, link])).replace("@", "@\u200b").replace("<", "<\u200b")
+
+
 def retraction(incident: Incident, say: Phrases) -> str:
     claim = summary(incident, say)
     return say(
@@ -155,7 +186,7 @@ def retraction(incident: Incident, say: Phrases) -> str:
 
 def state_in_full(incident: Incident) -> str:
     """The state. Since `dismissed` alone reads as a false alarm, any other reason for it is added."""
-    is_plain = incident.state != "dismissed" or incident.ending in ("passed", "refuted")
+    is_plain = incident.state != "dismissed" or incident.ending in ("passed", "refuted", "dismissed")
     return incident.state if is_plain else f"{incident.state} ({incident.ending})"
 
 

@@ -50,3 +50,7 @@ def workflow(source: str) -> str:
     if not source:
         return shipped
     return shipped.replace(_VARIABLE, "${{ vars.TRACKER_SOURCE || '" + source + "' }}")
+
+
+def respond_workflow() -> str:
+    return (bundled.WORKFLOWS / "respond.yml").read_text(encoding="utf-8")

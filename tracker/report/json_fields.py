@@ -10,6 +10,7 @@ from datetime import date
 from statistics import median
 
 from tracker.domain.comparison import Compared, Comparison
+from tracker.domain.decisions import Decision
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.metrics import Metric
@@ -40,6 +41,9 @@ def of_incident(incident: Incident, say: Phrases) -> Fields:
         "search": search,
         "summary": incident_text.summary(incident, say, quote=str),
         "note": incident.note or None,
+        "closed_by": incident.signature.by if incident.signature else None,
+        "closed_at": f"{incident.signature.at.isoformat()}Z" if incident.signature else None,
+        "branch": incident.line or None,
         "environment": {name: {"before": old, "after": new} for name, old, new in incident.differences},
         "packages": _of_packages(package_text.moved(incident), incident.finding),
         "changes": [_of_affected_series(series) for series in incident.members],
@@ -109,6 +113,23 @@ def _of_packages(moved: Sequence[PackageChange], finding: Finding | None) -> lis
             fields |= {"last_good": narrowed.before, "first_bad": narrowed.after}
         found.append(fields)
     return found
+
+
+def of_decision(decision: Decision) -> Fields:
+    """One entry of `tracker exclude --list` or `tracker retire --list`."""
+    selector, undone = decision.selector, decision.undone
+    return {
+        "id": decision.id,
+        "date": selector.night,
+        "commit": selector.commit or None,
+        "testbed": selector.testbed or None,
+        "cases": list(selector.cases),
+        "note": decision.note,
+        "by": decision.signature.by,
+        "at": f"{decision.signature.at.isoformat()}Z",
+        "undone_by": undone.by if undone else None,
+        "undone_at": f"{undone.at.isoformat()}Z" if undone else None,
+    }
 
 
 def of_stored_row(row: stored.Row) -> Fields:

@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from tracker.domain import units
+from tracker.domain.decisions import Decision
 from tracker.domain.metrics import LARGEST
-from tracker.domain.results import Result, Run
+from tracker.domain.results import Case, Result, Run
 from tracker.domain.series import StoredResults
-from tracker.store import codec, schema
+from tracker.store import codec, decisions, schema
 from tracker.store.database import Connection
 from tracker.store.names import Names
 
@@ -25,11 +26,17 @@ def read(
     aliases: Mapping[str, str],
     only: Callable[[str], bool] | None = None,
 ) -> StoredResults:
-    """The results of these runs, which are given by id. `only` chooses cases by name."""
+    """The results of these runs, which are given by id. `only` chooses cases by name.
+
+    Those that are excluded or retired are left out.
+    """
     names = Names(connection, aliases)
     cases = {key: case for key, case in names.cases.items() if not only or only(case.name)}
     series = {key: each for key, each in names.series.items() if each.case_id in cases}
     results, outcomes = _results(connection, runs, cases if only else None)
+    decided = decisions.every(connection)
+    is_left_out = _covered(decided, runs, cases, results)
+    left_out = ((runs[run], cases[case]) for run, case, _ in results[is_left_out].tolist())
     rows = rows_of(connection, schema.point, runs, series if only else None)
     points = np.fromiter(chain.from_iterable(rows), float).reshape(-1, 3)
     links, values = points[:, :2].astype(np.int64), points[:, 2].copy()
@@ -41,10 +48,27 @@ def read(
         cases=cases,
         series={key: (each.case_id, each.metric) for key, each in series.items()},
         outcomes=outcomes,
-        results=results,
+        results=results[~is_left_out],
         points=links,
         values=values,
+        decisions=decided,
+        left_out=frozenset((run.night, run.testbed.name, case.name) for run, case in left_out),
     )
+
+
+def _covered(
+    decided: Sequence[Decision],
+    runs: Mapping[int, Run],
+    cases: Mapping[int, Case],
+    results: NDArray[np.int64],
+) -> NDArray[np.bool_]:
+    found = np.zeros(len(results), bool)
+    for decision in decided:
+        run_ids = [key for key, run in runs.items() if decision.covers(run)]
+        case_ids = [key for key, case in cases.items() if run_ids and decision.selector.has_case(case)]
+        if case_ids:
+            found |= np.isin(results[:, 0], run_ids) & np.isin(results[:, 1], case_ids)
+    return found
 
 
 def _results(

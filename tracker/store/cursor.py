@@ -1,4 +1,4 @@
-"""How far the analysis has got, and with which settings."""
+"""How far the analysis of each branch has got, and with which settings."""
 
 import json
 import secrets
@@ -26,17 +26,16 @@ class Cursor:
     stamp: str | None  # it changes whenever results do
 
 
-def read(connection: Connection) -> Cursor:
-    first, last = (
-        date.fromisoformat(text) if (text := memo.get(connection, key)) else None for key in (_FROM, _TO)
-    )
-    return Cursor(first, last, memo.get(connection, _METHOD) != METHOD, memo.get(connection, _STAMP))
+def read(connection: Connection, line: str = "") -> Cursor:
+    texts = (memo.get(connection, _of_line(key, line)) for key in (_FROM, _TO))
+    first, last = (date.fromisoformat(text) if text else None for text in texts)
+    is_stale = memo.get(connection, _of_line(_METHOD, line)) != METHOD
+    return Cursor(first, last, is_stale, memo.get(connection, _STAMP))
 
 
-def advance(connection: Connection, last_done: date) -> None:
-    memo.put(connection, _FROM, str(last_done + timedelta(1)))
-    memo.put(connection, _TO, str(last_done))
-    memo.put(connection, _METHOD, METHOD)
+def advance(connection: Connection, last_done: date, line: str = "") -> None:
+    for key, value in ((_FROM, last_done + timedelta(1)), (_TO, last_done), (_METHOD, METHOD)):
+        memo.put(connection, _of_line(key, line), str(value))
 
 
 def has_nights_left(connection: Connection) -> bool:
@@ -57,14 +56,16 @@ def skip_to(connection: Connection, night: date) -> None:
 def invalidate(connection: Connection, night: date) -> None:
     """What is known of this night has changed, so it and all later ones must be taken in again."""
     memo.put(connection, _STAMP, secrets.token_hex(8))
-    if (first := memo.get(connection, _FROM)) and str(night) < first:
-        memo.put(connection, _FROM, str(night))
+    for key, first in memo.starting_with(connection, _FROM).items():
+        if str(night) < first:
+            memo.put(connection, key, str(night))
 
 
 def judge_anew(connection: Connection) -> None:
     """Every series may now read otherwise, as after a change of order or of direction."""
     memo.put(connection, _STAMP, secrets.token_hex(8))
-    memo.forget(connection, _METHOD)
+    for key in memo.starting_with(connection, _METHOD):
+        memo.forget(connection, key)
 
 
 def settings(connection: Connection) -> AnalysisSettings:
@@ -74,3 +75,7 @@ def settings(connection: Connection) -> AnalysisSettings:
 def put_settings(connection: Connection, new: AnalysisSettings) -> None:
     memo.put(connection, _SETTINGS, json.dumps(codec.encode(new)))
     judge_anew(connection)
+
+
+def _of_line(key: str, line: str) -> str:
+    return f"{key} {line}" if line else key

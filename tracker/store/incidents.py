@@ -143,20 +143,22 @@ def append(connection: Connection, events: Iterable[IncidentEvent], aliases: Map
                 **link,
             }
         )
-        stale.add(event.night)
+        stale.add((event.night, incident.line))
         if not series and (incident.is_retracted or event.kind == "reopened"):
-            stale |= {incident.opened_on, incident.confirmed_on or incident.opened_on}
+            stale |= {
+                (night, incident.line) for night in (incident.opened_on, incident.confirmed_on) if night
+            }
     connection.execute(_EVENT.insert(), rows)
-    for night in stale:
-        outbox.mark_stale(connection, night, "")
+    for night, line in stale:
+        outbox.mark_stale(connection, night, line)
 
 
-def put_finding(connection: Connection, number: int, night: date, finding: Finding) -> None:
+def put_finding(connection: Connection, number: int, line: str, night: date, finding: Finding) -> None:
     """A search adds trial after trial, so each night keeps only how its finding last stood."""
     connection.execute(schema.finding.delete().filter_by(incident_id=number, night=night))
     content = json.dumps(codec.encode(finding))
     connection.execute(schema.finding.insert().values(incident_id=number, night=night, content=content))
-    outbox.mark_stale(connection, night, "")
+    outbox.mark_stale(connection, night, line)
 
 
 def _when(row: sa.Row[Any]) -> tuple[date, int]:

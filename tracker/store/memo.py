@@ -11,6 +11,11 @@ def get(connection: Connection, key: str) -> str | None:
     return value
 
 
+def starting_with(connection: Connection, start: str) -> dict[str, str]:
+    query = sa.select(schema.memo).where(schema.memo.c.key.startswith(start, autoescape=True))
+    return dict(connection.execute(query).all())
+
+
 def forget(connection: Connection, key: str) -> None:
     connection.execute(schema.memo.delete().filter_by(key=key))
 

@@ -14,6 +14,7 @@ class Due:
     night: date
     line: str
     version: int
+    was_sent: bool  # in an earlier version
 
 
 def mark_stale(connection: Connection, night: date, line: str) -> bool:
@@ -30,7 +31,7 @@ def mark_due(connection: Connection, night: date, line: str) -> None:
 
 def due(connection: Connection) -> list[Due]:
     table = schema.outbox
-    query = sa.select(table.c.night, table.c.line, table.c.version).where(
+    query = sa.select(table.c.night, table.c.line, table.c.version, table.c.sent_version > 0).where(
         table.c.version > table.c.sent_version
     )
     return [Due(*row) for row in connection.execute(query.order_by(table.c.night, table.c.line))]

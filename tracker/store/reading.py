@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
+from tracker.domain.decisions import Decision, covering, standing
 from tracker.domain.metrics import Better
 from tracker.domain.packages import Packages
 from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Testbed
-from tracker.store import ancestry, codec, columns, schema
+from tracker.store import ancestry, codec, columns, decisions, schema
 from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
 from tracker.store.names import Names
@@ -106,6 +107,27 @@ def runs(
         yield from (replace(run, results=tuple(results[run_id])) for run_id, run in batch.items())
 
 
+def without(runs: Iterable[Run], taken_out: Sequence[Decision]) -> Iterator[Run]:
+    """The runs, without the results that these decisions cover."""
+    for run in runs:
+        if own := [each for each in taken_out if each.covers(run)]:
+            run = replace(run, results=tuple(r for r in run.results if not covering(own, run, r.case)))
+        yield run
+
+
+def counted_runs(
+    connection: Connection,
+    aliases: Mapping[str, str],
+    line: str | None,
+    first: date = date.min,
+    sha: str | None = None,
+    only: Callable[[str], bool] | None = None,
+) -> Iterator[Run]:
+    """The runs without their excluded results."""
+    every = runs(connection, first, line=line, sha=sha, only=only, aliases=aliases)
+    return without(every, standing(decisions.every(connection), "exclude"))
+
+
 def _run(
     row: sa.Row[Any], ancestors: tuple[str, ...], descendants: tuple[str, ...], packages: Packages
 ) -> Run:
@@ -125,12 +147,14 @@ def _run(
         measured_at=row.measured_at,
         is_tip=row.is_tip,
         packages=packages,
+        is_backfill=bool(row.is_backfill),
     )
 
 
 def arrivals(connection: Connection) -> list[date]:
     """The tracked branch's nights, in the order in which they were first stored."""
     query = sa.select(schema.run.c.night).filter_by(purpose=schema.NIGHTLY, line="").group_by("night")
+    query = query.where(schema.run.c.is_backfill.is_not(True))
     return list(connection.scalars(query.order_by(sa.func.min(schema.run.c.id))))
 
 
@@ -143,12 +167,25 @@ def commits(connection: Connection) -> dict[str, bool]:
     }
 
 
+def commits_with_points(connection: Connection) -> set[str]:
+    query = sa.select(schema.revision.c.sha).join_from(schema.run, schema.revision)
+    return set(connection.scalars(query.where(sa.exists().where(schema.point.c.run_id == schema.run.c.id))))
+
+
 def subjects(connection: Connection) -> dict[str, str]:
     return dict(connection.execute(sa.select(*schema.revision.c["sha", "subject"])).all())
 
 
-def tracked_commits(connection: Connection) -> list[str]:
-    return [sha for sha, is_tracked in commits(connection).items() if is_tracked]
+def line_of(connection: Connection, branch: str | None) -> str:
+    """A branch has a line of its own once it has results there. Until then it is taken for the main one."""
+    return branch if branch and branch != latest_names(connection)[1] and branch in lines(connection) else ""
+
+
+def tracked_commits(connection: Connection, branch: str | None) -> list[str]:
+    """Those that have been measured on this branch, or with none given, on the main one."""
+    line = "" if not branch or branch == latest_names(connection)[1] else branch
+    query = sa.select(schema.revision.c.sha).distinct().join_from(schema.run, schema.revision)
+    return list(connection.scalars(query.where(schema.run.c.line == line)))
 
 
 def directions(connection: Connection) -> dict[tuple[str, str], Better]:
@@ -172,7 +209,7 @@ def measured_at(connection: Connection, night: date) -> datetime | None:
     """When the night's last run started; None if it was only imported."""
     table = schema.run
     query = sa.select(sa.func.max(table.c.started_at)).where(
-        table.c.night == night, table.c.tracker_version != ""
+        table.c.night == night, table.c.tracker_version != "", table.c.is_backfill.is_not(True)
     )
     started: datetime | None = connection.scalar(query)
     return started.replace(tzinfo=UTC) if started else None

@@ -34,6 +34,7 @@ def run_values(run: Run) -> dict[str, Any]:
         "started_at": run.measured_at or now(),
         "measured_at": run.measured_at,
         "is_tip": run.is_tip,
+        "is_backfill": run.is_backfill,
     }
 
 
@@ -53,7 +54,7 @@ def interrupted_night(database: Database, run: Run, since: datetime) -> date | N
             .where(schema.testbed.c.name == run.testbed.name, table.c.revision_id == revision.id)
             .where(table.c.line == run.line, table.c.started_at >= since.astimezone(UTC).replace(tzinfo=None))
             .where(table.c.tracker_version != "", table.c.purpose == schema.NIGHTLY)
-            .where(table.c.build_error.is_(None))
+            .where(table.c.build_error.is_(None), table.c.is_backfill.is_not(True))
             .order_by(table.c.id.desc())
         )
         latest = connection.execute(query).first()
@@ -84,6 +85,8 @@ class Recording:
             attempts = connection.execute(query.order_by(table.c.attempt)).all()
             if attempts and not again:
                 run_id = attempts[-1].id
+                if not run.is_backfill:  # The night's own run takes over from a backfill of its commit.
+                    connection.execute(table.update().filter_by(id=run_id).values(is_backfill=False))
             else:
                 attempt = attempts[-1].attempt + 1 if attempts else 1
                 run_id = insert(connection, table, **links, **run_values(run) | {"attempt": attempt})
@@ -130,7 +133,8 @@ class Recording:
 
 
 def _changed(connection: Connection, run: Run) -> None:
-    outbox.mark_due(connection, run.night, run.line)
+    if not run.is_backfill:
+        outbox.mark_due(connection, run.night, run.line)
     cursor.invalidate(connection, run.night)
 
 

@@ -86,6 +86,7 @@ run = Table(
     Column("measured_at", DateTime),  # UTC; of an imported run, the time in its file
     Column("is_tip", Boolean),
     Column("package_set", Text, nullable=False, server_default=""),  # its digest; empty if none is known
+    Column("is_backfill", Boolean),
     UniqueConstraint("night", "revision_id", "testbed_id", "line", "purpose", "attempt"),
     Index("ix_run_revision", "revision_id"),
 )
@@ -190,5 +191,20 @@ finding = Table(
     metadata,
     Column("incident_id", ForeignKey("incident.id"), primary_key=True),
     Column("night", Date, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+decision = Table(
+    "decision",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),
+)
+
+request = Table(
+    "request",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("is_closed", Boolean, nullable=False),
     Column("content", Text, nullable=False),
 )

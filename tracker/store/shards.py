@@ -32,7 +32,7 @@ def plan(connection: Connection) -> Plan | None:
     return json_codec.decode(Plan, dict(zip(("shard", "cases"), json.loads(text), strict=True)))
 
 
-def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
+def trials(connection: Connection, run: Run, only_its_attempt: bool = False) -> dict[str, list[Trial]]:
     """The trials of every attempt at the run, by the case's name."""
     table, sample = schema.trial, schema.sample
     query = (
@@ -44,6 +44,8 @@ def trials(connection: Connection, run: Run) -> dict[str, list[Trial]]:
         .where(schema.run.c.night == run.night, schema.revision.c.sha == run.revision.sha)
         .where(schema.testbed.c.name == run.testbed.name, schema.run.c.line == run.line)
     )
+    if only_its_attempt:
+        query = query.where(schema.run.c.attempt == run.attempt)
     own = sa.select(sample).where(sample.c.trial_id.in_(query.with_only_columns(table.c.id)))
     samples = {
         trial_id: tuple(Sample(row.metric, row.value, row.warmup) for row in rows)

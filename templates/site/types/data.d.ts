@@ -97,7 +97,15 @@ interface Incident {
   command: string;
 }
 
-type Ending = "recovered" | "passed" | "refuted" | "withdrawn" | "unmeasured" | "merged" | "split";
+type Ending =
+  | "recovered"
+  | "passed"
+  | "refuted"
+  | "withdrawn"
+  | "unmeasured"
+  | "dismissed"
+  | "merged"
+  | "split";
 
 interface Place {
   night: string;

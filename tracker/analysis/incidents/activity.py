@@ -11,6 +11,7 @@ from tracker.analysis.detect import habits, screen
 from tracker.analysis.detect.partition import Ints
 from tracker.analysis.incidents.view import PRESENT, RESIZED
 from tracker.analysis.series import WINDOW_NIGHTS, Rows, SeriesTable
+from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import AffectedSeries
 from tracker.domain.results import Testbed
 from tracker.domain.series import CaseKey, Place, SeriesKey
@@ -84,9 +85,22 @@ class Activity:
             or abs(newest - before) < abs(newest - after) - 2 * usual
         )
 
+    def has_lost_its_points(self, testbed: Testbed, change: AffectedSeries) -> bool:
+        """Whether the result that first showed the change was excluded, and no later one shows anything."""
+        table = self.table
+        if (change.bad.night, testbed.name, change.case) not in table.left_out:
+            return False
+        if is_retired(table.decisions, change.bad.night, testbed.name, change.bench_case):
+            return False
+        owner = self.series_of(testbed, change) if change.metric else self.case_of(testbed, change)
+        rows = table.points if change.metric else table.results
+        return owner is None or not (rows.ranks[rows.of(owner)] >= table.order.rank(change.bad)).any()
+
     def is_gone(self, testbed: Testbed, change: AffectedSeries, night: int) -> bool:
         """Whether the case has been silent for longer than it ever is, or has come back in another form."""
         table, case, series = self.table, self.case_of(testbed, change), self.series_of(testbed, change)
+        if is_retired(table.decisions, table.order.nights[night], testbed.name, change.bench_case):
+            return True
         if series in self.measured(night) or (change.metric is None and case in self.ran(night)):
             return False
         if change.metric is None:

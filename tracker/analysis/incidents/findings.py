@@ -4,25 +4,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
-from tracker.analysis.series import Excluded
+from tracker.analysis.series import Excluded, Stretch
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.series import Place, SeriesKey
 
 
-def refuted_points(incidents: Iterable[Incident]) -> list[Excluded]:
-    """A point that did not repeat when measured again would hide a real step on the next night."""
-    return [
-        Excluded(
-            SeriesKey(incident.machine, each.bench_case, each.metric),
-            each.bad,
-            each.after,
-            abs(each.after - each.levels.before) / 4,
-        )
-        for incident in incidents
-        for each in incident.affected
-        if each.ending == "refuted" and each.metric and each.after is not None
-    ]
+def refuted_points(incidents: Iterable[Incident]) -> list[Excluded | Stretch]:
+    """Points that trials or people have found false. Left in, they would hide a real step after them."""
+    found: list[Excluded | Stretch] = []
+    for incident in incidents:
+        for each in incident.affected:
+            if each.metric and each.ended_on and each.ending in ("refuted", "dismissed"):
+                key, (before, after) = SeriesKey(incident.machine, each.bench_case, each.metric), each.levels
+                if each.ending == "refuted":
+                    found.append(Excluded(key, each.bad, after, abs(after - before) / 4))
+                else:
+                    found.append(Stretch(key, since=each.bad, until=each.ended_on))
+    return found
 
 
 def apply(incident: Incident, finding: Finding, night: date) -> Incident:

@@ -36,10 +36,11 @@ class Records:
         incidents: Iterable[Incident],
         last_events: Mapping[int, date],
         last_number: int,
+        line: str = "",
     ) -> None:
         """`incidents` are as they stand now, and `last_events` gives the night of each one's last event."""
         self.table, self.last_events, self.last_number = table, last_events, last_number
-        self.activity = Activity(table)
+        self.activity, self.line = Activity(table), line
         self.incidents = {incident.id: incident for incident in incidents}
         self.changes = {
             n: {each.key: each for each in incident.affected} for n, incident in self.incidents.items()
@@ -90,6 +91,9 @@ class Records:
     def _close_what_is_gone(self) -> None:
         for incident, change in self._live():
             if not incident.is_active:
+                continue
+            if self.is_latest and self.activity.has_lost_its_points(incident.machine, change):
+                self._update(incident.id, replace(change, ended_on=self.night, ending="withdrawn"))
                 continue
             if (self.night - incident.opened_on).days <= YOUNG_DAYS:
                 self._touch(incident.id)
@@ -156,7 +160,8 @@ class Records:
     def _follow_case(self, case: int) -> list[News]:
         view = CaseView(self.table, case, self.number)
         testbed = self.table.cases[case].testbed
-        held = self._held(testbed, AffectedKey(view.case.name, view.case.identity, None))
+        key = AffectedKey(view.case.name, view.case.identity, None)
+        held = self._held(testbed, key)
         changes = {each.incident.id: each.change for each in held if each.incident}
         if changes:
             # A failure that has not ended goes first, and then the newest incident.
@@ -166,7 +171,9 @@ class Records:
                 if not self._is_ahead(number):
                     self._update(number, view.follow(last, self.night))
                 return []
-        if not view.is_failing:
+        earlier = (self.changes[number][key] for number in self.holders.get((testbed, key), ()))
+        dismissed = (each.ended_on for each in earlier if each.ending == "dismissed" and each.ended_on)
+        if not view.is_failing or max(dismissed, default=date.min) >= self.night:
             return []
         failure = view.begin()
         return [News(testbed, "failure", failure, (failure.good, failure.bad))]
@@ -176,7 +183,7 @@ class Records:
         for number in self.holders.get((testbed, key), ()):
             incident, change = self.incidents[number], self.changes[number][key]
             is_stale = change.ended_on and change.ended_on < self.oldest and change.ending != "unmeasured"
-            if not is_stale and change.ending not in ("split", "refuted"):
+            if not is_stale and change.ending not in ("split", "refuted", "dismissed"):
                 found.append(Held(change, incident, incident.state == "accepted" or self._is_ahead(number)))
         return found
 
@@ -190,7 +197,15 @@ class Records:
             number = self.last_number = self.last_number + 1
             where = news.testbed.name, news.testbed.fingerprint
             self.incidents[number] = Incident(
-                number, news.kind, "suspected", *where, self.night, (change,), change.good, change.bad
+                number,
+                news.kind,
+                "suspected",
+                *where,
+                self.night,
+                (change,),
+                change.good,
+                change.bad,
+                line=self.line,
             )
             self.before[number], self.changes[number] = None, {}
             self.standing.add(number)

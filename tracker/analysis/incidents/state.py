@@ -14,6 +14,7 @@ _ENDINGS: tuple[Ending, ...] = (
     "unmeasured",
     "recovered",
     "refuted",
+    "dismissed",
     "merged",
     "withdrawn",
     "passed",

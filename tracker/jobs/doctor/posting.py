@@ -21,7 +21,7 @@ def token(settings: Settings) -> Iterator[Check]:
         fix = "For `--post`, set it to a token that may write issues; the workflow has its own."
         yield Check("token", "warning", f"GITHUB_TOKEN is not set. {fix}")
         return
-    from tracker.jobs.publish import connect  # PyGithub is slow to import
+    from tracker.posting.nights import connect  # PyGithub is slow to import
 
     connect(settings).check_access()
     yield Check(

@@ -40,6 +40,7 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
     workflow = _workflow_path(root)
     files[workflow] = init_files.workflow(install_from)
+    files[workflow.with_name("tracker-respond.yml")] = init_files.respond_workflow()
     files |= {
         Path(init_files.SCHEMAS, f"{name}.schema.json"): json_schema.text(name) for name in json_schema.MODELS
     }

@@ -24,7 +24,7 @@ POLL_S = 0.05
 STOP_S = 5  # Actions kills a cancelled job after 7.5 s
 
 _WARDEN = Path(__file__).with_name("warden.py")
-_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
+_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "TRACKER_NOTIFY")
 # Writing to these files would let a child steer the later steps of the job.
 _WITHHELD = {
     "GITHUB_ENV",

@@ -12,7 +12,7 @@ MASK = b"***"
 SHORTEST = 8  # a shorter value would mask ordinary words and figures
 
 SECRET_NAME = re.compile(
-    r"(^|_)(TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PAT|API_KEY|PRIVATE_KEY)($|_)", re.IGNORECASE
+    r"(^|_)(TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PAT|API_KEY|PRIVATE_KEY|TRACKER_NOTIFY)($|_)", re.IGNORECASE
 )
 # What a workload may have read from a file: GitHub's and Hugging Face's tokens, and a password in an address.
 _SHAPES = (

@@ -10,6 +10,7 @@ from tracker.domain.results import BuildFailure, Revision
 from tracker.measure.revisions.base import LocalRevision
 from tracker.measure.revisions.checkout import Checkout
 from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.workspace import Recipe
 
 
@@ -23,6 +24,7 @@ class Commits:
     project: str | None = None
     branch: str | None = None
     repo_url: str | None = None
+    overlay: Overlay | None = None
     _claimed: Checkout | None = None
 
     own_packages = frozenset[str]()  # The probe leaves out a package that was made from the checkout.
@@ -88,10 +90,11 @@ class Commits:
         return self.repository.first_parent_range(good, bad)
 
     def changed_files(self, base: str, head: str) -> list[str]:
-        return self.repository.changed_files(base, head)
+        replaced = self.overlay.always if self.overlay else ()
+        return [file for file in self.repository.changed_files(base, head) if Path(file) not in replaced]
 
     def described(self, culprit: Culprit) -> Culprit:
-        return culprit
+        return replace(culprit, author=self.repository.author(culprit.sha))
 
     def _fetch(self, ref: str, once_tracked: Sequence[str]) -> LocalRevision:
         repository = self.repository
@@ -105,6 +108,8 @@ class Commits:
             checkout.refresh()
             if lacking := self.repository.fetch_lfs_files(checkout.path):
                 self.progress.note(lacking)
+            if self.overlay:
+                self.overlay.lay_over(checkout.path)
         return LocalRevision(
             revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
             project=self.project or repository.name(),
@@ -120,7 +125,8 @@ class Commits:
             self.release()
             recipe = self.recipe
             how = (recipe.build, recipe.python, recipe.env, recipe.shared_build)
-            self._claimed = Checkout(recipe.cache, self.repository, sha, how)
+            key = (how, self.overlay.digest()) if self.overlay else how
+            self._claimed = Checkout(recipe.cache, self.repository, sha, key)
             self._claimed.claim(self.progress)
         return self._claimed
 

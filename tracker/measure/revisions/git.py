@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from tracker.domain.results import Revision
@@ -175,6 +176,22 @@ class Repository:
     def changed_files(self, base: str, head: str) -> list[str]:
         listed = _git(self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head)
         return list(filter(None, listed.split("\0")))
+
+    def author(self, sha: str) -> str:
+        return _git(self.root, "log", "-1", "--no-show-signature", "--format=%aN", sha)
+
+    def date(self, sha: str) -> date:
+        """The day on which it was committed, in UTC."""
+        seconds = _git(self.root, "log", "-1", "--no-show-signature", "--format=%ct", sha)
+        return datetime.fromtimestamp(int(seconds), UTC).date()
+
+    def merge_base(self, head: str, *bases: str) -> str | None:
+        """Of several bases, it is the newest commit that `head` shares with any."""
+        return _ask(self.root, "merge-base", head, *bases)
+
+    def fetch(self, ref: str) -> None:
+        """Try to get a ref's commits from `origin`. It moves no branch, and git gets no token from here."""
+        _ask(self.root, "fetch", "-q", "--no-tags", "--refmap=", "--end-of-options", "origin", ref)
 
     def has_edits(self) -> bool:
         return bool(_ask(self.root, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))

@@ -38,7 +38,7 @@ _DIRECTIONS: dict[str, Better] = {
     "bigger": "higher",
 }
 _ORIGIN = ("date", "commit", "testbed", "branch", "tracked", "attempt")
-_EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors")
+_EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors", "backfill")
 _MEMO_SIZE = 200_000
 _NO_COLUMN = -1  # the index of an empty cell that `rows` appends to each record
 _DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")
@@ -154,11 +154,12 @@ class Table:
         )
         if not any(exported):
             return self.dates.dated(origin, day, line)
-        moment, hardware, version, is_tip, position, ancestors = exported
+        moment, hardware, version, is_tip, position, ancestors, backfill = exported
         origin = origin._replace(
             hardware=rows.name(hardware),
             tracker_version=rows.name(version),
             is_tip=_TRUTH.get(is_tip.lower()),
+            is_backfill=bool(_TRUTH.get(backfill.lower())),
             position=int(match[1]) if (match := re.fullmatch(r"(\d{1,9})([.,]0*)?", position)) else None,
             ancestors=tuple(ancestors.split()),
         )

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
+from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
-from tracker.report import incident_text, markdown, why_text
+from tracker.report import decision_text, incident_text, markdown, why_text
 from tracker.report.comment import mermaid
 from tracker.report.phrases import Phrases
 
@@ -19,6 +20,24 @@ def active(incidents: Sequence[Incident]) -> list[Incident]:
     """The regressions and failures that are open or suspected, the worst first."""
     found = [each for each in incidents if each.is_active and each.kind != "improvement"]
     return sorted(found, key=_worst_first)
+
+
+def mentions(report: NightReport, owners: Mapping[str, Sequence[str]]) -> dict[int, list[str]]:
+    """For each incident that opened on this night, its owners."""
+    return {
+        incident.id: sorted(
+            {
+                owner.removeprefix("@")
+                for pattern, names in owners.items()
+                for owner in names
+                if any(name_matches(series.case, [pattern]) for series in incident.members)
+            }
+        )
+        for incident in report.incidents
+        if incident.confirmed_on == report.night
+        and incident.state == "open"
+        and incident.kind != "improvement"
+    }
 
 
 def _worst_first(incident: Incident) -> tuple[bool, bool, float]:
@@ -49,6 +68,11 @@ def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
             in_active_failure |= {(incident.testbed, series.case) for series in incident.current}
         elif incident.kind == "failure" and incident.state == "accepted":
             in_accepted_failure |= {(incident.testbed, series.case) for series in incident.live}
+        elif incident.kind == "failure" and (incident.ending, incident.closed_on) == (
+            "dismissed",
+            report.night,
+        ):
+            in_accepted_failure |= {(incident.testbed, series.case) for series in incident.members}
     excused = in_accepted_failure - in_active_failure
     missing = {result.case.name for _, result in results if result.status is Status.MISSING}
     counts = {
@@ -130,6 +154,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
         for incident in report.incidents
         for line in incident_text.endings(incident, report.night, report.repo_url, say)
     ]
+    lines += [decision_text.line(each, say) for each in report.decisions]
     has_incident = {
         series.case
         for each in active(report.incidents)

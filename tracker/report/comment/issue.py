@@ -13,8 +13,8 @@ def title(pattern: str, month: date, project: str, branch: str) -> str:
     return placeholders.fill(pattern, {"month": f"{month:%Y%m}", "project": project, "branch": branch})
 
 
-def body(report: NightReport, templates: Templates, project: str, branch: str, is_tracked: bool) -> str:
-    """Introduce the month and, for the tracked branch, list the incidents that are active on this night.
+def body(report: NightReport, templates: Templates, project: str, branch: str, month: date) -> str:
+    """Introduce the month, and list the incidents that are active on this night.
 
     An issue has only one body, so whatever does not fit in it is left out.
     """
@@ -24,8 +24,8 @@ def body(report: NightReport, templates: Templates, project: str, branch: str, i
         dashboard=markdown.link(say("dashboard"), report.site_url) if report.site_url else "",
         project=project,
         branch=branch,
-        month=report.night.replace(day=1),
-        night=report.night if is_tracked else None,
+        month=month,
+        night=report.night,
         incidents=headline.paragraphs(report, headline.active(report.incidents), say, mentions={}),
     )
     return split.split(text)[0]

@@ -5,7 +5,6 @@ from statistics import median
 
 from tracker.domain import units
 from tracker.domain.comparison import Compared, Comparison
-from tracker.domain.results import Status
 from tracker.report import finding_text, markdown, package_text
 from tracker.report.comment.tables import Table
 from tracker.report.phrases import Phrases
@@ -40,15 +39,18 @@ def caveats(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[
     found = []
     if comparison.benchmark_files:
         found.append(finding_text.benchmark_changed(comparison.benchmark_files, say, code))
+    if comparison.merge_base:
+        found.append(say("measured.behind", commit=code(markdown.short(comparison.merge_base))))
     if comparison.packages:
         found.append(say("package.compared", packages=package_text.changes(comparison.packages, say, code)))
     return found
 
 
-def as_comment(comparison: Comparison, templates: Templates) -> str:
+def as_comment(comparison: Comparison, templates: Templates, is_pull_request: bool = False) -> str:
     say, url = templates.say, comparison.repo_url
     base, head = (markdown.commit(each.sha, url) for each in (comparison.base, comparison.head))
-    counts = Counter(map(_word, comparison.rows))
+    if is_pull_request:
+        base, head = say("measured.base", commit=base), say("measured.pull_request", commit=head)
     lines = [
         [
             markdown.text(row.case),
@@ -59,26 +61,28 @@ def as_comment(comparison: Comparison, templates: Templates) -> str:
         for row in comparison.rows
     ]
     header = [say("case"), "", base, head, say("measured.change"), say("measured.interval"), ""]
-    words = [word for word in MARKS if counts[word]]
-    summary = [say("measured.count", n=counts[word], what=say(f"measured.{word}")) for word in words]
-    if not words:
-        mark = "🟡 "
-    elif words == ["same"]:
-        mark = "🟢 "
-    else:
-        mark = MARKS[words[0]]
-    headline = mark + say("measured.headline", head=head, base=base, counts=say("pause").join(summary))
+    words = set(map(_word, comparison.rows))
+    mark = next((MARKS[word] or "🟢 " for word in MARKS if word in words), "🟡 ")
+    machine = markdown.code(f"{comparison.testbed.name} ({comparison.testbed.fingerprint})")
     return templates.render(
         "comparison.md.j2",
-        headline=headline,
+        headline=mark + say("measured.headline", head=head, base=base, counts=tally(comparison, say)),
         caveats=caveats(comparison, say, markdown.code),
         results=Table("", header, lines),
+        machine=machine,
+    )
+
+
+def tally(comparison: Comparison, say: Phrases) -> str:
+    counts = Counter(map(_word, comparison.rows))
+    return say("pause").join(
+        say("measured.count", n=counts[w], what=say(f"measured.{w}")) for w in MARKS if counts[w]
     )
 
 
 def _word(row: Compared) -> str:
     """The verdict for people. More memory is "worse" here, though the JSON calls that "slower" too."""
-    if row.head_status.is_failure and row.base_status is Status.OK:
+    if row.is_newly_failing:
         return "failing"
     if row.metric and units.kind(row.metric.unit) in (None, "bytes"):
         return {"slower": "worse", "faster": "better"}.get(row.verdict, row.verdict)

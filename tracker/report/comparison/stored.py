@@ -28,6 +28,10 @@ class Row:
     head: float | None = None
     verdict: Word | None = None
 
+    @property
+    def is_loss(self) -> bool:
+        return self.verdict == "worse" or (self.head_status.is_failure and self.base_status is Status.OK)
+
 
 @dataclass
 class _Side:

@@ -1,0 +1,1 @@
+"""Carry out the commands that people write in comments, and answer them."""

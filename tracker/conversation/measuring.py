@@ -1,0 +1,56 @@
+"""Carry out the commands that need the machine. Each function returns its answer."""
+
+from tracker.context import Context
+from tracker.domain.progress import Progress
+from tracker.domain.requests import Measurement
+from tracker.errors import TrackerError
+from tracker.github import pulls
+from tracker.investigate import on_request, pairs
+from tracker.measure.revisions.git import Repository
+from tracker.posting.nights import Poster
+from tracker.report import finding_text, markdown
+from tracker.report.comment import split
+from tracker.report.comparison import measured
+
+
+def bisect(poster: Poster, wanted: Measurement, progress: Progress) -> str:
+    history, say = poster.history, poster.templates.say
+    finding = on_request.search(history, wanted.incident, progress)
+    branch = history.on(history.incident(wanted.incident).line)
+    told = finding_text.sentences(finding, branch.night(branch.nights()[-1]).repo_url, say)
+    return say("answer.bisect", id=wanted.incident, text=say("space").join(told) or say("ending.refuted"))
+
+
+def compare(poster: Poster, number: int, wanted: Measurement, progress: Progress) -> str:
+    issues, say, context = poster.issues, poster.templates.say, Context(poster.settings, progress)
+    pulls.set_status(issues, wanted.head, "pending", say("status_check.pending"))
+    try:
+        base = context.source.resolve(_merge_base(context, number, wanted))
+        found = pairs.measure_in_turns(context, base, context.source.resolve(wanted.head), wanted.only)
+    except TrackerError:
+        pulls.set_status(issues, wanted.head, "error", say("status_check.error"))
+        raise
+    text = measured.as_comment(found, poster.templates, is_pull_request=True)
+    address = issues.put_comments(number, "comparison", split.split(text))
+    state: pulls.State = "failure" if found.losses else "success" if found.is_settled else "error"
+    pulls.set_status(issues, wanted.head, state, measured.tally(found, say), address)
+    commit = markdown.commit(wanted.head, found.repo_url)
+    return say("answer.compare", commit=commit, counts=markdown.link(measured.tally(found, say), address))
+
+
+def _merge_base(context: Context, number: int, wanted: Measurement) -> str:
+    if context.settings.repo is None:
+        raise TrackerError("A pull request can be measured only with `repo: .` in tracker.yaml.")
+    repository = Repository.open(context.settings.repo)
+    if repository.find(wanted.head) is None:
+        repository.fetch(f"refs/pull/{number}/head")
+    if repository.find(wanted.head) is None:
+        raise TrackerError(
+            f"The clone lacks {wanted.head[:7]}, and could not fetch it. Push it to a branch here."
+        )
+    base = repository.merge_base(wanted.head, *filter(None, map(repository.find, wanted.bases)))
+    if base is None:
+        raise TrackerError(
+            "The pull request shares no commit with its base. Check out with `fetch-depth: 0`."
+        )
+    return base

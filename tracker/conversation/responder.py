@@ -1,0 +1,100 @@
+"""One round of reading commands, carrying them out and answering. Any step can be repeated after a crash."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tracker.conversation import measuring
+from tracker.conversation.intake import Intake, answer_key
+from tracker.domain.progress import Progress
+from tracker.domain.requests import Request
+from tracker.errors import TrackerError
+from tracker.github import comments
+from tracker.github.api import Passing, Refused
+from tracker.measure import locks
+from tracker.posting import nights
+from tracker.report import markdown
+from tracker.store import requests
+
+
+@dataclass
+class Responder:
+    poster: nights.Poster
+    progress: Progress
+
+    def respond(self, may_measure: bool) -> int:
+        """Returns how many comments were answered. What needs no measuring never waits for the machine."""
+        with self._alone("answering comments", ".respond.lock"):
+            Intake(self.poster).take_new()
+            answered = self._answer()
+        if may_measure and any(request.waiting for request in self._unanswered()):
+            with self._alone("measuring for a comment", ".requests.lock"):
+                while request := next((each for each in self._unanswered() if each.waiting), None):
+                    self._put(self._measured(request))
+                    with self._alone("answering comments", ".respond.lock"):
+                        answered += self._answer()
+        return answered
+
+    def _measured(self, request: Request) -> Request:
+        wanted, *rest = request.waiting
+        try:
+            if wanted.head:
+                answer = measuring.compare(self.poster, request.issue, wanted, self.progress)
+            else:
+                answer = measuring.bisect(self.poster, wanted, self.progress)
+        except Passing:
+            raise
+        except TrackerError as error:
+            answer = self.poster.templates.say("answer.refused", reason=markdown.code(error))
+            request = replace(request, has_mistake=True)
+        return replace(request, answers=(*request.answers, answer), waiting=tuple(rest))
+
+    def _answer(self) -> int:
+        issues, every = self.poster.issues, self._unanswered()
+        for request in every:
+            with self._unless_refused():
+                comments.react(issues, request.comment, _reaction(request))
+            with self._unless_refused():
+                if not request.waiting:
+                    issues.put_comments(
+                        request.issue, answer_key(request.comment), ["\n\n".join(request.answers)]
+                    )
+        ready = [request for request in every if not request.waiting]
+        if any(request.answers for request in every):
+            with self._unless_refused():
+                self.poster.refresh({request.issue for request in every})
+        for request in ready:
+            self._put(request, is_closed=True)
+        if ready:
+            nights.publish(self.poster.history, issues, None, self.progress, edits_only=True)
+        return len(ready)
+
+    @contextlib.contextmanager
+    def _unless_refused(self) -> Iterator[None]:
+        """A locked issue or a deleted comment must not hold up every later command."""
+        try:
+            yield
+        except Refused as refusal:
+            if refusal.status == 401:
+                raise
+            self.progress.note(str(refusal))
+
+    @contextlib.contextmanager
+    def _alone(self, doing: str, suffix: str) -> Iterator[None]:
+        database = self.poster.database
+        with locks.held(database.beside(suffix), doing, self.progress), database.on_one_machine(doing):
+            yield
+
+    def _unanswered(self) -> list[Request]:
+        with self.poster.database.read() as connection:
+            return requests.unanswered(connection, self.poster.place)
+
+    def _put(self, request: Request, is_closed: bool = False) -> None:
+        with self.poster.database.write() as connection:
+            requests.put(connection, self.poster.place, request, is_closed)
+
+
+def _reaction(request: Request) -> comments.Reaction:
+    if request.waiting:
+        return "eyes"
+    return "confused" if request.has_mistake else "+1"

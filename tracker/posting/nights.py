@@ -1,0 +1,233 @@
+"""Post the nights that are due to their months' issues."""
+
+import hashlib
+import json
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import date
+
+from tracker.config.settings import Settings
+from tracker.domain.night import NightReport
+from tracker.domain.progress import Progress
+from tracker.errors import ServiceError, TrackerError
+from tracker.github import authors
+from tracker.github.api import Api, Refused
+from tracker.github.issues import Issue, Issues
+from tracker.history import History
+from tracker.measure import locks
+from tracker.report import incident_text
+from tracker.report.comment import comment, headline, split
+from tracker.report.comment import issue as issue_text
+from tracker.report.templates import Templates
+from tracker.store import memo, outbox, reading
+
+
+def connect(settings: Settings) -> Issues:
+    """Check the token and the settings. No request is made yet."""
+    token = os.environ.get("GITHUB_TOKEN", "").strip()
+    if not token or not token.isascii() or not token.isprintable():
+        raise TrackerError("GITHUB_TOKEN holds no token. Set it to one that may write issues.")
+    if not settings.github.repository:
+        raise TrackerError("No repository. Set GITHUB_REPOSITORY, or `github.repository`, to OWNER/NAME.")
+    api = Api(settings.github.api_url, token, settings.github.max_wait_s)
+    return Issues(api, settings.github.repository, settings.github.author)
+
+
+def publish(
+    history: History,
+    issues: Issues,
+    only: tuple[date, str] | None,
+    progress: Progress,
+    edits_only: bool = False,
+) -> list[str]:
+    """Post what is due, oldest first, or `only` one night and branch. Return the comments' addresses.
+
+    `edits_only` holds back a night that has never been posted, since it may still be running.
+    """
+    database = history.database
+    if not database.exists:
+        return []
+    for branch in history.every_branch():
+        branch.catch_up()  # What it finds may make a night due.
+    with locks.held(database.beside(".lock"), "posting", progress), database.on_one_machine("posting"):
+        with database.write() as connection:
+            if only:
+                outbox.mark_due(connection, *only)
+            due = [each for each in outbox.due(connection) if only in (None, (each.night, each.line))]
+        due = [each for each in due if each.was_sent or not edits_only]
+        poster = Poster(history, issues)
+        addresses, faults = [], []
+        for each in due:
+            try:
+                addresses.append(poster.post(each))
+                progress.note(f"Posted {each.night}: {addresses[-1]}")
+            except ServiceError as fault:
+                faults.append(f"{each.night} was not posted. {fault}")
+                # Last month's locked issue must not hold back this month's reports.
+                if not isinstance(fault, Refused) or fault.status == 401:
+                    break
+    if faults:
+        raise ServiceError("\n".join([*faults, "The results are kept; `tracker publish` sends them."]))
+    return addresses
+
+
+class Poster:
+    """Posts nights, and remembers in the database where and as whom it has posted."""
+
+    def __init__(self, history: History, issues: Issues) -> None:
+        self.history = history
+        self.database = history.database
+        self.settings = history.settings
+        self.issues = issues
+        self.templates = Templates(self.settings.lang, self.settings.templates)
+        self.place = f"{self.settings.github.api_url}/{self.settings.github.repository}"
+        issues.last_author = self._recall(f"author {self.place}")
+
+    def post(self, due: outbox.Due) -> str:
+        night_report = self._with_retractions(self.history.on(due.line).night(due.night))
+        key = _comment_key(due)
+        mentions = headline.mentions(night_report, self.settings.owners)
+        # An edit notifies nobody, so an incident that the first post lacked gets a comment of its own.
+        first = self._in_first_post(key, list(mentions))
+        first_mentions = {number: owners for number, owners in mentions.items() if number in first}
+        late_mentions = {number: owners for number, owners in mentions.items() if number not in first}
+        whole = comment.render(night_report, self.templates, first_mentions)
+        parts = split.split(whole, lead=self.templates.say("continued", night=due.night))
+        issue = self._issue(night_report, due.night)
+        is_latest = self._is_latest_of_month(due)
+        try:
+            number = self.issues.ensure_issue(issue)
+            self._remember(f"issue {self.place} {issue.title}", str(number))
+            address = self.issues.put_comments(number, key, parts)
+            self._announce_late(number, key, night_report, late_mentions)
+            self._retract(number, key, night_report)
+            self._tell_authors(number, night_report)
+            if is_latest:
+                self.issues.put_body(number, issue)
+        finally:
+            if self.issues.last_author:
+                self._remember(f"author {self.place}", self.issues.last_author)
+        with self.database.write() as connection:
+            outbox.mark_sent(connection, due)
+        return address
+
+    def own_issues(self) -> set[int]:
+        with self.database.read() as connection:
+            return set(map(int, memo.starting_with(connection, f"issue {self.place} ").values()))
+
+    def refresh(self, commented_on: Collection[int]) -> None:
+        """Show what is open now in each branch's newest issue, and in those that were commented on."""
+        for branch in self.history.every_branch():
+            nights = branch.nights()
+            night_report = branch.night(nights[-1]) if nights else None
+            months = sorted({night.replace(day=1) for night in nights})
+            posted = [
+                issue
+                for month in months
+                if night_report and (issue := self._issue(night_report, month)).number
+            ]
+            for issue in posted:
+                if issue.number and (issue is posted[-1] or issue.number in commented_on):
+                    self.issues.put_body(issue.number, issue)
+
+    def post_note(self, key: str, text: str) -> str:
+        """A comment that belongs to no night goes on the present month's issue."""
+        issue = self._issue(self.history.night(self.history.nights()[-1]), self.settings.today())
+        number = self.issues.ensure_issue(issue)
+        self._remember(f"issue {self.place} {issue.title}", str(number))
+        self.issues.put_body(number, issue)
+        return self.issues.put_comments(number, key, split.split(text))
+
+    def _tell_authors(self, number: int, night_report: NightReport) -> None:
+        """A culprit is mostly found after its incident was posted, and an edit would notify nobody."""
+        for incident in (
+            headline.active(night_report.incidents) if self.settings.github.mention_author else ()
+        ):
+            finding = incident.finding
+            for culprit in finding.culprits if finding and finding.settled_on == night_report.night else ():
+                key = f"author {incident.id} {culprit.sha}"
+                if not self._recall(f"told {self.place} {key}") and (
+                    login := authors.of(self.issues, culprit.sha)
+                ):
+                    text = incident_text.to_author(
+                        incident, culprit, login, night_report.repo_url, self.templates.say
+                    )
+                    self.issues.put_comments(number, key, [text])
+                    self._remember(f"told {self.place} {key}", login)
+
+    def _with_retractions(self, night_report: NightReport) -> NightReport:
+        """Add the night's incidents that were withdrawn later, so that its comment can say so."""
+        announced = {
+            each.id
+            for each in night_report.incidents
+            if each.is_active and night_report.night in (each.opened_on, each.confirmed_on)
+        }
+        now = self.history.on(night_report.line).incidents() if announced else []
+        retracted = tuple(each for each in now if each.id in announced and each.is_retracted)
+        return replace(night_report, retracted=retracted)
+
+    def _in_first_post(self, key: str, incident_ids: list[int]) -> list[int]:
+        """The incidents that this comment announced when first posted. The first call records them."""
+        memo_key = f"announced {self.place} {key}"
+        if recorded := self._recall(memo_key):
+            return list(json.loads(recorded))
+        self._remember(memo_key, json.dumps(incident_ids))
+        return incident_ids
+
+    def _announce_late(
+        self, number: int, key: str, night_report: NightReport, late: headline.Mentions
+    ) -> None:
+        retracted = {each.id for each in night_report.retracted}
+        for incident in night_report.incidents:
+            if incident.id in late and incident.id not in retracted:
+                [paragraph] = headline.illustrated(night_report, [incident], self.templates.say, late)
+                text = self.templates.render("incident.md.j2", night=night_report.night, paragraph=paragraph)
+                self.issues.put_comments(number, f"{key} incident {incident.id}", [text])
+
+    def _retract(self, number: int, key: str, night_report: NightReport) -> None:
+        """Rewrite the comments that announced late incidents which have since been withdrawn or refuted."""
+        same_night = [
+            each
+            for each in night_report.incidents
+            if each.confirmed_on == night_report.night and (each.is_retracted or each.ending == "refuted")
+        ]
+        for incident in (*night_report.retracted, *same_night):
+            paragraph = incident_text.retraction(incident, self.templates.say)
+            text = self.templates.render("incident.md.j2", night=night_report.night, paragraph=paragraph)
+            self.issues.amend_comment(number, f"{key} incident {incident.id}", text)
+
+    def _issue(self, night_report: NightReport, day: date) -> Issue:
+        """The issue of that day's month, for the report's branch and with its incidents."""
+        settings, month, line = self.settings, day.replace(day=1), night_report.line
+        with self.database.read() as connection:
+            stored_project, stored_branch = reading.latest_names(connection)
+            is_another = bool(reading.line_of(connection, settings.branch))
+        project = settings.project or stored_project or str(settings.github.repository).rpartition("/")[2]
+        branch = line or (None if is_another else settings.branch) or stored_branch or "main"
+        title = issue_text.title(settings.github.issue_title, month, project, branch)
+        if line and title == issue_text.title(settings.github.issue_title, month, project, ""):
+            title = f"{title} ({line})"  # Each branch needs an issue of its own for its incidents.
+        body = issue_text.body(night_report, self.templates, project, branch, month)
+        number = self._recall(f"issue {self.place} {title}")
+        return Issue(title, body, month, settings.github.labels, int(number) if number else None)
+
+    def _is_latest_of_month(self, due: outbox.Due) -> bool:
+        """The issue's body shows the incidents of the month's latest night."""
+        later = [night for night in self.history.on(due.line).nights() if night > due.night]
+        return all(night.replace(day=1) != due.night.replace(day=1) for night in later)
+
+    def _recall(self, key: str) -> str | None:
+        with self.database.read() as connection:
+            return memo.get(connection, key)
+
+    def _remember(self, key: str, value: str) -> None:
+        with self.database.write() as connection:
+            memo.put(connection, key, value)
+
+
+def _comment_key(due: outbox.Due) -> str:
+    """The name of a night's comment in its hidden marker."""
+    if not due.line:
+        return str(due.night)
+    return f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8]}"

@@ -1,0 +1,51 @@
+# Carry out the /tracker commands in comments. `tracker init` writes this to .github/workflows/, beside
+# nightly.yml, whose set-up it shares.
+#
+# It must run on the machine that has the database. Register a second runner there, under the same user, and
+# it starts while a night is being measured. With one runner, the night itself answers between its cases.
+#
+# It checks out the default branch. The tracker then asks who wrote the comment, and obeys only those with
+# write permission. It runs a fork's code only if `github.allow_forks` is set.
+name: respond
+
+on:
+  issue_comment:  # zizmor: ignore[dangerous-triggers] No word of the comment reaches a shell; see above.
+    types: [created]
+
+permissions: {}
+
+# A group for each comment, so that a long comparison holds no other command up.
+concurrency:
+  group: tracker-respond-${{ github.event.comment.id }}
+  cancel-in-progress: false
+
+jobs:
+  respond:
+    name: Carry out and answer
+    # This only spares the machine the jobs of passers-by. A private member of the organisation may show as
+    # a contributor, so it cannot be stricter. A command that it misses is found by the next run.
+    if: >-
+      contains(github.event.comment.body, '/tracker') &&
+      github.event.comment.user.type != 'Bot' &&
+      !contains(fromJSON('["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR"]'), github.event.comment.author_association)
+    runs-on: [self-hosted, linux]  # add your GPU machine's label
+    timeout-minutes: 720
+    permissions:
+      contents: read  # check the code out
+      issues: write  # answer, and update the issue
+      pull-requests: write  # post a comparison
+      statuses: write  # gate the merge
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0  # every branch, and no pull request's head
+          persist-credentials: false
+          lfs: ${{ vars.TRACKER_LFS == 'true' }}
+          submodules: ${{ vars.TRACKER_SUBMODULES == 'true' && 'recursive' || 'false' }}
+          token: ${{ secrets.TRACKER_CHECKOUT_TOKEN || github.token }}
+
+      # The nightly workflow installs the tracker. exec, because a cancelled job signals only this shell.
+      - name: Carry out and answer
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: exec "$HOME/.tracker-venv/bin/tracker" respond
