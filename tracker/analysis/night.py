@@ -1,6 +1,7 @@
 """What a night's report shows beside its incidents: baselines, derived checks, and what is absent."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -141,9 +142,24 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
     return Gaps(
         nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
         cases=tuple(sorted(absent)) if night in table.night_numbers else (),
-        lost_baselines=tuple(sorted({case for _, case in new & known})),
+        lost_baselines=tuple(sorted({case for _, case in new & known} | _in_a_new_unit(table, night))),
         decoders=tuple(sorted(set(_decoder_changes(table, tonight)))),
     )
+
+
+def _in_a_new_unit(table: SeriesTable, night: date) -> set[str]:
+    """The cases with a metric whose unit tonight does not convert to its earlier one."""
+    by_name: defaultdict[object, list[int]] = defaultdict(list)
+    for number, key in enumerate(table.keys):
+        by_name[key.testbed, key.case, key.metric.name].append(number)
+    tonight, points = table.night_numbers.get(night, -1), table.points
+    return {
+        table.keys[number].case.name
+        for alike in by_name.values()
+        for number in (alike if len(alike) > 1 else ())
+        if set(points.nights[points.of(number)].tolist()) == {tonight}
+        and any((points.nights[points.of(other)] < tonight).any() for other in alike)
+    }
 
 
 def _decoder_changes(table: SeriesTable, tonight: Ints) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,7 @@
 """`import`, `export`, `backup`, `merge` and `prune`."""
 
+import re
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -58,6 +60,9 @@ def import_(
     decimal: Annotated[Decimal | None, typer.Option(help="Settles 1,234 and 1.234.")] = None,
     date_order: Annotated[Order | None, typer.Option(help="Settles 03/04/2026.")] = None,
     encoding: Annotated[str | None, _names("--encoding", "[default: recognised]")] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be stored, and store nothing.")
+    ] = False,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
@@ -85,11 +90,13 @@ def import_(
         case=rows.name(case or "") or rows.NO_CASE,
         case_columns=tuple(case_column or ()),
         ignored_columns=tuple(ignore_column or ()),
+        command=re.sub(r"(://[^/:@\s]*:)[^/@\s]+@", r"\1***@", shlex.join(["tracker", *sys.argv[1:]])),
     )
     request = import_results.Request(
-        files or (), issue or (), reading, better or (), date, commit or "", rows.name(testbed or "")
+        files or (), issue or (), reading, better or (), date, commit or "", rows.name(testbed or ""), dry_run
     )
-    import_results.import_results(settings, request, Lines())
+    if preview := import_results.import_results(settings, request, Lines()):
+        output.show(preview)
 
 
 @app.command()

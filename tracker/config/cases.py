@@ -156,7 +156,7 @@ def _plan_fields(
         make = _script(document, (*at, "data", "make"), path, spec.data.make) if spec.data.make else None
         fields["data"] = DataSet(spec.data.name, make)
     if spec.metrics is not None:
-        fields["metrics"], fields["directions"] = read_metrics(
+        fields["metrics"], fields["file_metrics"] = read_metrics(
             suite, document, spec.metrics, (*at, "metrics")
         )
     return fields

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from tracker.config.suite import LimitSpec, MetricSpec, Suite
 from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain import units
-from tracker.domain.metrics import BUILT_IN, Better, Metric
+from tracker.domain.metrics import BUILT_IN, Metric
 from tracker.domain.plans import Limit, MetricSource
 from tracker.domain.work import COUNTS
 from tracker.errors import suggest
@@ -14,13 +14,13 @@ from tracker.errors import suggest
 
 def read_metrics(
     suite: Suite, document: Document, specs: Mapping[str, MetricSpec], place: KeyPath
-) -> tuple[tuple[MetricSource, ...], dict[str, Better]]:
-    """The metrics that a trial reports itself, and the directions of those in its result file."""
+) -> tuple[tuple[MetricSource, ...], dict[str, Metric]]:
+    """The metrics that a trial reports itself, and those that it chooses from its result file."""
     if not specs and not suite.results:
         raise document.error(place, "is required. Add it, such as `metrics: [memory, latency]`.")
     sources = [_source(document, (*place, name), name, spec) for name, spec in specs.items()]
     own = [each for each in sources if not suite.results or each.pattern or each.metric.name == "memory"]
-    return tuple(own), {each.metric.name: each.metric.better for each in sources if each not in own}
+    return tuple(own), {each.metric.name: each.metric for each in sources if each not in own}
 
 
 def names_in(suite: Suite) -> set[str]:

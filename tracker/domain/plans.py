@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
-from tracker.domain.metrics import Better, Metric
+from tracker.domain.metrics import Metric
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Status
 from tracker.domain.rules import Rules
@@ -73,7 +73,9 @@ class CasePlan:
     data: DataSet | None = None
     rules: Rules = field(default_factory=Rules)
     results: str | None = None  # a file that the trial writes, in any format that can be imported
-    directions: Mapping[str, Better] = field(default_factory=dict)  # for that file's metrics
+    file_metrics: Mapping[str, Metric] = field(
+        default_factory=dict
+    )  # those that the suite wants of that file
     timing: Mapping[str, float] = field(default_factory=dict)
     limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric or count
     counts: bool = True  # whether a step's work is counted after it has been timed

@@ -35,6 +35,8 @@ ENGLISH = {
     "pip_failed": "pip could not get it: {text}",
     "not_in_index": "no index has {text}",
     "not_swapped": "the package {text} cannot be replaced",
+    "zeros": "all of its figures are zero, so it did not run",
+    "cut_short": "its output ends before the test did",
     "not_run": "the run ended before this case",
     "dead_shard": "shard {number} sent no results",
     "build_failed": "the build failed",

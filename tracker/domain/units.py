@@ -1,4 +1,7 @@
-"""Spell units one way, and convert between them."""
+"""Spell units one way, and convert between them.
+
+No library of units is used. Most of the work is in things counted, such as tokens, which none of them knows.
+"""
 
 import re
 import unicodedata
@@ -39,11 +42,29 @@ _WORDS = {
     "MiB": "mebibyte",
     "GiB": "gibibyte",
     "%": "percent pct",
-    **{f"{p}FLOP/s": f"{p.lower()}flops {p.lower()}flops/s" for p in "MGTP"},
+    **{f"{p}FLOP/s": f"{p.lower()}flops {p.lower()}flops/s {p.lower()}flop/sec" for p in "MGTP"},
 }
 _SPELLINGS = {
     **{word + s: unit for unit, words in _WORDS.items() for word in words.split() for s in ("", "s")},
     **{unit.lower(): unit for unit in _SIZES},
+}
+# What a rate counts, with the other words for it. Each may also be in the plural.
+_COUNTED = {
+    "tokens": "token tok t",
+    "samples": "sample example image img im item seq sequence sentence row record",
+    "requests": "request req query querie q",
+    "inferences": "inference infer inf",
+    "steps": "step it iter iteration batch batche",
+    "frames": "frame",
+    "ops": "op operation",
+}
+COUNTED = {word + s: thing for thing, words in _COUNTED.items() for word in words.split() for s in ("", "s")}
+_ABBREVIATIONS = {
+    "qps": "requests/s",
+    "rps": "requests/s",
+    "fps": "frames/s",
+    "ips": "samples/s",
+    "tps": "tokens/s",
 }
 
 
@@ -68,12 +89,7 @@ def kind(unit: str) -> str | None:
     if unit in _SIZES:
         return _SIZES[unit][0]
     top, _, bottom = unit.rpartition("/")
-    is_rate = (bottom in _SECONDS and top and top not in _SECONDS) or unit.lower() in (
-        "qps",
-        "fps",
-        "ips",
-        "rps",
-    )
+    is_rate = (bottom in _SECONDS and top and top not in _SECONDS) or unit.lower() in _ABBREVIATIONS
     return "rate" if is_rate else None
 
 
@@ -82,9 +98,29 @@ def factor(source: str, target: str) -> Fraction | None:
     """What to multiply by to go from one unit to another, or None if they measure different things."""
     if source == target:
         return Fraction(1)
-    if source in _SIZES and target in _SIZES and _SIZES[source][0] == _SIZES[target][0]:
-        return _SIZES[source][1] / _SIZES[target][1]
-    return None
+    old, new = _size(source), _size(target)
+    return old[1] / new[1] if old and new and old[0] == new[0] else None
+
+
+def are_inverse(one: str, other: str) -> bool:
+    """A progress bar turns from `it/s` to `s/it` once a step takes more than a second."""
+    return {size[0] for unit in (one, other) if (size := _size(unit))} == {"time", "steps a second"}
+
+
+def inverted(value: float, source: str, target: str) -> float:
+    old, new = _size(source), _size(target)
+    assert old and new
+    return 1 / (value * old[1] * new[1])
+
+
+def _size(unit: str) -> tuple[str, Fraction] | None:
+    """What the unit measures, and how much of that it is."""
+    if unit in _SIZES:
+        return _SIZES[unit]
+    top, _, bottom = _ABBREVIATIONS.get(unit.lower(), unit).rpartition("/")
+    if kind(unit) != "rate" or re.fullmatch(r"[kKMGT]?b", top):
+        return None
+    return f"{COUNTED.get(top.lower(), top.lower().removesuffix('s'))} a second", 1 / _SECONDS[bottom]
 
 
 def convert(value: float, source: str, target: str) -> float:

@@ -2,14 +2,15 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.domain.results import Revision
-from tracker.errors import TrackerError, counted
+from tracker.errors import TrackerError, counted, listing
 from tracker.history import History, ancestry, transport
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
@@ -17,6 +18,7 @@ from tracker.readers.collect import Collected
 from tracker.readers.directions import Directions
 from tracker.readers.origins import Context
 from tracker.readers.rows import Options, Row, Source
+from tracker.report.terminal import preview
 from tracker.store import bulk_import, cursor, reading
 from tracker.store.database import Database
 
@@ -30,18 +32,21 @@ class Request:
     night: date | None = None
     commit: str = ""
     testbed: str = ""
+    is_dry_run: bool = False
 
 
-def import_results(settings: Settings, request: Request, progress: Progress) -> None:
+def import_results(settings: Settings, request: Request, progress: Progress) -> str:
+    """A dry run stores nothing, and returns what it would have."""
     with Database.open(settings.db) as database, database.read() as connection:
-        directions = Directions.from_flags(request.better, reading.directions(connection))
-        last_branch = reading.latest_names(connection)[1]
+        directions = Directions.from_flags(request.better, reading.metrics(connection))
+        last_branch, cases = reading.latest_names(connection)[1], reading.case_names(connection)
+    options = replace(request.options, metrics=frozenset(directions.named))
     read = []
     for path in request.files:
-        source = Source(str(path), request.options)
-        read.append(Collected(source, detect.read_file(source, path), directions))
+        source = Source(str(path), options)
+        read.append(Collected(source, detect.read_file(source, path), directions, cases))
     for number in request.issues:
-        source = Source(f"issue {number}", request.options)
+        source = Source(f"issue {number}", options)
         read.append(Collected(source, _issue_rows(source, settings, number), directions))
     directions.check_used([column for each in read for column in each.columns])
     with Database.open(settings.db) as database, database.read() as connection:
@@ -54,9 +59,15 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
             branch=settings.branch or "",
             last_branch=last_branch,
             known=_commits_in_git(settings),
+            machines=reading.last_machines(connection),
         )
         runs = [each.runs(context) for each in read]
     carried = [piece for each in read for piece in _carried(each.source)]
+    if request.is_dry_run:
+        return "\n\n".join(
+            preview.render(each.source.name, own, partial(_notes, each.source))
+            for each, own in zip(read, runs, strict=True)
+        )
     with History.open(settings, create=True) as history:
         rules = history.rules
         with history.database.write() as connection:
@@ -80,6 +91,7 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
         progress.note(_summary(each.source, tally))
     for old, new in renumbered.items():
         progress.note(f"Incident {old} of the imported results is incident {new} in this database.")
+    return ""
 
 
 def _carried(source: Source) -> list[transport.Piece]:
@@ -125,7 +137,17 @@ def _summary(source: Source, tally: bulk_import.Tally) -> str:
         lines.append(
             f"kept as a later attempt, since other figures were stored: {counted(tally.differing, 'result')}"
         )
-    lines += [
+    return "\n  ".join([*lines, *_notes(source)])
+
+
+def _notes(source: Source) -> list[str]:
+    """Some are known only once all of the file's runs have been made."""
+    notes = [
         f"{note} ({times:,} times)" if times > 1 else note for note, times in source.notes.items() if times
     ]
-    return "\n  ".join(lines)
+    if names := [f"'{name}'" for name in sorted(source.repeated)]:
+        fix = "--case-column tells them apart" if source.has_columns else "give each a name of its own"
+        notes.append(
+            f"took the median of entries that share a name: {listing(names, 3)}; if they differ, {fix}"
+        )
+    return notes

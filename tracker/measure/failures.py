@@ -74,7 +74,7 @@ def of_samples(plan: CasePlan, samples: Sequence[Sample]) -> Failure | None:
 
 def of_counts(plan: CasePlan, counts: Counts) -> Failure | None:
     """A limit on a count that is absent has not been checked, so it fails too."""
-    metrics = {source.metric.name for source in plan.metrics} | set(plan.directions)
+    metrics = {source.metric.name for source in plan.metrics} | set(plan.file_metrics)
     for name in (name for name in plan.limits if name in COUNTS and name not in metrics):
         if name not in counts:
             return Failure(Status.FAILED, reasons.say("no_metric", text=name))

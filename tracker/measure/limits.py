@@ -20,7 +20,7 @@ def broken(limits: Mapping[str, Limit], metric: str, values: Sequence[float]) ->
 
 def gated(plan: CasePlan, results: Sequence[Result]) -> list[Result]:
     """Each benchmark of a result file is judged alone. One that lacks a limited metric was not checked."""
-    names = [name for name in plan.limits if name in plan.directions]
+    names = [name for name in plan.limits if name in plan.file_metrics]
 
     def judged(result: Result) -> Result:
         if result.status is not Status.OK:

@@ -1,8 +1,9 @@
 """Gather a file's rows, in any order, into runs. Repeated values of one metric become their median."""
 
 import itertools
+import re
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from operator import itemgetter
@@ -13,9 +14,10 @@ import numpy as np
 
 from tracker.domain import reasons, units
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
+from tracker.domain.results import Case, Point, Result, Revision, Run, Scalar, Status, Testbed
 from tracker.domain.rules import NO_RULES, Rules
-from tracker.readers import metric_names, origins
+from tracker.errors import TrackerError
+from tracker.readers import case_names, metric_names, origins
 from tracker.readers.directions import Directions
 from tracker.readers.formats import oneflow
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
@@ -52,15 +54,20 @@ class Collected:
     A row then takes 28 bytes, so that a file of millions fits in memory.
     """
 
-    def __init__(self, source: Source, rows: Iterable[Row], directions: Directions) -> None:
-        self.source = source
+    def __init__(
+        self, source: Source, rows: Iterable[Row], directions: Directions, stored_cases: Collection[str] = ()
+    ) -> None:
+        self.source, self._stored = source, directions.stored
         origin_ids: dict[Origin, int] = {}
         column_ids: dict[Column, int] = {}
         outcome_ids: dict[Outcome | None, int] = {None: 0}
         self._origin, self._column, self._outcome = array("i"), array("i"), array("i")
         self._value, self._variant = array("d"), array("q")
+        last_origin, origin_id = None, 0
         for origin, column, value, variant in rows:
-            self._origin.append(origin_ids.setdefault(origin, len(origin_ids)))
+            if origin is not last_origin:
+                last_origin, origin_id = origin, origin_ids.setdefault(origin, len(origin_ids))
+            self._origin.append(origin_id)
             self._column.append(column_ids.setdefault(column, len(column_ids)))
             self._outcome.append(
                 outcome_ids.setdefault(value, len(outcome_ids)) if isinstance(value, tuple) else 0
@@ -70,8 +77,23 @@ class Collected:
         if not origin_ids:
             raise source.error(None, f"holds no results (read as {source.format}).")
         self.origins, self.columns, self._outcomes = list(origin_ids), list(column_ids), list(outcome_ids)
+        if any(
+            column.naming and (column.naming.former or column.naming.is_partial) for column in self.columns
+        ):
+            self.columns = case_names.settled(source, self.columns, self._together(), stored_cases)
         with_values = np.unique(np.asarray(self._column)[np.asarray(self._outcome) == 0]).tolist()
         self._better = directions.settle(source, [self.columns[index] for index in with_values])
+
+    def _together(self) -> Iterator[tuple[int, int]]:
+        """Each night's commit with each of its columns, by their numbers."""
+        numbers: dict[object, int] = {}
+        places = [
+            numbers.setdefault((o.night, o.commit, o.testbed, o.branch), len(numbers)) for o in self.origins
+        ]
+        pairs = np.unique(
+            np.array(places, np.int64)[np.asarray(self._origin)] * len(self.columns) + self._column
+        )
+        return (divmod(pair, len(self.columns)) for pair in pairs.tolist())
 
     def runs(self, context: origins.Context) -> Iterator[Run]:
         """The file's runs with their results, oldest first."""
@@ -120,7 +142,13 @@ class Collected:
             for column in sorted(self.columns, key=lambda column: column.table)
         }
         return [
-            Case(name, identity, table=column.table or oneflow.caption_for(name), parent=column.parent)
+            Case(
+                name,
+                identity,
+                table=column.table or oneflow.caption_for(name),
+                params=_params(column),
+                parent=column.parent,
+            )
             for (name, identity), column in sorted(by_name.items())
         ]
 
@@ -130,16 +158,39 @@ class Collected:
         np.maximum.at(latest, np.asarray(self._column), run_of_row)
         series: dict[tuple[str, str], list[Metric]] = {}
         metrics: list[Metric | None] = [None] * len(self.columns)
-        for index in sorted(range(len(metrics)), key=lambda i: (-latest[i], self.columns[i].unit)):
+        # A step's time and its rate are one series. The stored one decides which, and else the rate does.
+        is_time = [units.kind(column.unit) == "time" for column in self.columns]
+        for index in sorted(
+            range(len(metrics)), key=lambda i: (is_time[i], -latest[i], self.columns[i].unit)
+        ):
             column = self.columns[index]
             if column in self._better:
                 known = series.setdefault((column.case, column.metric), [])
-                if not any(units.factor(column.unit, metric.unit) for metric in known):
-                    known.append(Metric(column.metric, column.unit, self._better[column]))
+                if not any(_fits(column, metric) for metric in known):
+                    stored = self._stored.get((column.case, column.metric))
+                    is_inverse = stored and units.are_inverse(column.unit, stored.unit)
+                    known.append(
+                        stored
+                        if stored and is_inverse
+                        else Metric(column.metric, column.unit, self._better[column])
+                    )
                     if len(known) == 2:
                         self.source.note(f"'{column.metric}' makes two series: its units do not convert")
-                metrics[index] = next(metric for metric in known if units.factor(column.unit, metric.unit))
+                metrics[index] = next(metric for metric in known if _fits(column, metric))
         return metrics
+
+    def _clash(self, case: Case) -> TrackerError:
+        source = self.source
+        names = " or ".join(f"'{name}'" for name in source.left_out)
+        problem = f"rows of '{case.name}' at one commit and date differ in {names}."
+        if not source.options.command:
+            return source.error(None, f"{problem} Give each row a name of its own.")
+        apart, together = (
+            source.with_flags(flag, source.left_out) for flag in ("--case-column", "--ignore-column")
+        )
+        return source.error(
+            None, f"{problem}\nIf that makes them different cases:\n  {apart}\nIf not:\n  {together}"
+        )
 
     def _result(self, case: Case, rows: list[_Packed], metrics: Sequence[Metric | None]) -> Result | None:
         if len(rows) == 1:  # Most cases have one row in a run, and this shortcut speeds up large files.
@@ -148,7 +199,7 @@ class Collected:
                 return Result(
                     case,
                     Status.OK,
-                    points=(Point(only, units.convert(value, self.columns[index].unit, only.unit)),),
+                    points=(Point(only, _in_unit(value, self.columns[index].unit, only)),),
                 )
         values: dict[Metric, list[float]] = {}
         outcomes: list[Outcome] = []
@@ -157,20 +208,18 @@ class Collected:
         for _, _, index, outcome_id, value, variant in rows:
             column, metric, outcome = self.columns[index], metrics[index], self._outcomes[outcome_id]
             if variant and variants.setdefault(column.metric, variant) != variant:
-                names = " or ".join(f"'{name}'" for name in self.source.left_out)
-                raise self.source.error(
-                    None,
-                    f"rows of '{case.name}' at one commit and date differ in {names}. Add "
-                    "--case-column NAME if that makes them different cases, or --ignore-column NAME if not.",
-                )
+                raise self._clash(case)
             if outcome is None and metric is not None:
                 if metric.admits(value):
-                    values.setdefault(metric, []).append(units.convert(value, column.unit, metric.unit))
+                    values.setdefault(metric, []).append(_in_unit(value, column.unit, metric))
                     continue
                 outcome = Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
-            if outcome is not None and (metric is not None or not column.optional or _has_direction(column)):
+            is_wanted = not column.on_request and (not column.optional or _has_direction(column))
+            if outcome is not None and (metric is not None or is_wanted):
                 outcomes.append(outcome)
                 failed_metrics.add(column.metric)
+        if any(len(each) > 1 for each in values.values()) and not self.source.has_samples:
+            self.source.repeated.add(case.name)
         points = [
             Point(metric, each[0] if len(each) == 1 else median(each))
             for metric, each in values.items()
@@ -189,6 +238,29 @@ class Collected:
         """Everything as one run, for a file that a trial has just written."""
         anywhere = Run(date.min, Revision(""), Testbed(""))
         return next(self._grouped([anywhere], [0] * len(self.origins))).results
+
+
+def _params(column: Column) -> dict[str, Scalar]:
+    def typed(text: str) -> Scalar:
+        return (
+            int(text)
+            if re.fullmatch(r"0|[1-9]\d{0,17}", text)
+            else float(text)
+            if re.fullmatch(r"\d+\.\d+", text)
+            else text
+        )
+
+    return {key: typed(value) for key, value in column.naming.settings if value} if column.naming else {}
+
+
+def _in_unit(value: float, unit: str, metric: Metric) -> float:
+    if unit == metric.unit or units.factor(unit, metric.unit):
+        return units.convert(value, unit, metric.unit)
+    return units.inverted(value, unit, metric.unit)
+
+
+def _fits(column: Column, metric: Metric) -> bool:
+    return bool(units.factor(column.unit, metric.unit)) or units.are_inverse(column.unit, metric.unit)
 
 
 def _worst_first(outcome: Outcome) -> tuple[int, reasons.Reason]:

@@ -1,23 +1,33 @@
 """Recognise a file's format by its content.
 
-To add a format, write its reader in `formats/` and add a row to `TEXT_FORMATS` or `JSON_FORMATS`.
+To add a format, write its reader in `formats/` and add a row to one of the tables at the end.
 """
 
+import csv
 import itertools
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from tracker.readers import json_node
 from tracker.readers.formats import (
     action_benchmark,
+    asv,
     comments,
     dllogger,
     google_benchmark,
+    hf_trainer,
     hyperfine,
+    llama_bench,
+    nccl_tests,
+    nested,
     oneflow,
+    pyperf,
     pytest_benchmark,
+    pytorch_v3,
+    serving,
     torchbench,
 )
 from tracker.readers.json_node import Node
@@ -30,10 +40,19 @@ MAX_MIB = 2048  # for the formats that are read line by line
 HEAD_CHARS = 1 << 18  # how much of a file its format is recognised from
 
 _KNOWN_FORMATS = (
-    "The tracker reads CSV and TSV with a header (date, commit, case and so on), its own exports and "
-    "comments, OneFlow's report, pytest-benchmark, Google Benchmark, hyperfine, TorchBench, dllogger and "
-    "github-action-benchmark."
+    "The tracker reads tables (CSV, TSV, Markdown, JSON records), its own exports and comments, OneFlow's report, "
+    "vLLM, SGLang, llama-bench, nccl-tests, PyTorch's benchmarks, Hugging Face Trainer, asv, pyperf, "
+    "pytest-benchmark, Google Benchmark, hyperfine, TorchBench, dllogger and github-action-benchmark. To track "
+    "any other tool, run it from a suite: give each metric a `pattern` for its output, or for a JSON file under "
+    "`results` name each metric by its path."
 )
+
+
+class RecordFormat(NamedTuple):
+    """Its records may come as a JSON list, as one object, as JSON lines, or as the rows of a CSV."""
+
+    recognises: Callable[[Node], bool]  # is given the first
+    read: Callable[[Sequence[Node]], Iterator[Row]]
 
 
 class TextFormat(NamedTuple):
@@ -83,10 +102,62 @@ def _read(source: Source, text: TextIO) -> Iterator[Row]:
 
 def _read_json(source: Source, text: TextIO) -> Iterator[Row]:
     root = json_node.parse(source, _whole(source, text))
+    if rows := _read_records(root.items() if isinstance(root.value, list) else [root]):
+        return rows
     for recognises, read in JSON_FORMATS:
         if recognises(root):
             return read(root)
-    raise root.error(f"is JSON, but in no format that the tracker knows. {_KNOWN_FORMATS}")
+    if json_records.is_record(root):
+        return json_records.read_list(Node(source, [root.value]))
+    if source.options.metrics and not source.options.command:
+        return nested.read(root, sorted(source.options.metrics))
+    raise source.error(None, f"is JSON, but in no format that the tracker knows. {_KNOWN_FORMATS}")
+
+
+def _read_records(records: Sequence[Node]) -> Iterator[Row] | None:
+    return next(
+        (each.read(records) for each in RECORD_FORMATS if records and each.recognises(records[0])), None
+    )
+
+
+def _is_json_lines(head: str) -> bool:
+    """Whether the first line is a whole JSON document, and another follows it."""
+    first, _, rest = head.partition("\n")
+    try:
+        return isinstance(json.loads(first), dict | list) and rest.lstrip().startswith(("{", "["))
+    except (ValueError, RecursionError):
+        return False
+
+
+def _read_json_lines(source: Source, text: TextIO) -> Iterator[Row]:
+    """A table is read line by line, since an export may be large. A line may also hold a list of records."""
+    lines = (json_node.parse(source, line, n, f"line {n}") for n, line in enumerate(text, 1) if line.strip())
+    records = (
+        record for node in lines for record in (node.items() if isinstance(node.value, list) else [node])
+    )
+    first = next(records, Node(source, None))
+    for recognises, read in RECORD_FORMATS:
+        if recognises(first):
+            return read([first, *records])
+    if json_records.is_list(Node(source, [first.value])):
+        return json_records.read_lines(source, text)
+    raise source.error(None, f"is JSON lines, but in no format that the tracker knows. {_KNOWN_FORMATS}")
+
+
+def _is_llama_csv(head: str) -> bool:
+    return {"avg_ts", "n_prompt", "n_gen"} <= set(re.findall(r"\w+", head.partition("\n")[0]))
+
+
+def _read_llama_csv(source: Source, text: TextIO) -> Iterator[Row]:
+    header, *lines = (line for line in text if line.strip())
+    reader = csv.DictReader(
+        [header, *(each for each in lines if each != header)], delimiter=max(",;\t", key=header.count)
+    )
+    records = [
+        Node(source, {k.strip(): v for k, v in row.items() if k}, f"row {n}")
+        for n, row in enumerate(reader, 1)
+    ]
+    return llama_bench.read(records) if records else iter(())
 
 
 def _read_data_js(source: Source, text: TextIO) -> Iterator[Row]:
@@ -125,19 +196,30 @@ def _whole(source: Source, text: TextIO) -> str:
     return content
 
 
-# In both tables, the first row that recognises a file reads it.
+# In each table, the first row that recognises a file reads it.
 TEXT_FORMATS = (
     TextFormat(action_benchmark.is_data_js, _read_data_js),
     TextFormat(_is_fenced_json, _refuse_code_fence),
-    TextFormat(json_records.is_lines, json_records.read_lines),
+    TextFormat(_is_json_lines, _read_json_lines),
     TextFormat(json_node.looks_like_json, _read_json),
     TextFormat(dllogger.recognises, dllogger.read),
     TextFormat(_looks_like_report, _read_report_file),
+    TextFormat(nccl_tests.recognises, nccl_tests.read),
+    TextFormat(_is_llama_csv, _read_llama_csv),
+)
+RECORD_FORMATS = (
+    RecordFormat(serving.recognises, serving.read),
+    RecordFormat(llama_bench.recognises, llama_bench.read),
+    RecordFormat(pytorch_v3.recognises, pytorch_v3.read),
+    RecordFormat(hf_trainer.recognises, hf_trainer.read),
 )
 JSON_FORMATS = (
     JsonFormat(action_benchmark.is_custom, action_benchmark.read_custom),
     JsonFormat(json_records.is_list, json_records.read_list),
     JsonFormat(pytest_benchmark.recognises, pytest_benchmark.read),
+    JsonFormat(pyperf.recognises, pyperf.read),
+    JsonFormat(asv.recognises, asv.read),
+    JsonFormat(hf_trainer.is_state, hf_trainer.read_state),
     JsonFormat(google_benchmark.recognises, google_benchmark.read),
     JsonFormat(hyperfine.recognises, hyperfine.read),
     JsonFormat(torchbench.recognises, torchbench.read),

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from tracker.domain.metrics import Better
+from tracker.domain import units
+from tracker.domain.metrics import Better, Metric
 from tracker.errors import TrackerError, listing, suggest
 from tracker.readers import metric_names
 from tracker.readers.rows import Column, Source
@@ -13,11 +14,10 @@ from tracker.readers.rows import Column, Source
 class Directions:
     named: Mapping[str, Better] = field(default_factory=dict)  # by metric or case, in lower case
     default: Better | None = None
-    stored: Mapping[tuple[str, str], Better] = field(default_factory=dict)  # by case and metric
-    in_suite: bool = False  # if so, an error names a key of the suite as the fix, and not a flag
+    stored: Mapping[tuple[str, str], Metric] = field(default_factory=dict)  # by case and metric
 
     @classmethod
-    def from_flags(cls, flags: Sequence[str], stored: Mapping[tuple[str, str], Better]) -> "Directions":
+    def from_flags(cls, flags: Sequence[str], stored: Mapping[tuple[str, str], Metric]) -> "Directions":
         named: dict[str, Better] = {}
         for flag in flags:
             name, _, word = flag.lower().rpartition("=")
@@ -31,30 +31,28 @@ class Directions:
 
     def settle(self, source: Source, columns: Sequence[Column]) -> dict[Column, Better]:
         """Each column's direction. An unknown one is an error, unless the column is optional."""
-        # A --better without a name covers only what cannot be inferred. But if the file has a single metric
-        # or a single direction, the flag can only be meant for that, and so it overrides the inference.
-        overrides = source.one_direction or len({column.metric for column in columns}) == 1
+        columns = [each for each in columns if not each.on_request or self._named(each) or self._stored(each)]
+        has_one_metric = len({column.metric for column in columns}) == 1
         settled, unknown = {}, {}
         for column in columns:
             label = column.case if source.one_direction else column.metric
-            better = (
-                self._named(column)
-                or column.better
-                or (self.default if overrides else None)
-                or self.stored.get((column.case, column.metric))
-                or metric_names.direction(label, column.unit)
-                or self.default
-            )
-            if better:
+            inferred, stored = metric_names.direction(label, column.unit), self._stored(column)
+            # A --better without a name covers only what cannot be inferred, unless it can mean nothing else.
+            has_telling_unit = inferred and units.kind(column.unit) not in (None, "bytes")
+            overrides = has_one_metric or (source.one_direction and not has_telling_unit)
+            given = self._named(column) or column.better or (self.default if overrides else None)
+            if not given and stored and inferred and stored != inferred:
+                fix = f"--better '{column.metric}={inferred}' turns it round"
+                source.notes[f"kept '{column.metric}' as it is stored, with {stored} as better; {fix}"] = 1
+            if better := given or stored or inferred or self.default:
                 settled[column] = better
             else:
                 unknown[label] = column.optional
-        if needed := sorted(name for name, optional in unknown.items() if not optional):
+        if needed := sorted(name for name, optional in unknown.items() if not optional or not settled):
             names = listing([f"'{name}'" for name in needed], 8)
-            fix = f"Add --better higher or --better lower, or one for each: --better '{needed[0]}=lower'."
-            if self.in_suite:
-                fix = "Give each a `better` under the suite's `metrics`."
-            raise source.error(None, f"does not say whether higher or lower is better for {names}. {fix}")
+            raise source.error(
+                None, f"does not say whether higher or lower is better for {names}. {_fix(source, needed)}"
+            )
         for name in sorted(unknown):
             source.note(
                 f"skipped '{name}', whose direction is unknown; --better '{name}=lower' or =higher keeps it"
@@ -63,15 +61,35 @@ class Directions:
 
     def check_used(self, columns: Sequence[Column]) -> None:
         for name in self.named:
-            if not any(_is_called(column, name) for column in columns):
+            if not any(is_called(column, name) for column in columns):
                 metrics = {column.metric for column in columns if column.metric}
                 raise TrackerError(f"--better {name}=...: there is no such metric. {suggest(name, metrics)}")
 
+    def _stored(self, column: Column) -> Better | None:
+        metric = self.stored.get((column.case, column.metric))
+        return metric.better if metric else None
+
     def _named(self, column: Column) -> Better | None:
-        return next((better for name, better in self.named.items() if _is_called(column, name)), None)
+        return next((better for name, better in self.named.items() if is_called(column, name)), None)
 
 
-def _is_called(column: Column, name: str) -> bool:
+def _fix(source: Source, names: Sequence[str]) -> str:
+    if not source.options.command:
+        return "Name the metrics that you want under the suite's `metrics`, each with a `better`."
+    better = source.with_flags("--better", (f"{name}=lower" for name in names[:8]))
+    lines = [
+        "For a result, give its direction, with `higher` in place of `lower` where that is better:",
+        f"  {better}",
+    ]
+    if source.has_columns:
+        lines += [
+            "For a setting, make it part of the case:",
+            f"  {source.with_flags('--case-column', names[:8])}",
+        ]
+    return "\n".join(lines)
+
+
+def is_called(column: Column, name: str) -> bool:
     """Whether `name` is the column's case or its metric. The name may have the header's unit in it."""
     without_unit, _ = metric_names.metric_and_unit(name)
-    return name == column.case.lower() or column.metric.lower() in (name, without_unit)
+    return name == column.case.lower() or column.metric.lower() in (name, without_unit.lower())

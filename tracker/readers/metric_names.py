@@ -15,41 +15,35 @@ _SYNONYMS = {
     "延迟": "latency",
     "吞吐量": "throughput",
 }
-_LOWER = {
-    "latency",
-    "time",
-    "duration",
-    "elapsed",
-    "runtime",
-    "loss",
-    "error",
-    "errors",
-    "perplexity",
-    "耗时",
-}
-_HIGHER = {
-    "throughput",
-    "accuracy",
-    "acc",
-    "top1",
-    "top5",
-    "auc",
-    "f1",
-    "speedup",
-    "bandwidth",
-    "flops",
-    "tflops",
-    "ips",
-    "qps",
-    "fps",
-    "rps",
-    "bleu",
-    "准确率",
-}
+_ERRORS = "error errors err errs wer cer mse rmse mae"
+_SPREADS = "std stddev stdev stderr variance jitter cv"
+_LOWER = set(
+    f"""latency lat time duration elapsed runtime loss perplexity ppl nll ttft tpot itl e2el breaks instruction
+    instructions 耗时 {_ERRORS}""".split()
+)
+_SPEEDS = (
+    "throughput tput thpt goodput bandwidth bw busbw algbw flops tflops ips qps fps rps tps gbps speedup"
+)
+_HIGHER = set(f"accuracy acc top1 top5 auc f1 bleu rouge recall miou mfu efficiency 准确率 {_SPEEDS}".split())
 _MEMORY = {"memory", "mem", "rss", "vram", "heap", "alloc", "allocs", "size"}
 # Each of these may turn the meaning round: free memory, time saved, errors a second.
 _DOUBTFUL = {"free", "available", "avail", "remaining", "saved", "savings", "reduction", "headroom", "uptime"}
 _DOUBTFUL |= {"drop", "dropped", "failed", "failures", "misses", "faults", "retries", "scale", "between"}
+_DOUBTFUL |= {
+    "improvement",
+    "gain",
+    "clock",
+    "freq",
+    "frequency",
+    "util",
+    "utilization",
+    "utilisation",
+    "hit",
+    "hits",
+}
+_PER_SECOND = re.compile(
+    r"(.*?)([^\W_]+)( ?/ ?|[_ -]per[_ -]|_)s(?:ec(?:ond)?s?)?(?:(?:/|[_ ]per[_ ])\w+)?", re.IGNORECASE
+)
 
 
 def key(header: str) -> str:
@@ -68,16 +62,13 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     elif match := re.fullmatch(
         r"(.+?)[_ /-]([^_ /-]+(?:(?:/|_per_)s(?:ec(?:ond)?)?)?)", label, re.IGNORECASE
     ):
-        last = units.spell(match[2].replace("_", " "))
+        last = units.spell(re.sub(r"^([KMGT]B)(s|ps)$", r"\1/s", match[2].replace("_", " ")))
         # In `time_min` the last word is a statistic, and in `items_per_s` it is half a unit.
-        is_unit = (units.kind(last) or last == "%") and last not in ("min", "h", "B", "ips")
-        if (
-            is_unit
-            and not match[1].lower().endswith("per")
-            and unit in ("", last)
-            and not _is_bare_rate(match[1], last)
-        ):
+        is_unit = (units.kind(last) or last == "%") and last not in ("min", "h", "B", "ips", "tps")
+        is_half = match[1].lower().endswith("per") or (last == "s" and _may_be_rate(label))
+        if is_unit and not is_half and unit in ("", last):
             label, unit = match[1], last
+    unit = unit or _rate_in(label)
     if key(label) in _SYNONYMS:
         label = _SYNONYMS[key(label)]
     elif key(label) in BUILT_IN:
@@ -87,10 +78,34 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     return label, unit
 
 
-def _is_bare_rate(start: str, last: str) -> bool:
-    """`img/s` and `samples_sec` name a rate; they are not a time called `img`."""
-    counted = r"(^|[\W_])(img|image|sample|token|item|op|req|request|iter|it|frame|step|example|row|seq)s?$"
-    return last == "s" and bool(re.search(counted, start, re.IGNORECASE))
+def _rate_in(label: str) -> str:
+    """The unit of a name that is a rate, such as `tok/s` or `output_tok_s`. It is empty for any other."""
+    match = _PER_SECOND.fullmatch(label)
+    if not match or not _may_be_rate(label):
+        return ""
+    thing, unit = match[2].lower(), units.spell(f"{match[2]}/s")
+    if units.kind(in_bytes := units.spell(f"{thing.upper()}/s")) in ("bandwidth", "flops"):
+        return unit if match[2][:-1].isupper() else in_bytes  # In `Gb/s` the case of the letters is meant.
+    if match[3] == "_" and (thing not in units.COUNTED or thing in ("step", "batch", "t", "iter", "it")):
+        return ""  # `step_s` may as well be the seconds of a step.
+    return "tokens/s" if units.COUNTED.get(thing) == "tokens" else unit.lower()
+
+
+def _may_be_rate(label: str) -> bool:
+    """`img/s` and `samples_sec` are no times called `img` and `samples`. `time/s` and `load_s` are times."""
+    match = _PER_SECOND.fullmatch(label)
+    if not match or (thing := match[2].lower()) in _LOWER or units.kind(units.spell(thing)) == "time":
+        return False
+    if match[3] != "_":
+        return True
+    if _words(match[1]) & _LOWER or thing in ("infer", "inference", "inf", "query"):
+        return False
+    is_amount = units.kind(units.spell(f"{thing.upper()}/s")) in ("bandwidth", "flops")
+    return thing in units.COUNTED or is_amount or bool(re.search("[^s]s$", thing))
+
+
+def _words(label: str) -> set[str]:
+    return set(key(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label)).split("_"))
 
 
 def by_unit(unit: str) -> str:
@@ -102,10 +117,11 @@ def direction(label: str, unit: str) -> Better | None:
     """Which way is better. None if neither the name nor the unit says, or if they disagree."""
     if label in BUILT_IN and units.factor(unit, BUILT_IN[label].unit):
         return BUILT_IN[label].better
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label)
-    words = set(key(spaced).split("_"))
+    words = _words(label)
     if words & _DOUBTFUL:
         return None
+    if words.intersection(_SPREADS.split()):
+        return "lower"
     kind = units.kind(unit)
     if kind == "time" or re.match(r"(ns|us|ms|s|sec|seconds)(/|_per_)", label, re.IGNORECASE):
         return "lower"
@@ -113,8 +129,11 @@ def direction(label: str, unit: str) -> Better | None:
         r"(/|[_ ]per[_ ])s(ec(ond)?)?$", label, re.IGNORECASE
     ):
         return None if words & {"error", "errors", "loss", "alloc", "allocs"} else "higher"
-    lower = bool(words & _LOWER) or (bool(words & _MEMORY) and (kind == "bytes" or "size" not in words))
-    higher = bool(words & _HIGHER)
+    if words.intersection(_ERRORS.split()) and not words.intersection(_SPEEDS.split()):
+        return "lower"  # The error of an accuracy is an error.
+    higher = bool(words & _HIGHER) and kind != "bytes"
+    is_memory = bool(words & _MEMORY) and not higher and (kind == "bytes" or "size" not in words)
+    lower = bool(words & _LOWER) or is_memory
     if lower == higher:
         return None
     return "lower" if lower else "higher"

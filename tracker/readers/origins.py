@@ -14,6 +14,8 @@ IMPORTED = "imported"  # the testbed of results that name none, which keeps them
 _USUAL_BRANCHES = ("main", "master", "trunk")
 _FLAGS = {"night": "--date", "commit": "--commit", "testbed": "--testbed"}
 
+MOST_NOTES = 12  # A pool of runners has another host every night.
+
 
 @dataclass(frozen=True)
 class Context:
@@ -26,6 +28,7 @@ class Context:
     branch: str = ""  # the tracked branch, if it is configured
     last_branch: str = ""  # the branch that the database has tracked so far
     known: Mapping[str, Revision] = field(default_factory=dict)  # git's commits, by their SHAs
+    machines: dict[str, str] = field(default_factory=dict)  # the last that a file named, by testbed
 
 
 def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
@@ -52,6 +55,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 _is_tracked(origin, tracked),
                 origin.tracker_version,
                 origin.attempt,
+                environment={"machine": origin.machine} if origin.machine else {},
                 measured_at=time,
                 is_tip=origin.is_tip,
                 is_backfill=origin.is_backfill,
@@ -60,6 +64,15 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
     if apart := sorted({run.branch for run in runs if not run.tracked}):
         names = listing(apart, 5)
         source.note(f"kept apart from the tracked branch: {names}; --branch names the tracked one")
+    last = context.machines
+    for run in sorted((run for run in runs if run.environment), key=lambda run: run.night):
+        new = run.environment["machine"]
+        if last.setdefault(run.testbed.name, new) != new and len(source.notes) < MOST_NOTES:
+            fix = "--testbed gives each machine a baseline of its own"
+            source.note(
+                f"the machine changes from '{last[run.testbed.name]}' to '{new}' on {run.night}; {fix}"
+            )
+        last[run.testbed.name] = new
     if len(testbeds := sorted({run.testbed.name for run in runs})) > 1:
         names = listing([f"'{name}'" for name in testbeds], 5)
         source.note(f"names {len(testbeds)} testbeds, which never share a baseline: {names}")

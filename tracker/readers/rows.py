@@ -1,7 +1,9 @@
 """What every reader yields: rows, each one value or one failure."""
 
 import re
+import shlex
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, tzinfo
 from typing import Literal, NamedTuple
@@ -33,6 +35,7 @@ class Origin(NamedTuple):
     repo_url: str = ""
     project: str = ""
     position: int | None = None
+    machine: str = ""  # as the file names it. It is no testbed, since a host's name may change every night.
     # Only the tracker's own comments and exports have these.
     hardware: str = ""
     tracker_version: str = ""
@@ -40,6 +43,15 @@ class Origin(NamedTuple):
     is_backfill: bool = False
     ancestors: tuple[str, ...] = ()
     descendants: tuple[str, ...] = ()
+
+
+class Naming(NamedTuple):
+    """What case_names.py needs to choose a case's name."""
+
+    settings: tuple[tuple[str, str], ...] = ()
+    former: str = ""  # the name without the settings that earlier releases did not know
+    is_preferred: bool = False  # A new series gets the full name even where the former one would do.
+    is_partial: bool = False  # A crash has lost the case's settings, so the name is only its start.
 
 
 class Column(NamedTuple):
@@ -54,6 +66,8 @@ class Column(NamedTuple):
     identity: str = ""
     parent: str = ""
     floors: tuple[tuple[str, Floor], ...] = ()  # the suite's, by metric
+    naming: Naming | None = None
+    on_request: bool = False  # left out, unless the user names it or it is stored already
 
 
 class Row(NamedTuple):
@@ -72,6 +86,8 @@ class Options:
     case: str = NO_CASE
     case_columns: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()
+    metrics: frozenset[str] = frozenset()  # those that the user has named
+    command: str = ""  # as the user gave it, for a refusal to add to. A suite's result file has none.
 
 
 @dataclass
@@ -82,6 +98,9 @@ class Source:
     options: Options
     format: str = ""
     one_direction: bool = False  # the format has one direction for the whole file
+    has_samples: bool = False  # The format repeats a figure on purpose, so a median is no news.
+    repeated: set[str] = field(default_factory=set)  # the cases whose rows became a median
+    has_columns: bool = False  # so that --case-column applies
     left_out: list[str] = field(default_factory=list)  # the columns behind `Row.variant`
     first_blank: dict[str, int] = field(default_factory=dict)  # lines, by the field of `Origin`
     notes: Counter[str] = field(default_factory=Counter)
@@ -103,14 +122,24 @@ class Source:
             return TrackerError(f"{self.name}: {place}: {message}")
         return TrackerError(f"{self.name}: {message}")
 
+    def with_flags(self, flag: str, values: Iterable[str]) -> str:
+        """The user's command with these added, ready to paste."""
+        return " ".join([self.options.command, *(f"{flag} {shlex.quote(each)}" for each in values)])
+
     def note(self, message: str) -> None:
         """Add a line to the import's summary."""
         self.notes[message] += 1
 
 
 def failure(text: str) -> Outcome:
-    """The outcome of a case that has `text` where a number should be."""
+    """The outcome of a case that has `text` where a number should be. A few words are no failure."""
     words = reasons.quote(text)
+    if words.lower() in ("pass", "passed"):
+        return Status.OK, reasons.NONE
+    if re.fullmatch(
+        r"(pass_due_to_)?skip(ped)?|not[ _]?implemented(error)?|unsupported", words, re.IGNORECASE
+    ):
+        return Status.SKIPPED, words
     if re.search(r"\boom\b|out ?of ?memory", words, re.IGNORECASE):
         return Status.OOM, words
     if re.search(r"time[d ]*out", words, re.IGNORECASE):

@@ -199,6 +199,7 @@ class _Merger:
             return False
         for point in result.points:
             value, unit = stored.values.get(point.metric.name, (point.value, point.metric.unit))
+            unit = unit or point.metric.unit
             convertible = units.factor(point.metric.unit, unit)
             if not convertible or not math.isclose(
                 units.convert(point.value, point.metric.unit, unit), value, rel_tol=1e-9

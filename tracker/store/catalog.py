@@ -70,7 +70,14 @@ class Catalog:
             place = {"testbed_id": testbed_id, "bench_case_id": case_id, "metric": metric.name}
             rows = self.connection.execute(sa.select(table).filter_by(**place)).all()
             row = next((row for row in rows if units.factor(metric.unit, row.unit)), None)
-            if row is None:
+            if row is None and (bare := next((row for row in rows if not row.unit), None)):
+                # Its unit was not known so far. Its points are taken to be in the one that is now given.
+                cursor.judge_anew(self.connection)
+                self.connection.execute(
+                    table.update().filter_by(id=bare.id).values(unit=metric.unit, better=metric.better)
+                )
+                self._series[key] = bare.id, metric.unit
+            elif row is None:
                 added = insert(self.connection, table, **place, unit=metric.unit, better=metric.better)
                 self._series[key] = added, metric.unit
             else:

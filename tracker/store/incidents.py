@@ -225,7 +225,7 @@ class _Fold:
 def _in_unit_of(series: AffectedSeries, old: Metric, new: Metric) -> AffectedSeries:
     if old == new:
         return series
-    before, after = (units.convert(level, old.unit, new.unit) for level in series.levels)
+    before, after = (units.convert(level, old.unit or new.unit, new.unit) for level in series.levels)
     return replace(series, metric=new, before=before, after=after)
 
 

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from tracker.domain import units
 from tracker.domain.decisions import Decision, covering, standing
-from tracker.domain.metrics import Better
+from tracker.domain.metrics import Metric
 from tracker.domain.packages import Packages
 from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Testbed
 from tracker.store import ancestry, codec, columns, decisions, schema
@@ -188,15 +188,26 @@ def tracked_commits(connection: Connection, branch: str | None) -> list[str]:
     return list(connection.scalars(query.where(schema.run.c.line == line)))
 
 
-def directions(connection: Connection) -> dict[tuple[str, str], Better]:
-    """The direction of each stored series, by the names of its case and metric."""
-    query = sa.select(schema.case.c.name, *schema.series.c["metric", "better"]).join_from(
+def metrics(connection: Connection) -> dict[tuple[str, str], Metric]:
+    """The newest series' metric, by the names of its case and of itself."""
+    query = sa.select(schema.case.c.name, *schema.series.c["metric", "unit", "better"]).join_from(
         schema.series, schema.case
     )
-    return {
-        (name, metric): better
-        for name, metric, better in connection.execute(query.order_by(schema.series.c.id))
-    }
+    rows = connection.execute(query.order_by(schema.series.c.id))
+    return {(name, metric): Metric(metric, unit, better) for name, metric, unit, better in rows}
+
+
+def case_names(connection: Connection) -> set[str]:
+    return set(connection.scalars(sa.select(schema.case.c.name)))
+
+
+def last_machines(connection: Connection) -> dict[str, str]:
+    """For each testbed, the machine that its latest imported file named."""
+    query = sa.select(schema.testbed.c.name, schema.run.c.environment).join_from(schema.run, schema.testbed)
+    rows = connection.execute(
+        query.where(schema.run.c.environment.startswith('{"machine"')).order_by(schema.run.c.night)
+    )
+    return {name: json.loads(environment)["machine"] for name, environment in rows}
 
 
 def latest_night_of(connection: Connection, sha: str) -> date | None:

@@ -9,7 +9,7 @@ from tracker.domain.metrics import Better
 from tracker.readers import json_node, metric_names, rows
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
-from tracker.readers.rows import Column, Origin, Row, Source
+from tracker.readers.rows import Column, Origin, Outcome, Row, Source
 from tracker.text import sanitise
 
 _CUSTOM: dict[str, Better] = {"custombiggerisbetter": "higher", "customsmallerisbetter": "lower"}
@@ -48,7 +48,9 @@ def read_custom(root: Node) -> Iterator[Row]:
     root.source.format, root.source.one_direction = "github-action-benchmark", True
     for bench in root.items():
         if bench.value:
-            yield Row(Origin(), _column(bench, bench["name"].name()), bench["value"].figure())
+            yield from (
+                Row(Origin(), column, figure) for column, figure in _figures(bench, bench["name"].name())
+            )
 
 
 def read_history(root: Node) -> Iterator[Row]:
@@ -75,13 +77,34 @@ def read_history(root: Node) -> Iterator[Row]:
             origin = dates.dated(origin, entry["date"].name(), entry["date"].path)
             for bench in entry["benches"].items():
                 name = bench["name"].name()
-                column = _column(bench, f"{suite}/{name}" if used_by[name] > 1 else name)
-                better = (
-                    _CUSTOM.get(tool) or metric_names.direction("", column.unit) or _OTHER_TOOLS.get(tool)
-                )
-                yield Row(origin, column._replace(better=better, table=suite), bench["value"].figure())
+                for column, figure in _figures(bench, f"{suite}/{name}" if used_by[name] > 1 else name):
+                    yield Row(
+                        origin,
+                        column._replace(better=_better(root.source, tool, column), table=suite),
+                        figure,
+                    )
 
 
-def _column(bench: Node, case: str) -> Column:
-    unit = units.spell(bench["unit"].text())
-    return Column(case, metric_names.by_unit(unit), unit)
+def _better(source: Source, tool: str, column: Column) -> Better | None:
+    """A suite has one direction for all its benchmarks. A time or a rate among them has its own."""
+    by_unit = (
+        metric_names.direction(column.unit, column.unit)
+        if units.kind(column.unit) not in (None, "bytes")
+        else None
+    )
+    if by_unit and _CUSTOM.get(tool, by_unit) != by_unit:
+        source.notes[
+            f"took {by_unit} for better in {column.unit}, although the suite's tool says otherwise"
+        ] = 1
+    return by_unit or _CUSTOM.get(tool) or _OTHER_TOOLS.get(tool)
+
+
+def _figures(bench: Node, case: str) -> Iterator[tuple[Column, float | Outcome]]:
+    """For Go, further figures stand in the unit: `ns/op  128 B/op  2 allocs/op`."""
+    first, *further = re.split(r"\s+(\d[\d.e+]*)\s+(?=\S+/\S)", bench["unit"].text())
+    unit = units.spell(first)
+    yield Column(case, metric_names.by_unit(unit), unit), bench["value"].figure()
+    for figure, text in zip(further[::2], further[1::2], strict=True):
+        unit = units.spell(text.removesuffix("/op"))
+        metric, unit = (metric_names.by_unit(unit), unit) if units.kind(unit) else (unit, "")
+        yield Column(case, metric, unit), Node(bench.source, figure, bench["unit"].path).figure()

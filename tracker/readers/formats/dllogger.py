@@ -27,7 +27,7 @@ def recognises(head: str) -> bool:
 
 
 def read(source: Source, lines: Iterable[str]) -> Iterator[Row]:
-    source.format = "dllogger"
+    source.format, source.has_samples = "dllogger", True
     launches, metadata = [_Launch()], {}
     for number, line in enumerate(lines, 1):
         if not line.lstrip().startswith("DLLL "):

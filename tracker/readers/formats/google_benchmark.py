@@ -4,25 +4,27 @@ import re
 from collections.abc import Iterator
 
 from tracker.domain import reasons, units
+from tracker.domain.metrics import Better
 from tracker.domain.results import Status
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Column, Origin, Row
 
-_RATES = {"items_per_second": "items/s", "bytes_per_second": "B/s"}
+_UNITS = {"items_per_second": "items/s", "bytes_per_second": "B/s", "max_bytes_used": "B"}
 _NOT_COUNTERS = re.compile(r"iterations|repetitions|threads|\w+_index|real_time|cpu_time")
 
 
 def recognises(root: Node) -> bool:
-    """pytest-benchmark's files have this key too, so they must be recognised first."""
-    return root.has("benchmarks")
+    if not root.has("benchmarks") or not isinstance(root["benchmarks"].value, list):
+        return False
+    return root.has("context") or any(each.has("real_time") for each in root["benchmarks"].items())
 
 
 def read(root: Node) -> Iterator[Row]:
     source = root.source
-    source.format = "Google Benchmark"
+    source.format, source.has_samples = "Google Benchmark", True
     moment = root["context"]["date"].text()
-    origin = Dates(source).dated(Origin(), moment, "context.date")
+    origin = Dates(source).dated(Origin(machine=root["context"]["host_name"].text()), moment, "context.date")
     by_case: dict[str, dict[str, list[Node]]] = {}
     for entry in root["benchmarks"].items():
         aggregate, name = entry["aggregate_name"].text(), entry["name"].name()
@@ -59,4 +61,5 @@ def _rows(origin: Origin, case: str, entry: Node) -> Iterator[Row]:
         yield Row(origin, Column(case, "cpu_time", unit, "lower"), entry["cpu_time"].figure())
     for key, counter in entry.members():
         if type(counter.value) in (int, float) and not _NOT_COUNTERS.fullmatch(key.lower()):
-            yield Row(origin, Column(case, key, _RATES.get(key, ""), optional=True), counter.figure())
+            better: Better | None = "lower" if key == "max_bytes_used" else None
+            yield Row(origin, Column(case, key, _UNITS.get(key, ""), better, optional=True), counter.figure())

@@ -15,12 +15,13 @@ def recognises(root: Node) -> bool:
 
 
 def read(root: Node) -> Iterator[Row]:
-    root.source.format = "TorchBench"
+    root.source.format, root.source.has_samples = "TorchBench", True
     environ = root["environ"]
     version = environ["pytorch_version"].text()
     origin = Origin(
         commit=rows.commit_id(environ["pytorch_git_version"].text()),
         subject=f"torch {version}" if version else "",
+        machine=environ["device"].text(),
     )
     for key, value in root["metrics"].members():
         name = rows.name(key)
@@ -28,6 +29,8 @@ def read(root: Node) -> Iterator[Row]:
         case, label = match.groups() if match else (name, "value")
         metric, unit = metric_names.metric_and_unit(label)
         if re.search(r"(^|_)[cg]?mem$", metric):
+            if value.value is None:  # A run on a CPU has no GPU memory.
+                continue
             column = Column(case, metric, "GiB", "lower", table=root["name"].text())
         else:
             column = Column(case, metric, unit, table=root["name"].text())

@@ -15,6 +15,17 @@ def is_absent(cell: str) -> bool:
     return cell.lower() in _NOT_APPLICABLE
 
 
+def figure_in(cell: str) -> tuple[str, str] | None:
+    """The numeral and its unit, as in `90.5(samples/s)`. A spread, as in `12.3 ± 0.4 ms`, is dropped."""
+    parts = numerals.split(cell)
+    if parts is None or not parts[1]:
+        return parts
+    unit, *spread = re.split(r"\(?\s*(?:±|\+/?-)\s*", parts[1], maxsplit=1)
+    if spread and not unit and (rest := numerals.split(spread[0].rstrip(")"))) and rest[1] != "%":
+        unit = rest[1]
+    return parts[0], re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit.strip())
+
+
 class Numbers:
     def __init__(self, source: Source, delimiter: str) -> None:
         self.source, self.delimiter = source, delimiter
@@ -26,9 +37,7 @@ class Numbers:
         for cell in cells:
             # For speed, a cell with one point is not parsed once the column is known to use points.
             usual_points = 1 if "." in marks else 0
-            if ("," in cell or "，" in cell or cell.count(".") > usual_points) and (
-                parts := numerals.split(cell)
-            ):
+            if ("," in cell or "，" in cell or cell.count(".") > usual_points) and (parts := figure_in(cell)):
                 numeral, rest = parts
                 if not _is_prose(rest) and (mark := numerals.mark_shown_by(numeral)):
                     marks.add(mark)
@@ -41,7 +50,7 @@ class Numbers:
         mark = self._marks[column]
         if cell.isdecimal() or (mark == "." and cell.replace(".", "", 1).isdecimal()):
             return float(cell), unit
-        parts = numerals.split(cell)
+        parts = figure_in(cell)
         if parts is None:
             return rows.failure(cell), unit
         numeral, own_unit = parts

@@ -39,7 +39,7 @@ def read(source: Source, text: TextIO) -> Iterator[Row] | None:
         raise source.error(start, f"has {len(header):,} columns; the limit is {MAX_COLUMNS:,}.")
     if any(line.strip(f'{delimiter}\n" ') for line in lines[: start - 1]):
         source.note(f"skipped what stands above the header on line {start}")
-    source.format = "TSV" if delimiter == "\t" else "CSV"
+    source.format = {"\t": "TSV", "|": "Markdown" if not header[0] else "CSV"}.get(delimiter, "CSV")
     passes = itertools.count()
 
     def records() -> Iterator[tuple[int, list[str]]]:
@@ -57,9 +57,23 @@ def _find_header(lines: list[str]) -> _Header | None:
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
             cells = _split(line, delimiter)
-            if score := header_score(cells):
+            if any(re.search(r'[{}"]|\S\s*=\s*\d|^\[\d', cell) for cell in cells):
+                continue  # It is a line of a log.
+            if score := header_score(cells) or (number == 1 and _heads_numbers(cells, lines[1:3], delimiter)):
                 candidates.append(_Header(number, cells, delimiter, min(score, SURE_SCORE)))
     return max(candidates, key=lambda each: (each.score, -each.line, len(each.cells)), default=None)
+
+
+def _heads_numbers(cells: list[str], below: list[str], delimiter: str) -> bool:
+    """A home-made table may have no word in its header that the tracker knows."""
+    rows = [_split(line, delimiter) for line in below if line.strip()]
+    has_names = len(cells) > 1 and all(
+        re.fullmatch(r"[^\W\d][\w /()%.-]{0,39}", cell.strip()) for cell in cells
+    )
+    is_figure = re.compile(r"[-+\d.,eE]+").fullmatch
+    return (
+        has_names and bool(rows) and all(len(row) == len(cells) and any(map(is_figure, row)) for row in rows)
+    )
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -81,7 +95,7 @@ def _records(
             line, end = end + 1, start + reader.line_num
             cells = list(map(str.strip, raw))
             joined = "".join(cells)
-            if not joined:
+            if not joined or (delimiter == "|" and not joined.strip("-:")):  # a Markdown table's rule
                 continue
             if end > line and any(cell.count(delimiter) >= width - 1 for cell in cells if "\n" in cell):
                 raise source.error(line, "a quotation mark here is never closed. Close it, or double it.")

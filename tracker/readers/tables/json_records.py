@@ -1,6 +1,5 @@
 """JSON records with a table's columns as their keys, such as the tracker's own JSONL export."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TextIO
 
@@ -11,23 +10,20 @@ from tracker.readers.tables.layout import header_score
 from tracker.readers.tables.table import Table
 
 
-def is_lines(head: str) -> bool:
-    """Whether the first line is a whole, flat object whose keys look like a header."""
-    if not head.startswith("{"):
-        return False
-    try:
-        first = json.loads(head.partition("\n")[0])
-    except (ValueError, RecursionError):
-        return False
-    is_flat = not any(isinstance(value, dict | list) for value in first.values())
-    return is_flat and header_score(list(first)) > 0
-
-
 def is_list(root: Node) -> bool:
     if not isinstance(root.value, list) or not root.value:
         return False
     first = root.value[0]
     return isinstance(first, dict) and header_score(list(first)) > 0
+
+
+def is_record(node: Node) -> bool:
+    """Whether it is one flat object whose keys look like a header."""
+    if not isinstance(node.value, dict) or any(
+        isinstance(value, dict | list) for value in node.value.values()
+    ):
+        return False
+    return header_score(list(node.value)) > 0
 
 
 def read_lines(source: Source, text: TextIO) -> Iterator[Row]:

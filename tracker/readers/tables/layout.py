@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tracker.errors import suggest
-from tracker.readers import metric_names
+from tracker.readers import metric_names, settings
 from tracker.readers.dates import looks_like_date
 from tracker.readers.rows import Source
-from tracker.text import comment_data, numerals
+from tracker.readers.tables.cells import figure_in
+from tracker.text import comment_data
 
 # The names that a column may have for each role. If a file has several of them, the earliest here wins.
 ROLES = {
@@ -29,12 +30,9 @@ ROLES = {
     "tracked": "tracked",
     "attempt": "attempt",
 }
-# Parameters: they are part of the case's name, and never a metric.
-_AXES = """model mode precision dtype device backend batch batch_size bs size seq_len seq_length
-    sequence_length sparsity gpus num_gpus nodes threads num_threads topology decode"""
 _REMARKS = """note notes comment comments remark remarks description url link author message subject id
     index unnamed_0 seed trial repeat repetition run run_id iteration range extra 备注"""
-_MACHINES = ("machine", "host", "hostname", "机器")
+_MACHINES = ("machine", "host", "hostname", "gpu", "gpu_name", "cpu", "cpu_name", "机器")
 _TIME = ("time", "时间")  # such a column holds either dates or durations
 
 
@@ -45,8 +43,15 @@ class Layout:
     header: Sequence[str]
     roles: dict[str, int] = field(default_factory=dict)
     axes: list[int] = field(default_factory=list)
+    settings: list[int] = field(default_factory=list)  # further axes, which earlier releases did not know
+    numeric_settings: list[int] = field(default_factory=list)  # some of those
     values: list[int] = field(default_factory=list)  # one in a long table, one for each metric in a wide one
     left_out: list[int] = field(default_factory=list)
+    machine: list[int] = field(default_factory=list)
+
+    def leave_out(self, index: int, source: Source) -> None:
+        self.left_out.append(index)
+        source.left_out.append(self.header[index])
 
     @property
     def is_long(self) -> bool:
@@ -102,15 +107,26 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
         if index in layout.roles.values() or (not sample[index] and index not in chosen):
             continue
         has_numbers = any(map(_is_number, sample[index]))
-        if index in chosen or (key in _AXES.split() and index not in ignored):
+        if index in chosen or (key in settings.FIXED and index not in ignored):
             layout.axes.append(index)
         elif index in ignored or not key or key in _REMARKS.split() or _is_another_date(key, has_numbers):
             source.note(f"left out the column '{header[index] or index + 1}'")
-        elif not layout.is_long and key not in _MACHINES and (has_numbers or _is_metric(header[index])):
+        elif key in _MACHINES and not (has_numbers and key in ("gpu", "cpu")):
+            layout.machine.append(index)
+            layout.leave_out(index, source)
+        elif has_numbers and settings.is_numeric_setting(header[index]):
+            if key in map(metric_names.key, source.options.metrics) and not layout.is_long:
+                layout.values.append(index)  # The user calls it a result, but rows must not differ in it.
+                layout.leave_out(index, source)
+            else:
+                layout.settings.append(index)
+                layout.numeric_settings.append(index)
+        elif not layout.is_long and (has_numbers or _is_metric(header[index])):
             layout.values.append(index)
+        elif settings.is_worded_setting(header[index]):
+            layout.settings.append(index)
         else:
-            layout.left_out.append(index)
-            source.left_out.append(header[index])
+            layout.leave_out(index, source)
             source.note(f"left out the column '{header[index]}'; --case-column makes it part of the case")
     if not layout.values and "status" not in layout.roles:
         raise source.error(line, "has no column of numbers. Add a `value` column, or one for each metric.")
@@ -125,7 +141,7 @@ def _find(source: Source, line: int, header: Sequence[str], name: str) -> int:
 
 
 def _is_number(cell: str) -> bool:
-    parts = numerals.split(cell)
+    parts = figure_in(cell)
     if parts is None or re.fullmatch(r"\d+[a-f]+", cell):  # the latter is a short SHA
         return False
     _, unit = parts

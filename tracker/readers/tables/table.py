@@ -9,9 +9,10 @@ from tracker.domain import reasons, units
 from tracker.domain.metrics import BUILT_IN, Better
 from tracker.domain.results import Status
 from tracker.errors import suggest
-from tracker.readers import json_node, metric_names, rows
+from tracker.readers import json_node, metric_names, rows, settings
 from tracker.readers.dates import Dates
-from tracker.readers.rows import Column, Origin, Outcome, Row, Source
+from tracker.readers.rows import Column, Naming, Origin, Outcome, Row, Source
+from tracker.readers.tables import conventions
 from tracker.readers.tables.cells import Numbers, is_absent
 from tracker.readers.tables.layout import lay_out
 
@@ -39,6 +40,7 @@ _DIRECTIONS: dict[str, Better] = {
 }
 _ORIGIN = ("date", "commit", "testbed", "branch", "tracked", "attempt")
 _EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors", "backfill")
+_ZERO = re.compile(r"0+([.,]0*)?")
 _MEMO_SIZE = 200_000
 _NO_COLUMN = -1  # the index of an empty cell that `rows` appends to each record
 _DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")
@@ -49,7 +51,8 @@ class Table:
         self, source: Source, line: int, header: Sequence[str], records: Records, delimiter: str
     ) -> None:
         """Reads the records once, to learn how the file spells dates and numbers."""
-        self.source, self.records = source, records
+        self.source, self.records, source.has_columns = source, records, True
+        self.keys = list(map(metric_names.key, header))
         self.numbers, self.dates = Numbers(source, delimiter), Dates(source)
         sample: list[dict[str, None]] = [{} for _ in header]
         day_first: list[set[str]] = [set() for _ in header]
@@ -72,10 +75,13 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """Reads the records again. For speed, each distinct origin and case is parsed only once."""
         layout, is_long, is_own_export = self.layout, self.layout.is_long, self.layout.is_own_export
-        origin_cells = self._picker((*_ORIGIN, *_EXPORTED))
+        origin_cells = self._picker((*_ORIGIN, *_EXPORTED), layout.machine)
         outcome_cells = self._picker(("status", "reason", "exit_code"))
-        column_cells = self._picker(("case", "metric", "unit", "better", "identity", "parent"), layout.axes)
+        column_cells = self._picker(
+            ("case", "metric", "unit", "better", "identity", "parent"), [*layout.axes, *layout.settings]
+        )
         incidents = self.roles.get("incidents", _NO_COLUMN)
+        may_crash, first_value = len(layout.values) > 1, next(iter(layout.values), _NO_COLUMN)
         origins: dict[tuple[str, ...], Origin] = {}
         columns: dict[tuple[str, ...], tuple[Column, list[Column]]] = {}
         for line, cells in self.records():
@@ -100,6 +106,9 @@ class Table:
             ):
                 known, _ = outcome
                 is_ok = known is Status.OK
+            if may_crash and cells[first_value][:1] == "0" and self._is_all_zeros(cells, value_columns):
+                yield Row(origin, self._crashed(line, key), (Status.FAILED, reasons.say("zeros")))
+                continue
             has_value = False
             # The figures of a failed case are dropped. An export has only figures that were worth keeping.
             if is_ok or is_own_export:
@@ -114,6 +123,22 @@ class Table:
                 outcome = (Status.OK, reasons.NONE) if status and is_own_export else rows.failure("")
             if outcome:
                 yield Row(origin, whole_case, outcome, variant)
+
+    def _is_all_zeros(self, cells: Sequence[str], columns: Sequence[Column]) -> bool:
+        """Some runners write zeros for a case that did not run. No error and no loss is a true result."""
+        figures = [cells[index] for index in self.layout.values if cells[index]]
+        is_never_zero = any(
+            re.search("latency|time|speedup|throughput", c.metric) or units.kind(c.unit) for c in columns
+        )
+        return is_never_zero and len(figures) > 1 and all(map(_ZERO.fullmatch, figures))
+
+    def _crashed(self, line: int, key: tuple[str, ...]) -> Column:
+        """Such a runner also writes zeros for the case's settings."""
+        lost = [cell if number < 6 or not _ZERO.fullmatch(cell) else "" for number, cell in enumerate(key)]
+        column, _ = self._columns(line, *lost)
+        if column.naming is None or tuple(lost) == key:
+            return column
+        return column._replace(naming=column.naming._replace(is_partial=True))
 
     def _picker(
         self, roles: Sequence[str], more: Sequence[int] = ()
@@ -130,7 +155,7 @@ class Table:
         branch: str,
         tracked: str,
         attempt: str,
-        *exported: str,
+        *more: str,
     ) -> Origin:
         if re.fullmatch(r"\d([.,]\d+)?E\+\d+", commit):
             fix = "Export the column as text."
@@ -151,7 +176,9 @@ class Table:
             branch=rows.name(branch),
             tracked=_TRUTH[tracked.lower()],
             attempt=max(1, int(re.split("[.,]", attempt)[0] or 1)),
+            machine=rows.name(", ".join(filter(None, more[len(_EXPORTED) :]))),
         )
+        exported = more[: len(_EXPORTED)]
         if not any(exported):
             return self.dates.dated(origin, day, line)
         moment, hardware, version, is_tip, position, ancestors, backfill = exported
@@ -182,25 +209,35 @@ class Table:
             raise self.source.error(
                 line, f"'{header[self.roles['case']]}' is empty. Name the case on every row."
             )
-        named = sorted(
-            (metric_names.key(header[index]), cell)
-            for index, cell in zip(self.layout.axes, axes, strict=True)
+        layout, otherwise = self.layout, self.source.options.case
+        fixed = [(self.keys[index], cell) for index, cell in zip(layout.axes, axes, strict=False)]
+        further = [
+            (self.keys[index], settings.spelled(cell))
+            for index, cell in zip(layout.settings, axes[len(fixed) :], strict=True)
+        ]
+        former, case = (
+            settings.name(case, fixed) or otherwise,
+            settings.name(case, fixed + further) or otherwise,
         )
-        case = (
-            rows.name(" ".join([case, *(f"{key}={cell}" for key, cell in named if cell)]))
-            or self.source.options.case
+        naming = (
+            Naming((*fixed, *further), former * bool(further), bool(layout.numeric_settings))
+            if axes
+            else None
         )
         word = metric_names.key(better).split("_")[0]
         if better and word not in _DIRECTIONS:
             raise self.source.error(
                 line, f"the direction is '{better}'. {suggest(better, ('lower', 'higher'))}"
             )
-        whole_case = Column(case, identity=identity, parent=parent)
+        whole_case = Column(case, identity=identity, parent=parent, naming=naming)
         value_columns = []
         for index in self.layout.values:
             label, own_unit = self._metric_and_unit(header[index], metric, unit)
+            column = whole_case._replace(metric=label, unit=own_unit, better=_DIRECTIONS.get(word))
+            if not layout.is_own_export and not own_unit and (usual := conventions.of(label, self.keys)):
+                column = column._replace(unit=usual.unit, better=column.better or usual.better)
             value_columns.append(
-                whole_case._replace(metric=label, unit=own_unit, better=_DIRECTIONS.get(word))
+                column._replace(optional=not layout.is_long and settings.is_description(header[index]))
             )
         return whole_case, value_columns
 

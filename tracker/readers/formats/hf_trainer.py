@@ -1,0 +1,46 @@
+"""What Hugging Face's Trainer saves: `train_results.json` and its siblings, and `trainer_state.json`."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tracker.readers import metric_names
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Column, Origin, Row
+
+_UNITS = {"runtime": "s", "samples_per_second": "samples/s", "steps_per_second": "steps/s", "_delta": "B"}
+_COUNTS = re.compile(r"epoch|step|total_flos|num_\w+|\w+_(samples|delta|steps_per_second|preparation_time)")
+
+
+def recognises(record: Node) -> bool:
+    keys = list(record.value) if isinstance(record.value, dict) else []
+    stages = (key.removesuffix("_runtime") for key in keys if key.endswith("_runtime"))
+    return any(f"{stage}_samples_per_second" in keys for stage in stages) and not record.has("commit")
+
+
+def is_state(root: Node) -> bool:
+    return root.has("log_history", "global_step")
+
+
+def read_state(root: Node) -> Iterator[Row]:
+    """The last evaluation and the summary of the training count. Single steps do not."""
+    summaries = [entry for entry in root["log_history"].items() if recognises(entry)]
+    if not summaries:
+        raise root.error("has no summary of a training or an evaluation. Import it once the run has ended.")
+    return read(
+        [Node(root.source, {key: value for each in summaries for key, value in each.mapping().items()})]
+    )
+
+
+def read(records: Sequence[Node]) -> Iterator[Row]:
+    source = records[0].source
+    source.format = "Hugging Face Trainer"
+    for record in records:
+        for key, node in record.members():
+            if type(node.value) in (int, float):
+                unit = next((unit for ending, unit in _UNITS.items() if key.endswith(ending)), "")
+                # `train_samples_per_second` is the metric `train` in any table, and must be so here too.
+                name = metric_names.metric_and_unit(key)[0] if unit == "samples/s" else key
+                column = Column(
+                    source.options.case, name, unit, optional=True, on_request=bool(_COUNTS.fullmatch(key))
+                )
+                yield Row(Origin(), column, node.figure())

@@ -1,0 +1,93 @@
+"""The results of vLLM's and SGLang's serving benchmarks: one record a run, with settings beside figures."""
+
+from collections.abc import Iterator, Sequence
+
+from tracker.domain import units
+from tracker.readers import metric_names, rows, settings
+from tracker.readers.dates import Dates
+from tracker.readers.json_node import Node
+from tracker.readers.rows import Origin, Row
+
+_SETTINGS = [
+    "backend",
+    "framework",
+    "label",
+    "dataset_name",
+    "request_rate",
+    "max_concurrency",
+    "num_prompts",
+    "random_input_len",
+    "random_output_len",
+    "sharegpt_output_len",
+    "random_range_ratio",
+]
+_UNITS = {"request_throughput": "requests/s", "request_goodput": "requests/s"}
+_WATCHED = {
+    "request_throughput",
+    "output_throughput",
+    *(f"{stat}_{what}" for stat in ("median", "p99") for what in ("ttft", "tpot", "itl")),
+    "median_e2el",
+    "median_e2e_latency",
+}
+_NOT_SETTINGS = ("model_id", "tokenizer_id", "endpoint_type", "concurrency")  # SGLang measures the last.
+
+
+def recognises(record: Node) -> bool:
+    """A record that names its case is a row of someone's own table."""
+    return (
+        record.has("output_throughput")
+        and not record.has("case")
+        and any("ttft_ms" in key for key in record.mapping())
+    )
+
+
+def read(records: Sequence[Node]) -> Iterator[Row]:
+    source, dates = records[0].source, Dates(records[0].source)
+    source.format, source.has_columns = "vLLM or SGLang serving", True
+    for record in records:
+        fields = {
+            key.lower(): node for key, node in record.members() if not isinstance(node.value, dict | list)
+        }
+        given = {key: node.value for key, node in fields.items() if _is_setting(key, node)}
+        former = settings.name(
+            "", ((key, node.text()) for key, node in fields.items() if key in settings.FIXED)
+        )
+        case = settings.column(record["model_id"].text(), given, former or rows.NO_CASE)
+        commit = next(filter(None, (record[key].text() for key in ("commit", "commit_id", "git_sha"))), "")
+        origin = dates.dated(
+            Origin(commit=rows.commit_id(commit)), record["date"].text(), record["date"].path
+        )
+        sent, finished = record["num_prompts"].value, record["completed"].value
+        if type(sent) is type(finished) is int and finished < sent:
+            source.note(
+                f"only {finished} of {sent} requests finished in '{case.case}', which flatters its times"
+            )
+        for key, node in fields.items():
+            if (key not in given and type(node.value) in (int, float)) or (
+                key in _WATCHED and node.value is not None
+            ):
+                metric, unit = metric_names.metric_and_unit(key)
+                unit = unit or _UNITS.get(key, "tokens/s" if key.endswith("throughput") else "")
+                better = metric_names.direction(metric, unit) if units.kind(unit) else None
+                # With one token a request, there is no time between tokens.
+                if node.value or not metric.endswith(("tpot", "itl")):
+                    column = case._replace(
+                        metric=metric, unit=unit, better=better, on_request=metric not in _WATCHED
+                    )
+                    yield Row(origin, column, node.figure())
+
+
+def _is_setting(key: str, node: Node) -> bool:
+    options = node.source.options
+    if key in map(metric_names.key, options.ignored_columns):
+        return False
+    if key in _SETTINGS or key in map(metric_names.key, options.case_columns):
+        return True
+    if key == "burstiness":
+        return bool(node.value != 1)
+    is_named = key in settings.FIXED or settings.is_numeric_setting(key) or settings.is_worded_setting(key)
+    return (
+        is_named
+        and key not in _NOT_SETTINGS
+        and not key.startswith(("total_", "max_output", "max_concurrent"))
+    )
