@@ -14,14 +14,15 @@ STEADY = 3  # results. A count that has moved twice within so many wobbles, and 
 def moved_tonight(table: SeriesTable, night: date) -> Iterator[CountChange]:
     results = table.results
     has_counts = np.array([bool(each.counts) for each in table.outcomes], bool)
-    is_tonight = results.nights == table.night_numbers.get(night, -1)
-    for case in np.unique(results.owners[is_tonight & has_counts[results.outcomes]]).tolist():
-        rows = [row for row in results.of(case).tolist() if has_counts[results.outcomes[row]]]
-        if not is_tonight[rows[-1]]:
+    number = table.night_numbers.get(night, -1)
+    tonight = results.on(number)
+    for case in np.unique(results.owners[tonight[has_counts[results.outcomes[tonight]]]]).tolist():
+        rows = results.of(case, number)
+        rows = rows[has_counts[results.outcomes[rows]]]
+        is_tonight = results.nights[rows] == number
+        if not is_tonight[-1]:
             continue  # Tonight's is an older commit.
-        earlier = [table.outcome(results, row).counts or {} for row in rows if not is_tonight[row]][
-            -STEADY - 1 :
-        ]
+        earlier = [table.outcome(results, row).counts or {} for row in rows[~is_tonight][-STEADY - 1 :]]
         for name, after in (table.outcome(results, rows[-1]).counts or {}).items():
             values = [each[name] for each in earlier if name in each]
             if values and values[-1] != after and np.count_nonzero(np.diff(values)) < 2:

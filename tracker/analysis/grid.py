@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from tracker.analysis.detect.habits import Flags
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.judge import SAME, WORSE, Judgement
 from tracker.domain.results import Status
@@ -20,14 +19,13 @@ _LETTERS = np.frombuffer(MARKS.encode(), np.uint8)
 _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}
 
 
-def of_points(values: Floats, judged: Judgement, is_short: Flags) -> Ints:
-    """Each point's place in MARKS. `is_short` is true where its series has too few points to judge."""
+def of_points(values: Floats, judged: Judgement) -> Ints:
+    """Each point's place in MARKS."""
     # How many of SIZES the change reaches: 0, 1 or 2.
     size = sum(np.abs(values - judged.baselines) >= share * np.abs(judged.baselines) for share in SIZES)
     changed = np.where(judged.verdicts == WORSE, MARKS.index("1"), MARKS.index("a")) + size
-    is_same = judged.verdicts == SAME
-    is_unknown = np.isnan(judged.baselines) | is_short | ~(judged.is_judged | is_same)
-    return np.where(is_unknown, MARKS.index("n"), np.where(is_same, MARKS.index("="), changed))
+    marks = np.where(judged.verdicts == SAME, MARKS.index("="), changed)
+    return np.where(judged.is_judged, marks, MARKS.index("n"))
 
 
 def of_unusable_results(statuses: Iterable[Status]) -> Ints:

@@ -1,7 +1,6 @@
 """What a night's report shows beside its incidents: baselines, derived checks, and what is absent."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -12,7 +11,7 @@ import numpy as np
 
 from tracker.analysis import judge
 from tracker.analysis.detect.partition import Ints
-from tracker.analysis.series import Rows, SeriesTable
+from tracker.analysis.series import WINDOW_NIGHTS, Rows, SeriesTable
 from tracker.domain import units
 from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import Incident
@@ -80,7 +79,7 @@ def previous_points(table: SeriesTable, night: date) -> dict[tuple[SeriesKey, st
 
 
 def _tonights(table: SeriesTable, rows: Rows, night: date) -> Ints:
-    return np.flatnonzero(rows.nights == table.night_numbers.get(night, -1))
+    return rows.on(table.night_numbers.get(night, -1))
 
 
 def derived(runs: Sequence[Run]) -> Iterator[Derived]:
@@ -108,7 +107,7 @@ def derived(runs: Sequence[Run]) -> Iterator[Derived]:
 
 
 def gaps(table: SeriesTable, night: date) -> Gaps:
-    earlier = [each for each in table.order.nights if each < night]
+    """The table may hold later nights too, as the dashboard's does. They do not count."""
     # The date of a commit that was backfilled is no night on which the job ran.
     scheduled = sorted(
         {run.night for run in table.runs.values() if run.night < night and not run.is_backfill}
@@ -118,58 +117,72 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
     # Someone who measures once a week has not missed six nights.
     pace = median_low([(b - a).days for a, b in pairwise(scheduled[-USUAL - 1 :])] or [1])
     skipped = range(pace, (night - scheduled[-1]).days - pace + 1, pace)
-    results, tonight = table.results, _tonights(table, table.results, night)
-    names = [(testbed.name, case.name) for testbed, case in table.cases]
-    present = {names[case] for case in results.owners[tonight]}
-    not_ok = {names[case] for case in results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]]}
-    absent: set[str] = set()
-    known: set[tuple[str, str]] = set()
-    new: set[tuple[str, str]] = set()
-    for number, (testbed, name) in enumerate(names):
-        own = results.of(number)
-        nights = set(results.nights[own[table.has_ended[results.outcomes[own]]]].tolist())
-        recent = nights.intersection(range(len(earlier) - USUAL, len(earlier)))
-        # A benchmark of a result file is not counted again when its whole case did not run.
-        parent = table.cases[number].case.parent
-        is_absent = (testbed, name) not in present and (testbed, parent) not in not_ok
-        is_excused = (night, testbed, name) in table.left_out or is_retired(
-            table.decisions, night, testbed, table.cases[number].case
-        )
-        if is_absent and not is_excused and 2 * len(recent) > min(USUAL, len(earlier)):
-            absent.add(name)
-        if nights:
-            (new if nights == {len(earlier)} else known).add((testbed, name))
     return Gaps(
         nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
-        cases=tuple(sorted(absent)) if night in table.night_numbers else (),
-        lost_baselines=tuple(sorted({case for _, case in new & known} | _in_a_new_unit(table, night))),
-        decoders=tuple(sorted(set(_decoder_changes(table, tonight)))),
+        cases=tuple(sorted(_absent(table, night))),
+        lost_baselines=tuple(sorted(_in_a_new_form(table, night) | _in_a_new_unit(table, night))),
+        decoders=tuple(sorted(set(_decoder_changes(table, night)))),
     )
+
+
+def _names(table: SeriesTable, cases: Ints) -> set[tuple[str, str]]:
+    """Each is the name of a testbed and of a case."""
+    return {(table.cases[number].testbed.name, table.cases[number].case.name) for number in cases.tolist()}
+
+
+def _absent(table: SeriesTable, night: date) -> set[str]:
+    """The cases that usually run, and have no result tonight."""
+    if night not in table.night_numbers:
+        return set()
+    number, results = table.night_numbers[night], table.results
+    tonight = results.on(number)
+    is_expected = 2 * table.ended_on[:, max(0, number - USUAL) : number].sum(axis=1) > min(USUAL, number)
+    is_expected[results.owners[tonight]] = False
+    if not is_expected.any():
+        return set()
+    present = _names(table, results.owners[tonight])
+    not_ok = _names(table, results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]])
+    absent = set()
+    for testbed, case in (table.cases[each] for each in np.flatnonzero(is_expected)):
+        # A benchmark of a result file is not counted again when its whole case did not run.
+        is_absent = (testbed.name, case.name) not in present and (testbed.name, case.parent) not in not_ok
+        is_excused = (night, testbed.name, case.name) in table.left_out or is_retired(
+            table.decisions, night, testbed.name, case
+        )
+        if is_absent and not is_excused:
+            absent.add(case.name)
+    return absent
+
+
+def _in_a_new_form(table: SeriesTable, night: date) -> set[str]:
+    """The cases that ran before under their name, but on other hardware or with another definition."""
+    if night not in table.night_numbers:
+        return set()
+    number = table.night_numbers[night]
+    is_known = table.ended_on[:, max(0, number - WINDOW_NIGHTS + 1) : number].any(axis=1)
+    new = _names(table, np.flatnonzero(table.ended_on[:, number] & ~is_known))
+    return {case for _, case in new & _names(table, np.flatnonzero(is_known))} if new else set()
 
 
 def _in_a_new_unit(table: SeriesTable, night: date) -> set[str]:
     """The cases with a metric whose unit tonight does not convert to its earlier one."""
-    by_name: defaultdict[object, list[int]] = defaultdict(list)
-    for number, key in enumerate(table.keys):
-        by_name[key.testbed, key.case, key.metric.name].append(number)
     tonight, points = table.night_numbers.get(night, -1), table.points
     return {
         table.keys[number].case.name
-        for alike in by_name.values()
-        for number in (alike if len(alike) > 1 else ())
-        if set(points.nights[points.of(number)].tolist()) == {tonight}
-        and any((points.nights[points.of(other)] < tonight).any() for other in alike)
+        for alike in table.in_several_units
+        for number in alike
+        if set(points.nights[points.of(number, tonight)].tolist()) == {tonight}
+        and any((points.nights[points.of(other, tonight)] < tonight).any() for other in alike)
     }
 
 
-def _decoder_changes(table: SeriesTable, tonight: Ints) -> Iterator[tuple[str, str]]:
-    results = table.results
-    for row in tonight.tolist():
-        if new := table.outcome(results, row).details.get("decoder"):
-            own = results.of(results.owners[row])
-            earlier = (
-                table.outcome(results, each).details.get("decoder")
-                for each in own[results.nights[own] < results.nights[row]]
-            )
-            if (old := [new, *filter(None, earlier)][-1]) != new:
+def _decoder_changes(table: SeriesTable, night: date) -> Iterator[tuple[str, str]]:
+    results, tonight = table.results, _tonights(table, table.results, night)
+    has_decoder = np.array([bool(each.details.get("decoder")) for each in table.outcomes], bool)
+    for row in tonight[has_decoder[results.outcomes[tonight]]].tolist():
+        own = results.of(results.owners[row], results.nights[row])
+        earlier = own[(results.nights[own] < results.nights[row]) & has_decoder[results.outcomes[own]]]
+        if len(earlier):
+            old, new = (table.outcome(results, each).details["decoder"] for each in (earlier[-1], row))
+            if old != new:
                 yield old, new

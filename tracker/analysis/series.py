@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.analysis import attempts, floors
+from tracker.analysis.detect.habits import Flags
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.floors import Threshold
 from tracker.analysis.order import Order
@@ -65,6 +66,27 @@ class Rows:
         rows: Ints = start + np.flatnonzero((nights <= night) & (nights > night - WINDOW_NIGHTS))
         return rows
 
+    def on(self, night: int) -> Ints:
+        """The rows of one night, in order."""
+        return self._by_night[night] if 0 <= night < len(self._by_night) else np.zeros(0, np.int64)
+
+    @cached_property
+    def _by_night(self) -> list[Ints]:
+        return grouped(self.nights)
+
+    @cached_property
+    def first_tied(self) -> Ints:
+        """For each row, its owner's first row of the same rank."""
+        is_first = (np.diff(self.ranks, prepend=-1) != 0) | (np.diff(self.owners, prepend=-1) != 0)
+        return np.maximum.accumulate(np.where(is_first, np.arange(len(is_first)), 0))
+
+
+def grouped(numbers: Ints, count: int = 0) -> list[Ints]:
+    """For each number from 0 on, and for at least `count` of them, the places at which it occurs."""
+    sizes = np.bincount(numbers, minlength=count)
+    small = numbers.astype(np.min_scalar_type(len(sizes)))  # NumPy sorts small integers in linear time.
+    return np.split(np.argsort(small, kind="stable"), np.cumsum(sizes))[:-1]
+
 
 class SeriesTable:
     def __init__(
@@ -105,10 +127,30 @@ class SeriesTable:
 
     def least_changes(self, points: Ints, levels: Floats) -> Floats:
         """It does what `Threshold.at` does, for many points at once."""
-        relative, absolute, cap = np.array(self.thresholds).reshape(-1, 3)[self.threshold_numbers[points]].T
+        relative, absolute, cap = self._threshold_rows[self.threshold_numbers[points]].T
         capped = np.minimum(absolute, cap * np.where(levels == 0, np.inf, np.abs(levels)))
         least: Floats = np.maximum(relative * np.abs(levels), capped)
         return least
+
+    @cached_property
+    def _threshold_rows(self) -> Floats:
+        return np.array(self.thresholds).reshape(-1, 3)
+
+    @cached_property
+    def ended_on(self) -> Flags:
+        """A row for each case and a column for each night: whether it passed, or failed by itself."""
+        results, found = self.results, np.zeros((len(self.cases), len(self.order.nights)), bool)
+        ended = self.has_ended[results.outcomes]
+        found[results.owners[ended], results.nights[ended]] = True
+        return found
+
+    @cached_property
+    def in_several_units(self) -> list[list[int]]:
+        """The groups of series that differ only in their metric's unit or direction."""
+        by_name: defaultdict[object, list[int]] = defaultdict(list)
+        for number, key in enumerate(self.keys):
+            by_name[key.testbed, key.case, key.metric.name].append(number)
+        return [alike for alike in by_name.values() if len(alike) > 1]
 
     def place(self, rows: Rows, row: int) -> Place:
         return self.order.places[int(rows.stops[row])]

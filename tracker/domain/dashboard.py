@@ -1,14 +1,24 @@
-"""All nights at once, by case: the input of the dashboard."""
+"""All nights at once, by case, by night and by commit: the input of the dashboard.
 
-from collections.abc import Mapping, Sequence
+A *track* is one metric of one case. Tracks are numbered through all the cases, in their order.
+A *form* is a case on certain hardware and with a certain definition. Figures compare only within one.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from tracker.domain.incidents import Differences
+from numpy.typing import NDArray
+
+from tracker.domain.incidents import Differences, Incident
 from tracker.domain.metrics import Metric
+from tracker.domain.night import NightReport, Trend
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Case, Revision, Status
+from tracker.domain.results import Case, Result, Revision, Run, Status
+from tracker.domain.series import SeriesKey
+
+Column = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -22,17 +32,16 @@ class CommitNight:
 
 @dataclass(frozen=True)
 class MetricHistory:
-    """One metric of one case, on the tracked branch."""
+    """One metric of one case, on the tracked branch. Each point is judged as it was on its own night."""
 
     metric: Metric
-    stops: Sequence[int] = ()
-    values: Sequence[float] = ()
-    baselines: Sequence[float] = ()  # NaN where there is none
-    widths: Sequence[float] = ()  # of the noise band, to either side
-    verdicts: str = ""  # for each point, a mark as analysis/grid.py lists them
-    breaks: Sequence[int] = ()  # the points at which the hardware or the case's definition changed
-    band: tuple[float, float] | None = None  # its usual width: a share of the level, and a least amount
-    marks: str = ""  # for each night; like `verdicts`, empty if the metric is not watched
+    stops: Column
+    values: Column
+    baselines: Column  # NaN where there is none
+    widths: Column  # of the noise band, to either side
+    breaks: Sequence[int]  # the points at which the hardware or the case's definition changed
+    verdicts: str  # for each point, a mark as analysis/grid.py lists them
+    marks: str  # for each night; like `verdicts`, empty if the metric is not watched
 
 
 class UnusableResult(NamedTuple):
@@ -41,14 +50,6 @@ class UnusableResult(NamedTuple):
     stop: int
     status: Status  # `ok` where it was disturbed
     reason: Reason
-
-
-class CaseAtCommit(NamedTuple):
-    """A case at one commit."""
-
-    status: Status
-    era: int  # figures compare only within one: it changes with the hardware or the case's definition
-    values: Sequence[float]  # for each of the case's metrics, or NaN
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,79 @@ class CaseHistory:
     lapses: Sequence[UnusableResult]
     changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
     marks: str  # how it ended on each night
-    standings: Mapping[str, CaseAtCommit]  # by commit
+
+
+class NightFigures(NamedTuple):
+    values: Column  # for each track: the night's figure, or else the last one before it, or NaN
+    baselines: Column  # for each track: NaN unless the night has a figure and a baseline
+    # Only the trends that decide a headline: those that are worse, and one that was judged, if any was.
+    trends: Mapping[SeriesKey, Trend]
+
+
+class CommitFigures(NamedTuple):
+    """Each column has an item for each series that has a figure at one commit."""
+
+    series: Column
+    values: Column
+    positions: Column  # in the tracked branch's order
+    up: Column  # This and the next two are as in the judge's `Bands`.
+    down: Column
+    is_ratio: Column
+    floors: Column  # indices of `Comparing.floors`
+
+
+class CommitResults(NamedTuple):
+    sha: str
+    runs: Sequence[Run]  # without their results
+    forms: Column
+    outcomes: Column  # for each of those forms, an index of `Comparing.outcomes`
+    figures: CommitFigures
+
+
+class Step(NamedTuple):
+    """A place where an incident began or ended in one series."""
+
+    series: int
+    position: int
+    half: float  # of its size
+
+
+class Refuted(NamedTuple):
+    """A figure that measuring again, or a person, has found false."""
+
+    sha: str
+    series: int
+    incident: int
+
+
+class Comparing(NamedTuple):
+    """What the comparisons of all commits share."""
+
+    cases: Column  # for each form
+    forms: Sequence[int]  # for each series
+    tracks: Column  # for each series
+    outcomes: Sequence[Result]  # with no case or points
+    floors: Sequence[tuple[float, float, float]]  # as in `floors.Threshold`
+    steps: Sequence[Step]
+    refuted: Sequence[Refuted]
 
 
 @dataclass(frozen=True)
 class DashboardData:
     nights: Sequence[date]  # of the tracked branch
     stops: Sequence[CommitNight]  # the tracked branch's in order, then the others'
-    chronicles: Sequence[CaseHistory]
-    environments: Mapping[str, Mapping[str, Mapping[str, str]]]  # by commit and testbed
+    cases: Sequence[CaseHistory]
+    figures: Sequence[NightFigures]  # for each night
+    commits: Iterable[CommitResults]  # in the order of their first stops; it can be read only once
+    comparing: Comparing
+
+
+@dataclass(frozen=True)
+class EveryNight:
+    data: DashboardData
+    # One for each of the data's nights, to be read once. They have what a headline and its notes need, and
+    # not the tables. An incident is the same object for as long as it does not change.
+    reports: Iterable[NightReport]
+    incidents: Sequence[Incident]  # as they are on the last night
+    events: Mapping[int, Sequence[tuple[date, str]]]  # by the incident's id
+    repo_url: str

@@ -32,6 +32,13 @@ class SearchTrial:
 
 
 @dataclass(frozen=True)
+class TriedCommit:
+    sha: str
+    number: int  # its place in the searched range, whose oldest commit has 0
+    subject: str = ""
+
+
+@dataclass(frozen=True)
 class Culprit:
     sha: str
     parent: str
@@ -73,6 +80,7 @@ class Finding:
     bad: str = ""
     widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
     trials: tuple[SearchTrial, ...] = ()
+    commits: tuple[TriedCommit, ...] = ()  # those of the search's trials, oldest first
     flaky: tuple[str, ...] = ()  # cases that passed when tried again
     alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
     apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own

@@ -35,7 +35,7 @@ def load(
     )
     incidents, decided = [each for each in every if each.line == line], decisions.every(connection)
     table = tables.load(connection, runs, night, rules, branches.before_the_baseline(every, line, runs))
-    url = _repo_url(settings, list(runs.values()))
+    url = repo_url(settings, list(runs.values()))
     measured = list(reading.runs(connection, night, night, line, aliases=rules.aliases))
     measured = [run for run in measured if not run.is_backfill] or measured
     tonight = tuple(
@@ -59,7 +59,7 @@ def load(
         counts=tuple(counts.moved_tonight(table, night)),
         gaps=replace(analysis.gaps(own, night), misdated=tuple(each for each in misdated if each == night)),
         idle_gpus=idle_gpus.causes(tonight),
-        decisions=tuple(each for each in decided if _is_news(each, night, measured)),
+        decisions=tuple(each for each in decided if is_news(each, night, measured)),
         repo_url=url,
         site_url=settings.site_url or "",
         records=(
@@ -69,7 +69,7 @@ def load(
     )
 
 
-def _is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:
+def is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:
     if decision.undone:
         return False
     return decision.night == night or (decision.kind == "exclude" and any(map(decision.covers, runs)))
@@ -101,7 +101,7 @@ def _as_known(run: Run, order: Order) -> Revision:
     return replace(run.revision, ancestors=ancestors, descendants=descendants)
 
 
-def _repo_url(settings: Settings, runs: Sequence[Run]) -> str:
+def repo_url(settings: Settings, runs: Sequence[Run]) -> str:
     url = settings.repo_url or next(
         (run.revision.repo_url for run in runs[::-1] if run.revision.repo_url), ""
     )

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from tracker.analysis import bisection, counts
 from tracker.domain import packages, reasons, units
-from tracker.domain.findings import Culprit, Finding, Obstacle, SearchTrial, SearchVerdict, Stage
+from tracker.domain.findings import Culprit, Finding, Obstacle, SearchTrial, SearchVerdict, Stage, TriedCommit
 from tracker.domain.results import Result, Revision, Status
 from tracker.domain.shas import short
 from tracker.domain.work import CountChange
@@ -16,6 +16,7 @@ from tracker.investigate.runner import CommitRunner
 from tracker.investigate.target import Target
 from tracker.measure.revisions.base import Unavailable
 
+SUBJECT_LENGTH = 100  # A comment's hidden lines carry the subjects.
 Ends = Literal["worse", "no_worse", "unsure"]  # Where a gain is sought, "worse" means that it is there.
 
 
@@ -105,6 +106,7 @@ class TrialLog:
             return tuple(target.worst_last([shas[number] for number in numbers]))
 
         while True:
+            self._note_tried(commits)
             readings = self._readings(target, shas)
             move = bisection.search(readings, last, target.least, target.metric is None)
             if not isinstance(move, bisection.Next):
@@ -134,10 +136,19 @@ class TrialLog:
     def _is_found_by_count(self, target: Target, commits: Sequence[Revision]) -> bool:
         shas = target.worst_last([commit.sha for commit in commits])
         while True:
+            self._note_tried(commits)
             move = bisection.search_by_count(self._readings(target, shas), len(shas) - 1, target.least)
             if not isinstance(move, bisection.Next):
                 return move is not None
             self.trial(target, shas[move.commit], move.stage)
+
+    def _note_tried(self, commits: Sequence[Revision]) -> None:
+        """The dashboard shows a search in history's order, and may have no repository to ask."""
+        shas = {trial.sha for trial in self.finding.trials}
+        tried = (
+            TriedCommit(c.sha, n, c.subject[:SUBJECT_LENGTH]) for n, c in enumerate(commits) if c.sha in shas
+        )
+        self.change(commits=tuple(tried))
 
     def _readings(self, target: Target, shas: Sequence[str]) -> list[bisection.Reading]:
         """Each has the count that moved most between the two ends, if it is a speed that is sought."""

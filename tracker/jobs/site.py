@@ -5,20 +5,16 @@ import gc
 import secrets
 import shutil
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from tracker.analysis import dashboard
-from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.judge import RECENT
 from tracker.config.settings import LANGUAGES, Settings
-from tracker.domain.incidents import Incident
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.history import History
+from tracker.history import History, every_night
 from tracker.measure import locks
 from tracker.report.comment import headline
 from tracker.report.dashboard import data, files
@@ -44,18 +40,12 @@ def write(history: History, folder: Path, nights: int | None, progress: Progress
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
     with _collector_paused():
-        report = history.night(tracked[-1])
-        first = _first_night(tracked, nights, report.incidents)
+        known = every_night.load(history, _first_night(history, tracked, nights))
         with database.read() as connection:
             project, _ = reading.latest_names(connection)
-            stored = latest_attempts(reading.counted_runs(connection, aliases, None, first))
-            runs = [run for run in stored if run.night not in history.misdated]
-        everything = dashboard.build(runs, history.table(first), report.incidents)
-        shown = tuple(each for each in report.incidents if each.is_active or each.bad.night >= first)
-        report = replace(report, incidents=shown)
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]
         project = settings.project or project
-        contents = data.files(everything, report, project, aliases, languages)
+        contents = data.files(known, project, aliases, languages)
         with locks.held(database.beside(".site.lock"), "writing the dashboard", progress):
             _replace(folder, files.render(contents, secrets.token_hex(4), project, languages[0]))
     return folder / files.PAGE
@@ -73,10 +63,12 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _first_night(tracked: list[date], count: int | None, incidents: Sequence[Incident]) -> date:
+def _first_night(history: History, tracked: list[date], count: int | None) -> date:
     """The first of the last `count` nights, or an earlier one to show what led to each active incident."""
-    first = max(0, len(tracked) - count) if count else 0
-    for incident in headline.active(incidents):
+    if not count:
+        return tracked[0]
+    first = max(0, len(tracked) - count)
+    for incident in headline.active(history.incidents(tracked[-1])):
         for series in incident.current:
             start = (series.good or series.bad).night
             first = min(first, max(0, bisect_left(tracked, start) - RECENT))

@@ -48,13 +48,15 @@ def as_of(connection: Connection, night: date, aliases: Mapping[str, str]) -> li
     return sorted(found, key=lambda incident: (incident.opened_on, incident.id))
 
 
-def timeline(connection: Connection) -> Iterator[tuple[date, Incident]]:
-    """Each incident as it stood after each night that changed it, under the stored names."""
+def timeline(
+    connection: Connection, aliases: Mapping[str, str] | None = None
+) -> Iterator[tuple[date, Incident]]:
+    """Each incident as it stood after each night that changed it; without aliases, under the stored names."""
     rows = [
         *connection.execute(sa.select(_EVENT).order_by("id")),
         *connection.execute(sa.select(schema.finding)),
     ]
-    fold = _Fold(connection, {})
+    fold = _Fold(connection, aliases or {})
     for (night, number), group in groupby(sorted(rows, key=_when), _when):
         for row in group:
             if "kind" in row._fields:

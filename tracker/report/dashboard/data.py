@@ -1,53 +1,59 @@
-"""The dashboard's data as JSON: an index that every view needs, and a file for each case and each commit."""
+"""The dashboard's data as JSON: an index that every view needs, and files for cases, nights and commits.
 
-from collections.abc import Iterator, Mapping, Sequence
+templates/site/types/data.d.ts describes the files.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tracker.domain.dashboard import CaseHistory, DashboardData
+from tracker.domain.dashboard import CaseHistory, Column, CommitResults, Comparing, DashboardData, EveryNight
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
-from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
-from tracker.report import incident_text, json_fields
 from tracker.report.comment import headline, tables
-from tracker.report.dashboard import filters, words
+from tracker.report.dashboard import filters, incidents, words
 from tracker.report.phrases import Phrases
 
 RECENT_COMMITS = 30
 
+File = tuple[str, object]  # a name and its content
+
+
+class _Reasons(dict[Reason, int]):
+    """Gives each reason a number when it is first asked for."""
+
+    def __missing__(self, reason: Reason) -> int:
+        self[reason] = len(self)
+        return self[reason]
+
 
 def files(
-    data: DashboardData,
-    report: NightReport,
-    project: str,
-    aliases: Mapping[str, str],
-    languages: Sequence[Phrases],
-) -> Iterator[tuple[str, object]]:
-    """Yield the name and the content of each file. The page opens in the first language."""
-    case_histories = sorted(
-        data.chronicles,
-        key=lambda each: (
-            each.testbed,
-            tables.natural(each.case.table),
-            tables.natural(each.case.name),
-        ),
-    )
-    reasons = list(dict.fromkeys(unusable.reason for each in case_histories for unusable in each.lapses))
+    known: EveryNight, project: str, aliases: Mapping[str, str], languages: Sequence[Phrases]
+) -> Iterator[File]:
+    """The page opens in the first language, unless the browser asks for another."""
+    data, reasons = known.data, _Reasons()
     commits = {stop.revision.sha: stop.revision for stop in data.stops}
     numbers = {sha: n for n, sha in enumerate(commits)}
-    ranks = {incident.id: n for n, incident in enumerate(headline.active(report.incidents))}
-    incidents = sorted(report.incidents, key=lambda each: (ranks.get(each.id, len(ranks)), -each.id))
+    for number, case_history in enumerate(data.cases):
+        yield f"case-{number}", _case(case_history, reasons)
+    measured: dict[str, Column] = {}
+    for commit in data.commits:
+        measured[commit.sha] = data.comparing.tracks[commit.figures.series]
+        yield f"commit-{numbers[commit.sha]}", _commit(commit, reasons)
+    yield "comparing", _comparing(data.comparing, reasons)
+    # An incident that ended before the first night has nothing to show.
+    first = data.nights[0]
+    shown = [each for each in known.incidents if not each.closed_on or each.closed_on >= first]
+    yield from _nights(known, {each.id: each for each in shown}, languages)
     yield (
         "index",
         {
             "project": project,
-            "repoUrl": report.repo_url,
+            "repoUrl": known.repo_url,
             "aliases": list(aliases.items()),
-            "latestPair": _latest_pair(data),
+            "latestPair": _latest_pair(data, measured),
             "nights": list(map(str, data.nights)),
             "commits": [
                 {"sha": sha, "subject": each.subject, "repoUrl": each.repo_url}
@@ -57,52 +63,86 @@ def files(
                 {"night": str(each.night), "commit": numbers[each.revision.sha], "branch": each.branch}
                 for each in data.stops
             ],
-            "cases": list(
-                map(_row, case_histories, filters.of_cases([each.case for each in case_histories]))
-            ),
-            "incidents": [_incident(each, languages[0]) for each in incidents],
-            "words": {say.lang: words.in_language(report, reasons, say) for say in languages},
+            "cases": _rows(data.cases),
+            "incidents": [incidents.fields(each, known.repo_url, languages) for each in shown],
+            "events": {each.id: known.events.get(each.id, []) for each in shown},
+            "words": {say.lang: words.general(list(reasons), say) for say in languages},
         },
     )
-    reason_numbers = {reason: n for n, reason in enumerate(reasons)}
-    for number, case_history in enumerate(case_histories):
-        yield f"case-{number}", _case(case_history, reason_numbers)
-    for sha, number in numbers.items():
-        yield f"commit-{number}", _commit(sha, case_histories, data)
 
 
-def _latest_pair(data: DashboardData) -> tuple[str, str] | None:
-    """The two commits that the comparison opens with.
+def _nights(
+    known: EveryNight, latest: Mapping[int, Incident], languages: Sequence[Phrases]
+) -> Iterator[File]:
+    """The index has each incident as it is now. An earlier state is in a file for the night that it began on."""
+    written: dict[int, tuple[Incident, int]] = {}
+    for number, (report, figures) in enumerate(zip(known.reports, known.data.figures, strict=True)):
+        shown = _worst_first([each for each in report.incidents if each.id in latest])
+        outdated = {each.id: each for each in shown if each is not latest[each.id]}
+        new = [
+            each for each in outdated.values() if each.id not in written or written[each.id][0] is not each
+        ]
+        written |= {each.id: (each, number) for each in new}
+        if new:
+            yield f"incidents-{number}", [incidents.fields(each, known.repo_url, languages) for each in new]
+        yield (
+            f"night-{number}",
+            {
+                "words": {say.lang: words.of_night(report, say) for say in languages},
+                "incidents": [
+                    (each.id, written[each.id][1] if each.id in outdated else None) for each in shown
+                ],
+                "values": _short(figures.values),
+                "baselines": _short(figures.baselines),
+            },
+        )
 
-    The head is the last commit. The base is the latest one before it that measured at least half of the
-    head's cases. If there is none, it is the recent commit that measured the most of them.
+
+def _worst_first(found: Collection[Incident]) -> list[Incident]:
+    """The active ones come as in the comment, and the others follow, the newest first."""
+    ranks = {incident.id: n for n, incident in enumerate(headline.active(list(found)))}
+    return sorted(found, key=lambda each: (ranks.get(each.id, len(ranks)), -each.id))
+
+
+def _latest_pair(data: DashboardData, measured: Mapping[str, Column]) -> tuple[str, str] | None:
+    """The two commits that the comparison opens with. `measured` has each commit's tracks.
+
+    The head is the last commit. The base is the latest one before it that has at least half of the
+    head's figures. If there is none, it is the recent commit that has the most of them.
     """
     head, *earlier = dict.fromkeys(stop.revision.sha for stop in reversed(data.stops) if not stop.branch)
-    at_head = [case for case in data.chronicles if head in case.standings]
 
-    def shared_cases(sha: str) -> float:
-        return min(len(at_head) / 2, sum(sha in case.standings for case in at_head))
+    def shared_figures(sha: str) -> float:
+        return min(len(measured[head]) / 2, int(np.isin(measured[head], measured[sha]).sum()))
 
-    base = max(earlier[:RECENT_COMMITS], key=shared_cases, default=None)
+    base = max(earlier[:RECENT_COMMITS], key=shared_figures, default=None)
     return (base, head) if base else None
 
 
-def _row(case_history: CaseHistory, own_axes: dict[str, str]) -> dict[str, object]:
+def _rows(cases: Sequence[CaseHistory]) -> list[dict[str, object]]:
+    def place_in_grid(number: int) -> tuple[str, list[str], list[str]]:
+        each = cases[number]
+        return each.testbed, tables.natural(each.case.table), tables.natural(each.case.name)
+
+    order = sorted(range(len(cases)), key=place_in_grid)
+    axes = filters.of_cases([cases[number].case for number in order])
+    rows = {number: _row(cases[number], rank, axes[rank]) for rank, number in enumerate(order)}
+    return [rows[number] for number in range(len(cases))]
+
+
+def _row(case_history: CaseHistory, rank: int, own_axes: dict[str, str]) -> dict[str, object]:
     order = tables.in_order(metric_history.metric.name for metric_history in case_history.tracks)
     return {
         "name": case_history.case.name,
         "testbed": case_history.testbed,
         "group": case_history.case.table,
+        "rank": rank,
         "axes": own_axes,
         "marks": case_history.marks,
         "metrics": [
             asdict(metric_history.metric)
             | {
-                "band": _short(metric_history.band) if metric_history.band else None,
                 "marks": metric_history.marks,
-                "latest": (metric_history.stops[-1], metric_history.values[-1])
-                if metric_history.values
-                else None,
                 "rank": order.index(metric_history.metric.name),
                 "secondary": metric_history.metric.name in SECONDARY,
             }
@@ -111,7 +151,7 @@ def _row(case_history: CaseHistory, own_axes: dict[str, str]) -> dict[str, objec
     }
 
 
-def _case(case_history: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str, object]:
+def _case(case_history: CaseHistory, reasons: _Reasons) -> dict[str, object]:
     return {
         "params": dict(case_history.case.params),
         "tracks": [
@@ -133,34 +173,54 @@ def _case(case_history: CaseHistory, reasons: Mapping[Reason, int]) -> dict[str,
     }
 
 
-def _commit(sha: str, case_histories: Sequence[CaseHistory], data: DashboardData) -> dict[str, object]:
-    """`cases` has each case's status and era, or null. `figures` has all their values, in that order."""
-    at_commit = [each.standings.get(sha) for each in case_histories]
+def _commit(commit: CommitResults, reasons: _Reasons) -> dict[str, object]:
+    figures = commit.figures
+    builds = {run.testbed.name: run.build_failure for run in commit.runs}
     return {
-        "environments": data.environments[sha],
-        "cases": [(each.status, each.era) if each else None for each in at_commit],
-        "figures": _short([value for each in at_commit if each for value in each.values]),
+        "environments": {run.testbed.name: run.environment for run in commit.runs},
+        "failedBuilds": [
+            (testbed, reasons[failure.reason]) for testbed, failure in builds.items() if failure
+        ],
+        "forms": commit.forms,
+        "outcomes": _unless_alike(commit.outcomes),
+        "series": figures.series,
+        "values": _short(figures.values),
+        "positions": _unless_alike(figures.positions),
+        "up": _short(figures.up),
+        "down": _short(figures.down),
+        "isRatio": _unless_alike(figures.is_ratio),
+        "floors": _unless_alike(figures.floors),
     }
 
 
-def _incident(incident: Incident, say: Phrases) -> dict[str, object]:
-    """What `tracker incidents` prints, and where on a chart each change begins."""
-    return json_fields.of_incident(incident, say) | {
-        "command": incident_text.command(incident),
-        "ends": [incident.finding.good, incident.finding.bad] if incident.finding else None,
-        "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
+def _comparing(comparing: Comparing, reasons: _Reasons) -> dict[str, object]:
+    return {
+        "cases": comparing.cases,
+        "forms": comparing.forms,
+        "tracks": comparing.tracks,
+        "outcomes": [
+            {"status": each.status, "reason": reasons[each.reason], "isDisturbed": each.is_disturbed}
+            for each in comparing.outcomes
+        ],
+        "floors": list(map(tuple, comparing.floors)),  # An infinite cap prints as null.
+        "steps": [each._asdict() for each in comparing.steps],
+        "refuted": [each._asdict() for each in comparing.refuted],
     }
 
 
-def _short(values: Sequence[float]) -> NDArray[np.floating[Any]]:
+def _unless_alike(column: Column) -> Column:
+    """A column whose items are all the same is cut down to one."""
+    return column[:1] if (column == column[:1]).all() else column
+
+
+def _short(values: Column) -> Column:
     """Use single precision unless that would spoil a value.
 
     It prints as about seven digits, which halves the files. NaN prints as null.
     """
-    exact = np.array(values, dtype=float)
-    size = np.abs(exact)
+    size = np.abs(values)
     is_too_large = size >= 1e7
     is_too_small = (size > 0) & (size < 1e-30)
     if (is_too_large | is_too_small).any():
-        return exact
-    return exact.astype(np.float32)
+        return values
+    return values.astype(np.float32)

@@ -1,0 +1,108 @@
+"""One history for each case, for its charts and its row of the grid."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tracker.analysis import grid
+from tracker.analysis.dashboard.layout import Layout, Shown
+from tracker.analysis.dashboard.points import JudgedPoints
+from tracker.analysis.detect.partition import Ints
+from tracker.analysis.floors import UNWATCHED
+from tracker.analysis.series import SeriesTable, conditions, grouped
+from tracker.domain.dashboard import CaseHistory, MetricHistory, UnusableResult
+from tracker.domain.incidents import Differences
+from tracker.domain.metrics import Metric
+from tracker.domain.results import UNMEASURED
+
+
+def histories(layout: Layout, points: JudgedPoints) -> list[CaseHistory]:
+    shown = layout.tracked
+    table = shown.table
+    case_of_result = layout.case_of_form[shown.forms][table.results.owners[shown.results]]
+    results = shown.results[case_of_result >= 0]
+    rows_of_case = grouped(case_of_result[case_of_result >= 0], len(layout.cases))
+    rows_of_track = iter(grouped(points.tracks, len(layout.tracks)))
+    is_measured = np.array([each.status not in UNMEASURED for each in table.outcomes], bool)
+    changes = _Changes(shown)
+    found = []
+    for case, rows in zip(layout.cases.values(), rows_of_case, strict=True):
+        own = results[rows]
+        own = own[np.argsort(shown.stop_of_run[table.results.runs[own]], kind="stable")]
+        measured = own[is_measured[table.results.outcomes[own]]]
+        unusable = _unusable(shown, own)
+        marks = grid.of_unusable_results(each.status for each in unusable)
+        history = CaseHistory(
+            testbed=case.testbed,
+            case=table.cases[table.results.owners[measured[-1]]].case if len(measured) else case.case,
+            tracks=[_track(metric, next(rows_of_track), layout, points) for metric in case.metrics.values()],
+            lapses=unusable,
+            changes=changes.among(measured),
+            marks=grid.by_night(marks, layout.columns[[each.stop for each in unusable]], len(layout.nights)),
+        )
+        found.append(history)
+    return found
+
+
+def _track(metric: Metric, rows: Ints, layout: Layout, points: JudgedPoints) -> MetricHistory:
+    rows = rows[np.argsort(points.stops[rows], kind="stable")]
+    has_marks = len(rows) and metric.name not in UNWATCHED
+    marks = points.marks[rows]
+    return MetricHistory(
+        metric=metric,
+        stops=points.stops[rows],
+        values=points.values[rows],
+        baselines=points.judged.baselines[rows],
+        widths=points.judged.widths[rows],
+        breaks=(np.flatnonzero(np.diff(points.series[rows])) + 1).tolist(),
+        verdicts=grid.spelled(marks) if has_marks else "",
+        marks=grid.by_night(marks, points.columns[rows], len(layout.nights)) if has_marks else "",
+    )
+
+
+def _unusable(shown: Shown, rows: Ints) -> list[UnusableResult]:
+    table, found = shown.table, []
+    outcomes = table.results.outcomes[rows]
+    for row in rows[~table.is_ok[outcomes] | table.is_disturbed[outcomes]].tolist():
+        outcome, stop = table.outcome(table.results, row), shown.stop_of_run[table.results.runs[row]]
+        found.append(UnusableResult(int(stop), outcome.status, outcome.reason))
+    return found
+
+
+class _Changes:
+    """Finds the stops at which a case's software, hardware or definition changed, and how."""
+
+    def __init__(self, shown: Shown) -> None:
+        self.table, self.stop_of_run = shown.table, shown.stop_of_run
+        # Equal environments get equal numbers, so that most results need no closer look.
+        numbers: dict[frozenset[tuple[str, str]], int] = {}
+        self.environments = np.zeros_like(shown.stop_of_run)
+        for run_id, run in self.table.runs.items():
+            self.environments[run_id] = numbers.setdefault(frozenset(run.environment.items()), len(numbers))
+        any_run = next(iter(self.table.runs.values()))
+        bare = replace(any_run, environment={})
+        details = (frozenset(conditions(bare, outcome).items()) for outcome in self.table.outcomes)
+        self.details = np.array([numbers.setdefault(each, len(numbers)) for each in details], np.int64)
+
+    def among(self, rows: Ints) -> list[tuple[int, Differences]]:
+        results = self.table.results
+        facts = [
+            results.owners[rows],
+            self.environments[results.runs[rows]],
+            self.details[results.outcomes[rows]],
+        ]
+        found = []
+        for n in np.flatnonzero(np.diff(facts).any(axis=0)).tolist():
+            if changed := _differences(self.table, rows[n], rows[n + 1]):
+                found.append((int(self.stop_of_run[results.runs[rows[n + 1]]]), changed))
+        return found
+
+
+def _differences(table: SeriesTable, earlier: int, later: int) -> Differences:
+    changed = table.differences(table.results, earlier, later)
+    old, new = (table.cases[table.results.owners[row]] for row in (earlier, later))
+    if old.testbed.fingerprint != new.testbed.fingerprint:
+        changed += (("hardware", old.testbed.fingerprint or "–", new.testbed.fingerprint or "–"),)
+    if old.case.identity != new.case.identity:
+        changed += (("definition", old.case.identity[:7] or "–", new.case.identity[:7] or "–"),)
+    return changed

@@ -1,0 +1,58 @@
+"""One incident as it stood on some night, as JSON."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from tracker.domain import units
+from tracker.domain.findings import Finding
+from tracker.domain.incidents import Incident
+from tracker.report import incident_text, json_fields
+from tracker.report.dashboard import searches, words
+from tracker.report.phrases import Phrases
+
+
+def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> dict[str, object]:
+    """What `tracker incidents` prints, where on a chart each change begins, and the incident in words."""
+    finding = incident.finding or Finding()
+    return json_fields.of_incident(incident, languages[0]) | {
+        "command": incident_text.command(incident),
+        "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
+        "searched": _search(incident, finding),
+        "fixSearched": _search(incident, finding.fix) if finding.fix else None,
+        "words": {say.lang: words.of_incident(incident, repo_url, say) for say in languages},
+    }
+
+
+def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
+    metrics = (each.metric for each in incident.affected if each.case == finding.case)
+    metric = next((each for each in metrics if each and each.name == finding.metric), None)
+    if finding.metric and not metric:  # The case has been renamed since.
+        metrics = (each.metric for each in incident.affected)
+        metric = next((each for each in metrics if each and each.name == finding.metric), None)
+    commits = searches.in_order(finding, metric)
+    if not commits:
+        return None
+    if metric is None:
+        kind = "failure"
+    else:
+        kind = "level" if units.kind(metric.unit) in (None, "bytes") else "speed"
+    return {
+        "case": finding.case,
+        "metric": finding.metric,
+        "unit": metric.unit if metric else "",
+        "kind": kind,
+        "isGain": finding.is_gain,
+        "isBisected": len(commits) > 2 or bool(finding.culprits),
+        "commits": [
+            {
+                "sha": each.sha,
+                "subject": each.subject,
+                "roles": each.roles,
+                "untriedBefore": each.untried_before,
+                "level": each.level,
+                "isBad": each.is_bad,
+                "trials": [asdict(trial) for trial in each.trials],
+            }
+            for each in commits
+        ],
+    }
