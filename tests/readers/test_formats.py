@@ -113,7 +113,7 @@ def test_torchbench_in_both_key_styles():
     assert "--commit" in load(content, code=2)
     load(content, "--commit", "a1")
     assert sorted(figures().values()) == [(1.5, "GiB"), (2.5, "ms")]
-    assert outcomes()["model=a, test=eval"][0] == "failed"
+    assert outcomes()["model=a, test=eval"][0] == "skipped"
 
 
 def test_dllogger_takes_the_summary_of_each_appended_launch():
@@ -151,7 +151,7 @@ def test_a_data_js_history_follows_each_tools_direction_and_stores_no_person():
     assert [(row["date"], row["case"], row["value"], row["unit"], row["better"]) for row in exported()] == [
         ("2026-01-02", "Python/fib", 40, "iter/s", "higher"),
         ("2026-01-02", "Rust/fib", 2, "us", "lower"),
-        ("2026-01-02", "idle", 5, "ms", "higher"),
+        ("2026-01-02", "idle", 5, "ms", "lower"),
         ("2026-01-03", "Rust/fib", 3, "us", "lower"),
     ]
     assert b"erson" not in Path(load_settings().db).read_bytes()

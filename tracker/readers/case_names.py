@@ -26,7 +26,7 @@ def _one(source: Source, column: Column, clashing: Collection[str], stored: Coll
         return column
     if naming.is_preferred and naming.former not in stored:
         return column
-    added = sorted({key for key, value in naming.settings if f"{key}={value}" not in naming.former})
+    added = sorted({key for key, value in naming.settings if value and f"{key}={value}" not in naming.former})
     source.notes[f"left {', '.join(added)} out of the cases' names; --case-column puts one in"] = 1
     return column._replace(case=naming.former)
 

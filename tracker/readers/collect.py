@@ -241,16 +241,15 @@ class Collected:
 
 
 def _params(column: Column) -> dict[str, Scalar]:
-    def typed(text: str) -> Scalar:
-        return (
-            int(text)
-            if re.fullmatch(r"0|[1-9]\d{0,17}", text)
-            else float(text)
-            if re.fullmatch(r"\d+\.\d+", text)
-            else text
-        )
+    return {key: _typed(value) for key, value in column.naming.settings if value} if column.naming else {}
 
-    return {key: typed(value) for key, value in column.naming.settings if value} if column.naming else {}
+
+def _typed(text: str) -> Scalar:
+    if re.fullmatch(r"0|[1-9]\d{0,17}", text):
+        return int(text)
+    if re.fullmatch(r"\d+\.\d+", text):
+        return float(text)
+    return text
 
 
 def _in_unit(value: float, unit: str, metric: Metric) -> float:

@@ -40,11 +40,11 @@ MAX_MIB = 2048  # for the formats that are read line by line
 HEAD_CHARS = 1 << 18  # how much of a file its format is recognised from
 
 _KNOWN_FORMATS = (
-    "The tracker reads tables (CSV, TSV, Markdown, JSON records), its own exports and comments, OneFlow's report, "
-    "vLLM, SGLang, llama-bench, nccl-tests, PyTorch's benchmarks, Hugging Face Trainer, asv, pyperf, "
-    "pytest-benchmark, Google Benchmark, hyperfine, TorchBench, dllogger and github-action-benchmark. To track "
-    "any other tool, run it from a suite: give each metric a `pattern` for its output, or for a JSON file under "
-    "`results` name each metric by its path."
+    "The tracker reads tables (CSV, TSV, Markdown, JSON records), its own exports and comments, OneFlow's "
+    "report, vLLM, SGLang, llama-bench, nccl-tests, PyTorch's benchmarks, Hugging Face Trainer, asv, pyperf, "
+    "pytest-benchmark, Google Benchmark, hyperfine, TorchBench, dllogger and github-action-benchmark. "
+    "To track any other tool, run it from a suite: give each metric a `pattern` for its output, or for a "
+    "JSON file under `results` name each metric by its path."
 )
 
 

@@ -18,8 +18,8 @@ _SYNONYMS = {
 _ERRORS = "error errors err errs wer cer mse rmse mae"
 _SPREADS = "std stddev stdev stderr variance jitter cv"
 _LOWER = set(
-    f"""latency lat time duration elapsed runtime loss perplexity ppl nll ttft tpot itl e2el breaks instruction
-    instructions 耗时 {_ERRORS}""".split()
+    f"""latency lat time duration elapsed runtime loss perplexity ppl nll ttft tpot itl e2el breaks
+    instruction instructions 耗时 {_ERRORS}""".split()
 )
 _SPEEDS = (
     "throughput tput thpt goodput bandwidth bw busbw algbw flops tflops ips qps fps rps tps gbps speedup"
@@ -27,20 +27,12 @@ _SPEEDS = (
 _HIGHER = set(f"accuracy acc top1 top5 auc f1 bleu rouge recall miou mfu efficiency 准确率 {_SPEEDS}".split())
 _MEMORY = {"memory", "mem", "rss", "vram", "heap", "alloc", "allocs", "size"}
 # Each of these may turn the meaning round: free memory, time saved, errors a second.
-_DOUBTFUL = {"free", "available", "avail", "remaining", "saved", "savings", "reduction", "headroom", "uptime"}
-_DOUBTFUL |= {"drop", "dropped", "failed", "failures", "misses", "faults", "retries", "scale", "between"}
-_DOUBTFUL |= {
-    "improvement",
-    "gain",
-    "clock",
-    "freq",
-    "frequency",
-    "util",
-    "utilization",
-    "utilisation",
-    "hit",
-    "hits",
-}
+_DOUBTFUL = re.compile(
+    r"""free | available | avail | remaining | saved | savings | reduction | headroom | uptime
+    | drop(ped)? | failed | failures | misses | faults | retries | scale | between | improvement | gain
+    | clock | freq | frequency | util | utili[sz]ation | hits?""",
+    re.VERBOSE,
+)
 _PER_SECOND = re.compile(
     r"(.*?)([^\W_]+)( ?/ ?|[_ -]per[_ -]|_)s(?:ec(?:ond)?s?)?(?:(?:/|[_ ]per[_ ])\w+)?", re.IGNORECASE
 )
@@ -94,7 +86,10 @@ def _rate_in(label: str) -> str:
 def _may_be_rate(label: str) -> bool:
     """`img/s` and `samples_sec` are no times called `img` and `samples`. `time/s` and `load_s` are times."""
     match = _PER_SECOND.fullmatch(label)
-    if not match or (thing := match[2].lower()) in _LOWER or units.kind(units.spell(thing)) == "time":
+    if not match:
+        return False
+    thing = match[2].lower()
+    if (thing in _LOWER and not thing.endswith("s")) or units.kind(units.spell(thing)) == "time":
         return False
     if match[3] != "_":
         return True
@@ -118,7 +113,7 @@ def direction(label: str, unit: str) -> Better | None:
     if label in BUILT_IN and units.factor(unit, BUILT_IN[label].unit):
         return BUILT_IN[label].better
     words = _words(label)
-    if words & _DOUBTFUL:
+    if any(map(_DOUBTFUL.fullmatch, words)):
         return None
     if words.intersection(_SPREADS.split()):
         return "lower"

@@ -8,61 +8,47 @@ from tracker.readers import metric_names, rows
 from tracker.readers.rows import Column, Naming
 
 # These have always been part of a case's name.
-FIXED = frozenset(
-    [
-        "model",
-        "mode",
-        "precision",
-        "dtype",
-        "device",
-        "backend",
-        "batch",
-        "batch_size",
-        "bs",
-        "size",
-        "seq_len",
-        "seq_length",
-        "sequence_length",
-        "sparsity",
-        "gpus",
-        "num_gpus",
-        "nodes",
-        "threads",
-        "num_threads",
-        "topology",
-        "decode",
-    ]
+FIXED = re.compile(
+    r"""model | mode | precision | dtype | device | backend | batch | batch_size | bs | size | seq_len
+    | seq_length | sequence_length | sparsity | gpus | num_gpus | nodes | threads | num_threads | topology
+    | decode""",
+    re.VERBOSE,
 )
 _NUMBERS = re.compile(
     r"""(\w+_)?(
         concurrency | (request|req|arrival|sampling)_rate | burstiness | resolution | res | users | clients
-        | (img|image|input|output|crop|patch|batch|microbatch|block|chunk|hidden|kernel|window|message|msg|vocab
-           |world|group|tile|page|matrix|problem|beam|embedding|head|parallel|tp|pp|dp|ep)_?size
+        | (img|image|input|output|crop|patch|batch|microbatch|block|chunk|hidden|kernel|window|message|msg
+           |vocab|world|group|tile|page|matrix|problem|beam|embedding|head|parallel|tp|pp|dp|ep)_?size
         | (seq|sequence|input|output|prompt|context|ctx|gen|generation|kv|max|model|prefix)_?(len|length)
         | (input|output|prompt|new|max|gen)_tokens | (min|max)_?bytes | (hidden|head|embed|embedding)_dim
-        | workers | layers | heads | beams | experts | streams | replicas | ranks | procs | processes | threads | gpus
-        | nodes | cores | channels | bits | batch | bs | mbs | gbs
+        | workers | layers | heads | beams | experts | streams | replicas | ranks | procs | processes
+        | threads | gpus | nodes | cores | channels | bits | batch | bs | mbs | gbs
     ) | (n|num)_(prompts?|gen|depth|ubatch|ctx|seqs|requests|classes|gpu|devices)
-    | [mnkgbhdw] | tp | pp | dp | ep | isl | osl | ngl | fa | mmap | dim | width | height | depth | length | context | ctx
-    | rate | lr | learning_rate | temperature | top_[kp] | opt_level""",
+    | [mnkgbhdw] | tp | pp | dp | ep | isl | osl | ngl | fa | mmap | dim | width | height | depth | length
+    | context | ctx | rate | lr | learning_rate | temperature | top_[kp] | opt_level""",
     re.VERBOSE,
 )
 _WORDS = re.compile(
     r"""(\w+_)?(
-        model | model_(id|name|path) | dev | device | backend | framework | engine | runtime | provider | compiler | type
-        | dtype | precision | quant | quantization | dataset | dataset_name | config | config_path | variant | scenario
-        | task | phase | op | operator | kernel | arch | network | layout | optimizer | algorithm | impl | label | group
+        model | model_(id|name|path) | dev | device | backend | framework | engine | runtime | provider
+        | compiler | type | dtype | precision | quant | quantization | dataset | dataset_name | config
+        | config_path | variant | scenario | task | phase | op | operator | kernel | arch | network | layout
+        | optimizer | algorithm | impl | label | group
     ) | type_[kv]""",
     re.VERBOSE,
 )
 _DESCRIPTIONS = re.compile(
     r"""(\w+_)?(
-        params | parameters | param_count | g?macs | macts | flos | crop_pct | epochs? | completed | build(_number)?
-        | (total|num)_\w*tokens\w* | calls_captured | unique_graphs | autograd_\w+ | cudagraph_skips | warmups? | iters
-        | iterations | repeats | runs | rounds | pid
+        params | parameters | param_count | g?macs | macts | flos | crop_pct | epochs? | completed
+        | build(_number)? | (total|num)_\w*tokens\w* | calls_captured | unique_graphs | autograd_\w+
+        | cudagraph_skips | warmups? | iters | iterations | repeats | runs | rounds | pid
     )""",
     re.VERBOSE,
 )
+
+
+def is_setting(key: str) -> bool:
+    return bool(FIXED.fullmatch(key)) or is_numeric_setting(key) or is_worded_setting(key)
 
 
 def is_numeric_setting(header: str) -> bool:

@@ -40,9 +40,8 @@ def read(root: Node) -> Iterator[Row]:
         for result, parameters in zip(results, combinations, strict=True):
             case = rows.name(f"{name}({', '.join(parameters)})" if parameters else name)
             column = Column(case, metric, unit, "lower" if unit else None, optional=not unit)
-            if isinstance(result.value, float) and math.isnan(
-                result.value
-            ):  # Null is a failure, and NaN is not.
+            # Null is a failure, and NaN is not.
+            if isinstance(result.value, float) and math.isnan(result.value):
                 yield Row(origin, Column(case), (Status.SKIPPED, reasons.say("marked", text="skipped")))
             else:
                 yield Row(origin, column if result.value is not None else Column(case), result.figure())

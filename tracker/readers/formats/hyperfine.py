@@ -26,9 +26,8 @@ def read(root: Node) -> Iterator[Row]:
         parameters = [f"{key}={value.text()}" for key, value in result["parameters"].members()]
         case = " ".join([command, *sorted(parameters)]) if commands.count(command) > 1 else command
         figures = (size.figure() for size in result["memory_usage_byte"].items())
-        sizes = [
-            size for size in figures if isinstance(size, float) and size
-        ]  # zero where the system does not tell
+        # The size is zero where the system does not tell it.
+        sizes = [size for size in figures if isinstance(size, float) and size]
         earlier, most = most, max([most, *sizes])
         # With --ignore-failure a failed run still has a time. Null means that a signal ended it.
         if codes := [code.text() for code in result["exit_codes"].items() if code.text() not in ("0", "0.0")]:

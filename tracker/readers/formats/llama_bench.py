@@ -8,7 +8,7 @@ from tracker.readers.json_node import Node
 from tracker.readers.rows import Origin, Row
 
 _ALWAYS = ("backends", "n_threads")
-# These are part of the name only where they differ from the tool's defaults, so that a new one renames nothing.
+# These are in the name only where they differ from the tool's defaults, so that a new one renames nothing.
 _DEFAULTS = {
     "n_batch": ("2048",),
     "n_ubatch": ("512",),

@@ -51,5 +51,4 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
 
 
 def _is_setting(key: str) -> bool:
-    is_named = key in settings.FIXED or settings.is_numeric_setting(key) or settings.is_worded_setting(key)
-    return is_named or key.startswith(("is_", "use_"))
+    return settings.is_setting(key) or key.startswith(("is_", "use_"))

@@ -50,7 +50,7 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
         }
         given = {key: node.value for key, node in fields.items() if _is_setting(key, node)}
         former = settings.name(
-            "", ((key, node.text()) for key, node in fields.items() if key in settings.FIXED)
+            "", ((key, node.text()) for key, node in fields.items() if settings.FIXED.fullmatch(key))
         )
         case = settings.column(record["model_id"].text(), given, former or rows.NO_CASE)
         commit = next(filter(None, (record[key].text() for key in ("commit", "commit_id", "git_sha"))), "")
@@ -85,9 +85,5 @@ def _is_setting(key: str, node: Node) -> bool:
         return True
     if key == "burstiness":
         return bool(node.value != 1)
-    is_named = key in settings.FIXED or settings.is_numeric_setting(key) or settings.is_worded_setting(key)
-    return (
-        is_named
-        and key not in _NOT_SETTINGS
-        and not key.startswith(("total_", "max_output", "max_concurrent"))
-    )
+    is_figure = key in _NOT_SETTINGS or key.startswith(("total_", "max_output", "max_concurrent"))
+    return settings.is_setting(key) and not is_figure

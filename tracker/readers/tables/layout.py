@@ -107,7 +107,7 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
         if index in layout.roles.values() or (not sample[index] and index not in chosen):
             continue
         has_numbers = any(map(_is_number, sample[index]))
-        if index in chosen or (key in settings.FIXED and index not in ignored):
+        if index in chosen or (settings.FIXED.fullmatch(key) and index not in ignored):
             layout.axes.append(index)
         elif index in ignored or not key or key in _REMARKS.split() or _is_another_date(key, has_numbers):
             source.note(f"left out the column '{header[index] or index + 1}'")

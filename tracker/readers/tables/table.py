@@ -215,15 +215,11 @@ class Table:
             (self.keys[index], settings.spelled(cell))
             for index, cell in zip(layout.settings, axes[len(fixed) :], strict=True)
         ]
-        former, case = (
-            settings.name(case, fixed) or otherwise,
-            settings.name(case, fixed + further) or otherwise,
-        )
-        naming = (
-            Naming((*fixed, *further), former * bool(further), bool(layout.numeric_settings))
-            if axes
-            else None
-        )
+        former = settings.name(case, fixed) or otherwise
+        case = settings.name(case, fixed + further) or otherwise
+        naming = None
+        if axes:
+            naming = Naming((*fixed, *further), former if further else "", bool(layout.numeric_settings))
         word = metric_names.key(better).split("_")[0]
         if better and word not in _DIRECTIONS:
             raise self.source.error(

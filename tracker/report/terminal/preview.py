@@ -30,9 +30,8 @@ def render(file: str, runs: Iterable[Run], notes: Callable[[], list[str]]) -> st
             if not result.points:
                 rows[name, ""] = [name, "", "", "", "", f"{result.status} {result.reason}".strip()]
     cases = counted(len({name for name, _ in rows}), "case")
-    heading = (
-        f"{file} would store {cases} of {counted(len(commits), 'commit')}, {min(nights)} to {max(nights)}:"
-    )
+    dates = " to ".join(map(str, sorted({min(nights), max(nights)})))
+    heading = f"{file} would store {cases} of {counted(len(commits), 'commit')}, {dates}:"
     table = aligned(
         [["case", "metric", "unit", "better", "latest", ""], *(rows[key] for key in sorted(rows))], left=4
     )
