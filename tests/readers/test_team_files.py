@@ -174,7 +174,13 @@ def test_hyperfines_memory_counts_only_where_it_is_the_commands_own():
 
 
 def test_gos_figures_come_out_of_their_unit():
-    load([{"name": "Sum", "value": 31, "unit": "ns/op\t  128 B/op\t  2 allocs/op"}], "--commit", "a1", "--better", "lower")
+    load(
+        [{"name": "Sum", "value": 31, "unit": "ns/op\t  128 B/op\t  2 allocs/op"}],
+        "--commit",
+        "a1",
+        "--better",
+        "lower",
+    )
     assert sorted(value for value, _ in figures().values()) == [2, 31, 128]
 
 

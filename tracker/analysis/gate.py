@@ -27,7 +27,10 @@ def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
         ],
         "new_failure": [f"{m.case} is newly failing" for m in failures if m.nights == 1 and m.case in failed],
         "failure": [f"{m.case} is failing" for m in failures if m.case in failed],
-        "missing": [f"{name} is missing" for name in sorted({*planned, *report.gaps.cases})],
+        "missing": [
+            *(f"{name} is missing" for name in sorted({*planned, *report.gaps.cases})),
+            *(f"{each.testbed} has been silent since {each.last_night}" for each in report.gaps.silent),
+        ],
         "no_results": _lacking_results(report),
         "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(report)],
         "derived": [

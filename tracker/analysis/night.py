@@ -122,7 +122,7 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
     names = [(testbed.name, case.name) for testbed, case in table.cases]
     present = {names[case] for case in results.owners[tonight]}
     not_ok = {names[case] for case in results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]]}
-    absent: set[str] = set()
+    absent: defaultdict[str, set[str]] = defaultdict(set)
     known: set[tuple[str, str]] = set()
     new: set[tuple[str, str]] = set()
     for number, (testbed, name) in enumerate(names):
@@ -135,13 +135,15 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
         is_excused = (night, testbed, name) in table.left_out or is_retired(
             table.decisions, night, testbed, table.cases[number].case
         )
-        if is_absent and not is_excused and 2 * len(recent) > min(USUAL, len(earlier)):
-            absent.add(name)
+        is_usual = 2 * len(recent) > min(USUAL, len(earlier))
+        if is_absent and is_usual and not is_excused and night in table.night_numbers:
+            absent[testbed].add(name)
         if nights:
             (new if nights == {len(earlier)} else known).add((testbed, name))
     return Gaps(
         nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
-        cases=tuple(sorted(absent)) if night in table.night_numbers else (),
+        cases=tuple(sorted(set().union(*absent.values()))),
+        cases_by_testbed={testbed: sorted(cases) for testbed, cases in sorted(absent.items())},
         lost_baselines=tuple(sorted({case for _, case in new & known} | _in_a_new_unit(table, night))),
         decoders=tuple(sorted(set(_decoder_changes(table, tonight)))),
     )

@@ -31,6 +31,7 @@ def read_rules(
             suite.min_headroom,
             tuple(suite.show),
             suite.timed or "",
+            tuple(suite.metrics),
         )
         for name, cell in zip(names, cells, strict=True)
     ]

@@ -46,12 +46,23 @@ class Derived:
 
 
 @dataclass(frozen=True)
+class Silent:
+    """A testbed whose run is overdue."""
+
+    testbed: str
+    last_night: date
+    is_new: bool  # This is the first night that shows it.
+
+
+@dataclass(frozen=True)
 class Gaps:
     nights: tuple[date, ...] = ()  # with no run, just before this one
     cases: tuple[str, ...] = ()  # that usually run, and are not in tonight's runs at all
     lost_baselines: tuple[str, ...] = ()  # cases whose hardware or definition changed
     decoders: tuple[tuple[str, str], ...] = ()  # the last JPEG decoder and tonight's, where they differ
     misdated: tuple[date, ...] = ()  # nights dated so far ahead that they are set aside
+    cases_by_testbed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the same as `cases`
+    silent: tuple[Silent, ...] = ()
 
 
 @dataclass(frozen=True)

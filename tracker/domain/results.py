@@ -30,6 +30,7 @@ class Status(StrEnum):
         return self in (Status.FAILED, Status.OOM, Status.TIMEOUT)
 
 
+IMPORTED = "imported"  # the testbed of results that name none, which keeps them out of local baselines
 MAIN_COMMIT = "main_commit"  # in a run's environment: the commit of main that a nightly wheel holds
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
 

@@ -40,6 +40,7 @@ class Rules:
     min_headroom: float = 0.05
     shown: tuple[str, ...] = ()  # secondary metrics and ratios that belong in the main table
     timed: str = ""  # what its times cover
+    metrics: tuple[str, ...] = ()  # in the order in which the suite names them
 
 
 NO_RULES = Rules()

@@ -27,6 +27,14 @@ _SIZES: dict[str, tuple[str, Fraction]] = {
     **{f"{unit}/s": ("bandwidth", Fraction(size)) for unit, size in _BYTES.items()},
     **{f"{p}FLOP/s": ("flops", Fraction(1000**n)) for n, p in enumerate(["", "k", "M", "G", "T", "P"])},
 }
+# Units that stand in for each other, and the figure from which the next is used. A GPU's memory stays in MiB.
+_LADDERS = (
+    (("ns", "us", "ms", "s"), 10_000),
+    (("B", "KiB", "MiB", "GiB"), 200_000),
+    (("kB", "MB", "GB"), 200_000),
+    (("B/s", "kB/s", "MB/s", "GB/s"), 100_000),
+    (("FLOP/s", "MFLOP/s", "GFLOP/s", "TFLOP/s"), 100_000),
+)
 _WORDS = {
     "ns": "nsec nanosecond nanos 纳秒",
     "us": "μs μsec usec microsecond micros 微秒",
@@ -130,3 +138,13 @@ def convert(value: float, source: str, target: str) -> float:
     if ratio is None:
         raise ValueError(f"cannot convert {source} to {target}")
     return value * ratio.numerator / ratio.denominator
+
+
+def readable(value: float, unit: str) -> tuple[float, str]:
+    """The same amount, in a unit in which it needs neither many digits nor many zeros."""
+    for ladder, most in _LADDERS:
+        if unit in ladder and value and not 0.1 <= abs(value) < most:
+            large_enough = [each for each in ladder if abs(convert(value, unit, each)) >= 1]
+            chosen = large_enough[-1] if large_enough else ladder[0]
+            return convert(value, unit, chosen), chosen
+    return value, unit

@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 
-from tracker.analysis import counts, idle_gpus
+from tracker.analysis import counts, idle_gpus, silence
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
-from tracker.domain.decisions import Decision
+from tracker.domain.decisions import Decision, is_retired
 from tracker.domain.incidents import Incident
-from tracker.domain.night import NightReport
-from tracker.domain.results import Revision, Run
+from tracker.domain.night import NightReport, Silent
+from tracker.domain.results import Case, Revision, Run
 from tracker.domain.rules import AnalysisSettings
 from tracker.history import branches, tables, transport
 from tracker.store import decisions, reading
@@ -48,6 +48,12 @@ def load(
         if line
         else table
     )
+    silent = silence.overdue((run for run in runs.values() if run.line == line), night)
+    gaps = replace(
+        analysis.gaps(own, night),
+        misdated=tuple(each for each in misdated if each == night),
+        silent=tuple(each for each in silent if _is_awaited(connection, each, night, line, rules, decided)),
+    )
     return NightReport(
         night=night,
         line=line,
@@ -57,7 +63,7 @@ def load(
         incidents=tuple(incidents),
         derived=tuple(analysis.derived(tonight)),
         counts=tuple(counts.moved_tonight(table, night)),
-        gaps=replace(analysis.gaps(own, night), misdated=tuple(each for each in misdated if each == night)),
+        gaps=gaps,
         idle_gpus=idle_gpus.causes(tonight),
         decisions=tuple(each for each in decided if _is_news(each, night, measured)),
         repo_url=url,
@@ -67,6 +73,20 @@ def load(
             *(transport.of_decision(each) for each in decided if _is_carried(each, night)),
         ),
     )
+
+
+def _is_awaited(
+    connection: Connection,
+    silent: Silent,
+    night: date,
+    line: str,
+    rules: AnalysisSettings,
+    decided: Sequence[Decision],
+) -> bool:
+    """A testbed is retired once all the cases of its last night are."""
+    last = reading.runs(connection, silent.last_night, silent.last_night, line, aliases=rules.aliases)
+    cases = [each.case for run in last if run.testbed.name == silent.testbed for each in run.results]
+    return not all(is_retired(decided, night, silent.testbed, case) for case in cases or [Case("")])
 
 
 def _is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:

@@ -19,6 +19,7 @@ from tracker.measure import locks
 from tracker.report import incident_text
 from tracker.report.comment import comment, headline, split
 from tracker.report.comment import issue as issue_text
+from tracker.report.comment.incidents import illustrated
 from tracker.report.templates import Templates
 from tracker.store import memo, outbox, reading
 
@@ -181,7 +182,7 @@ class Poster:
         retracted = {each.id for each in night_report.retracted}
         for incident in night_report.incidents:
             if incident.id in late and incident.id not in retracted:
-                [paragraph] = headline.illustrated(night_report, [incident], self.templates.say, late)
+                [paragraph] = illustrated(night_report, [incident], self.templates.say, late)
                 text = self.templates.render("incident.md.j2", night=night_report.night, paragraph=paragraph)
                 self.issues.put_comments(number, f"{key} incident {incident.id}", [text])
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
-from tracker.domain.results import Revision, Run, Testbed
+from tracker.domain.results import IMPORTED, Revision, Run, Testbed
 from tracker.domain.shas import ShaIndex
 from tracker.errors import listing
 from tracker.readers.rows import Origin, Source, commit_id
 
-IMPORTED = "imported"  # the testbed of results that name none, which keeps them out of local baselines
 _USUAL_BRANCHES = ("main", "master", "trunk")
 _FLAGS = {"night": "--date", "commit": "--commit", "testbed": "--testbed"}
 

@@ -1,5 +1,6 @@
 """Incidents in words."""
 
+import glob
 import shlex
 from collections.abc import Sequence
 from datetime import date
@@ -7,8 +8,8 @@ from statistics import median
 
 from tracker.domain import units
 from tracker.domain.findings import Culprit, Finding
+from tracker.domain.globs import name_matches
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
-from tracker.domain.metrics import Metric
 from tracker.domain.night import NightReport
 from tracker.domain.results import MAIN_COMMIT
 from tracker.domain.series import Place
@@ -18,45 +19,85 @@ from tracker.report.dashboard import links
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
 
+MOST_NAMED = 3  # cases or metrics in a summary
+
 
 def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> str:
-    """One sentence. `quote` makes the cases' names safe for where it goes."""
-    affected, scope = incident.current, incident.scope
-    names = sorted({series.case for series in affected})
+    """A sentence for the metric that moved most, and a clause for each other one.
+
+    `quote` makes the cases' names safe for where it goes.
+    """
     if incident.kind == "failure":
-        return say("story.stop", text=say("semicolon").join(_failures(affected, say, quote)))
+        return say("story.stop", text=say("semicolon").join(_failures(incident.current, say, quote)))
+    first, *others = _by_metric(incident)
+    sentences = [say("story.stop", text=_change(incident, first, say, quote))]
+    if others:
+        clauses = (
+            say(f"story.other_{_direction(incident, each)}", **_words(each, say, quote)) for each in others
+        )
+        sentences.append(say("story.other_metrics", clauses=say.join(clauses, MOST_NAMED)))
+    return say("space").join(sentences)
+
+
+def in_brief(incident: Incident, say: Phrases) -> tuple[str, str]:
+    """For a row of a table: the worst case with its metric, and the size of its change."""
+    if incident.kind == "failure":
+        return say("semicolon").join(_failures(incident.current, say, markdown.text)), ""
+    worst = _by_metric(incident)[0][0]
+    others = len({series.case for series in incident.current}) - 1
+    who = say.join([markdown.text(worst.case), *([say("more", n=others)] if others else [])])
+    return say("labelled", label=say.term("metric", worst.metric_name), text=who), markdown.change(
+        *worst.levels
+    )
+
+
+def _by_metric(incident: Incident) -> list[list[AffectedSeries]]:
+    """The incident's series, the largest change first, in a group for each metric."""
+    groups: dict[tuple[str, str | None], list[AffectedSeries]] = {}
+    for series in sorted(incident.current, key=lambda each: (-each.size, each.case, each.metric_name)):
+        assert series.metric is not None
+        groups.setdefault((series.metric.name, units.kind(series.metric.unit)), []).append(series)
+    return list(groups.values())
+
+
+def _change(incident: Incident, affected: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> str:
+    """What became of one metric, and in which cases."""
+    way, words = _direction(incident, affected), _words(affected, say, quote)
+    names = [quote(name) for name in dict.fromkeys(series.case for series in affected)]
+    if len(names) == 1:
+        what = say(f"story.{way}", who=names[0], **words)
+    elif len(names) <= MOST_NAMED:
+        what = say("story.among", what=say(f"story.{way}_bare", **words), who=say.join(names))
+    else:
+        total = max(incident.scope.cases, len(names))
+        key = "story.in_some" if len(names) < total and not incident.scope.terms else "story.in_several"
+        what = say(key, what=say(f"story.{way}_bare", **words), n=len(names), total=total)
+        what = say("story.worst", text=what, who=names[0], amount=_amount(affected[:1], say))
+    return say("labelled", label=words["metric"], text=what) if way in ("slower", "faster") else what
+
+
+def _words(affected: Sequence[AffectedSeries], say: Phrases, quote: Quote) -> dict[str, str]:
+    return {"amount": _amount(affected, say), "metric": say.term("metric", affected[0].metric_name, quote)}
+
+
+def _direction(incident: Incident, affected: Sequence[AffectedSeries]) -> str:
+    """A speed gets slower or faster. Any other figure gets higher or lower."""
     metric = affected[0].metric
     assert metric is not None
-    way = _direction(incident, metric)
-    words = {"amount": _amount(affected, say), "metric": say.term("metric", metric.name, quote)}
-    if len(names) == 1:
-        return say("story.stop", text=say(f"story.{way}", who=quote(names[0]), **words))
-    if len(names) <= 3 and (len(names) < scope.cases or not scope.terms):
-        # There are few cases, and no words of their names single them out, so each is named.
-        what = say("story.among", what=say(f"story.{way}_bare", **words), who=say.join(map(quote, names)))
-        return say("story.stop", text=what)
-    if scope.terms:
-        what = say(f"story.{way}", who=quote(" ".join(scope.terms)), **words)
-    else:
-        what = say(f"story.{way}_bare", **words)
-    text = say(
-        "story.in_all" if len(names) >= scope.cases else "story.in_some",
-        what=what,
-        n=len(names),
-        total=scope.cases,
-    )
-    if scope.spared:
-        text = say("story.spared", text=text, n=len(scope.spared), who=say.join(map(quote, scope.spared), 4))
-    return say("story.stop", text=text)
-
-
-def _direction(incident: Incident, metric: Metric) -> str:
-    """A speed gets slower or faster. Any other figure gets higher or lower."""
-    is_speed = units.kind(metric.unit) not in (None, "bytes") and metric.name != "prepare"
-    if is_speed:
+    if units.kind(metric.unit) not in (None, "bytes") and metric.name != "prepare":
         return "slower" if incident.kind == "regression" else "faster"
-    before, after = incident.current[0].levels
+    before, after = affected[0].levels
     return "higher" if after > before else "lower"
+
+
+def _pattern(incident: Incident) -> str:
+    """A pattern that matches all of the incident's cases, if words of their names single them out."""
+    pattern = "*".join(["", *map(glob.escape, incident.scope.terms), ""])
+    return pattern if all(name_matches(each.case, [pattern]) for each in incident.current) else "*"
+
+
+def mark(incident: Incident) -> str:
+    return "🔴" if incident.state == "open" else "🟡"
 
 
 def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
@@ -64,8 +105,10 @@ def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
     number = markdown.link(
         str(incident.id), "" if incident.line else links.incident(report.site_url, incident.id)
     )
-    mark = "🔴" if is_open else "🟡"
-    sentences = [f"{mark} **{summary(incident, say)}**"]
+    sentences = [f"{mark(incident)} **{summary(incident, say)}**"]
+    cases = len({series.case for series in incident.current})
+    if MOST_NAMED < cases == incident.scope.cases and _pattern(incident) != "*":
+        sentences.append(say("story.pattern", pattern=markdown.code(_pattern(incident))))
     if not is_open:
         sentences.append(say("story.suspected"))
     sentences.append(say("story.age", id=number, n=(report.night - incident.opened_on).days + 1))
@@ -243,10 +286,12 @@ def _rounded_percent(percent: float) -> str:
 def command(incident: Incident) -> str:
     """The command with which a reader can see the incident for themselves."""
     names = sorted({series.case for series in incident.current})
-    cases = names[0] if len(names) == 1 else "*".join(["", *incident.scope.terms, ""])
+    cases = names[0] if len(names) == 1 else _pattern(incident)
     if incident.good is None or incident.cause == "machine":
         return shlex.join(["tracker", "history", cases])
-    good, bad = incident.good.sha, incident.bad.sha
+    # The cases' steps may lie a commit apart, and the command is to show the one that the summary names.
+    worst = max(incident.current, key=lambda series: series.size)
+    good, bad = (worst.good or incident.good).sha, worst.bad.sha
     if incident.finding and incident.finding.culprits:
         culprit = incident.finding.culprits[0]
         good, bad = culprit.versions or (culprit.parent, culprit.sha)

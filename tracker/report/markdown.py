@@ -60,9 +60,11 @@ def link(label: str, url: str) -> str:
 
 
 def number(value: float, unit: str = "") -> str:
-    """Four significant digits, and every digit of a larger whole part."""
+    """Four significant digits, and every digit of a larger whole part. Percent has two decimals at most."""
     if value == 0 or (value == round(value) and abs(value) < 1e15) or (unit == "MiB" and abs(value) >= 100):
         return f"{value:,.0f}"
+    if unit == "%" and abs(value) < 10:
+        return f"{value:.2f}" if abs(value) >= 0.005 else "0.00"
     if not unit and 0.999 < value < 1:  # a cosine: four digits would show 1 whatever the error
         return f"{value:.6f}"
     if not 1e-4 <= abs(value) < 1e15:

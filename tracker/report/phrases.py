@@ -48,9 +48,7 @@ class Phrases:
         return self._words.get(f"{group}.{name}") or quote(name)
 
     def amount(self, value: float, unit: str) -> str:
-        for smaller in ("ms", "us", "ns"):
-            if 0 < value < 0.01 and (units.factor(unit, smaller) or 0) > 1:
-                value, unit = units.convert(value, unit, smaller), smaller
+        value, unit = units.readable(value, unit)
         figure = markdown.number(value, unit)
         return f"{figure}%" if unit == "%" else f"{figure} {self.term('unit', unit)}".strip()
 

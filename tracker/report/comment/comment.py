@@ -7,7 +7,7 @@ from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Result, Run, Status
 from tracker.report import export, markdown
-from tracker.report.comment import headline, tables
+from tracker.report.comment import headline, incidents, tables
 from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
@@ -35,7 +35,7 @@ def render(report: NightReport, templates: Templates, mentions: headline.Mention
         "comment.md.j2",
         day=report,
         headline=headline.headline(report, say),
-        incidents=headline.illustrated(report, headline.active(report.incidents), say, mentions),
+        incidents=incidents.blocks(report, say, mentions, with_charts=True),
         dashboard=dashboard,
         notes=headline.notes(report, say),
         derived=tables.derived_table(report, say),

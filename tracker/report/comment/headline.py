@@ -1,17 +1,15 @@
-"""The top of a report: one line that says whether to read on, then the incidents, then what is absent."""
+"""The top of a report: one line that says whether to read on, and the notes on what ended or is absent."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 
 from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Status
 from tracker.report import decision_text, incident_text, markdown, why_text
-from tracker.report.comment import mermaid
+from tracker.report.comment import tally
 from tracker.report.phrases import Phrases
-
-MOST_CHARTS = 3
 
 Mentions = Mapping[int, Sequence[str]]  # owners, by the id of an incident
 
@@ -57,86 +55,21 @@ def commits(report: NightReport) -> str:
 
 def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
     """The night's mark, and the same in words."""
-    results = [(run.testbed, result) for run in report.runs for result in run.results]
-    build_failed = any(run.build_failure for run in report.runs)
-    regressions = [each.state for each in active(report.incidents) if each.kind == "regression"]
-    failing = {(testbed.name, result.case.name) for testbed, result in results if result.status.is_failure}
-    in_active_failure: set[tuple[str, str]] = set()
-    in_accepted_failure: set[tuple[str, str]] = set()
-    for incident in report.incidents:
-        if incident.kind == "failure" and incident.is_active:
-            in_active_failure |= {(incident.testbed, series.case) for series in incident.current}
-        elif incident.kind == "failure" and incident.state == "accepted":
-            in_accepted_failure |= {(incident.testbed, series.case) for series in incident.live}
-        elif incident.kind == "failure" and (incident.ending, incident.closed_on) == (
-            "dismissed",
-            report.night,
-        ):
-            in_accepted_failure |= {(incident.testbed, series.case) for series in incident.members}
-    excused = in_accepted_failure - in_active_failure
-    missing = {result.case.name for _, result in results if result.status is Status.MISSING}
-    counts = {
-        "build_failed": int(build_failed),
-        "idle_gpus": len(report.idle_gpus),
-        "open": regressions.count("open"),
-        "suspected": regressions.count("suspected"),
-        "worse": len({(key.testbed, key.case) for key in report.worse_without_incident}),
-        "failing": len(failing),
-        "unsteady": len(in_active_failure - failing),
-        "short": sum(each.falls_short for each in report.derived),
-        "missing": 0 if build_failed else len(missing | set(report.gaps.cases)),
-        "disturbed": sum(result.is_disturbed for _, result in results),
-        "no_graph": len(_without_graphs(report)),
-        "lost": len(report.gaps.lost_baselines),
-        "misdated": len(report.gaps.misdated),
-    }
-    words = [say(f"verdict.{key}", n=number) for key, number in counts.items() if number]
-    measured = len({(testbed, result.case) for testbed, result in results if result.points})
-    judged = report.is_judged
-    if build_failed or report.idle_gpus or counts["open"] or failing - excused:
-        mark = "🔴"
-    elif words or not measured:
-        mark = "🟡"
-    elif judged:
-        mark = "🟢"
-    else:
-        mark = "⚪"
-    if not measured and not build_failed:
-        words.insert(0, say("verdict.nothing"))
-    elif not words:
-        words = [say("verdict.measured", n=measured), say("verdict.fine" if judged else "verdict.unjudged")]
-    return mark, say("pause").join(words)
+    counts = tally.of(report)
 
+    def words(numbers: Mapping[str, int]) -> str:
+        return say("pause").join(say(f"verdict.{key}", n=n) for key, n in numbers.items() if n)
 
-def paragraphs(
-    report: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
-) -> list[str]:
-    retracted = {each.id: each for each in report.retracted}
-    testbeds = {each.testbed for each in incidents} | {run.testbed.name for run in report.runs}
-    found = []
-    for incident in incidents:
-        parts = []
-        if incident.id in retracted:
-            parts.append(f"**{incident_text.retraction(retracted[incident.id], say)}**")
-        parts.append(incident_text.paragraph(incident, report, say))
-        if len(testbeds) > 1:
-            parts.append(f"({markdown.text(incident.testbed)})")
-        parts += [f"@{owner}" for owner in mentions.get(incident.id, ())]
-        found.append(" ".join(parts))
-    return found
-
-
-def illustrated(
-    report: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: Mentions
-) -> list[str]:
-    """A paragraph for each incident. The first few that are new tonight also get a chart."""
-    new = [each for each in incidents if report.night in (each.opened_on, each.confirmed_on)]
-    drawn = [(each.id, chart) for each in new if (chart := mermaid.chart(each, report, say))]
-    charts = dict(drawn[:MOST_CHARTS])
-    return [
-        f"{text}\n\n{charts[incident.id]}" if incident.id in charts else text
-        for incident, text in zip(incidents, paragraphs(report, incidents, say, mentions), strict=True)
-    ]
+    new, caveats, known = words(counts.new), words(counts.caveats), words(counts.known)
+    parts = [say("verdict.new", what=new)] if new else []
+    if caveats:
+        parts.append(caveats)
+    if known:
+        parts = [*(parts or [say("verdict.nothing_new")]), say("verdict.known", what=known)]
+    if not parts:
+        verdict = say("verdict.fine" if report.is_judged else "verdict.unjudged")
+        parts = [say("pause").join([say("verdict.measured", n=counts.measured), verdict])]
+    return counts.mark, " · ".join(parts)
 
 
 def notes(report: NightReport, say: Phrases) -> list[str]:
@@ -163,7 +96,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     }
     if alone := [each for each in report.counts if each.case not in has_incident]:
         lines.append(why_text.moved_counts(alone, say))
-    if eager := _without_graphs(report):
+    if eager := tally.without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     if worse := sorted({key.case.name for key in report.worse_without_incident}):
         lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
@@ -176,9 +109,9 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     gaps = report.gaps
     if gaps.nights:
         lines.append(say("gaps.nights", n=len(gaps.nights), nights=say.join(map(str, gaps.nights), 4)))
-    for key, names in (("cases", gaps.cases), ("lost", gaps.lost_baselines)):
-        if names:
-            lines.append(say(f"gaps.{key}", n=len(names), who=say.join(map(markdown.text, names), 4)))
+    lines += _absences(report, say)
+    if lost := gaps.lost_baselines:
+        lines.append(say("gaps.lost", n=len(lost), who=say.join(map(markdown.text, lost), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
     disturbed: dict[Reason, list[str]] = {}
     for result in (result for run in report.runs for result in run.results if result.is_disturbed):
@@ -190,10 +123,22 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
 
 
-def _without_graphs(report: NightReport) -> list[str]:
-    """The cases that should replay a CUDA graph, and fell back to launching each kernel."""
-    results = (result for run in report.runs for result in run.results)
-    return sorted({result.case.name for result in results if result.details.get("cuda_graphs") == "none"})
+def _absences(report: NightReport, say: Phrases) -> list[str]:
+    """A silent testbed has one line, which stands for all of its cases."""
+    lines = []
+    for each in report.gaps.silent:
+        command = markdown.code(
+            shlex.join(["tracker", "retire", "*", "--testbed", each.testbed, "--note", "gone"])
+        )
+        lines.append(
+            say("gaps.silent", testbed=markdown.text(each.testbed), night=each.last_night, command=command)
+        )
+    missing = tally.unexpectedly_missing(report)
+    has_several = len({*missing, *(run.testbed.name for run in report.runs)}) > 1
+    for testbed, names in missing.items():
+        line = say("gaps.cases", n=len(names), who=say.join(map(markdown.text, names), 4))
+        lines.append(f"{line} ({markdown.text(testbed)})" if has_several else line)
+    return lines
 
 
 def derived_value(name: str, value: float) -> str:

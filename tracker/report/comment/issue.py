@@ -4,7 +4,7 @@ from datetime import date
 
 from tracker.domain.night import NightReport
 from tracker.report import markdown
-from tracker.report.comment import headline, split
+from tracker.report.comment import incidents, split
 from tracker.report.templates import Templates
 from tracker.text import placeholders
 
@@ -26,6 +26,6 @@ def body(report: NightReport, templates: Templates, project: str, branch: str, m
         branch=branch,
         month=month,
         night=report.night,
-        incidents=headline.paragraphs(report, headline.active(report.incidents), say, mentions={}),
+        incidents=incidents.blocks(report, say, mentions={}, with_charts=False),
     )
     return split.split(text)[0]

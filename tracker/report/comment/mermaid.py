@@ -4,6 +4,7 @@ import re
 from datetime import date
 from decimal import Decimal
 
+from tracker.domain import units
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.series import SeriesKey
@@ -36,7 +37,9 @@ def chart(incident: Incident, report: NightReport, say: Phrases) -> str:
             caption = say(
                 "story.chart", metric=say.term("metric", metric.name), who=markdown.text(series.case)
             )
-            return f"{caption}\n\n{_block(points, say.term('unit', metric.unit, str))}"
+            _, unit = units.readable(max(points.values()), metric.unit)
+            points = {night: units.convert(value, metric.unit, unit) for night, value in points.items()}
+            return f"{caption}\n\n{_block(points, say.term('unit', unit, str))}"
     return ""
 
 

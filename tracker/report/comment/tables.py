@@ -15,6 +15,7 @@ from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
 
 UNCOMPARED = {"input_wait", "max_abs_diff", "cosine", *PARTS}  # their changes in percent say nothing
+LONG_ROWS = 24  # A longer table folds its steady cases away. No built-in suite has one.
 
 Marks = dict[tuple[Testbed, Case, str], str]  # by testbed, case and the metric's name
 Ratios = dict[tuple[str, str], Derived]  # by the case's name and the ratio's
@@ -42,7 +43,7 @@ class _Columns:
     runs: list[Run]  # each has a column for every metric
     metrics: list[str]
     ratios: list[str]
-    main: str  # the metric that the last two columns, the baseline and the recent nights, are about
+    main: str  # what the last two columns, the baseline and the recent nights, show if no metric has moved
     has_trends: bool  # whether those two are shown
 
 
@@ -54,6 +55,7 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     timed: str = ""
+    parts: "tuple[Table, Table] | None" = None  # of a long table: the rows with news, and the steady ones
 
 
 def natural(name: str) -> list[str]:
@@ -61,12 +63,15 @@ def natural(name: str) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
-def in_order(metrics: Iterable[str]) -> list[str]:
-    """The built-in metrics in their usual order, then the others by name."""
-    built_in = list(BUILT_IN)
-    return sorted(
-        set(metrics), key=lambda name: (built_in.index(name) if name in BUILT_IN else len(built_in), name)
-    )
+def in_order(metrics: Iterable[str], of_suite: Iterable[str] = ()) -> list[str]:
+    """The metrics in their suite's order. Any others follow: the built-in ones, and then the rest by name."""
+    given = set(metrics)
+    return [name for name in dict.fromkeys([*of_suite, *BUILT_IN, *sorted(given)]) if name in given]
+
+
+def _metrics_of(results: Sequence[Result]) -> list[str]:
+    measured = (point.metric.name for result in results for point in result.points)
+    return in_order(measured, (name for result in results for name in result.rules.metrics))
 
 
 def main_tables(report: NightReport, say: Phrases) -> list[Table]:
@@ -90,9 +95,7 @@ def secondary_table(report: NightReport, say: Phrases) -> Table | None:
         for run, result in row
         if any(point.metric.name in SECONDARY for point in result.points)
     ]
-    metrics = in_order(
-        p.metric.name for _, result in found for p in result.points if p.metric.name in SECONDARY
-    )
+    metrics = [name for name in _metrics_of([result for _, result in found]) if name in SECONDARY]
     lines = []
     for run, result in found:
         where = f" · {markdown.commit(run.revision.sha)} · {markdown.text(run.testbed.name)}"
@@ -118,15 +121,39 @@ def _table(caption: str, rows: list[Row], report: NightReport, say: Phrases, mar
     ratios = {(each.case, each.name): each for each in report.derived}
     columns = _choose_columns(rows, ratios, report)
     lines = []
+    notable: list[list[str]] = []
+    steady: list[list[str]] = []
     for row in rows:
+        moved = _moved(row, columns, report, marks)
         cells = [_name_cell(row, report)]
         for run in columns.runs:
             cells += _metric_cells(row, run, columns, report, say, marks)
         cells += _ratio_cells(row, columns, ratios)
         if columns.has_trends:
-            cells += _trend_cells(row, columns.main, report, marks)
+            cells += _trend_cells(row, moved or columns.main, columns, report, say, marks)
         lines.append(cells)
-    return Table(caption, _header(columns, report, say), lines, _what_was_timed(rows, say))
+        has_trouble = any(result.status.is_failure or result.is_disturbed for _, result in row)
+        (notable if moved or has_trouble else steady).append(cells)
+    header = _header(columns, report, say)
+    is_folded = len(rows) > LONG_ROWS and steady
+    parts = (Table(caption, header, notable), Table(caption, header, steady)) if is_folded else None
+    return Table(caption, header, lines, _what_was_timed(rows, say), parts)
+
+
+def _moved(row: Row, columns: _Columns, report: NightReport, marks: Marks) -> str | None:
+    """The metric that has left its baseline. One with a mark comes first, and then the largest change."""
+    run, result = row[-1]
+    found = []
+    for metric in columns.metrics:
+        trend, is_marked = _trend(row, metric, report), (run.testbed, result.case, metric) in marks
+        if (
+            trend
+            and trend.baseline is not None
+            and trend.value is not None
+            and (is_marked or trend.verdict != "same")
+        ):
+            found.append((is_marked, abs(trend.value - trend.baseline) / abs(trend.baseline or 1), metric))
+    return max(found)[2] if found else None
 
 
 def _choose_columns(rows: list[Row], ratios: Ratios, report: NightReport) -> _Columns:
@@ -134,13 +161,13 @@ def _choose_columns(rows: list[Row], ratios: Ratios, report: NightReport) -> _Co
     results = [entry.result for entry in entries]
     cases = {result.case.name for result in results}
     asked_for = dict.fromkeys(name for result in results for name in result.rules.shown)
-    measured = in_order(point.metric.name for result in results for point in result.points)
+    measured = _metrics_of(results)
     metrics = [name for name in measured if name not in SECONDARY or name in asked_for]
     if not metrics:
         metrics = measured or ["result"]  # Where every case failed, one column says how.
     # The main figure is the first that is not memory, which seldom moves.
     main = next((metric for metric in metrics if metric != "memory"), metrics[0])
-    trends = [_trend(row, main, report) for row in rows]
+    trends = [_trend(row, metric, report) for row in rows for metric in metrics]
     return _Columns(
         runs=[run for run in report.runs if any(entry.run is run for entry in entries)],
         metrics=metrics,
@@ -198,8 +225,10 @@ def _ratio_cells(row: Row, columns: _Columns, ratios: Ratios) -> list[str]:
     return [_derived_cell(ratios[case, name]) if (case, name) in ratios else "" for name in columns.ratios]
 
 
-def _trend_cells(row: Row, metric: str, report: NightReport, marks: Marks) -> list[str]:
-    """The change from the baseline, and a sparkline of the recent nights."""
+def _trend_cells(
+    row: Row, metric: str, columns: _Columns, report: NightReport, say: Phrases, marks: Marks
+) -> list[str]:
+    """The change from the baseline, and a sparkline of the recent nights. A side metric is named."""
     trend = _trend(row, metric, report)
     if trend is None:
         return ["", ""]
@@ -207,6 +236,8 @@ def _trend_cells(row: Row, metric: str, report: NightReport, marks: Marks) -> li
     change = marks.get((run.testbed, result.case, metric), "")
     if trend.baseline is not None and trend.value is not None:
         change += markdown.change(trend.baseline, trend.value)
+    if metric != columns.main:
+        change += f" {say.term('metric', metric)}"
     [recent] = sparkline.bars(trend.recent)
     return [change, recent]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from tracker.domain import units
 from tracker.domain.metrics import Metric
 from tracker.domain.night import Word
 from tracker.domain.results import Run, Status
@@ -103,4 +104,5 @@ def render(base: Sequence[Run], head: Sequence[Run], verdicts: Verdicts) -> str:
 def _cell(metric: Metric | None, value: float | None, status: Status) -> str:
     if metric is None or value is None:
         return str(status)
-    return f"{markdown.number(value, metric.unit)} {metric.unit}".strip()
+    value, unit = units.readable(value, metric.unit)
+    return f"{markdown.number(value, unit)} {unit}".strip()

@@ -1,0 +1,146 @@
+"""What a reader is told once a history has grown long and messy."""
+
+import json
+import re
+import shlex
+from datetime import date, timedelta
+
+import pytest
+
+from helpers import ROOT, html, light_suite, store_night, tracker, write
+from tracker.domain.results import Testbed
+from tracker.report.phrases import Phrases
+
+
+def day(number):
+    return date(2026, 3, 1) + timedelta(number)
+
+
+def load(nights):
+    """Each night is a mapping from a case, a metric and a unit to a value."""
+    rows = [
+        f"{day(n)},{n + 1:07x},{case},{metric},{value},{unit}"
+        for n, figures in enumerate(nights)
+        for (case, metric, unit), value in figures.items()
+    ]
+    tracker("import", write("in.csv", "\n".join(["date,commit,case,metric,value,unit", *rows])))
+
+
+def report(number):
+    return tracker("report", "--date", day(number)).out.partition("<!--")[0]
+
+
+def first_line(number):
+    return report(number).splitlines()[0]
+
+
+def test_a_night_with_news_looks_different_from_one_with_only_known_problems():
+    for n in range(13):
+        figures = {"a": 10 if n < 8 else 20, "b": 10 if n < 10 else 15, "c": ("failed", "") if n > 10 else 5}
+        store_night(day(n), f"{n + 1:07x}", figures)
+    assert re.fullmatch("### 🔴 .* · new: 1 regression opened", first_line(9))
+    assert re.fullmatch("### 🟠 .* · new: 1 suspected · known: 1 regression open", first_line(10))
+    assert re.fullmatch(
+        "### 🔴 .* · new: 1 regression opened, 1 case failing · known: 1 regression open", first_line(11)
+    )
+    assert re.fullmatch("### 🟠 .* · nothing new · known: 2 regressions open, 1 case failing", first_line(12))
+    tracker("check", code=1)
+
+
+def test_five_incidents_get_a_paragraph_and_none_is_forgotten():
+    sizes = [80, 70, 60, 50, 40, 30, 20]
+    load(
+        {(f"net{k}", "latency", "ms"): 100 + (size if n >= 8 + 2 * k else 0) for k, size in enumerate(sizes)}
+        for n in range(22)
+    )
+    text = report(21)
+    paragraphs = re.findall(r"(?m)^🔴 \*\*Latency: (net\d) is (\d+)% slower", text)
+    assert paragraphs == [("net6", "20"), ("net0", "80"), ("net1", "70"), ("net2", "60"), ("net3", "50")]
+    assert "| 🔴 5 | Latency: net4 | +40% | 6 days | `/tracker accept 5` |" in text
+    assert "| 🔴 6 | Latency: net5 | +30% | 4 days | `/tracker accept 6` |" in text
+
+
+def test_a_summary_names_whole_cases_and_keeps_metrics_apart():
+    def night(n):
+        figures = {(f"array/to_{kind}", "ttft", "ms"): 50 for kind in ("bool", "int")}
+        for k in range(4):
+            figures[f"serve/llm_{k}", "speed", "tokens/s"] = 900 if n < 8 else 720
+            figures[f"serve/llm_{k}", "ttft", "ms"] = 50 if n < 8 else 100 + 10 * k
+        return figures
+
+    load(map(night, range(11)))
+    [incident] = json.loads(tracker("incidents", "--format", "json").out)
+    assert incident["summary"] == (
+        "ttft: runs are 100–160% slower in 4 cases, most of all in serve/llm_3 (160%). "
+        "Also speed (20% slower)."
+    )
+    assert "They are all the cases that match `*serve*`." in report(10)
+    assert re.search(r"\| serve/llm_3 \|.*\| 🔴 \+160% ttft \|", report(10))
+
+
+def test_a_long_table_folds_its_steady_cases():
+    load({(f"op{k}", "time", "ns"): 49e9 if k == 7 and n > 7 else 2e9 for k in range(30)} for n in range(10))
+    in_view, folded = html(report(9)).split("<summary>29 steady cases</summary>")
+    assert re.findall(r"<td>(op\d+)</td>", in_view) == ["op7"] and ">49 s " in in_view
+    assert len(re.findall(r"<td>op\d+</td>", folded)) == 29
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "written"),
+    [
+        (49_034_483_977, "ns", "49.03 s"),
+        (21_505, "ns", "21.50 us"),
+        (0.0123, "s", "12.30 ms"),
+        (1234.5, "ms", "1,234 ms"),
+        (27_004, "MiB", "27,004 MiB"),
+        (3 << 29, "B", "1.500 GiB"),
+        (0.0233, "%", "0.02%"),
+        (76.024, "%", "76.02%"),
+    ],
+)
+def test_a_figure_has_a_unit_and_digits_that_suit_it(value, unit, written):
+    assert Phrases("en").amount(value, unit) == written
+
+
+def test_metrics_stand_in_the_suites_order():
+    metrics = "{zeta: {unit: ms, better: lower}, latency: {}, alpha: {unit: ms, better: lower}}"
+    body = "for name in ('alpha', 'latency', 'zeta'): report(name, 5.0)"
+    assert (
+        "| Case | zeta | Latency | alpha |"
+        in tracker("nightly", "--suite", light_suite(body, metrics=metrics)).out
+    )
+
+
+def test_a_silent_testbed_is_named_until_it_is_retired_or_returns():
+    for n in [*range(8), 12, *range(200, 206)]:
+        store_night(day(n), f"{n + 1:07x}", {"net": 10})
+        if n < 8:
+            store_night(day(n), f"{n + 1:07x}", {"net": 20}, testbed=Testbed("attic"))
+    assert "new: 1 testbed silent" in first_line(12)
+    assert "known: 1 testbed silent" in first_line(205) and "🟡" in first_line(205)
+    assert "attic has been silent" in tracker("check", "--fail-on", "missing", code=1).out
+    [command] = re.findall(r"attic has sent no results since 2026-03-08\..*`tracker (.*)`", report(205))
+    tracker(*shlex.split(command))
+    assert "🟢" in first_line(205)
+    tracker("retire", "--undo", "1")
+    store_night(day(205), f"{206:07x}", {"net": 20}, testbed=Testbed("attic"))
+    assert "silent" not in report(205)
+
+
+def test_neither_a_weekly_testbed_nor_an_imported_past_is_silent():
+    load({("net", "latency", "ms"): 10} for _ in range(5))
+    for n in range(5, 25):
+        store_night(day(n), f"{n + 1:07x}", {"net": 10})
+        if n % 7 == 5:
+            store_night(day(n), f"{n + 1:07x}", {"net": 20}, testbed=Testbed("weekly"))
+    assert "🟢" in first_line(24)
+
+
+def test_the_command_that_reproduces_an_incident_agrees_with_it():
+    tracker("import", ROOT / "model_suites/examples/oneflow-2022-06.csv")
+    listed = json.loads(tracker("incidents", "--format", "json").out)
+    regressions = [each for each in listed if each["kind"] == "regression" and each["state"] == "open"]
+    commands = re.findall(r"Reproduce: `tracker (compare [^`]*)`", tracker("report").out)
+    assert len(commands) >= len(regressions) > 0
+    for command in commands:
+        assert re.search(r"(?m) (worse|failed)\b", tracker(*shlex.split(command)).out), command
