@@ -117,9 +117,11 @@ def gaps(table: SeriesTable, night: date) -> Gaps:
     # Someone who measures once a week has not missed six nights.
     pace = median_low([(b - a).days for a, b in pairwise(scheduled[-USUAL - 1 :])] or [1])
     skipped = range(pace, (night - scheduled[-1]).days - pace + 1, pace)
+    absent = _absent(table, night)
     return Gaps(
         nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
-        cases=tuple(sorted(_absent(table, night))),
+        cases=tuple(sorted(set().union(*absent.values()))),
+        cases_by_testbed={testbed: sorted(cases) for testbed, cases in sorted(absent.items())},
         lost_baselines=tuple(sorted(_in_a_new_form(table, night) | _in_a_new_unit(table, night))),
         decoders=tuple(sorted(set(_decoder_changes(table, night)))),
     )
@@ -130,19 +132,19 @@ def _names(table: SeriesTable, cases: Ints) -> set[tuple[str, str]]:
     return {(table.cases[number].testbed.name, table.cases[number].case.name) for number in cases.tolist()}
 
 
-def _absent(table: SeriesTable, night: date) -> set[str]:
-    """The cases that usually run, and have no result tonight."""
+def _absent(table: SeriesTable, night: date) -> dict[str, set[str]]:
+    """By testbed, the cases that usually run and have no result tonight."""
     if night not in table.night_numbers:
-        return set()
+        return {}
     number, results = table.night_numbers[night], table.results
     tonight = results.on(number)
     is_expected = 2 * table.ended_on[:, max(0, number - USUAL) : number].sum(axis=1) > min(USUAL, number)
     is_expected[results.owners[tonight]] = False
     if not is_expected.any():
-        return set()
+        return {}
     present = _names(table, results.owners[tonight])
     not_ok = _names(table, results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]])
-    absent = set()
+    absent: dict[str, set[str]] = {}
     for testbed, case in (table.cases[each] for each in np.flatnonzero(is_expected)):
         # A benchmark of a result file is not counted again when its whole case did not run.
         is_absent = (testbed.name, case.name) not in present and (testbed.name, case.parent) not in not_ok
@@ -150,7 +152,7 @@ def _absent(table: SeriesTable, night: date) -> set[str]:
             table.decisions, night, testbed.name, case
         )
         if is_absent and not is_excused:
-            absent.add(case.name)
+            absent.setdefault(testbed.name, set()).add(case.name)
     return absent
 
 

@@ -62,6 +62,7 @@ class CaseHistory:
     lapses: Sequence[UnusableResult]
     changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
     marks: str  # how it ended on each night
+    suite_order: Sequence[str]  # of its metrics, where its suite gives one
 
 
 class NightFigures(NamedTuple):

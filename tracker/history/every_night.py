@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from tracker.analysis.series import SeriesTable
 from tracker.domain.dashboard import DashboardData, EveryNight
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
-from tracker.domain.night import NightReport
+from tracker.domain.night import NightReport, Silent
 from tracker.domain.results import Point, Result, Run, Status
 from tracker.domain.series import CaseKey
 from tracker.history import History, tables
@@ -28,7 +28,7 @@ from tracker.history import night as one_night
 from tracker.store import incidents as stored
 from tracker.store import reading
 
-# A headline asks only whether most results have figures, and a million real points would take seconds to make.
+# A headline asks only whether a result has figures. A million real points would take seconds to make.
 _SOME_FIGURES = (Point(Metric("", "", "lower"), math.nan),)
 
 
@@ -39,20 +39,36 @@ def load(history: History, first: date) -> EveryNight:
     nights = table.order.nights
     changed: defaultdict[date, list[Incident]] = defaultdict(list)
     with history.database.read() as connection:
-        every = reading.run_headers(connection, first, line=None)
-        others = {key: run for key, run in every.items() if run.line and run.night not in history.misdated}
+        every = {
+            key: run
+            for key, run in reading.run_headers(connection, line=None).items()
+            if run.night not in history.misdated
+        }
+        others = {key: run for key, run in every.items() if run.line and run.night >= first}
         branches = tables.load(connection, others, first, rules)
+        tracked = [run for run in every.values() if run.tracked]
+        cases_on = cache(partial(one_night.last_cases, connection, "", rules))
+        silent = {
+            night: one_night.silent_testbeds(
+                (run for run in tracked if run.night <= night), night, table.decisions, cases_on
+            )
+            for night in nights[bisect_left(nights, first) :]
+        }
         for night, incident in stored.timeline(connection, rules.aliases):
             if not incident.line and night <= nights[-1]:
                 changed[nights[bisect_left(nights, night)]].append(incident)
     incidents = list({each.id: each for night in changed for each in changed[night]}.values())
     data = dashboard.build(table, branches, first, changed, incidents)
-    url = one_night.repo_url(history.settings, list(table.runs.values()))
-    return EveryNight(data, _reports(table, data, changed, url), incidents, history.events(), url)
+    url = one_night.repo_url(history.settings, tracked)
+    return EveryNight(data, _reports(table, data, changed, silent, url), incidents, history.events(), url)
 
 
 def _reports(
-    table: SeriesTable, data: DashboardData, changed: Mapping[date, Sequence[Incident]], url: str
+    table: SeriesTable,
+    data: DashboardData,
+    changed: Mapping[date, Sequence[Incident]],
+    silent: Mapping[date, tuple[Silent, ...]],
+    url: str,
 ) -> Iterator[NightReport]:
     figures, runs = dict(zip(data.nights, data.figures, strict=True)), _Runs(table, url)
     known: dict[int, Incident] = {}
@@ -68,7 +84,7 @@ def _reports(
             incidents=tuple(sorted(known.values(), key=lambda each: (each.opened_on, each.id))),
             derived=tuple(analysis.derived(tonight)) if runs.has_derived else (),
             counts=tuple(counts.moved_tonight(table, night)),
-            gaps=analysis.gaps(table, night),
+            gaps=replace(analysis.gaps(table, night), silent=silent[night]),
             idle_gpus=idle_gpus.causes(tonight),
             decisions=tuple(each for each in table.decisions if one_night.is_news(each, night, tonight)),
             repo_url=url,

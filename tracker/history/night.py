@@ -1,19 +1,20 @@
 """Gather what is known about one night."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
-from tracker.analysis import counts, idle_gpus
+from tracker.analysis import counts, idle_gpus, silence
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
-from tracker.domain.decisions import Decision
+from tracker.domain.decisions import Decision, is_retired
 from tracker.domain.incidents import Incident
-from tracker.domain.night import NightReport
-from tracker.domain.results import Revision, Run
+from tracker.domain.night import NightReport, Silent
+from tracker.domain.results import Case, Revision, Run
 from tracker.domain.rules import AnalysisSettings
 from tracker.history import branches, tables, transport
 from tracker.store import decisions, reading
@@ -48,6 +49,12 @@ def load(
         if line
         else table
     )
+    own_runs = (run for run in runs.values() if run.line == line)
+    gaps = replace(
+        analysis.gaps(own, night),
+        misdated=tuple(each for each in misdated if each == night),
+        silent=silent_testbeds(own_runs, night, decided, partial(last_cases, connection, line, rules)),
+    )
     return NightReport(
         night=night,
         line=line,
@@ -57,7 +64,7 @@ def load(
         incidents=tuple(incidents),
         derived=tuple(analysis.derived(tonight)),
         counts=tuple(counts.moved_tonight(table, night)),
-        gaps=replace(analysis.gaps(own, night), misdated=tuple(each for each in misdated if each == night)),
+        gaps=gaps,
         idle_gpus=idle_gpus.causes(tonight),
         decisions=tuple(each for each in decided if is_news(each, night, measured)),
         repo_url=url,
@@ -67,6 +74,25 @@ def load(
             *(transport.of_decision(each) for each in decided if _is_carried(each, night)),
         ),
     )
+
+
+def last_cases(
+    connection: Connection, line: str, rules: AnalysisSettings, testbed: str, night: date
+) -> list[Case]:
+    runs = reading.runs(connection, night, night, line, aliases=rules.aliases)
+    return [each.case for run in runs if run.testbed.name == testbed for each in run.results]
+
+
+def silent_testbeds(
+    runs: Iterable[Run], night: date, decided: Sequence[Decision], cases_on: Callable[[str, date], list[Case]]
+) -> tuple[Silent, ...]:
+    """A testbed is retired once all the cases of its last night are. `cases_on` gives those."""
+
+    def is_awaited(silent: Silent) -> bool:
+        cases = cases_on(silent.testbed, silent.last_night) or [Case("")]
+        return not all(is_retired(decided, night, silent.testbed, case) for case in cases)
+
+    return tuple(filter(is_awaited, silence.overdue(runs, night)))
 
 
 def is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:

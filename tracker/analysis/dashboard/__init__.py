@@ -20,7 +20,7 @@ def build(
 ) -> DashboardData:
     """Show the nights from `first` on. `branches` holds the results of every other branch.
 
-    `changed` has the incidents that were new or changed on each night, and `incidents` has all as they are now.
+    `changed` has the incidents that were new or changed on each night. `incidents` has all as they are now.
     """
     layout = Layout(table, branches, first, incidents)
     points = JudgedPoints(layout, changed)

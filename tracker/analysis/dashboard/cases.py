@@ -39,6 +39,7 @@ def histories(layout: Layout, points: JudgedPoints) -> list[CaseHistory]:
             lapses=unusable,
             changes=changes.among(measured),
             marks=grid.by_night(marks, layout.columns[[each.stop for each in unusable]], len(layout.nights)),
+            suite_order=table.outcome(table.results, measured[-1]).rules.metrics if len(measured) else (),
         )
         found.append(history)
     return found

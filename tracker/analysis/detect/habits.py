@@ -63,9 +63,10 @@ def before_each(values: Floats, points: Ints, firsts: Ints, width: int = LOOK_BA
 
 
 def windows(values: NDArray[Any], ends: Ints, width: int) -> NDArray[Any]:
-    """A row for each of `ends`, with the `width` values before it. The first value stands in for any lacking."""
+    """A row for each of `ends`, with the `width` values before it. The first value fills any gap."""
     if len(ends) and ends.min() >= width:
-        return sliding_window_view(values, width)[ends - width]  # It copies whole rows, which is faster.
+        rows: NDArray[Any] = sliding_window_view(values, width)[ends - width]  # Whole rows copy faster.
+        return rows
     return values[np.maximum(ends[:, None] - np.arange(width, 0, -1), 0)]
 
 

@@ -8,6 +8,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from tracker.domain import units
 from tracker.domain.dashboard import CaseHistory, Column, CommitResults, Comparing, DashboardData, EveryNight
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
@@ -53,6 +54,10 @@ def files(
             "project": project,
             "repoUrl": known.repo_url,
             "aliases": list(aliases.items()),
+            "ladders": [
+                {"most": most, "units": [(unit, units.convert(1, unit, ladder[0])) for unit in ladder]}
+                for ladder, most in units.LADDERS
+            ],
             "latestPair": _latest_pair(data, measured),
             "nights": list(map(str, data.nights)),
             "commits": [
@@ -74,7 +79,7 @@ def files(
 def _nights(
     known: EveryNight, latest: Mapping[int, Incident], languages: Sequence[Phrases]
 ) -> Iterator[File]:
-    """The index has each incident as it is now. An earlier state is in a file for the night that it began on."""
+    """The index has each incident as it is now. An earlier state is in a file for its first night."""
     written: dict[int, tuple[Incident, int]] = {}
     for number, (report, figures) in enumerate(zip(known.reports, known.data.figures, strict=True)):
         shown = _worst_first([each for each in report.incidents if each.id in latest])
@@ -131,7 +136,7 @@ def _rows(cases: Sequence[CaseHistory]) -> list[dict[str, object]]:
 
 
 def _row(case_history: CaseHistory, rank: int, own_axes: dict[str, str]) -> dict[str, object]:
-    order = tables.in_order(metric_history.metric.name for metric_history in case_history.tracks)
+    order = tables.in_order((each.metric.name for each in case_history.tracks), case_history.suite_order)
     return {
         "name": case_history.case.name,
         "testbed": case_history.testbed,

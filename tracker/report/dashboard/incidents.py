@@ -32,15 +32,12 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
     commits = searches.in_order(finding, metric)
     if not commits:
         return None
-    if metric is None:
-        kind = "failure"
-    else:
-        kind = "level" if units.kind(metric.unit) in (None, "bytes") else "speed"
+    kind = "speed" if metric and units.kind(metric.unit) not in (None, "bytes") else "level"
     return {
         "case": finding.case,
         "metric": finding.metric,
         "unit": metric.unit if metric else "",
-        "kind": kind,
+        "kind": kind if metric else "failure",
         "isGain": finding.is_gain,
         "isBisected": len(commits) > 2 or bool(finding.culprits),
         "commits": [

@@ -69,7 +69,7 @@ def _level(trials: Sequence[SearchTrial], metric: Metric | None) -> float | None
 
 
 def _sides(finding: Finding, levels: dict[str, float | None]) -> dict[str, bool]:
-    """Whether each commit has the change: whether it has moved by half of the smallest step that was found."""
+    """Whether each commit has the change, which takes half of the smallest step that was found."""
     start, end = levels.get(finding.good), levels.get(finding.bad)
     if start is None or end is None or start == end or finding.verdict == "no_change":
         return {}
