@@ -112,6 +112,7 @@ class Comparing(NamedTuple):
     """What the comparisons of all commits share."""
 
     cases: Column  # for each form
+    hardware: Sequence[str]  # for each form
     forms: Sequence[int]  # for each series
     tracks: Column  # for each series
     outcomes: Sequence[Result]  # with no case or points

@@ -50,7 +50,8 @@ function currentTheme() {
 
 /** @param {URLSearchParams} query */
 function chooseLanguage(query) {
-  for (const candidate of [query.get("lang"), readPreference("lang")]) {
+  const ofBrowser = navigator.languages.map((tag) => tag.split("-")[0]);
+  for (const candidate of [query.get("lang"), readPreference("lang"), ...ofBrowser]) {
     if (candidate && Object.hasOwn(dashboard.words, candidate)) return candidate;
   }
   return DEFAULT_LANGUAGE;
@@ -98,11 +99,19 @@ function pageHeader(view) {
   ];
 }
 
-/** @param {Route} route */
-async function contentOf({ view, query }) {
+/**
+ * @param {Route} route
+ * @param {() => boolean} isWanted Whether the reader is still at this address.
+ */
+async function contentOf({ view, query }, isWanted) {
   if (!Object.hasOwn(VIEWS, view)) return notFound(say("no_view"));
   try {
-    return await VIEWS[view](query);
+    const { number, problem } = findNight(query.get("night"));
+    const night = await loadNight(number);
+    if (!isWanted()) return null;
+    known = night;
+    const problems = [problem, unknownValue(query, "lang", Object.keys(dashboard.words))];
+    return [notices(problems), await VIEWS[view](query)];
   } catch (error) {
     if (!(error instanceof MissingFileError)) throw error;
     return [h("h1", null, say("gone")), h("button", { onclick: () => location.reload() }, say("reload"))];
@@ -121,13 +130,26 @@ function controlToFocus(id) {
 }
 
 /**
+ * Where a view opens. An address that filters the grid opens at the grid, unless that is in sight anyway.
+ * @param {Route} route
+ */
+function startOf({ view, query }) {
+  const section = view === "overview" && gridFilters(query).length > 0 && document.getElementById("cases");
+  // A notice at the top says that another night is shown than the address names, which must not be missed.
+  if (!section || document.querySelector("main > .notice")) return 0;
+  const isInSight =
+    (section.querySelector(".grid") ?? section).getBoundingClientRect().top + scrollY < 0.7 * innerHeight;
+  return isInSight ? 0 : section.getBoundingClientRect().top + scrollY;
+}
+
+/**
  * Shows the view that the address names.
  * @param {object} options
  * @param {boolean} [options.inPlace] Keep the scroll position and the focus.
  * @param {boolean} [options.isFirst] The page has just been opened, so leave the focus to the browser.
- * @param {number} [options.top] Where to scroll to.
+ * @param {number | undefined} [options.top] Where to scroll to, if the reader has been here before.
  */
-async function show({ inPlace = false, isFirst = false, top = 0 }) {
+async function show({ inPlace = false, isFirst = false, top }) {
   // A later call may finish first while this one waits for data. Only the latest may change the page.
   showCount += 1;
   const ownCount = showCount;
@@ -137,20 +159,21 @@ async function show({ inPlace = false, isFirst = false, top = 0 }) {
   document.documentElement.lang = language;
   document.documentElement.dataset.theme = currentTheme();
   main.setAttribute("aria-busy", "true");
-  const content = await contentOf(route);
+  const content = await contentOf(route, () => ownCount === showCount);
   if (ownCount !== showCount) return;
 
   const focusedId = document.activeElement?.id ?? "";
+  const focusedTop = document.getElementById(focusedId)?.getBoundingClientRect().top;
   const scrollPosition = inPlace ? scrollY : top;
   dropCharts();
   fill(pageElement("header"), pageHeader(route.view));
   fill(main, content);
   document.title = joined([pageElement("main h1").textContent, dashboard.project], " · ");
-  scrollTo(0, scrollPosition);
-  if (!isFirst) {
-    const control = inPlace ? controlToFocus(focusedId) : null;
-    (control ?? main).focus({ preventScroll: true });
-  }
+  scrollTo(0, scrollPosition ?? startOf(route));
+  const control = inPlace ? controlToFocus(focusedId) : null;
+  // Another night has other incidents above the grid, and the control must stay under the reader's hand.
+  if (control && focusedTop !== undefined) scrollBy(0, control.getBoundingClientRect().top - focusedTop);
+  if (!isFirst) (control ?? main).focus({ preventScroll: true });
   await drawCharts();
   if (ownCount === showCount) main.setAttribute("aria-busy", "false");
 }
@@ -160,8 +183,7 @@ function onAddressChange({ oldURL, newURL }) {
   scrollPositions.set(oldURL, scrollY);
   // Each entry of the browser's history is given a state once it is shown, so only a new one has none.
   const isReturning = history.state !== null;
-  const top = isReturning ? scrollPositions.get(newURL) : 0;
-  show({ top: top ?? 0 });
+  show({ top: isReturning ? scrollPositions.get(newURL) : undefined });
   history.replaceState({}, "");
 }
 

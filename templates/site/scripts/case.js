@@ -26,7 +26,8 @@ function siblingsOf(benchCase) {
   /** @type {Sibling[]} */
   const siblings = [];
   for (const other of dashboard.cases) {
-    if (!other.metrics.some((metric) => metric.latest && ownMetrics.has(metric.name))) continue;
+    if (!other.metrics.some((metric) => known.values[metric.track] !== null && ownMetrics.has(metric.name)))
+      continue;
     if (other.testbed === benchCase.testbed) {
       const otherWords = other.name.split(/[_/]/);
       const position = onlyDifference(ownWords, otherWords);
@@ -91,7 +92,9 @@ function figureCell(series, stop) {
   if (!point) return null;
   const text = amount(point.value, series.metric.unit);
   if (!point.direction) return text;
-  return [text, " ", withDirection(percentChange(point.baseline, point.value), point.direction)];
+  const baseline = say("baseline_is", { amount: amount(point.baseline, series.metric.unit, point.value) });
+  const change = withDirection(percentChange(point.baseline, point.value), point.direction);
+  return [text, " ", change, h("small", { class: "below" }, baseline)];
 }
 
 /**
@@ -189,7 +192,12 @@ function caseFacts(benchCase, caseHistory) {
 async function caseView(query) {
   const name = query.get("name") ?? "";
   const benchCase = findCase(name, query.get("testbed"));
-  if (!benchCase) return notFound(say("no_case", { name }));
+  if (!benchCase) {
+    const testbed = query.get("testbed") ?? "";
+    return notFound(
+      findCase(name, null) ? say("no_case_there", { name, testbed }) : say("no_case", { name }),
+    );
+  }
   const { caseHistory, allSeries } = await loadSeries(benchCase);
   const { main, secondary } = splitByImportance(allSeries);
   const incidents = incidentsOf(benchCase);
@@ -207,14 +215,22 @@ async function caseView(query) {
   /** @param {Series} series */
   const panel = (series) => {
     const overlays = overlaysOf(series.metric, overlaidCases);
-    const chart = seriesChart(series, { overlays, isRelative, night: query.get("night") });
-    return h("section", { class: "panel" }, h("h2", null, metricTitle(series.metric)), chart);
+    const chart = seriesChart(series, { overlays, isRelative, night: query.get("mark") });
+    return h("section", { class: "panel" }, h("h2", null, metricTitle(series)), chart);
   };
   const secondaryPanels = () => {
     queueMicrotask(drawCharts); // The panels are on the page by the time this runs.
     return secondary.map(panel);
   };
   return [
+    !known.isLatest && nightPicker(),
+    notices([
+      unknownValue(
+        query,
+        "with",
+        siblings.map((sibling) => sibling.key),
+      ),
+    ]),
     h("h1", null, breakable(benchCase.name)),
     caseFacts(benchCase, caseHistory),
     overlayChoices(siblings, chosen, isRelative),

@@ -9,6 +9,7 @@ const LINE_STYLES = [
   { colour: "line4", symbol: "star", sign: "★", dash: "longdash" },
 ];
 const [OWN_STYLE, ...OVERLAY_STYLES] = LINE_STYLES;
+const FULL_HEIGHT = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
 
 /** @type {Map<HTMLElement, (width: number) => Chart>} */
 const undrawnCharts = new Map();
@@ -27,7 +28,7 @@ function colour(name) {
 }
 
 /**
- * An empty box, which `drawCharts` fills once it is on the page and has a width.
+ * An empty box, which `drawCharts` fills once it is on the page and has a width, and a line for a tapped point.
  * @param {string} label
  * @param {number} height
  * @param {(width: number) => Chart} makeChart A point's `customdata` is the address that a click opens.
@@ -35,7 +36,7 @@ function colour(name) {
 function chartBox(label, height, makeChart) {
   const box = h("div", { class: "chart", role: "img", "aria-label": label, style: `height: ${height}px` });
   undrawnCharts.set(box, makeChart);
-  return box;
+  return [box, h("p", { class: "tapped", role: "status" })];
 }
 
 async function drawCharts() {
@@ -61,7 +62,7 @@ function dropCharts() {
  * @param {HTMLElement} box
  * @param {Chart} chart
  */
-async function drawChart(box, { traces, layout }) {
+async function drawChart(box, { traces, layout, valuesBetween }) {
   const isTouch = matchMedia("(pointer: coarse)").matches;
   /** @type {Plotly.Axis} */
   const axis = { gridcolor: colour("rule"), linecolor: colour("rule"), zeroline: false, automargin: true };
@@ -84,26 +85,72 @@ async function drawChart(box, { traces, layout }) {
     xaxis: { ...axis, ...layout.xaxis },
     yaxis: { ...axis, fixedrange: true, exponentformat: "e", separatethousands: true, ...layout.yaxis },
   };
-  const config = { responsive: true, displayModeBar: false, showTips: false };
-  followClicks(await Plotly.newPlot(box, traces, fullLayout, config), isTouch);
+  const config = {
+    responsive: true,
+    displayModeBar: false,
+    showTips: false,
+    doubleClick: /** @type {const} */ ("reset"),
+  };
+  const plot = await Plotly.newPlot(box, traces, fullLayout, config);
+  followClicks(box, plot);
+  if (valuesBetween) followZoom(box, plot, valuesBetween);
 }
 
 /**
- * Opens the address of a point that is clicked. A finger cannot hover, so its first tap only shows the label.
+ * Fits the y axis to the points that are left in view after zooming in or out.
+ * @param {HTMLElement} box
  * @param {Plotly.Plot} plot
- * @param {boolean} isTouch
+ * @param {NonNullable<Chart["valuesBetween"]>} valuesBetween
  */
-function followClicks(plot, isTouch) {
-  /** @type {OptionalText} */
-  let lastTarget;
-  plot.on("plotly_click", (event) => {
-    const target = event.points[0].customdata;
-    const isFirstTap = isTouch && target !== lastTarget;
-    lastTarget = target;
-    if (!target || isFirstTap) return;
-    if (target.startsWith("#")) location.hash = target;
-    else window.open(target, "_blank", "noopener");
+function followZoom(box, plot, valuesBetween) {
+  plot.on("plotly_relayout", (changes) => {
+    if (!Object.keys(changes).some((key) => key.startsWith("xaxis."))) return;
+    const range = valuesBetween(...plot.layout.xaxis.range);
+    if (range) Plotly.relayout(box, { "yaxis.range": range });
   });
+}
+
+/**
+ * Opens the address of a point that is clicked. A finger cannot hover, so a tap shows the point below the chart,
+ * with a link.
+ * @param {HTMLElement} box
+ * @param {Plotly.Plot} plot
+ */
+function followClicks(box, plot) {
+  let isMouse = false;
+  box.addEventListener("pointerdown", (event) => (isMouse = event.pointerType === "mouse"), {
+    capture: true,
+  });
+  plot.on("plotly_click", (event) => {
+    const { customdata: target, hovertext } = event.points[0];
+    if (!isMouse) showTapped(box, hovertext ?? "", target);
+    else if (target?.startsWith("#")) location.hash = target;
+    else if (target) window.open(target, "_blank", "noopener");
+  });
+}
+
+/**
+ * @param {HTMLElement} box
+ * @param {string} hovertext
+ * @param {OptionalText} target
+ */
+function showTapped(box, hovertext, target) {
+  const lines = hovertext.replace(/<\/?b>/g, "").split("<br>");
+  const text = lines.join(" · ").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(Number(code)));
+  const link = target && h("a", { href: target }, say("open_point"));
+  if (box.nextElementSibling) fill(box.nextElementSibling, separated([text, link], " · "));
+}
+
+/**
+ * Shades a chart from one position on the x axis to another.
+ * @param {number} first
+ * @param {number} last
+ * @param {string} colourName
+ * @returns {Plotly.Shape}
+ */
+function shading(first, last, colourName) {
+  const sides = { x0: first - 0.5, x1: last + 0.5 };
+  return { ...FULL_HEIGHT, ...sides, type: "rect", line: { width: 0 }, fillcolor: colour(colourName) };
 }
 
 /** @param {LegendItem[]} items */

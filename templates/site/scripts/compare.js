@@ -1,159 +1,89 @@
 // The view that sets any two commits side by side.
 
-/**
- * The kinds of row, in the order in which they are listed. A case has "failed" if it fails only at the head,
- * and is "failing" if it fails at both. It is "unlike" if no figures compare, and "absent" if it was measured
- * at only one of the commits.
- */
-const ROW_KINDS = /** @type {const} */ (["failed", "worse", "better", "failing", "unlike", "same", "absent"]);
-const COUNTED_KINDS = /** @type {const} */ (["failed", "worse", "better", "failing", "same", "unlike"]);
+/** @type {RowKind[]} */
+const ROW_KINDS = ["failed", "worse", "vanished", "better", "failing", "unlike", "same", "absent"];
 
-/** @typedef {(typeof ROW_KINDS)[number]} RowKind */
-
-/** @typedef {{ benchCase: Case, kind: RowKind, size: number, cells: Content[] }} ComparedRow */
-
-/**
- * @typedef {object} CaseAtCommit
- * @property {Status} status
- * @property {number} era A new one begins when the hardware or the case's definition changes.
- * @property {(number | null)[]} figures One for each of the case's metrics.
- */
-
-/**
- * Gives each case its own figures. A case that was not measured at the commit is null.
- * @param {CommitFile} file
- * @returns {(CaseAtCommit | null)[]}
- */
-function casesAtCommit(file) {
-  let end = 0;
-  return file.cases.map((entry, number) => {
-    if (!entry) return null;
-    const [status, era] = entry;
-    const start = end;
-    end += dashboard.cases[number].metrics.length;
-    return { status, era, figures: file.figures.slice(start, end) };
-  });
-}
-
-/**
- * The size of each incident's change that began between two commits, by testbed, case and metric.
- * @param {Commit} base
- * @param {Commit} head
- */
-function knownChangesBetween(base, head) {
-  const first = Math.min(base.lastStop, head.lastStop);
-  const last = Math.max(base.lastStop, head.lastStop);
-  /** @type {Map<string, number>} */
-  const sizes = new Map();
-  for (const { state, testbed, changes, starts } of dashboard.incidents) {
-    if (state === "dismissed") continue;
-    for (const [n, change] of changes.entries()) {
-      const start = stopAt(starts[n]);
-      if (change.metric && first < start && start <= last) {
-        sizes.set(keyOf(testbed, change.case, change.metric), Math.abs(change.after - change.before));
-      }
-    }
-  }
-  return sizes;
-}
-
-/**
- * A difference counts if it exceeds the metric's usual noise, or half of a change that an incident holds.
- * @param {Metric} metric
- * @param {number} before
- * @param {number} after
- * @param {number} [knownChange]
- * @returns {Direction}
- */
-function judgeDifference(metric, before, after, knownChange = Infinity) {
-  const isWatched = metric.marks !== "";
-  if (!isWatched || !metric.band) return "";
-  const [share, least] = metric.band;
-  const noise = Math.max(share * Math.abs(before), least);
-  if (Math.abs(after - before) <= Math.min(noise, knownChange / 2)) return "";
-  const isWorse = metric.better === "lower" ? after > before : after < before;
-  return isWorse ? "worse" : "better";
-}
-
-/**
- * A row for each metric that has figures at both commits. A secondary metric has one only if it changed, or
- * if no main metric has figures.
- * @param {Case} benchCase
- * @param {CaseAtCommit} base
- * @param {CaseAtCommit} head
- * @param {Map<string, number>} knownChanges
- */
-function metricRows(benchCase, base, head, knownChanges) {
-  if (base.era !== head.era) return [];
-  const pairs = benchCase.metrics.flatMap((metric, n) => {
-    const before = base.figures[n];
-    const after = head.figures[n];
-    return before === null || after === null ? [] : [{ metric, before, after }];
-  });
-  const hasMainMetric = pairs.some((pair) => !pair.metric.secondary);
-  /** @type {ComparedRow[]} */
-  const rows = [];
-  for (const { metric, before, after } of pairs) {
-    const knownChange = knownChanges.get(keyOf(benchCase.testbed, benchCase.name, metric.name));
-    const direction = judgeDifference(metric, before, after, knownChange);
-    if (metric.secondary && !direction && hasMainMetric) continue;
-    const cells = [
-      term("metric", metric.name),
-      amount(before, metric.unit),
-      amount(after, metric.unit),
-      withDirection(percentChange(before, after), direction),
-    ];
-    rows.push({ benchCase, kind: direction || "same", size: relativeSize({ before, after }), cells });
-  }
-  return rows;
-}
-
-/** @param {CaseAtCommit | null} result */
+/** @param {FormAtCommit | undefined} result */
 function statusCell(result) {
   if (!result) return h("span", { class: "muted" }, say("unmeasured"));
-  return result.status === "ok" ? term("status", "ok") : failureLabel(result.status);
+  if (isFailure(result)) return failureLabel(result.status);
+  return result.isDisturbed ? say("mark_disturbed") : term("status", result.status);
 }
 
 /**
- * A case's metric rows, after a row for the whole case if it failed or has no figures to compare.
- * @param {Case} benchCase
- * @param {CaseAtCommit | null} base
- * @param {CaseAtCommit | null} head
- * @param {Map<string, number>} knownChanges
- * @returns {ComparedRow[]}
+ * The cells under the two commits, and the change between them.
+ * @param {ComparedRow} row
+ * @returns {Content[]}
  */
-function comparedRows(benchCase, base, head, knownChanges) {
-  /**
-   * @param {RowKind} kind
-   * @param {Content} [remark]
-   */
-  const caseRow = (kind, remark) => ({
-    benchCase,
-    kind,
-    size: 0,
-    cells: ["", statusCell(base), statusCell(head), remark],
-  });
-  if (!base && !head) return [];
-  if (!base || !head) return [caseRow("absent")];
-  const rows = metricRows(benchCase, base, head, knownChanges);
-  const failedBefore = base.status !== "ok";
-  const failsNow = head.status !== "ok";
-  if (failedBefore && failsNow) return [caseRow("failing"), ...rows];
-  if (failsNow) return [caseRow("failed", withDirection("", "worse")), ...rows];
-  if (failedBefore) return [caseRow("better", withDirection("", "better")), ...rows];
-  return rows.length > 0 ? rows : [caseRow("unlike", say("unlike"))];
+function figureCells({ kind, base, head, metric, before, after }) {
+  if (!metric) {
+    const direction = kind === "failed" ? "worse" : kind === "better" && "better";
+    return [statusCell(base), statusCell(head), direction && withDirection("", direction)];
+  }
+  if (before === undefined || after === undefined) {
+    const cell = (/** @type {number | undefined} */ value) =>
+      value === undefined ? statusCell(undefined) : amount(value, metric.unit);
+    return [cell(before), cell(after), null];
+  }
+  const direction = kind === "worse" || kind === "better" ? kind : "";
+  return [...amounts(before, after, metric.unit), withDirection(percentChange(before, after), direction)];
 }
 
 /**
+ * Why a row has no figures, or why they should not be believed.
+ * @param {ComparedRow} row
+ * @param {ComparedCommits} commits
+ */
+function comparisonRemarks(row, { base, head, comparing, severalForms }) {
+  /** @type {Content[]} */
+  const remarks = [];
+  if (row.kind === "vanished") remarks.push(h("b", null, say("vanished")));
+  const isDisturbed = row.base?.isDisturbed || row.head?.isDisturbed;
+  if (row.kind === "unlike" && !isDisturbed) remarks.push(say("unlike"));
+  else if (severalForms.has(row.benchCase)) remarks.push(comparing.hardware[row.form]);
+  if (!row.metric) {
+    const reasons = [row.head, row.base].map((result) => result && words().reasons[result.reason]);
+    remarks.push(...unique(reasons).map((reason) => reason && sentence(reason)));
+  }
+  for (const { sha, series, incident } of comparing.refuted) {
+    if (series !== row.series || (sha !== base.sha && sha !== head.sha)) continue;
+    const href = address("incident", { id: incident, night: null });
+    remarks.push(h("a", { href }, say("refuted_figure", { sha: shortSha(sha), id: incident })));
+  }
+  return separated(remarks, " · ");
+}
+
+/**
+ * A list of the measured commits, and a box for a SHA.
  * @param {"base" | "head"} side
  * @param {Commit} chosen
  */
-function commitDropdown(side, chosen) {
+function commitChoice(side, chosen) {
   const choices = dashboard.commits.toReversed().map(({ sha, subject, lastStop }) => {
     const { night, branch } = dashboard.stops[lastStop];
     return { value: sha, label: joined([night, shortSha(sha), branch, clipped(subject, 60)], " · ") };
   });
-  return dropdown(side, say(side), choices, chosen.sha, (sha) => updateView({ [side]: sha }));
+  const box = h("input", {
+    id: `${side}-sha`,
+    type: "text",
+    placeholder: "SHA",
+    "aria-label": say(`${side}_sha`),
+  });
+  box.addEventListener("change", () => box.value.trim() && updateView({ [side]: box.value.trim() }));
+  const list = dropdown(side, say(side), choices, chosen.sha, (sha) => updateView({ [side]: sha }));
+  return h("div", { class: "side" }, list, box);
+}
+
+/**
+ * @param {Commit} commit
+ * @param {CommitFile} file
+ */
+function failedBuilds(commit, file) {
+  return file.failedBuilds.map(([testbed, reason]) => {
+    const label = h("b", null, `${SIGNS.failed} ${say("build_failed", { sha: shortSha(commit.sha) })}`);
+    const parts = [label, dashboard.hasSeveralTestbeds && testbed, sentence(words().reasons[reason])];
+    return h("p", { class: "notice" }, separated(parts, " · "));
+  });
 }
 
 /**
@@ -179,7 +109,7 @@ function environmentDifferences(base, head) {
 /** @param {ComparedRow[]} rows */
 function countsText(rows) {
   const counts = [];
-  for (const kind of COUNTED_KINDS) {
+  for (const kind of ROW_KINDS) {
     const n = rows.filter((row) => row.kind === kind).length;
     if (n > 0) counts.push(say(`count_${kind}`, { n }));
   }
@@ -188,21 +118,25 @@ function countsText(rows) {
 
 /**
  * @param {ComparedRow[]} rows
- * @param {Commit} base
- * @param {Commit} head
+ * @param {ComparedCommits} commits
  */
-function comparisonTable(rows, base, head) {
+function comparisonTable(rows, commits) {
   const columns = [
     { title: say("case") },
     { title: say("metric") },
-    { title: shortSha(base.sha), isNumber: true },
-    { title: shortSha(head.sha), isNumber: true },
+    { title: shortSha(commits.base.sha), isNumber: true },
+    { title: shortSha(commits.head.sha), isNumber: true },
     { title: say("change"), isNumber: true },
+    { title: say("remarks") },
   ];
-  return expandableList(rows, 200, (shown) => {
-    const cells = shown.map((row) => [caseLink(row.benchCase), ...row.cells]);
-    return table(columns, cells);
-  });
+  /** @param {ComparedRow} row */
+  const cells = (row) => [
+    caseLink(row.benchCase),
+    row.metric && term("metric", row.metric.name),
+    ...figureCells(row),
+    comparisonRemarks(row, commits),
+  ];
+  return expandableList(rows, 200, (shown) => table(columns, shown.map(cells)));
 }
 
 /**
@@ -210,16 +144,21 @@ function comparisonTable(rows, base, head) {
  * @param {Commit} head
  */
 async function comparison(base, head) {
-  const [baseFile, headFile] = await Promise.all([loadCommit(base), loadCommit(head)]);
-  const atBase = casesAtCommit(baseFile);
-  const atHead = casesAtCommit(headFile);
-  const knownChanges = knownChangesBetween(base, head);
-  const rows = dashboard.cases.flatMap((benchCase, n) =>
-    comparedRows(benchCase, atBase[n], atHead[n], knownChanges),
+  const [baseFile, headFile, comparing] = await Promise.all([
+    loadCommit(base),
+    loadCommit(head),
+    loadComparing(),
+  ]);
+  /** @param {ComparedRow} row */
+  const size = ({ before, after }) => relativeSize({ before: before ?? null, after: after ?? null });
+  const rows = comparedRows(baseFile, headFile, comparing).sort(
+    (one, other) => ROW_KINDS.indexOf(one.kind) - ROW_KINDS.indexOf(other.kind) || size(other) - size(one),
   );
-  rows.sort(
-    (one, other) => ROW_KINDS.indexOf(one.kind) - ROW_KINDS.indexOf(other.kind) || other.size - one.size,
+  const byCase = [...groupedBy(rows, (row) => row.benchCase)];
+  const severalForms = new Set(
+    byCase.filter(([, own]) => own.some((row) => row.form !== own[0].form)).map(([benchCase]) => benchCase),
   );
+  const commits = { base, head, comparing, severalForms };
   const paired = rows.filter((row) => row.kind !== "absent");
   const absent = rows.filter((row) => row.kind === "absent");
   const differences = environmentDifferences(baseFile, headFile);
@@ -229,17 +168,29 @@ async function comparison(base, head) {
     h(
       "div",
       { class: "filters commits" },
-      commitDropdown("base", base),
+      commitChoice("base", base),
       h("button", { id: "swap", onclick: swap }, `⇄ ${say("swap")}`),
-      commitDropdown("head", head),
+      commitChoice("head", head),
     ),
-    h("p", { role: "status" }, h("b", null, countsText(rows))),
+    failedBuilds(base, baseFile),
+    base !== head && failedBuilds(head, headFile),
+    h("p", { role: "status" }, h("b", null, countsText(paired))),
     differences.length > 0 && differencesTable(differences, shortSha(base.sha), shortSha(head.sha)),
-    paired.length > 0 ? comparisonTable(paired, base, head) : h("p", { class: "empty" }, say("no_figures")),
+    paired.length > 0 ? comparisonTable(paired, commits) : h("p", { class: "empty" }, say("no_figures")),
     absent.length > 0 &&
-      collapsed(say("count_absent", { n: absent.length }), () => comparisonTable(absent, base, head)),
+      collapsed(say("count_absent", { n: absent.length }), () => comparisonTable(absent, commits)),
     h("p", { class: "muted" }, say("compare_method")),
   ];
+}
+
+/** @param {string} sha */
+function noSuchCommit(sha) {
+  const matches = matchingCommits(sha).map((commit) => commit.sha.slice(0, 12));
+  const text =
+    matches.length > 1
+      ? say("ambiguous", { sha, commits: clipped(matches.join(", "), 200) })
+      : say("no_commit", { sha });
+  return [notFound(text), h("p", null, h("a", { href: address("compare") }, say("choose_commits")))];
 }
 
 /** @param {URLSearchParams} query */
@@ -248,12 +199,12 @@ function compareView(query) {
   if (commits.length < 2)
     return [h("h1", null, say("compare")), h("p", { class: "empty" }, say("one_commit"))];
   const [defaultBase, defaultHead] = latestPair ?? [commits[0].sha, commits[commits.length - 1].sha];
-  const baseSha = query.get("base") ?? defaultBase;
-  const headSha = query.get("head") ?? defaultHead;
+  const baseSha = query.get("base") || defaultBase;
+  const headSha = query.get("head") || defaultHead;
   const base = findCommit(baseSha);
-  if (!base) return notFound(say("no_commit", { sha: baseSha }));
+  if (!base) return noSuchCommit(baseSha);
   const head = findCommit(headSha);
-  if (!head) return notFound(say("no_commit", { sha: headSha }));
+  if (!head) return noSuchCommit(headSha);
   // The address names both commits, so that a copy of it shows the same comparison tomorrow.
   history.replaceState({}, "", currentAddressWith({ base: base.sha, head: head.sha }));
   return comparison(base, head);

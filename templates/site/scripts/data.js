@@ -47,9 +47,17 @@ async function loadIndex() {
   const commits = index.commits.map((commit, number) => ({ ...commit, number, lastStop: 0 }));
   for (const [number, stop] of index.stops.entries()) commits[stop.commit].lastStop = number;
   const stops = index.stops.map((stop) => ({ ...stop, commit: commits[stop.commit] }));
+  // Tracks are numbered through all the cases, in the index's order.
+  let track = 0;
+  const cases = index.cases.map((benchCase, number) => ({
+    ...benchCase,
+    number,
+    metrics: benchCase.metrics.map((metric) => ({ ...metric, track: track++ })),
+  }));
   dashboard = {
     ...index,
-    cases: index.cases.map((benchCase, number) => ({ ...benchCase, number })),
+    cases: cases.toSorted((one, other) => one.rank - other.rank),
+    tracks: cases.flatMap((benchCase) => benchCase.metrics),
     commits,
     commitsBySha: new Map(commits.map((commit) => [commit.sha, commit])),
     stops,
@@ -58,9 +66,15 @@ async function loadIndex() {
   };
 }
 
-/** @param {Case} benchCase */
+/**
+ * Results after the chosen night are left out of `lapses` and `changes`.
+ * @param {Case} benchCase
+ * @returns {Promise<CaseHistory>}
+ */
 async function loadCaseHistory(benchCase) {
-  return /** @type {CaseHistory} */ (await loadData(`case-${benchCase.number}`));
+  const whole = /** @type {CaseHistory} */ (await loadData(`case-${benchCase.number}`));
+  const lapses = whole.lapses.filter((result) => isKnown(result.stop));
+  return { ...whole, lapses, changes: whole.changes.filter((change) => isKnown(change.stop)) };
 }
 
 /** @param {Commit} commit */
@@ -68,8 +82,12 @@ async function loadCommit(commit) {
   return /** @type {CommitFile} */ (await loadData(`commit-${commit.number}`));
 }
 
+async function loadComparing() {
+  return /** @type {ComparingFile} */ (await loadData("comparing"));
+}
+
 /**
- * Loads a case's history, and every series of it that has points, the most important first.
+ * Loads a case's history, and every series of it that had points by the chosen night, the most important first.
  * @param {Case} benchCase
  * @returns {Promise<{ caseHistory: CaseHistory, allSeries: Series[] }>}
  */
@@ -77,8 +95,8 @@ async function loadSeries(benchCase) {
   const caseHistory = await loadCaseHistory(benchCase);
   const allSeries = benchCase.metrics
     .map((metric, n) => {
-      const track = caseHistory.tracks[n];
-      return { benchCase, caseHistory, metric, points: pointsOf(track), breaks: track.breaks };
+      const points = pointsOf(caseHistory.tracks[n]).filter((point) => isKnown(point.stop));
+      return { benchCase, caseHistory, metric, points };
     })
     .filter((series) => series.points.length > 0)
     .sort((one, other) => byImportance(one.metric, other.metric));
@@ -92,6 +110,7 @@ async function loadSeries(benchCase) {
 function pointsOf(track) {
   return track.stops.map((stop, n) => ({
     stop,
+    era: track.breaks.filter((position) => position <= n).length,
     value: track.values[n],
     baseline: track.baselines[n],
     bandWidth: track.widths[n],
@@ -131,15 +150,23 @@ function isGitSha(sha) {
 }
 
 /**
- * Either the given SHA or the stored one may be abbreviated.
- * @param {string} sha
+ * The commits that a SHA may mean. It may be in upper case, and either it or the stored one may be abbreviated.
+ * @param {string} text
  */
-function findCommit(sha) {
-  const exact = dashboard.commitsBySha.get(sha);
-  if (exact || !isGitSha(sha)) return exact;
-  return dashboard.commits.find(
+function matchingCommits(text) {
+  const sha = text.trim().toLowerCase();
+  const exact = dashboard.commitsBySha.get(text.trim()) ?? dashboard.commitsBySha.get(sha);
+  if (exact) return [exact];
+  if (!/^[0-9a-f]{4,}$/.test(sha)) return [];
+  return dashboard.commits.filter(
     (commit) => isGitSha(commit.sha) && (commit.sha.startsWith(sha) || sha.startsWith(commit.sha)),
   );
+}
+
+/** @param {string} sha */
+function findCommit(sha) {
+  const commits = matchingCommits(sha);
+  return commits.length === 1 ? commits[0] : undefined;
 }
 
 /**
@@ -152,7 +179,7 @@ function stopAt(place) {
   return exact >= 0 ? exact : dashboard.tracked.findIndex((stop) => stop.night >= place.night);
 }
 
-/** @param {UnusableResult} result */
+/** @param {{ status: Status }} result */
 function isFailure(result) {
   return !["ok", "skipped", "missing"].includes(result.status);
 }
@@ -164,7 +191,7 @@ function isActive(incident) {
 
 /** @param {Case} benchCase */
 function incidentsOf(benchCase) {
-  return dashboard.incidents
+  return known.incidents
     .filter((incident) => incident.testbed === benchCase.testbed)
     .filter((incident) => incident.changes.some((change) => change.case === benchCase.name));
 }
@@ -196,6 +223,35 @@ function relativeSize({ before, after }) {
  */
 function unique(items) {
   return [...new Set(items)];
+}
+
+/**
+ * @template Item, Key
+ * @param {Item[]} items
+ * @param {(item: Item) => Key} keyOfItem
+ */
+function groupedBy(items, keyOfItem) {
+  /** @type {Map<Key, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const group = groups.get(keyOfItem(item));
+    if (group) group.push(item);
+    else groups.set(keyOfItem(item), [item]);
+  }
+  return groups;
+}
+
+/**
+ * Whether a text holds every word of a search, in either case.
+ * @param {string} text
+ * @param {string | null} search
+ */
+function hasEveryWord(text, search) {
+  const lower = text.toLowerCase();
+  return (search ?? "")
+    .toLowerCase()
+    .split(/[\s*]+/)
+    .every((word) => lower.includes(word));
 }
 
 /**

@@ -95,6 +95,10 @@ function table(columns, rows) {
     .filter(({ position }) => rows.some((row) => flattened(row[position]).length > 0));
   const headings = shown.map(({ title, className }) => h("th", { scope: "col", class: className }, title));
   const body = rows.map((row) => {
+    // A row with one cell is a remark between the others.
+    if (row.length === 1 && columns.length > 1) {
+      return h("tr", { class: "between" }, h("td", { colspan: shown.length }, row));
+    }
     const cells = shown.map(({ title, className, position }) =>
       h("td", { class: className, "data-title": title }, row[position]),
     );
@@ -168,6 +172,29 @@ function checkbox(id, label, isOn, onChange) {
   const box = h("input", { id, type: "checkbox", checked: isOn });
   box.addEventListener("change", () => onChange(box.checked));
   return h("label", { class: "chip" }, box, label);
+}
+
+/**
+ * A box that reports every keystroke. The text goes into the address, but not into the browser's history.
+ * @param {string} label
+ * @param {URLSearchParams} query
+ * @param {(query: URLSearchParams) => void} onType
+ */
+function searchField(label, query, onType) {
+  const box = h("input", { id: "search", type: "search", value: query.get("q") });
+  box.addEventListener("input", () => {
+    history.replaceState({}, "", currentAddressWith({ q: box.value }));
+    onType(currentRoute().query);
+  });
+  return h("div", { class: "field wide" }, h("label", { for: "search" }, label), box);
+}
+
+/**
+ * Says what is wrong with the address, above a view that could be shown all the same.
+ * @param {OptionalText[]} problems
+ */
+function notices(problems) {
+  return problems.map((problem) => problem && h("p", { class: "notice", role: "alert" }, problem));
 }
 
 /**

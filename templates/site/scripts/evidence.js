@@ -3,22 +3,22 @@
 const STOPS_AROUND = 25;
 
 /**
- * A change with the place where it begins. A failure also has the reason that it first failed for.
- * @typedef {Change & { start: Place, reason: Content }} DetailedChange
+ * A failure's change also has the reason that it first failed for.
+ * @typedef {PlacedChange & { reason: Content }} DetailedChange
  */
 
 /**
  * @param {Incident} incident
- * @returns {Promise<DetailedChange[]>} The largest change comes first.
+ * @returns {Promise<DetailedChange[]>}
  */
-async function loadChanges(incident) {
-  const loading = incident.changes.map(async (change, n) => {
-    const start = incident.starts[n];
-    const reason = change.metric ? null : await loadFailureReason(change.case, incident.testbed, start);
-    return { ...change, start, reason };
+function loadChanges(incident) {
+  const loading = changesOf(incident).map(async (change) => {
+    const reason = change.metric
+      ? null
+      : await loadFailureReason(change.case, incident.testbed, change.start);
+    return { ...change, reason };
   });
-  const changes = await Promise.all(loading);
-  return changes.sort((one, other) => relativeSize(other) - relativeSize(one));
+  return Promise.all(loading);
 }
 
 /**
@@ -72,8 +72,7 @@ function changeRow(incident, change) {
   return [
     name,
     term("metric", change.metric),
-    amount(change.before, change.unit),
-    amount(change.after, change.unit),
+    ...amounts(change.before, change.after, change.unit),
     withDirection(percentChange(change.before, change.after), direction),
     remarks.join(" · "),
   ];
@@ -89,7 +88,7 @@ function rangeAround(series, middle) {
   const before = stops.filter((stop) => stop < middle).slice(-STOPS_AROUND);
   const after = stops.filter((stop) => stop >= middle).slice(0, STOPS_AROUND);
   // A failing case has no points after the middle, and its failures must be in view all the same.
-  const leastLast = Math.min(dashboard.tracked.length - 1, middle + STOPS_AROUND);
+  const leastLast = Math.min(lastKnownStop(), middle + STOPS_AROUND);
   return { first: before.at(0) ?? middle, last: Math.max(after.at(-1) ?? middle, leastLast) };
 }
 
@@ -109,7 +108,7 @@ async function changeChart(incident, change) {
   return h(
     "section",
     { class: "panel" },
-    h("h3", null, caseLink(benchCase), " · ", metricTitle(series.metric)),
+    h("h3", null, caseLink(benchCase), " · ", metricTitle(series)),
     seriesChart(series, { range, night }),
     seriesLegend(caseHistory, true),
   );
@@ -133,16 +132,59 @@ function environmentSection(incident) {
   return [h("h2", null, say("environment")), differencesTable(differences, say("before"), say("after"))];
 }
 
+/** @param {Incident} incident */
+function packagesSection({ packages }) {
+  if (packages.length === 0) return null;
+  /** @param {string | null | undefined} text */
+  const version = (text) => (text ? h("code", null, text) : say("not_installed"));
+  const rows = packages
+    .toSorted((one, other) => Number(other.blamed) - Number(one.blamed))
+    .map((each) => [
+      h("code", null, each.name),
+      version(each.before),
+      version(each.after),
+      each.blamed && [
+        h("span", { class: "culprit" }, say("blamed")),
+        " ",
+        [version(each.last_good), " → ", version(each.first_bad)],
+      ],
+    ]);
+  const columns = ["package", "before", "after", "remarks"].map((key) => ({ title: say(key) }));
+  return [h("h2", null, say("packages")), expandableList(rows, 20, (shown) => table(columns, shown))];
+}
+
+/**
+ * What happened to an incident, up to the chosen night.
+ * @param {Incident} incident
+ */
+function eventsSection(incident) {
+  const events = dashboard.events[incident.id].filter(([night]) => night <= known.night);
+  const rows = [...groupedBy(events, ([night]) => night)].map(([night, own]) => [
+    h("a", { href: currentAddressWith({ night }) }, h("time", null, night)),
+    own.map(([, kind]) => say(`event_${kind}`)).join(" · "),
+  ]);
+  if (rows.length === 0) return null;
+  return [h("h2", null, say("events")), table([{ title: say("night") }, { title: say("event") }], rows)];
+}
+
+/** @param {string} id */
+function noSuchIncident(id) {
+  const later = dashboard.incidents.find((each) => String(each.id) === id);
+  if (!later) return notFound(say("no_incident", { id }));
+  return [nightPicker(), notFound(say("not_yet_known", { id, night: known.night, first: later.opened_on }))];
+}
+
 /** @param {URLSearchParams} query */
 async function incidentView(query) {
   const id = query.get("id") ?? "";
-  const incident = dashboard.incidents.find((each) => String(each.id) === id);
-  if (!incident) return notFound(say("no_incident", { id }));
+  const incident = known.incidents.find((each) => String(each.id) === id);
+  if (!incident) return noSuchIncident(id);
   const { search } = incident;
   const changes = await loadChanges(incident);
   const deciding =
     search && changes.find((change) => change.case === search.case && change.metric === search.metric);
   return [
+    !known.isLatest && nightPicker(),
     incidentFacts(incident),
     h("h1", null, breakable(summaryOf(incident))),
     h("p", null, evidenceOf(incident), " ", compareEndsLink(incident)),
@@ -152,6 +194,8 @@ async function incidentView(query) {
     await changeChart(incident, deciding ?? changes[0]),
     changesTable(incident, changes),
     environmentSection(incident),
+    packagesSection(incident),
     findingSections(incident),
+    eventsSection(incident),
   ];
 }

@@ -25,6 +25,7 @@ const MARKS = {
 };
 const TROUBLE_MARKS = /[123xmd]/;
 const ROWS_AT_ONCE = 100;
+const GRID_ORDERS = ["worst", "best"];
 
 /** @type {Record<string, { down: number, right: number } | undefined>} */
 const KEY_MOVES = {
@@ -42,8 +43,8 @@ const KEY_MOVES = {
  */
 
 /**
- * A case with its mark for each night that is shown.
- * @typedef {{ benchCase: Case, marks: string[], hasOpenIncident: boolean }} GridRow
+ * A case with its mark for each night that is shown, and the metric whose figure stands beside them.
+ * @typedef {{ benchCase: Case, marks: string[], metric: Metric | undefined, hasOpenIncident: boolean }} GridRow
  */
 
 /**
@@ -72,21 +73,20 @@ function nightsThatFit() {
 }
 
 /**
- * @param {string | null} lastNight The night that the page ends with, if not the latest.
+ * The page ends with the chosen night.
  * @returns {NightPage}
  */
-function nightPage(lastNight) {
+function nightPage() {
   const size = nightsThatFit();
-  const last = dashboard.nights.findLastIndex((night) => lastNight === null || night <= lastNight);
-  const end = Math.max(0, last) + 1;
+  const end = known.number + 1;
   return { first: Math.max(0, end - size), end, size };
 }
 
 /** @param {NightPage} page */
 function pager({ first, end, size }) {
   const { nights } = dashboard;
-  /** @param {number} last The address leaves the latest night out, so that it stays the latest tomorrow. */
-  const showUpTo = (last) => updateView({ night: last < nights.length - 1 ? nights[last] : null });
+  /** @param {number} last */
+  const showUpTo = (last) => chooseNight(nights[last]);
   return h(
     "div",
     { class: "pager" },
@@ -104,14 +104,61 @@ function pager({ first, end, size }) {
   );
 }
 
-/** The keys, by testbed and name, of the cases that an active incident still affects. */
-function casesInActiveIncidents() {
-  const keys = dashboard.incidents
-    .filter(isActive)
-    .flatMap(({ testbed, changes }) =>
-      changes.filter((change) => !change.recovered_on).map((change) => keyOf(testbed, change.case)),
-    );
+/**
+ * The keys, by testbed and name, of the cases that an active incident still affects.
+ * @param {string | null} metricName The one metric that counts. A failure counts for every metric.
+ */
+function casesInActiveIncidents(metricName) {
+  const keys = known.incidents.filter(isActive).flatMap(({ testbed, changes }) =>
+    changes
+      .filter((change) => !change.recovered_on)
+      .filter((change) => !metricName || change.metric === null || change.metric === metricName)
+      .map((change) => keyOf(testbed, change.case)),
+  );
   return new Set(keys);
+}
+
+/**
+ * How much worse than its baseline a metric was on the chosen night, as a share. It is negative if better.
+ * @param {Metric | undefined} metric
+ */
+function worsening(metric) {
+  if (!metric) return null;
+  const [before, after] = [known.baselines[metric.track], known.values[metric.track]];
+  if (before === null || after === null) return null;
+  const isWorse = metric.better === "lower" ? after > before : after < before;
+  return (isWorse ? 1 : -1) * relativeSize({ before, after });
+}
+
+/**
+ * The metric whose figure a row gives: the one that moved most the way of its mark, or else the main one.
+ * @param {Case} benchCase
+ * @param {string | null} metricName
+ */
+function shownMetric(benchCase, metricName) {
+  const metrics = benchCase.metrics
+    .filter((metric) => known.values[metric.track] !== null && (!metricName || metric.name === metricName))
+    .sort(byImportance);
+  for (const direction of ["worse", "better"]) {
+    const moved = metrics.filter((metric) => directionOf(metric.marks.charAt(known.number)) === direction);
+    moved.sort((one, other) => Math.abs(worsening(other) ?? 0) - Math.abs(worsening(one) ?? 0));
+    if (moved.length > 0) return moved[0];
+  }
+  return metrics.find((metric) => !metric.secondary && worsening(metric) !== null) ?? metrics.at(0);
+}
+
+/**
+ * A failure is worse than any figure. A case with no change to show comes last in either order.
+ * @param {GridRow[]} rows
+ * @param {1 | -1} sign It is 1 to put the worst first.
+ */
+function sortedByChange(rows, sign) {
+  /** @param {GridRow} row */
+  const change = (row) => (row.marks.at(-1) === "x" ? Number.MAX_SAFE_INTEGER : worsening(row.metric));
+  const sorted = rows
+    .filter((row) => change(row) !== null)
+    .sort((one, other) => sign * ((change(other) ?? 0) - (change(one) ?? 0)));
+  return [...sorted, ...rows.filter((row) => change(row) === null)];
 }
 
 /**
@@ -120,35 +167,31 @@ function casesInActiveIncidents() {
  * @param {URLSearchParams} query
  */
 function gridSection(cases, query) {
-  const page = nightPage(query.get("night"));
+  const page = nightPage();
   const metricName = query.get("metric");
-  const affected = casesInActiveIncidents();
+  const order = GRID_ORDERS.find((each) => each === query.get("sort"));
+  const affected = casesInActiveIncidents(metricName);
   let rows = cases
     .filter((benchCase) => !metricName || benchCase.metrics.some((metric) => metric.name === metricName))
     .map((benchCase) => ({
       benchCase,
       marks: worstMarks(benchCase, metricName, page),
+      metric: shownMetric(benchCase, metricName),
       hasOpenIncident: affected.has(keyOf(benchCase.testbed, benchCase.name)),
     }));
   if (query.has("trouble")) {
     rows = rows.filter((row) => row.hasOpenIncident || TROUBLE_MARKS.test(row.marks.at(-1) ?? ""));
   }
-  // In a long list the cases with an open incident come first, or the button for more rows could hide them.
-  if (rows.length > ROWS_AT_ONCE) {
+  if (order) {
+    rows = sortedByChange(rows, order === "worst" ? 1 : -1);
+  } else if (rows.length > ROWS_AT_ONCE) {
+    // In a long list the cases with an open incident come first, or the button for more rows could hide them.
     rows = [...rows.filter((row) => row.hasOpenIncident), ...rows.filter((row) => !row.hasOpenIncident)];
   }
-  const bar = h(
-    "div",
-    { class: "bar" },
-    h("span", { role: "status" }, say("count", { n: rows.length })),
-    pager(page),
-  );
+  const count = h("span", { role: "status" }, say("count", { n: rows.length }));
+  const bar = h("div", { class: "bar" }, count, clearButton(gridFilters(query)), pager(page));
   if (rows.length === 0) return [bar, h("p", { class: "empty" }, say("no_match"))];
-  return [
-    bar,
-    gridLegend(rows),
-    expandableList(rows, ROWS_AT_ONCE, (shown) => grid(shown, page, metricName)),
-  ];
+  return [bar, gridLegend(rows), expandableList(rows, ROWS_AT_ONCE, (shown) => grid(shown, page, order))];
 }
 
 /** @param {GridRow[]} rows */
@@ -169,32 +212,50 @@ function gridLegend(rows) {
 }
 
 /**
- * The last figure of the chosen metric, or else of the case's main one. One from an earlier night is dated.
- * @param {Case} benchCase
- * @param {string | null} metricName
+ * A row's figure and its change. A figure from an earlier night is dated.
+ * @param {GridRow} row
+ * @param {boolean} isNamed Whether to name the metric.
  */
-function latestFigure(benchCase, metricName) {
-  const metric = benchCase.metrics
-    .filter((each) => each.latest && (!metricName || each.name === metricName))
-    .sort(byImportance)
-    .at(0);
-  if (!metric?.latest) return null;
-  const [stop, value] = metric.latest;
-  const { night } = dashboard.tracked[stop];
-  return [amount(value, metric.unit), night !== latestNight() && h("time", null, night)];
+function figureCellsOfRow({ metric, marks }, isNamed) {
+  /** @type {Content} */
+  let latest = null;
+  /** @type {Content} */
+  let change = null;
+  if (metric) {
+    const [value, baseline] = [known.values[metric.track], known.baselines[metric.track]];
+    const lastMeasured = metric.marks.slice(0, known.number + 1).search(/[^.]\.*$/);
+    const isOld = lastMeasured >= 0 && lastMeasured < known.number;
+    const remark = joined(
+      [isNamed && term("metric", metric.name), isOld && dashboard.nights[lastMeasured]],
+      " · ",
+    );
+    latest = [amount(value, metric.unit), remark && h("small", { title: remark }, remark)];
+    const direction = directionOf(metric.marks.charAt(known.number));
+    const title = baseline !== null && say("baseline_is", { amount: amount(baseline, metric.unit, value) });
+    const text = joined([direction && SIGNS[direction], percentChange(baseline, value)], " ");
+    change = h("span", { class: direction && `way ${direction}`, title }, text);
+  }
+  if (marks.at(-1) === "x")
+    change = h("span", { class: "way failed" }, `${SIGNS.failed} ${say("mark_failed")}`);
+  return [
+    h("span", { role: "gridcell", class: "latest" }, latest),
+    h("span", { role: "gridcell", class: "percent" }, change),
+  ];
 }
 
 /**
  * @param {GridRow[]} rows
  * @param {NightPage} page
- * @param {string | null} metricName
+ * @param {string | undefined} order Rows that are sorted by their change stand under no captions.
  */
-function grid(rows, page, metricName) {
+function grid(rows, page, order) {
+  const hasSeveralMetrics = unique(rows.flatMap((row) => row.metric?.name ?? [])).length > 1;
   const nights = dashboard.nights.slice(page.first, page.end);
   const body = [];
   let caption = "";
-  for (const [position, { benchCase, marks }] of rows.entries()) {
-    if (benchCase.group !== caption) {
+  for (const [position, row] of rows.entries()) {
+    const { benchCase, marks } = row;
+    if (!order && benchCase.group !== caption) {
       caption = benchCase.group;
       const heading = h("span", { role: "rowheader" }, caption || say("other_cases"));
       body.push(h("div", { role: "row", class: "group" }, heading));
@@ -207,39 +268,57 @@ function grid(rows, page, metricName) {
         { role: "row", class: "line" },
         h("span", { role: "rowheader" }, link),
         nightCells(benchCase, marks, page),
-        h("span", { role: "gridcell", class: "latest" }, latestFigure(benchCase, metricName)),
+        figureCellsOfRow(row, hasSeveralMetrics),
       ),
     );
   }
   const element = h(
     "div",
     { role: "grid", class: "grid", "aria-label": say("cases"), style: `--nights: ${nights.length}` },
-    gridHead(nights),
+    gridHead(nights, order),
     body,
   );
   element.addEventListener("keydown", (event) => moveFocus(element, event));
   return element;
 }
 
-/** @param {string[]} nights */
-function gridHead(nights) {
+/**
+ * @param {string[]} nights
+ * @param {string | undefined} order
+ */
+function gridHead(nights, order) {
   const headings = nights.map((night, n) => {
     const isNewMonth = n === 0 || night.slice(0, 7) !== nights[n - 1].slice(0, 7);
     const month = new Date(night).toLocaleDateString(language, { month: "short", timeZone: "UTC" });
     const dayOfMonth = night.slice(8);
-    return h(
-      "span",
-      { role: "columnheader", "aria-label": night },
+    // Without a mouse, the date field does what these buttons do.
+    const label = say("show_night", { night });
+    const button = h(
+      "button",
+      {
+        id: `night-${night}`,
+        tabindex: -1,
+        title: label,
+        "aria-label": label,
+        onclick: () => chooseNight(night),
+      },
       h("b", null, isNewMonth && month),
       dayOfMonth,
     );
+    return h("span", { role: "columnheader", class: night === known.night ? "day chosen" : "day" }, button);
   });
+  const sortButton = h(
+    "button",
+    { id: "by-change", tabindex: -1, onclick: () => updateView({ sort: order !== "worst" && "worst" }) },
+    `${say("against_baseline")} ${{ worst: "↓", best: "↑" }[order ?? ""] ?? "↕"}`,
+  );
   return h(
     "div",
     { role: "row", class: "head" },
     h("span", { role: "columnheader", "aria-label": say("case") }),
     headings,
     h("span", { role: "columnheader", class: "latest" }, say("last_figure")),
+    h("span", { role: "columnheader", class: "percent" }, sortButton),
   );
 }
 
@@ -261,7 +340,7 @@ function nightCells(benchCase, marks, page) {
       [night, ...changed.map((metric) => term("metric", metric.name)), say(`mark_${name}`)],
       " · ",
     );
-    const href = `${ownAddress}&night=${night}`;
+    const href = `${ownAddress}&mark=${night}`;
     return h(
       "a",
       { role: "gridcell", class: `cell ${name}`, tabindex: -1, title, "aria-label": title, href },

@@ -2,10 +2,51 @@
 
 const KIND_SIGNS = { regression: SIGNS.worse, failure: SIGNS.failed, improvement: SIGNS.better };
 const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"];
+const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
+
+/**
+ * The orders of the list, apart from the usual one, which is the comment's.
+ * @type {Record<string, (one: Incident, other: Incident) => number>}
+ */
+const INCIDENT_ORDERS = {
+  size: (one, other) => relativeSize(largestChange(other)) - relativeSize(largestChange(one)),
+  cases: (one, other) => caseCount(other) - caseCount(one),
+  newest: (one, other) => other.opened_on.localeCompare(one.opened_on) || other.id - one.id,
+  oldest: (one, other) => one.opened_on.localeCompare(other.opened_on) || one.id - other.id,
+};
+
+/**
+ * An incident's changes, each with the place where it begins. Those that still hold come first, by size.
+ * @param {Incident} incident
+ * @returns {PlacedChange[]}
+ */
+function changesOf(incident) {
+  return incident.changes
+    .map((change, n) => ({ ...change, start: incident.starts[n] }))
+    .sort(
+      (one, other) =>
+        Number(one.recovered_on !== null) - Number(other.recovered_on !== null) ||
+        relativeSize(other) - relativeSize(one),
+    );
+}
+
+/** @param {Incident} incident */
+function largestChange(incident) {
+  return changesOf(incident)[0];
+}
+
+/**
+ * How many cases an incident still holds, or how many it held once it is over.
+ * @param {Incident} incident
+ */
+function caseCount({ changes }) {
+  const live = changes.filter((change) => !change.recovered_on);
+  return unique((live.length > 0 ? live : changes).map((change) => change.case)).length;
+}
 
 /** @param {Incident} incident */
 function summaryOf(incident) {
-  return words().incidents[incident.id].summary;
+  return incident.words[language].summary;
 }
 
 /**
@@ -14,7 +55,7 @@ function summaryOf(incident) {
  * @returns {Content}
  */
 function evidenceOf(incident) {
-  const { evidence, closed } = words().incidents[incident.id];
+  const { evidence, closed } = incident.words[language];
   if (incident.state !== "dismissed") return separated(evidence.map(sentence), " ");
   if (incident.closed_because === "refuted") return say("refuted");
   if (incident.closed_because === "passed") return say("passed_by");
@@ -57,44 +98,110 @@ function incidentFacts(incident) {
   return h("p", { class: "facts" }, separated(facts, " "));
 }
 
+/**
+ * The figures of the change that a card's chart shows.
+ * @param {Incident} incident
+ * @param {PlacedChange} change
+ */
+function changeLine(incident, change) {
+  if (change.metric === null) return null;
+  const direction = incident.kind === "regression" ? "worse" : "better";
+  return h(
+    "p",
+    { class: "change" },
+    withDirection(percentChange(change.before, change.after), direction),
+    " ",
+    h("span", { class: "levels" }, amounts(change.before, change.after, change.unit).join(" → ")),
+    " ",
+    h("span", { class: "muted" }, breakable(change.case)),
+  );
+}
+
+/** @param {Incident} incident */
+function incidentCard(incident) {
+  const change = largestChange(incident);
+  const href = address("incident", { id: incident.id });
+  return h(
+    "li",
+    { class: `card ${colourClassOf(incident)}` },
+    incidentFacts(incident),
+    h("a", { class: "summary", href }, breakable(summaryOf(incident))),
+    h("p", { class: "evidence" }, evidenceOf(incident)),
+    changeLine(incident, change),
+    sparkline(incident, change),
+  );
+}
+
 /** @param {Incident[]} incidents */
 function incidentCards(incidents) {
-  const cards = incidents.map((incident) =>
-    h(
-      "li",
-      { class: `card ${colourClassOf(incident)}` },
-      incidentFacts(incident),
-      h(
-        "a",
-        { class: "summary", href: address("incident", { id: incident.id }) },
-        breakable(summaryOf(incident)),
-      ),
-      h("p", null, evidenceOf(incident)),
-    ),
-  );
-  return h("ul", { class: "cards" }, cards);
+  return h("ul", { class: "cards" }, incidents.map(incidentCard));
+}
+
+/**
+ * All that a search of the list looks at.
+ * @param {Incident} incident
+ */
+function searchedText(incident) {
+  const { id, testbed, good_commit: good, bad_commit: bad, note, changes, search, packages } = incident;
+  const texts = [
+    `#${id}`,
+    summaryOf(incident),
+    testbed,
+    good,
+    bad,
+    note,
+    ...changes.flatMap(({ case: name, metric }) => [name, metric]),
+    ...(search?.steps ?? []).flatMap(({ sha, subject }) => [sha, subject]),
+    ...packages.map((each) => each.name),
+  ];
+  return joined(texts, " ");
+}
+
+/** @param {URLSearchParams} query */
+function incidentList(query) {
+  const [kind, state, sort] = ["kind", "state", "sort"].map((key) => query.get(key));
+  const found = known.incidents
+    .filter((incident) => !kind || incident.kind === kind)
+    .filter((incident) => !state || shownStateOf(incident) === state)
+    .filter((incident) => hasEveryWord(searchedText(incident), query.get("q")));
+  if (sort && Object.hasOwn(INCIDENT_ORDERS, sort)) found.sort(INCIDENT_ORDERS[sort]);
+  const count = h("span", { role: "status" }, say("incident_count", { n: found.length }));
+  const nothing = known.incidents.length > 0 ? say("no_incident_matches") : say("no_incidents");
+  return [
+    h("div", { class: "bar" }, count, clearButton(INCIDENT_FILTERS.filter((key) => query.has(key)))),
+    found.length > 0 ? expandableList(found, 30, incidentCards) : h("p", { class: "empty" }, nothing),
+  ];
 }
 
 /** @param {URLSearchParams} query */
 function incidentsView(query) {
-  const kind = query.get("kind");
-  const state = query.get("state");
-  const found = dashboard.incidents
-    .filter((incident) => kind === null || incident.kind === kind)
-    .filter((incident) => state === null || shownStateOf(incident) === state);
   const all = { value: "", label: say("all") };
   const kinds = Object.keys(KIND_SIGNS).map((value) => ({ value, label: say(value) }));
   const states = SHOWN_STATES.map((value) => ({ value, label: say(`state_${value}`) }));
+  const orders = Object.keys(INCIDENT_ORDERS).map((value) => ({ value, label: say(`sort_${value}`) }));
+  /**
+   * @param {string} key
+   * @param {Choice[]} choices
+   */
+  const choice = (key, choices) =>
+    dropdown(key, say(key), choices, query.get(key), (value) => updateView({ [key]: value }));
+  const results = h("div", null, incidentList(query));
   return [
+    nightPicker(),
+    notices([
+      unknownValue(query, "kind", Object.keys(KIND_SIGNS)),
+      unknownValue(query, "state", SHOWN_STATES),
+      unknownValue(query, "sort", Object.keys(INCIDENT_ORDERS)),
+    ]),
     h("h1", null, say("incidents")),
     h(
       "div",
       { class: "filters" },
-      dropdown("kind", say("kind"), [all, ...kinds], kind, (value) => updateView({ kind: value })),
-      dropdown("state", say("state"), [all, ...states], state, (value) => updateView({ state: value })),
+      searchField(say("search_incidents"), query, (typed) => fill(results, incidentList(typed))),
+      choice("kind", [all, ...kinds]),
+      choice("state", [all, ...states]),
+      choice("sort", [{ value: "", label: say("sort_open") }, ...orders]),
     ),
-    found.length > 0
-      ? expandableList(found, 30, incidentCards)
-      : h("p", { class: "empty" }, say("no_incidents")),
+    results,
   ];
 }

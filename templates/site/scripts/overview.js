@@ -4,6 +4,7 @@ const STALE_DAYS = 3;
 const MS_PER_DAY = 24 * 60 * 60 * 1000;
 // In the address an axis is `by.NAME`, so that it cannot be mistaken for another key.
 const AXIS_PREFIX = "by.";
+const GRID_FILTERS = ["q", "metric", "trouble", "sort"];
 
 /** @param {URLSearchParams} query */
 function overviewView(query) {
@@ -11,16 +12,17 @@ function overviewView(query) {
     verdict: [sign, verdict],
     commits,
     notes,
-  } = words();
-  const active = dashboard.incidents.filter(isActive);
+  } = known.words[language];
+  const active = known.incidents.filter(isActive);
   const ageDays = Math.floor((Date.now() - Date.parse(latestNight())) / MS_PER_DAY);
   const facts = [
-    say("latest", { night: latestNight() }),
-    ageDays >= STALE_DAYS && say("stale", { n: ageDays.toLocaleString("en") }),
+    known.isLatest ? say("latest", { night: known.night }) : known.night,
+    known.isLatest && ageDays >= STALE_DAYS && say("stale", { n: ageDays.toLocaleString("en") }),
     sentence(commits),
   ];
   const cardsAtOnce = innerWidth < 1100 ? 4 : 6;
   return [
+    nightPicker(),
     h("h1", null, `${sign} ${verdict[0].toUpperCase()}${verdict.slice(1)}`),
     h("p", { class: "muted" }, separated(facts, " · ")),
     active.length > 0 &&
@@ -35,8 +37,7 @@ function overviewView(query) {
         { class: "notes" },
         notes.map((note) => h("li", null, sentence(note))),
       ),
-    h("h2", null, say("cases")),
-    filteredGrid(query),
+    h("section", { id: "cases" }, h("h2", null, say("cases")), filteredGrid(query)),
   ];
 }
 
@@ -63,13 +64,11 @@ function matchingAxes(cases, query, ignoredAxis) {
 }
 
 /**
- * The cases whose names contain every word of a search.
- * @param {Case[]} cases
- * @param {string} search
+ * The keys of the address that filter or sort the grid.
+ * @param {URLSearchParams} query
  */
-function matchingSearch(cases, search) {
-  const parts = search.toLowerCase().split(/[\s*]+/);
-  return cases.filter((benchCase) => parts.every((part) => benchCase.name.toLowerCase().includes(part)));
+function gridFilters(query) {
+  return unique([...query.keys()]).filter((key) => GRID_FILTERS.includes(key) || key.startsWith(AXIS_PREFIX));
 }
 
 /**
@@ -90,51 +89,64 @@ function axisDropdown(axis, cases, query) {
 }
 
 /**
- * @param {Case[]} cases
- * @param {URLSearchParams} query
- */
-function metricDropdown(cases, query) {
-  const watched = cases.flatMap((benchCase) => benchCase.metrics).filter((metric) => metric.marks);
-  const choices = [
-    { value: "", label: say("worst") },
-    ...unique(watched.map((metric) => metric.name)).map((name) => ({
-      value: name,
-      label: term("metric", name),
-    })),
-  ];
-  return dropdown("metric", say("metric"), choices, query.get("metric"), (metric) => updateView({ metric }));
-}
-
-/**
- * A dot is the mark of a night with no result.
+ * Whether a case had any result by the chosen night. A dot is the mark of a night with none.
  * @param {Case} benchCase
  */
 function hasAnyMark(benchCase) {
-  return [benchCase, ...benchCase.metrics].some(({ marks }) => /[^.]/.test(marks));
+  return [benchCase, ...benchCase.metrics].some(({ marks }) => /[^.]/.test(marks.slice(0, known.number + 1)));
+}
+
+/**
+ * @param {Case[]} cases
+ * @param {string[]} metricNames
+ * @param {URLSearchParams} query
+ */
+function filterProblems(cases, metricNames, query) {
+  const ofAxes = gridFilters(query)
+    .filter((key) => key.startsWith(AXIS_PREFIX))
+    .map((key) => {
+      const values = cases.map((benchCase) => axesOf(benchCase)[key.slice(AXIS_PREFIX.length)]);
+      return unknownValue(query, key, unique(values).filter(Boolean).sort(naturalOrder));
+    });
+  return [...ofAxes, unknownValue(query, "metric", metricNames), unknownValue(query, "sort", GRID_ORDERS)];
 }
 
 /** @param {URLSearchParams} query */
 function filteredGrid(query) {
   const cases = dashboard.cases.filter(hasAnyMark);
   const axes = unique(cases.flatMap((benchCase) => Object.keys(axesOf(benchCase))));
+  const watched = cases.flatMap((benchCase) => benchCase.metrics).filter((metric) => metric.marks);
+  const metricNames = unique(watched.map((metric) => metric.name));
+  const metrics = metricNames.map((name) => ({ value: name, label: term("metric", name) }));
+  const orders = GRID_ORDERS.map((value) => ({ value, label: say(`sort_${value}`) }));
   const results = h("div");
-  const searchBox = h("input", { id: "search", type: "search", value: query.get("q") });
-  /** @param {string} search */
-  const drawGrid = (search) =>
-    fill(results, gridSection(matchingSearch(matchingAxes(cases, query), search), query));
-  // Typing draws only the grid again, and adds nothing to the browser's history.
-  searchBox.addEventListener("input", () => {
-    history.replaceState({}, "", currentAddressWith({ q: searchBox.value }));
-    drawGrid(searchBox.value);
-  });
-  drawGrid(query.get("q") ?? "");
+  /** @param {URLSearchParams} typed */
+  const drawGrid = (typed) => {
+    const found = matchingAxes(cases, typed).filter((each) => hasEveryWord(each.name, typed.get("q")));
+    fill(results, gridSection(found, typed));
+  };
+  drawGrid(query);
+  /**
+   * @param {string} key
+   * @param {string} usual The label of the choice that the address leaves out.
+   * @param {Choice[]} choices
+   */
+  const choice = (key, usual, choices) =>
+    dropdown(key, say(key), [{ value: "", label: usual }, ...choices], query.get(key), (value) =>
+      updateView({ [key]: value }),
+    );
   const filters = [
-    h("div", { class: "field wide" }, h("label", { for: "search" }, say("search")), searchBox),
+    searchField(say("search"), query, drawGrid),
     axes.map((axis) => axisDropdown(axis, cases, query)),
-    metricDropdown(cases, query),
+    choice("metric", say("worst"), metrics),
+    choice("sort", say("sort_name"), orders),
     checkbox("trouble", say("only_trouble"), query.has("trouble"), (isOn) =>
       updateView({ trouble: isOn && "1" }),
     ),
   ];
-  return [h("div", { class: "filters" }, filters), results];
+  return [
+    notices(filterProblems(cases, metricNames, query)),
+    h("div", { class: "filters" }, filters),
+    results,
+  ];
 }

@@ -7,14 +7,15 @@ function currentRoute() {
 }
 
 /**
- * The address of a view. It keeps the language that the reader chose.
+ * The address of a view. It keeps the language and the night that the reader chose.
  * @param {string} view
  * @param {AddressValues} [values] A list repeats its key, and an empty value removes its key.
  * @param {URLSearchParams} [query] The values to start from.
  */
 function address(view, values = {}, query = new URLSearchParams()) {
+  const current = currentRoute().query;
   /** @type {AddressValues} */
-  const allValues = { lang: currentRoute().query.get("lang"), ...values };
+  const allValues = { lang: current.get("lang"), night: current.get("night"), ...values };
   for (const [key, value] of Object.entries(allValues)) {
     query.delete(key);
     for (const each of [value].flat()) {
@@ -61,4 +62,27 @@ function currentAddressWith(values) {
 function updateView(values) {
   history.pushState({}, "", currentAddressWith(values));
   show({ inPlace: true });
+}
+
+/**
+ * What is wrong with a value of the address, if it is not among the choices.
+ * @param {URLSearchParams} query
+ * @param {string} key
+ * @param {string[]} choices
+ */
+function unknownValue(query, key, choices) {
+  const value = query.getAll(key).find((each) => each && !choices.includes(each));
+  if (!value) return null;
+  if (choices.length === 0) return say("bad_key", { key });
+  return say("bad_value", { key, value, choices: clipped(choices.join(", "), 200) });
+}
+
+/**
+ * A button that takes these keys out of the address, if it has any of them.
+ * @param {string[]} keys
+ */
+function clearButton(keys) {
+  if (keys.length === 0) return null;
+  const onclick = () => updateView(Object.fromEntries(keys.map((key) => [key, null])));
+  return h("button", { id: "clear", onclick }, say("clear"));
 }

@@ -66,12 +66,21 @@ function median(values) {
 }
 
 /**
+ * The unit of a series' y axis.
+ * @param {Series} series
+ */
+function chartUnit({ points, metric }) {
+  return readableUnit(median(points.map((point) => point.value)), metric.unit);
+}
+
+/**
  * @param {Series} series
  * @param {boolean} isRelative Whether to show values in percent of the series' first level.
+ * @param {number} unitSize How many of the series' own unit make one of the chart's.
  * @returns {Scale}
  */
-function scaleOf(series, isRelative) {
-  if (!isRelative) return (value) => value;
+function scaleOf(series, isRelative, unitSize) {
+  if (!isRelative) return (value) => value / unitSize;
   const firstLevel = Math.abs(median(series.points.slice(0, 5).map((point) => point.value))) || 1;
   return (value) => (100 * value) / firstLevel;
 }
@@ -80,9 +89,8 @@ function scaleOf(series, isRelative) {
  * Splits the points wherever the hardware or the case's definition changed.
  * @param {Series} series
  */
-function erasOf({ points, breaks }) {
-  const ends = [...breaks, points.length];
-  return [0, ...breaks].map((first, n) => points.slice(first, ends[n]));
+function erasOf({ points }) {
+  return [...groupedBy(points, (point) => point.era).values()];
 }
 
 /**
@@ -96,7 +104,10 @@ function lineTraces(series, scale, style, label = "") {
   return erasOf(series).map((era) => {
     const points = era.map(({ stop, value, baseline }) => {
       const lines = [label, amount(value, series.metric.unit)];
-      if (baseline !== null) lines.push(say("against", { change: percentChange(baseline, value) }));
+      if (baseline !== null) {
+        lines.push(say("against", { change: percentChange(baseline, value) }));
+        lines.push(say("baseline_is", { amount: amount(baseline, series.metric.unit, value) }));
+      }
       return { stop, y: scale(value), lines };
     });
     return clickableTrace(series, points, {
@@ -108,12 +119,12 @@ function lineTraces(series, scale, style, label = "") {
 
 /**
  * @param {Overlay} overlay
- * @param {boolean} isRelative
+ * @param {Scale} scale
  */
-function overlayTraces({ series, style, label }, isRelative) {
+function overlayTraces({ series, style, label }, scale) {
   const line = { color: colour(style.colour), width: 2, dash: style.dash };
   const marker = { symbol: style.symbol, size: 7 };
-  return lineTraces(series, scaleOf(series, isRelative), { line, marker }, label);
+  return lineTraces(series, scale, { line, marker }, label);
 }
 
 /**
@@ -154,8 +165,10 @@ function bandTraces(series, scale) {
  * The spans of the incidents that hold this series or a failure of its case.
  * @param {Series} series
  */
-function incidentSpans({ benchCase, metric, points, breaks }) {
-  const eraStarts = breaks.map((position) => points[position].stop);
+function incidentSpans({ benchCase, metric, points }) {
+  const eraStarts = points
+    .filter((point, n) => n > 0 && point.era !== points[n - 1].era)
+    .map((point) => point.stop);
   /** @type {IncidentSpan[]} */
   const spans = [];
   for (const incident of incidentsOf(benchCase)) {
@@ -189,7 +202,7 @@ function concernsMetric(change, metric) {
 function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn }) {
   if (recoveredOn) return dashboard.tracked.findLastIndex((stop) => stop.night < recoveredOn);
   if (closedOn) return dashboard.tracked.findLastIndex((stop) => stop.night <= closedOn);
-  return dashboard.tracked.length - 1;
+  return lastKnownStop();
 }
 
 /**
@@ -255,29 +268,19 @@ function incidentNumbersTrace(spans) {
  * @param {string | null} night
  */
 function backgroundShapes(series, spans, night) {
-  const fullHeight = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
   /** @type {Plotly.Shape[]} */
   const shapes = [];
   for (const { incident, first, last } of spans) {
-    if (incident.kind === "failure") continue;
-    const fillcolor = colour(incident.kind);
-    shapes.push({
-      ...fullHeight,
-      type: "rect",
-      x0: first - 0.5,
-      x1: last + 0.5,
-      line: { width: 0 },
-      fillcolor,
-    });
+    if (incident.kind !== "failure") shapes.push(shading(first, last, incident.kind));
   }
   for (const { stop } of series.caseHistory.changes) {
     const line = { width: 1, dash: "dot", color: colour("muted") };
-    shapes.push({ ...fullHeight, type: "line", x0: stop, x1: stop, line });
+    shapes.push({ ...FULL_HEIGHT, type: "line", x0: stop, x1: stop, line });
   }
   for (const [number, stop] of dashboard.tracked.entries()) {
     if (stop.night !== night) continue;
     const line = { width: 1.5, color: colour("text") };
-    shapes.push({ ...fullHeight, type: "line", x0: number, x1: number, line });
+    shapes.push({ ...FULL_HEIGHT, type: "line", x0: number, x1: number, line });
   }
   return shapes;
 }
@@ -301,10 +304,11 @@ function fullRange(series, overlays) {
  * @param {Plotly.Trace[]} traces
  * @param {number} first
  * @param {number} last
- * @returns {[number, number]}
+ * @returns {[number, number] | null} Null if no value lies between them.
  */
 function valueRange(traces, first, last) {
   const visible = traces.flatMap(({ x, y }) => y.filter((_, n) => first <= x[n] && x[n] <= last));
+  if (visible.length === 0) return null;
   const low = Math.min(...visible);
   const high = Math.max(...visible);
   const spread = high - low || Math.abs(high) / 10 || 1;
@@ -324,10 +328,11 @@ function seriesChart(series, { night, overlays = [], isRelative = false, range }
   return chartBox(label, 280, (width) => {
     const { first, last } = range ?? fullRange(series, overlays);
     const spans = incidentSpans(series);
-    const scale = scaleOf(series, isRelative);
+    const { size } = chartUnit(series);
+    const scale = scaleOf(series, isRelative, size);
     const lines = [
       ...bandTraces(series, scale),
-      ...overlays.flatMap((overlay) => overlayTraces(overlay, isRelative)),
+      ...overlays.flatMap((overlay) => overlayTraces(overlay, scaleOf(overlay.series, isRelative, size))),
       ...lineTraces(series, scale, {
         line: { color: colour(OWN_STYLE.colour), width: 2 },
         marker: { size: 6 },
@@ -337,12 +342,13 @@ function seriesChart(series, { night, overlays = [], isRelative = false, range }
     return {
       // The stops are categories, so that Plotly thins their labels out by itself at any zoom.
       traces: traces.map((trace) => ({ ...trace, x: trace.x.map(stopLabel) })),
+      valuesBetween: (from, to) => valueRange(lines, from, to),
       layout: {
         shapes: backgroundShapes(series, spans, night),
         xaxis: {
           type: "category",
           categoryorder: "array",
-          categoryarray: dashboard.tracked.map((_, stop) => stopLabel(stop)),
+          categoryarray: dashboard.tracked.slice(0, lastKnownStop() + 1).map((_, stop) => stopLabel(stop)),
           range: [first - 0.5, last + 0.5],
           nticks: Math.floor(width / 105),
           tickangle: 0,
@@ -351,7 +357,7 @@ function seriesChart(series, { night, overlays = [], isRelative = false, range }
           ticks: "outside",
           tickcolor: colour("rule"),
         },
-        yaxis: { range: valueRange(lines, first, last), ticksuffix: isRelative ? "%" : "" },
+        yaxis: { range: valueRange(lines, first, last) ?? [0, 1], ticksuffix: isRelative ? "%" : "" },
         yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
       },
     };

@@ -1,4 +1,4 @@
-// Phrases and figures in the reader's language.
+// Phrases and labels in the reader's language.
 
 const SIGNS = { worse: "▲", better: "▽", failed: "✕" };
 
@@ -22,7 +22,7 @@ function say(key, values = {}) {
 
 /**
  * Translates a name that is one of the tracker's own, and leaves any other as it is.
- * @param {"metric" | "unit" | "status" | "fact" | "axis"} group
+ * @param {"metric" | "unit" | "status" | "fact" | "axis" | "count"} group
  * @param {string} name
  */
 function term(group, name) {
@@ -53,44 +53,6 @@ function clipped(text, length) {
  */
 function naturalOrder(one, other) {
   return one.localeCompare(other, "en", { numeric: true });
-}
-
-/**
- * Writes a number as the comment does: four significant digits, or all the digits of a longer whole part.
- * @param {number} value
- * @param {string} [unit]
- */
-function figure(value, unit) {
-  const size = Math.abs(value);
-  if (!unit && size > 0.999 && size < 1) return value.toFixed(6);
-  if (value !== 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(3);
-  const isWhole = Number.isInteger(value) || (unit === "MiB" && size >= 100);
-  const digits = isWhole ? 0 : Math.max(0, 3 - Math.floor(Math.log10(size)));
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
-}
-
-/**
- * @param {number | null} value
- * @param {string} unit
- */
-function amount(value, unit) {
-  if (value === null) return "";
-  if (unit === "%") return `${figure(value, unit)}%`;
-  return `${figure(value, unit)} ${term("unit", unit)}`.trim();
-}
-
-/**
- * A change from zero has no percentage, so it is given as an amount in brackets.
- * @param {number | null} before
- * @param {number | null} after
- */
-function percentChange(before, after) {
-  if (before === null || after === null) return "";
-  const sign = after > before ? "+" : "−";
-  if (before === 0) return after === 0 ? "0.0%" : `(${sign}${figure(Math.abs(after))})`;
-  const size = 100 * Math.abs((after - before) / before);
-  if (size < 0.05) return "0.0%";
-  return `${sign}${size.toFixed(size >= 10 ? 0 : 1)}%`;
 }
 
 /**
@@ -137,10 +99,19 @@ function caseLink(benchCase, attributes) {
   return h("a", { href: caseAddress(benchCase), ...attributes }, breakable(benchCase.name), testbed);
 }
 
-/** @param {Metric} metric */
-function metricTitle(metric) {
-  const details = joined([term("unit", metric.unit), say(`${metric.better}_is_better`)], ", ");
-  return [term("metric", metric.name), h("small", null, details)];
+/**
+ * A series' metric, with the unit of its chart and its present baseline.
+ * @param {Series} series
+ */
+function metricTitle(series) {
+  const { metric, points } = series;
+  const baseline = amount(points[points.length - 1].baseline, metric.unit);
+  const details = joined([term("unit", chartUnit(series).unit), say(`${metric.better}_is_better`)], ", ");
+  return [
+    term("metric", metric.name),
+    h("small", null, details),
+    baseline && h("small", { class: "baseline" }, say("baseline_is", { amount: baseline })),
+  ];
 }
 
 /** @param {Difference} difference */

@@ -2,6 +2,9 @@
 //
 // A stop is one commit on one night. Stops, commits and cases are referred to by their number, which is
 // their position in the index's list. A night is a date such as "2026-03-09".
+//
+// A track is one metric of one case. Tracks are numbered through all the cases, in the index's order.
+// A form is a case on certain hardware and with a certain definition, and a series is a metric of a form.
 
 /** Each data file is a script that adds its content to this object, under its own name. */
 declare var trackerData: Record<string, unknown>;
@@ -22,13 +25,18 @@ interface IndexFile {
   project: string;
   repoUrl: string;
   aliases: [oldName: string, newName: string][];
+  /** Units that stand in for each other, with their sizes, and the figure from which a larger one is used. */
+  ladders: { most: number; units: [name: string, size: number][] }[];
   latestPair: [base: string, head: string] | null;
   nights: string[];
   commits: IndexCommit[];
   /** The tracked branch's stops come first, in order. */
   stops: IndexStop[];
   cases: IndexCase[];
+  /** As they are on the latest night. */
   incidents: Incident[];
+  /** By the incident's id. */
+  events: Record<number, [night: string, kind: string][]>;
   /** By language. */
   words: Record<string, Words>;
 }
@@ -51,21 +59,20 @@ interface IndexCase {
   testbed: string;
   /** The caption of the report's table that holds the case. */
   group: string;
+  /** Its position in the grid. */
+  rank: number;
   axes: Record<string, string>;
   /** How the case ended on each night. */
   marks: Marks;
-  metrics: Metric[];
+  metrics: IndexMetric[];
 }
 
-interface Metric {
+interface IndexMetric {
   name: string;
   unit: string;
   better: "lower" | "higher";
-  /** The usual width of the noise band: a share of the level, and a least amount. */
-  band: [share: number, least: number] | null;
   /** One for each night. Empty if the metric is not watched. */
   marks: Marks;
-  latest: [stop: number, value: number] | null;
   /** The metric's position among the report's columns. */
   rank: number;
   secondary: boolean;
@@ -85,9 +92,12 @@ interface Incident {
   good_commit: string | null;
   bad_commit: string;
   culprit: string | null;
-  /** Null, like `ends`, if the incident was not measured again. */
+  /** Null if the incident was not measured again. */
   search: Finding | null;
-  ends: [good: string, bad: string] | null;
+  /** The same trials by commit, and those of the search for the commit that ended the incident. */
+  searched: Search | null;
+  fixSearched: Search | null;
+  packages: PackageChange[];
   summary: string;
   note: string | null;
   environment: Record<string, { before: string; after: string }>;
@@ -95,6 +105,41 @@ interface Incident {
   /** Where each of `changes` begins. */
   starts: Place[];
   command: string;
+  /** By language. */
+  words: Record<string, { summary: string; closed: string | null; evidence: Html[]; explanations: Html[] }>;
+}
+
+/** A version is null where the package was not installed. */
+interface PackageChange {
+  name: string;
+  before: string | null;
+  after: string | null;
+  blamed: boolean;
+  last_good?: string | null;
+  first_bad?: string | null;
+}
+
+interface Search {
+  case: string;
+  metric: string;
+  unit: string;
+  kind: "speed" | "level" | "failure";
+  isGain: boolean;
+  /** Otherwise only the two ends were measured. */
+  isBisected: boolean;
+  /** The oldest comes first. */
+  commits: SearchedCommit[];
+}
+
+interface SearchedCommit {
+  sha: string;
+  subject: string;
+  roles: ("start" | "end" | "parent" | "culprit")[];
+  /** How many commits lie between it and the one before it in the list, if that is known. */
+  untriedBefore: number | null;
+  level: number | null;
+  isBad: boolean | null;
+  trials: Trial[];
 }
 
 type Ending =
@@ -149,6 +194,8 @@ interface Finding {
   trials: Trial[];
   operators: Operator[];
   traces: string[];
+  explanations: { site: { source: string } }[];
+  counts: { name: string; before: number; after: number }[];
 }
 
 interface Culprit {
@@ -183,12 +230,20 @@ type Html = string;
 interface Words {
   /** By key, such as "site.overview" or "metric.latency". */
   phrases: Record<string, string>;
-  verdict: [sign: string, text: string];
-  commits: Html;
-  notes: Html[];
   reasons: Html[];
-  /** By the incident's id. */
-  incidents: Record<number, { summary: string; closed: string | null; evidence: Html[] }>;
+}
+
+// night-NUMBER.js. Where it says so, incidents-NUMBER.js holds a list of incidents as they were on that night.
+
+interface NightFile {
+  /** By language. */
+  words: Record<string, { verdict: [sign: string, text: string]; commits: Html; notes: Html[] }>;
+  /** The worst comes first. `since` is the number of the file that has it, or null for the index. */
+  incidents: [id: number, since: number | null][];
+  /** For each track, the night's figure, or else the last one before it. */
+  values: (number | null)[];
+  /** For each track. Null unless the night has a figure and a baseline. */
+  baselines: (number | null)[];
 }
 
 // case-NUMBER.js
@@ -232,8 +287,50 @@ interface EnvironmentChange {
 interface CommitFile {
   /** By testbed. */
   environments: Record<string, Environment>;
-  /** One for each case in the index, or null if the case was not measured at this commit. */
-  cases: ([status: Status, era: number] | null)[];
-  /** The figures of each measured case in turn, one for each of its metrics. */
-  figures: (number | null)[];
+  failedBuilds: [testbed: string, reason: number][];
+  forms: number[];
+  /** For each form, a position in `ComparingFile.outcomes`. A column that is all alike has only one item. */
+  outcomes: number[];
+  /** The series that have a figure. Each field below has an item for each of them, as in `CommitFigure`. */
+  series: number[];
+  values: number[];
+  positions: number[];
+  up: number[];
+  down: number[];
+  isRatio: boolean[];
+  /** Positions in `ComparingFile.floors`. */
+  floors: number[];
+}
+
+// comparing.js
+
+interface ComparingFile {
+  /** For each form, its case's number and its hardware. */
+  cases: number[];
+  hardware: string[];
+  /** For each series, its form and its track. */
+  forms: number[];
+  tracks: number[];
+  outcomes: Outcome[];
+  floors: Floor[];
+  steps: IncidentStep[];
+  /** The figures that measuring again, or a person, has found false. */
+  refuted: { sha: string; series: number; incident: number }[];
+}
+
+interface Outcome {
+  status: Status;
+  /** A position in `Words.reasons`. */
+  reason: number;
+  isDisturbed: boolean;
+}
+
+/** As `Threshold` in analysis/floors.py. */
+type Floor = [relative: number, absolute: number, cap: number | null];
+
+/** A place where an incident began or ended in one series, and half of its size. */
+interface IncidentStep {
+  series: number;
+  position: number;
+  half: number;
 }

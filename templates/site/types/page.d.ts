@@ -13,12 +13,16 @@ type AttributeName =
   | "aria-label"
   | "checked"
   | "class"
+  | "colspan"
   | "data-title"
   | "disabled"
   | "for"
   | "href"
   | "id"
   | "lang"
+  | "max"
+  | "min"
+  | "placeholder"
   | "role"
   | "scope"
   | "selected"
@@ -55,7 +59,9 @@ type View = (query: URLSearchParams) => Content | Promise<Content>;
 
 /** The index, with its parts linked to each other. */
 interface Dashboard extends Omit<IndexFile, "cases" | "commits" | "stops"> {
+  /** In the grid's order. */
   cases: Case[];
+  tracks: Metric[];
   commits: Commit[];
   commitsBySha: Map<string, Commit>;
   stops: Stop[];
@@ -66,7 +72,22 @@ interface Dashboard extends Omit<IndexFile, "cases" | "commits" | "stops"> {
 
 interface Case extends IndexCase {
   number: number;
+  metrics: Metric[];
 }
+
+interface Metric extends IndexMetric {
+  track: number;
+}
+
+/** What was known on the chosen night. */
+interface KnownNight extends Omit<NightFile, "incidents"> {
+  number: number;
+  night: string;
+  isLatest: boolean;
+  incidents: Incident[];
+}
+
+type PlacedChange = Change & { start: Place };
 
 interface Commit extends IndexCommit {
   number: number;
@@ -82,6 +103,8 @@ type Direction = "worse" | "better" | "";
 
 interface Point {
   stop: number;
+  /** It rises by one wherever the hardware or the case's definition changed. */
+  era: number;
   value: number;
   baseline: number | null;
   bandWidth: number | null;
@@ -94,8 +117,6 @@ interface Series {
   caseHistory: CaseHistory;
   metric: Metric;
   points: Point[];
-  /** The positions of the points at which the hardware or the case's definition changed. */
-  breaks: number[];
 }
 
 /** Another case's series on the same chart. */
@@ -124,4 +145,54 @@ interface LegendItem {
 interface Chart {
   traces: Plotly.Trace<number | string>[];
   layout: Plotly.Layout;
+  /** The range of the y axis that suits a part of the x axis. */
+  valuesBetween?: (first: number, last: number) => [number, number] | null;
+}
+
+/** A series' figure at one commit, with the judge's band and floor there. */
+interface CommitFigure {
+  value: number;
+  /** In the tracked branch's order. */
+  position: number;
+  up: number;
+  down: number;
+  /** Whether `up` and `down` are logarithms. */
+  isRatio: boolean;
+  floor: Floor;
+}
+
+interface FormAtCommit extends Outcome {
+  /** By the series' number. */
+  figures: Map<number, CommitFigure>;
+}
+
+interface FormPair {
+  benchCase: Case;
+  form: number;
+  base: FormAtCommit | undefined;
+  head: FormAtCommit | undefined;
+}
+
+/**
+ * A case has "failed" if it fails only at the head, and is "failing" if it fails at both. A case or a metric has
+ * "vanished" if the head should have it too, and is otherwise "absent" if only one commit has it. It is "unlike"
+ * if both have it and no figures compare.
+ */
+type RowKind = "failed" | "worse" | "vanished" | "better" | "failing" | "unlike" | "same" | "absent";
+
+/** A row with no metric stands for the whole case. */
+interface ComparedRow extends FormPair {
+  kind: RowKind;
+  series?: number;
+  metric?: Metric;
+  before?: number | undefined;
+  after?: number | undefined;
+}
+
+interface ComparedCommits {
+  base: Commit;
+  head: Commit;
+  comparing: ComparingFile;
+  /** The cases that have rows for several kinds of hardware or several definitions. */
+  severalForms: Set<Case>;
 }

@@ -8,15 +8,24 @@ declare namespace Plotly {
     config: Config,
   ): Promise<Plot>;
   function purge(box: Element): void;
+  function relayout(box: HTMLElement, changes: { "yaxis.range": [number, number] }): Promise<Plot>;
 
   interface Plot {
-    on(name: "plotly_click", listener: (event: { points: { customdata?: string | null }[] }) => void): void;
+    layout: { xaxis: { range: [number, number] } };
+    on(name: "plotly_click", listener: (event: { points: ClickedPoint[] }) => void): void;
+    on(name: "plotly_relayout", listener: (changes: Record<string, unknown>) => void): void;
+  }
+
+  interface ClickedPoint {
+    customdata?: string | null;
+    hovertext?: string;
   }
 
   interface Config {
     responsive: boolean;
     displayModeBar: boolean;
     showTips: boolean;
+    doubleClick: "reset";
   }
 
   interface Trace<X = number> extends TraceStyle {
@@ -68,7 +77,6 @@ declare namespace Plotly {
     automargin?: boolean;
     categoryarray?: string[];
     categoryorder?: "array";
-    dtick?: number;
     exponentformat?: "e";
     fixedrange?: boolean;
     gridcolor?: string;
@@ -83,6 +91,8 @@ declare namespace Plotly {
     tickcolor?: string;
     ticks?: "outside";
     ticksuffix?: string;
+    ticktext?: string[];
+    tickvals?: number[];
     title?: { text: string };
     type?: "category";
     visible?: boolean;

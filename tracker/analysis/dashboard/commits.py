@@ -46,6 +46,7 @@ def shared(layout: Layout, incidents: Sequence[Incident]) -> Comparing:
     ]
     return Comparing(
         cases=layout.case_of_form,
+        hardware=[key.testbed.fingerprint for key in layout.forms],
         forms=[layout.forms[CaseKey(key.testbed, key.case)] for key in layout.series],
         tracks=layout.track_of_series,
         outcomes=[*table.outcomes, *others.outcomes],

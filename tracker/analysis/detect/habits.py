@@ -67,7 +67,7 @@ def windows(values: NDArray[Any], ends: Ints, width: int) -> NDArray[Any]:
     if len(ends) and ends.min() >= width:
         rows: NDArray[Any] = sliding_window_view(values, width)[ends - width]  # Whole rows copy faster.
         return rows
-    return values[np.maximum(ends[:, None] - np.arange(width, 0, -1), 0)]
+    return np.take(values, ends[:, None] - np.arange(width, 0, -1), mode="clip")
 
 
 def noise_of(rows: Floats) -> Floats:

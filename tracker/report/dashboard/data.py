@@ -201,6 +201,7 @@ def _commit(commit: CommitResults, reasons: _Reasons) -> dict[str, object]:
 def _comparing(comparing: Comparing, reasons: _Reasons) -> dict[str, object]:
     return {
         "cases": comparing.cases,
+        "hardware": comparing.hardware,
         "forms": comparing.forms,
         "tracks": comparing.tracks,
         "outcomes": [

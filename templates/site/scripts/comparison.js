@@ -1,0 +1,142 @@
+// Pair the results of two commits, and tell which figures differ by more than the judge's band.
+
+/**
+ * A column whose items are all the same is stored as its first item alone.
+ * @template Item
+ * @param {Item[]} column
+ * @param {number} position
+ */
+function itemOf(column, position) {
+  return column[column.length === 1 ? 0 : position];
+}
+
+/**
+ * How each form ended at a commit, and its figures there.
+ * @param {CommitFile} file
+ * @param {ComparingFile} comparing
+ * @returns {Map<number, FormAtCommit>} By the form's number.
+ */
+function formsAtCommit(file, comparing) {
+  /** @type {Map<number, FormAtCommit>} */
+  const forms = new Map();
+  for (const [n, form] of file.forms.entries()) {
+    forms.set(form, { ...comparing.outcomes[itemOf(file.outcomes, n)], figures: new Map() });
+  }
+  for (const [n, series] of file.series.entries()) {
+    forms.get(comparing.forms[series])?.figures.set(series, {
+      value: file.values[n],
+      position: itemOf(file.positions, n),
+      up: file.up[n],
+      down: file.down[n],
+      isRatio: itemOf(file.isRatio, n),
+      floor: comparing.floors[itemOf(file.floors, n)],
+    });
+  }
+  return forms;
+}
+
+/**
+ * The arithmetic of `between` in analysis/judge.py, on the bands, floors and steps that it worked out.
+ * @param {Metric} metric
+ * @param {CommitFigure} base
+ * @param {CommitFigure} head
+ * @param {IncidentStep[]} steps Those of this series.
+ * @returns {Direction}
+ */
+function judgeDifference(metric, base, head, steps) {
+  const [earlier, later] = base.position <= head.position ? [base, head] : [head, base];
+  const level = Math.abs(base.value);
+  const distance = head.value >= base.value ? later.up : -later.down;
+  const byNoise = Math.abs(later.isRatio ? level * Math.expm1(distance) : distance);
+  const [relative, absolute, cap] = later.floor;
+  const floor = Math.max(
+    relative * level,
+    cap === null || level === 0 ? absolute : Math.min(absolute, cap * level),
+  );
+  const crossed = steps.filter(({ position }) => earlier.position < position && position <= later.position);
+  const width = Math.min(Math.max(byNoise, floor), ...crossed.map((step) => step.half));
+  if (Math.abs(head.value - base.value) <= width) return "";
+  const isWorse = metric.better === "lower" ? head.value > base.value : head.value < base.value;
+  return isWorse ? "worse" : "better";
+}
+
+/** @param {FormAtCommit | undefined} result */
+function wasMeasured(result) {
+  return result !== undefined && (result.status === "ok" || isFailure(result));
+}
+
+/**
+ * Every difference between two commits.
+ * @param {CommitFile} baseFile
+ * @param {CommitFile} headFile
+ * @param {ComparingFile} comparing
+ * @returns {ComparedRow[]}
+ */
+function comparedRows(baseFile, headFile, comparing) {
+  const [atBase, atHead] = [baseFile, headFile].map((file) => formsAtCommit(file, comparing));
+  const steps = groupedBy(comparing.steps, (step) => step.series);
+  const formsOfCase = groupedBy(
+    unique([...atBase.keys(), ...atHead.keys()]),
+    (form) => comparing.cases[form],
+  );
+  return dashboard.cases.flatMap((benchCase) => {
+    const pairs = (formsOfCase.get(benchCase.number) ?? [])
+      .map((form) => ({ benchCase, form, base: atBase.get(form), head: atHead.get(form) }))
+      .filter(({ base, head }) => wasMeasured(base) || wasMeasured(head));
+    const base = pairs.map((pair) => pair.base).find(wasMeasured);
+    const head = pairs.map((pair) => pair.head).find(wasMeasured);
+    const isPaired = pairs.some((pair) => wasMeasured(pair.base) && wasMeasured(pair.head));
+    if (base && head && !isPaired) return [{ ...pairs[0], base, head, kind: "unlike" }];
+    return pairs.flatMap((pair) => {
+      if (wasMeasured(pair.base) && wasMeasured(pair.head)) return rowsOfPair(pair, comparing, steps);
+      // A case has not vanished if it was only tried on more hardware, or if its testbed never ran the head.
+      const hasVanished = !head && Object.hasOwn(headFile.environments, benchCase.testbed);
+      if (hasVanished) return [{ ...pair, kind: "vanished" }];
+      return [{ ...pair, kind: !base && head && isFailure(head) ? "failed" : "absent" }];
+    });
+  });
+}
+
+/**
+ * A row for each metric, after a row for the whole case if it failed or was disturbed at either commit.
+ * @param {FormPair} pair It was measured at both commits.
+ * @param {ComparingFile} comparing
+ * @param {Map<number, IncidentStep[]>} steps
+ * @returns {ComparedRow[]}
+ */
+function rowsOfPair(pair, comparing, steps) {
+  const { base, head } = pair;
+  if (!base || !head) return [];
+  const rows = unique([...base.figures.keys(), ...head.figures.keys()]).map((series) => {
+    const metric = dashboard.tracks[comparing.tracks[series]];
+    const [before, after] = [base.figures.get(series), head.figures.get(series)];
+    /** @type {RowKind} */
+    let kind = before ? "vanished" : "absent";
+    if (before && after) kind = judgeDifference(metric, before, after, steps.get(series) ?? []) || "same";
+    return { ...pair, kind, series, metric, before: before?.value, after: after?.value };
+  });
+  const paired = rows.filter((row) => row.before !== undefined && row.after !== undefined);
+  // A secondary metric has a row only if it changed, or if no main metric has figures.
+  const hasMainMetric = paired.some((row) => !row.metric.secondary);
+  /** @param {(typeof rows)[number]} row */
+  const isShown = (row) => row.kind !== "same" || !row.metric.secondary || !hasMainMetric;
+  const kind = kindOfEnding(base, head);
+  if (kind) return [{ ...pair, kind }, ...paired.filter(isShown)];
+  return rows.filter(isShown).map((row) => {
+    const isInOtherUnit = rows.some(
+      (other) => other.kind === "absent" && other.metric.name === row.metric.name,
+    );
+    return row.kind === "vanished" && isInOtherUnit ? { ...row, kind: "unlike" } : row;
+  });
+}
+
+/**
+ * @param {FormAtCommit} base
+ * @param {FormAtCommit} head
+ * @returns {RowKind | null}
+ */
+function kindOfEnding(base, head) {
+  if (isFailure(head)) return isFailure(base) ? "failing" : "failed";
+  if (isFailure(base)) return "better";
+  return base.isDisturbed || head.isDisturbed ? "unlike" : null;
+}

@@ -1,0 +1,130 @@
+// A search for a culprit, as commits in history's order. report/dashboard/searches.py orders and judges them.
+
+/**
+ * "slow" or "fast" for a speed, and the like for any other figure or for a failure.
+ * @param {Search} search
+ * @param {SearchedCommit} commit
+ */
+function sideLabel({ kind }, { isBad, level }) {
+  if (level === null) return h("span", { class: "muted" }, say("unmeasured"));
+  if (isBad === null) return null;
+  const text = say(`${kind}_${isBad ? "bad" : "good"}`);
+  return h("span", { class: `way ${isBad ? "worse" : "better"}` }, isBad ? `${SIGNS.worse} ${text}` : text);
+}
+
+/**
+ * @param {Search} search
+ * @param {SearchedCommit} commit
+ */
+function roleText({ isGain }, { roles }) {
+  const keys = { start: "good", end: "bad", parent: "parent", culprit: "culprit" };
+  const keysOfGain = { ...keys, parent: "parent_of_gain", culprit: "gain" };
+  return roles.map((role) => say((isGain ? keysOfGain : keys)[role])).join(" · ");
+}
+
+/**
+ * @param {Search} search
+ * @param {SearchedCommit} commit
+ * @param {number | null} firstLevel
+ */
+function searchRow(search, commit, firstLevel) {
+  const isFigure = search.kind !== "failure";
+  const outcomes = commit.trials.map((trial) =>
+    trialOutcome(trial, isFigure ? search.unit : null, firstLevel),
+  );
+  const isCulprit = commit.roles.includes("culprit");
+  return [
+    [commitLink(commit.sha), " ", commit.subject],
+    h("span", { class: isCulprit ? "culprit" : "muted" }, roleText(search, commit)),
+    sideLabel(search, commit),
+    isFigure && amount(commit.level, search.unit, firstLevel),
+    isFigure && !commit.roles.includes("start") && percentChange(firstLevel, commit.level),
+    h("span", { class: "muted" }, separated(outcomes, ", ")),
+  ];
+}
+
+/**
+ * Every trial above its commit.
+ * @param {Search} search
+ * @param {string} label
+ */
+function searchChart(search, label) {
+  const points = search.commits.flatMap((commit, position) =>
+    commit.trials.flatMap(({ value }) => (value === null ? [] : [{ commit, position, value }])),
+  );
+  if (points.length === 0 || search.kind === "failure") return null;
+  const { unit, size } = readableUnit(points[0].value, search.unit);
+  const groups = [
+    { isBad: false, style: LINE_STYLES[0], text: say(`${search.kind}_good`) },
+    { isBad: true, style: LINE_STYLES[1], text: say(`${search.kind}_bad`) },
+    { isBad: null, style: LINE_STYLES[2], text: say("trials") },
+  ]
+    .map((group) => ({ ...group, points: points.filter(({ commit }) => commit.isBad === group.isBad) }))
+    .filter((group) => group.points.length > 0);
+  const chart = chartBox(label, 240, () => ({
+    traces: groups.map(({ style, points: own }) => ({
+      x: own.map((point) => point.position),
+      y: own.map((point) => point.value / size),
+      mode: "markers",
+      cliponaxis: false,
+      marker: { symbol: style.symbol, size: 10, color: colour(style.colour) },
+      hoverinfo: "text",
+      hovertext: own.map(({ commit, value }) => {
+        const lines = [shortSha(commit.sha), clipped(commit.subject, 60), amount(value, search.unit)];
+        return joined(lines.map(escapeForPlotly), "<br>");
+      }),
+      customdata: own.map((point) => commitUrl(point.commit.sha)),
+    })),
+    layout: {
+      shapes: search.commits.flatMap(({ roles }, n) =>
+        roles.includes("culprit") ? [shading(n, n, search.isGain ? "improvement" : "regression")] : [],
+      ),
+      xaxis: {
+        tickvals: search.commits.map((_, n) => n),
+        ticktext: search.commits.map((commit) => escapeForPlotly(clipped(shortSha(commit.sha), 16))),
+        range: [-0.5, search.commits.length - 0.5],
+        showgrid: false,
+        showline: true,
+        fixedrange: true,
+      },
+      yaxis: { title: { text: escapeForPlotly(term("unit", unit)) } },
+    },
+  }));
+  const legend = groups.map((group) => lineLegendItem(group.style, group.text));
+  if (search.commits.some(({ roles }) => roles.includes("culprit"))) {
+    const className = search.isGain ? "gain" : "span";
+    legend.push({ className, sign: "", text: search.isGain ? say("gain") : say("culprit") });
+  }
+  return h("div", { class: "panel" }, chart, chartLegend(legend));
+}
+
+/**
+ * @param {Search | null} search
+ * @param {string} title
+ */
+function searchSection(search, title) {
+  if (!search) return null;
+  const firstLevel = search.commits[0].level;
+  const rows = search.commits.flatMap((commit) => {
+    const row = searchRow(search, commit, firstLevel);
+    if (!commit.untriedBefore) return [row];
+    return [[h("span", { class: "untried" }, `⋮ ${say("untried", { n: commit.untriedBefore })}`)], row];
+  });
+  const columns = [
+    { title: say("commit") },
+    { title: say("role") },
+    { title: say("outcome") },
+    { title: say("median"), isNumber: true },
+    { title: say("change"), isNumber: true },
+    { title: say("trials") },
+  ];
+  const about = [breakable(search.case), search.metric && term("metric", search.metric), say("oldest_first")];
+  return h(
+    "section",
+    { "aria-label": title },
+    h("h2", null, title),
+    h("p", { class: "muted" }, separated(about, " · ")),
+    searchChart(search, title),
+    table(columns, rows),
+  );
+}
