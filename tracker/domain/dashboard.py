@@ -131,12 +131,17 @@ class DashboardData:
     comparing: Comparing
 
 
+class KnownNight(NamedTuple):
+    # It has what a headline and its notes need. Steady results and incidents that are over are left out.
+    report: NightReport
+    measured: int  # cases
+    incidents: Sequence[Incident]  # in every state; each is the same object for as long as it does not change
+
+
 @dataclass(frozen=True)
 class EveryNight:
     data: DashboardData
-    # One for each of the data's nights, to be read once. They have what a headline and its notes need, and
-    # not the tables. An incident is the same object for as long as it does not change.
-    reports: Iterable[NightReport]
+    nights: Iterable[KnownNight]  # one for each of the data's nights; it can be read only once
     incidents: Sequence[Incident]  # as they are on the last night
     events: Mapping[int, Sequence[tuple[date, str]]]  # by the incident's id
     repo_url: str

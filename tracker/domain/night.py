@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Literal
 
 from tracker.domain.decisions import Decision
@@ -92,7 +93,7 @@ class NightReport:
     def is_judged(self) -> bool:
         return any(trend.judged for trend in self.trends.values())
 
-    @property
+    @cached_property
     def worse_without_incident(self) -> list[SeriesKey]:
         """Series with a point tonight that is worse than its baseline, though no regression holds them."""
         held = {

@@ -17,7 +17,7 @@ from tracker.analysis import counts, dashboard, idle_gpus
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.series import SeriesTable
-from tracker.domain.dashboard import DashboardData, EveryNight
+from tracker.domain.dashboard import DashboardData, EveryNight, KnownNight
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.night import NightReport, Silent
@@ -60,28 +60,30 @@ def load(history: History, first: date) -> EveryNight:
     incidents = list({each.id: each for night in changed for each in changed[night]}.values())
     data = dashboard.build(table, branches, first, changed, incidents)
     url = one_night.repo_url(history.settings, tracked)
-    return EveryNight(data, _reports(table, data, changed, silent, url), incidents, history.events(), url)
+    return EveryNight(data, _nights(table, data, changed, silent, url), incidents, history.events(), url)
 
 
-def _reports(
+def _nights(
     table: SeriesTable,
     data: DashboardData,
     changed: Mapping[date, Sequence[Incident]],
     silent: Mapping[date, tuple[Silent, ...]],
     url: str,
-) -> Iterator[NightReport]:
+) -> Iterator[KnownNight]:
     figures, runs = dict(zip(data.nights, data.figures, strict=True)), _Runs(table, url)
     known: dict[int, Incident] = {}
     for night in table.order.nights:
-        known |= {each.id: each for each in changed.get(night, ())}
+        news = {each.id: each for each in changed.get(night, ())}
+        known |= news
         if night not in figures:
             continue
         tonight = runs.on(night)
-        yield NightReport(
+        incidents = sorted(known.values(), key=lambda each: (each.opened_on, each.id))
+        report = NightReport(
             night=night,
-            runs=tonight,
+            runs=tuple(map(_without_steady_results, tonight)),
             trends=figures[night].trends,
-            incidents=tuple(sorted(known.values(), key=lambda each: (each.opened_on, each.id))),
+            incidents=tuple(each for each in incidents if each.id in news or _still_counts(each)),
             derived=tuple(analysis.derived(tonight)) if runs.has_derived else (),
             counts=tuple(counts.moved_tonight(table, night)),
             gaps=replace(analysis.gaps(table, night), silent=silent[night]),
@@ -89,6 +91,31 @@ def _reports(
             decisions=tuple(each for each in table.decisions if one_night.is_news(each, night, tonight)),
             repo_url=url,
         )
+        rows = table.results.on(table.night_numbers[night])
+        measured = table.results.owners[rows[table.is_ok[table.results.outcomes[rows]]]]
+        yield KnownNight(report, int(np.count_nonzero(np.bincount(measured))), incidents)
+
+
+def _still_counts(incident: Incident) -> bool:
+    if incident.kind == "failure" and incident.state == "accepted":
+        return True  # It excuses its cases.
+    return incident.is_active and incident.kind != "improvement"
+
+
+def _without_steady_results(run: Run) -> Run:
+    """A headline goes through the results many times, and says nothing of those that simply passed.
+
+    One of them stays, to show that something was measured.
+    """
+    steady: list[Result] = []
+    others: list[Result] = []
+    for result in run.results:
+        has_passed = result.points and not result.reason and result.details.get("cuda_graphs") != "none"
+        if has_passed:
+            steady.append(result)
+        else:
+            others.append(result)
+    return replace(run, results=(*others, *steady[:1]))
 
 
 class _Runs:

@@ -89,10 +89,14 @@ def _replace(folder: Path, contents: Iterable[tuple[str, bytes]]) -> None:
     try:
         for name, content in contents:
             path = folder / name
-            partial = path.with_name(f"{path.name}.partial")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(content)
-            partial.replace(path)
+            if path.parent not in kept:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            if path.parent.parent == folder / files.FOLDER:  # No page knows this build's own folder yet.
+                path.write_bytes(content)
+            else:
+                partial = path.with_name(f"{path.name}.partial")
+                partial.write_bytes(content)
+                partial.replace(path)
             kept |= {path, path.parent}
         for old in (folder / files.FOLDER).iterdir():
             if old not in kept and files.OURS.fullmatch(old.name):

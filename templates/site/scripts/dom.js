@@ -115,16 +115,17 @@ function table(columns, rows) {
 const shownCounts = new Map();
 
 /**
- * Shows the first `step` items, and a button that shows as many more.
+ * Shows the first items, and a button that shows more.
  * @template Item
  * @param {Item[]} items
- * @param {number} step
+ * @param {number} atFirst
  * @param {(shown: Item[]) => Content} draw
+ * @param {number} [step]
  */
-function expandableList(items, step, draw) {
+function expandableList(items, atFirst, draw, step = atFirst) {
   const box = h("div");
-  const key = [location.hash, step, items.length].join();
-  let count = shownCounts.get(key) ?? step;
+  const key = [location.hash, atFirst, items.length].join();
+  let count = shownCounts.get(key) ?? atFirst;
 
   function redraw() {
     shownCounts.set(key, count);

@@ -67,7 +67,7 @@ function worstMarks(benchCase, metricName, page) {
 }
 
 function nightsThatFit() {
-  if (innerWidth < 700) return 14;
+  if (innerWidth < 900) return 14;
   if (innerWidth < 1100) return 18;
   return 30;
 }

@@ -9,7 +9,10 @@ const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
  * @type {Record<string, (one: Incident, other: Incident) => number>}
  */
 const INCIDENT_ORDERS = {
-  size: (one, other) => relativeSize(largestChange(other)) - relativeSize(largestChange(one)),
+  // A false alarm comes last, however large it was.
+  size: (one, other) =>
+    Number(one.state === "dismissed") - Number(other.state === "dismissed") ||
+    relativeSize(largestChange(other)) - relativeSize(largestChange(one)),
   cases: (one, other) => caseCount(other) - caseCount(one),
   newest: (one, other) => other.opened_on.localeCompare(one.opened_on) || other.id - one.id,
   oldest: (one, other) => one.opened_on.localeCompare(other.opened_on) || one.id - other.id,
@@ -113,7 +116,7 @@ function changeLine(incident, change) {
     " ",
     h("span", { class: "levels" }, amounts(change.before, change.after, change.unit).join(" → ")),
     " ",
-    h("span", { class: "muted" }, breakable(change.case)),
+    h("small", { class: "below" }, breakable(change.case), " · ", term("metric", change.metric)),
   );
 }
 

@@ -13,24 +13,17 @@ function overviewView(query) {
     commits,
     notes,
   } = known.words[language];
-  const active = known.incidents.filter(isActive);
   const ageDays = Math.floor((Date.now() - Date.parse(latestNight())) / MS_PER_DAY);
   const facts = [
     known.isLatest ? say("latest", { night: known.night }) : known.night,
     known.isLatest && ageDays >= STALE_DAYS && say("stale", { n: ageDays.toLocaleString("en") }),
     sentence(commits),
   ];
-  const cardsAtOnce = innerWidth < 1100 ? 4 : 6;
   return [
     nightPicker(),
     h("h1", null, `${sign} ${verdict[0].toUpperCase()}${verdict.slice(1)}`),
     h("p", { class: "muted" }, separated(facts, " · ")),
-    active.length > 0 &&
-      h(
-        "section",
-        { "aria-label": say("open_incidents") },
-        expandableList(active, cardsAtOnce, incidentCards),
-      ),
+    activeIncidents(),
     notes.length > 0 &&
       h(
         "ul",
@@ -39,6 +32,21 @@ function overviewView(query) {
       ),
     h("section", { id: "cases" }, h("h2", null, say("cases")), filteredGrid(query)),
   ];
+}
+
+/** The night's new incidents, and then the known ones. Each list has the worst first. */
+function activeIncidents() {
+  const active = known.incidents.filter(isActive);
+  const groups = [
+    { title: say("new_incidents"), incidents: active.filter(({ id }) => known.begun.includes(id)) },
+    { title: say("known_incidents"), incidents: active.filter(({ id }) => !known.begun.includes(id)) },
+  ].filter((group) => group.incidents.length > 0);
+  const cardsAtOnce = innerWidth >= 700 && innerWidth < 1100 ? 4 : 3;
+  const lists = groups.map(({ title, incidents }) => [
+    h("h2", { class: "minor" }, title),
+    expandableList(incidents, cardsAtOnce, incidentCards, 12),
+  ]);
+  return active.length > 0 && h("section", { "aria-label": say("open_incidents") }, lists);
 }
 
 /**

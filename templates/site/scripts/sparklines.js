@@ -31,7 +31,7 @@ function sparkline(incident, change) {
     ({ caseHistory, allSeries }) => {
       const points = allSeries.find((each) => concernsMetric(change, each.metric))?.points ?? [];
       const failures = change.metric ? [] : caseHistory.lapses.filter(isFailure);
-      fill(box, sparkDrawing([...points, ...failures], start, change.before));
+      fill(box, sparkDrawing([...points, ...failures], start, lastStopOf(incident, change), change.before));
     },
     (error) => {
       if (!(error instanceof MissingFileError)) throw error;
@@ -45,9 +45,10 @@ function sparkline(incident, change) {
  * The figures around a change, which is shaded. A dashed line is the level before it, and a bar is a failure.
  * @param {{ stop: number, value?: number }[]} results A failure has no value.
  * @param {number} start
+ * @param {number} last The last stop at which the change held.
  * @param {number | null} level
  */
-function sparkDrawing(results, start, level) {
+function sparkDrawing(results, start, last, level) {
   const ordered = results.toSorted((one, other) => one.stop - other.stop);
   const before = ordered.filter((each) => each.stop < start).slice(-SPARK_BEFORE);
   const shown = [...before, ...ordered.filter((each) => each.stop >= start).slice(0, SPARK_AFTER)];
@@ -58,8 +59,11 @@ function sparkDrawing(results, start, level) {
   /** @param {number} value */
   const y = (value) =>
     SPARK_HEIGHT - 4 - (SPARK_HEIGHT - 8) * (high > low ? (value - low) / (high - low) : 0.5);
+  const held = shown.filter((each) => start <= each.stop && each.stop <= last);
   const left = before.length * step;
-  const parts = [svg("rect", { class: "since", x: left, width: SPARK_WIDTH - left, height: SPARK_HEIGHT })];
+  const parts = [
+    svg("rect", { class: "since", x: left, width: Math.max(1, held.length) * step, height: SPARK_HEIGHT }),
+  ];
   if (level !== null) parts.push(svg("line", { x2: SPARK_WIDTH, y1: y(level), y2: y(level) }));
   const line = [];
   for (const [n, { value }] of shown.entries()) {

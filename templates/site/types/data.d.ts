@@ -240,6 +240,8 @@ interface NightFile {
   words: Record<string, { verdict: [sign: string, text: string]; commits: Html; notes: Html[] }>;
   /** The worst comes first. `since` is the number of the file that has it, or null for the index. */
   incidents: [id: number, since: number | null][];
+  /** The active incidents that the verdict calls new. */
+  begun: number[];
   /** For each track, the night's figure, or else the last one before it. */
   values: (number | null)[];
   /** For each track. Null unless the night has a figure and a baseline. */

@@ -13,7 +13,7 @@ from tracker.domain.dashboard import CaseHistory, Column, CommitResults, Compari
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.reasons import Reason
-from tracker.report.comment import headline, tables
+from tracker.report.comment import headline, tables, tally
 from tracker.report.dashboard import filters, incidents, words
 from tracker.report.phrases import Phrases
 
@@ -81,8 +81,8 @@ def _nights(
 ) -> Iterator[File]:
     """The index has each incident as it is now. An earlier state is in a file for its first night."""
     written: dict[int, tuple[Incident, int]] = {}
-    for number, (report, figures) in enumerate(zip(known.reports, known.data.figures, strict=True)):
-        shown = _worst_first([each for each in report.incidents if each.id in latest])
+    for number, (night, figures) in enumerate(zip(known.nights, known.data.figures, strict=True)):
+        shown = _worst_first([each for each in night.incidents if each.id in latest])
         outdated = {each.id: each for each in shown if each is not latest[each.id]}
         new = [
             each for each in outdated.values() if each.id not in written or written[each.id][0] is not each
@@ -93,10 +93,11 @@ def _nights(
         yield (
             f"night-{number}",
             {
-                "words": {say.lang: words.of_night(report, say) for say in languages},
+                "words": {say.lang: words.of_night(night, say) for say in languages},
                 "incidents": [
                     (each.id, written[each.id][1] if each.id in outdated else None) for each in shown
                 ],
+                "begun": [each.id for each in headline.active(shown) if tally.has_begun(each, night.report)],
                 "values": _short(figures.values),
                 "baselines": _short(figures.baselines),
             },
