@@ -42,3 +42,29 @@ def settled(page):
     page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
     page.wait_for_selector("main[aria-busy=false]")
     return page
+
+
+@contextlib.contextmanager
+def visitor(browser, site):
+    """Gives a function that opens a view of the site in this folder. Equal options share a page."""
+    base, pages = f"{site.resolve().as_uri()}/", {}
+    with contextlib.ExitStack() as stack:
+
+        def opened(view, **options):
+            if repr(options) not in pages:
+                pages[repr(options)] = stack.enter_context(watched(browser, base, **options))
+            page = pages[repr(options)]
+            page.goto(f"{base}index.html#{view}")
+            return settled(page)
+
+        yield opened
+
+
+def compared(page):
+    """The case, the metric and the verdict of each row of a comparison that has figures on both sides."""
+    rows = page.locator("table").last.locator("tbody tr").all_inner_texts()
+    found = set()
+    for case, metric, _, _, change, *_ in (row.split("\t") for row in rows):
+        if "%" in change:
+            found.add((case, metric.lower(), change.partition(" ")[2] or "same"))
+    return found

@@ -63,5 +63,9 @@ def mark(*flags):
 
 def dashboard_index(folder="site"):
     tracker("site", folder)
-    [index] = Path(folder).rglob("index.js")
-    return json.loads(index.read_text().partition("=")[2])
+    return dashboard_file("index", folder)
+
+
+def dashboard_file(name, folder="site"):
+    [path] = Path(folder).glob(f"tracker-files/*/{name}.js")
+    return json.loads(path.read_text().partition("=")[2])

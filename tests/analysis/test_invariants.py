@@ -8,7 +8,7 @@ from statistics import median
 import pytest
 
 from helpers import store_night, tracker, write
-from histories import dashboard_index, incidents, night, report, sha
+from histories import dashboard_file, dashboard_index, incidents, night, report, sha
 from tracker.analysis import gate
 from tracker.config.settings import load
 from tracker.history import History
@@ -189,7 +189,7 @@ def test_6_the_headline_the_table_the_gate_and_the_dashboard_agree(seed):
         assert ("🔴" in cells) <= is_open and ("🟡" in cells) <= is_doubted
         if number % 11 == 10:
             index = dashboard_index()
-            assert index["words"]["en"]["verdict"][0] == mark
+            assert dashboard_file(f"night-{len(index['nights']) - 1}")["words"]["en"]["verdict"][0] == mark
             drawn = {row["name"] for row in index["cases"] if row["metrics"][0]["marks"][-1] in "123"}
             assert drawn == {key.case.name for key, trend in day.trends.items() if trend.verdict == "worse"}
             marked = {

@@ -145,7 +145,7 @@ def test_hardware_or_a_version_that_comes_back_has_kept_its_own(other):
     measured(noisy((130, 2)), 20, **own)
     assert [(each["id"], each["state"]) for each in incidents()] == [(incident["id"], "open")]
     assert "🔴 +30%" in report()
-    assert dashboard_index()["cases"][0]["metrics"][0]["marks"] == "n" + "=" * 9 + "3333n=====33"
+    assert dashboard_index()["cases"][0]["metrics"][0]["marks"] == "nn" + "=" * 8 + "3333nn====33"
 
 
 @pytest.mark.parametrize("successor", [{}, {Case("net", "version 2"): 500}], ids=["removed", "a new version"])

@@ -90,8 +90,8 @@ def test_every_script_is_listed_once():
 
 def test_the_overview_says_what_is_wrong_and_filters_by_axes(month, visit):
     page = visit()
-    expect(page.locator("h1")).to_have_text("🔴 1 regression open, 1 case failing")
-    assert (marks(page, SLOW), marks(page, BROKEN)) == ("○.......▲▲▲▲", "○.........✕✕")
+    expect(page.locator("h1")).to_have_text("🟠 Nothing new · known: 1 regression open, 1 case failing")
+    assert (marks(page, SLOW), marks(page, BROKEN)) == ("○○......▲▲▲▲", "○○........✕✕")
     expect(page.locator(".line", has_text=SLOW).locator(".latest")).to_have_text("15 ms")
     page.get_by_label("Mode", exact=True).select_option("graph")
     assert names(settled(page)) == [GRAPH, BROKEN]
@@ -101,8 +101,8 @@ def test_the_overview_says_what_is_wrong_and_filters_by_axes(month, visit):
     page.go_back()
     page.get_by_label("Name contains").fill("1N1G")
     assert names(settled(page)) == [GRAPH]
-    assert marks(visit("overview?metric=memory"), SLOW) == "○..........."
-    assert marks(visit("overview?night=2026-03-09"), SLOW) == "○.......▲"
+    assert marks(visit("overview?metric=memory"), SLOW) == "○○.........."
+    assert marks(visit("overview?night=2026-03-09"), SLOW) == "○○......▲"
 
 
 def test_a_case_shows_its_band_incident_and_environment_and_leads_to_its_commits(month, visit):
@@ -132,7 +132,7 @@ def test_an_incident_leads_to_a_comparison_of_any_two_commits(month, visit):
     page = visit()
     page.get_by_role("link", name="50% slower").click()
     expect(settled(page).locator("tr", has_text=SLOW)).to_contain_text("10.02 ms15 ms+50% worse")
-    page.get_by_role("link", name="Compare the last good").click()
+    page.get_by_role("link", name="Compare the commits before").click()
     expect(settled(page).get_by_role("status")).to_have_text("2 worse · 4 with no clear change")
     page.get_by_label("Head").select_option(sha(12))
     expect(page.locator("tbody tr").first).to_contain_text(f"{BROKEN}ok✕ out of memory")
@@ -179,10 +179,13 @@ def bisected():
 def test_an_incident_shows_its_trials_its_search_and_the_operators_that_grew(bisected, visit):
     page = visit("incident?id=1")
     expect(page.locator("h2")).to_contain_text(
-        ["Before and after", "Confirming trials", "The search", "Operators"]
+        ["Before and after", "The search", "Operators", "What happened"]
     )
-    expect(page.locator("tr", has_text="last good")).to_contain_text("10 ms, 10 ms, 10 ms")
-    expect(page.locator("tr", has_text=bisected[7][:7])).to_contain_text("culprit14 ms")
+    expect(page.locator("tr", has_text="start of the range")).to_contain_text("10 ms, 10 ms, 10 ms")
+    rows = page.get_by_role("region", name="The search").locator("tbody tr:not(.between)").all_inner_texts()
+    tried = [int(re.search(r"Change (\d+)", row)[1]) for row in rows]
+    assert tried == sorted(tried) and ["slow" in row for row in rows] == [n >= 7 for n in tried]
+    assert "culprit's parent" in rows[tried.index(7) - 1] and "culprit\t" in rows[tried.index(7)]
     expect(page.locator("tr", has_text="aten::sort")).to_contain_text("1 ms5 ms+4 ms")
     page.mouse.click(*point_at(page, 3))  # with no address for the repository, a commit is its own comparison
     expect(page.locator("h1")).to_have_text(f"{bisected[2][:7]} → {bisected[11][:7]}")
@@ -194,7 +197,7 @@ def test_the_keyboard_alone_reaches_a_case(month, visit):
     for key in ("Tab", "ArrowDown", "End", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text(SLOW)
-    assert page.url.endswith("night=2026-03-11")
+    assert page.url.endswith("mark=2026-03-11")
     for key in ("Tab", "Space"):
         settled(page).keyboard.press(key)
     expect(settled(page).get_by_label("graph", exact=True)).to_be_focused()

@@ -2,31 +2,33 @@
 
 import json
 import re
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
 
 from helpers import html, store_night, tracker, write
 from tracker import bundled
-from tracker.analysis import dashboard, grid
+from tracker.analysis import grid
 from tracker.config.settings import load
+from tracker.domain.findings import Culprit, Finding, SearchTrial
+from tracker.domain.incidents import EventKind
+from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Testbed
-from tracker.history import History, update
+from tracker.history import History, every_night, update
 from tracker.jobs import demo
-from tracker.report.dashboard import filters
+from tracker.report.dashboard import filters, searches
 from tracker.report.phrases import Phrases
-from tracker.store import reading
 
 
 def built():
     """The dashboard's data, and the last night as its comment sees it."""
     with History.open(load()) as history:
-        with history.database.read() as connection:
-            runs = list(reading.runs(connection, line=None))
-        report = history.night(runs[-1].night)
-        return dashboard.build(runs, history.table(runs[0].night), report.incidents), report
+        nights = history.nights()
+        return every_night.load(history, nights[0]).data, history.night(nights[-1])
 
 
 def nights(levels, first=1, **fields):
@@ -39,7 +41,7 @@ def test_the_baselines_of_a_real_month_are_those_of_its_last_comment():
     whole, report = built()
     drawn = {
         (each.case.name, metric_history.metric): metric_history.baselines[-1]
-        for each in whole.chronicles
+        for each in whole.cases
         for metric_history in each.tracks
     }
     told = {(key.case.name, key.metric): trend.baseline for key, trend in report.trends.items()}
@@ -52,20 +54,20 @@ def test_a_baseline_is_frozen_until_its_regression_is_accepted():
     nights([10] * 6 + [13] * 4)
     tracker("accept", "1", "--note", "Worth it")
     nights([13] * 2, 11)
-    [metric_history] = built()[0].chronicles[0].tracks
-    assert (metric_history.baselines[1:], metric_history.marks) == ([10] * 8 + [13] * 3, "n=====333===")
+    [metric_history] = built()[0].cases[0].tracks
+    assert (list(metric_history.baselines[1:]), metric_history.marks) == ([10] * 8 + [13] * 3, "nn====333===")
 
 
 def test_a_step_in_a_short_series_does_not_count_as_noise():
     nights([10, 10, 20])
-    assert built()[0].chronicles[0].tracks[0].widths[-1] == pytest.approx(0.2)
+    assert built()[0].cases[0].tracks[0].widths[-1] == pytest.approx(0.2)
 
 
 def test_the_band_widens_where_a_series_gets_noisier():
     values = 100 + np.random.default_rng(0).normal(size=300) * np.repeat([0.1, 0.1, 3], 100)
     rows = (f"{date(2025, 1, 1) + timedelta(n)},{n:07x},a,{value}" for n, value in enumerate(values))
     tracker("import", write("a.csv", "\n".join(["date,commit,case,latency_ms", *rows])))
-    widths = built()[0].chronicles[0].tracks[0].widths
+    widths = built()[0].cases[0].tracks[0].widths
     assert widths[150] == pytest.approx(2, rel=0.2) and widths[-1] == pytest.approx(4 * 3, rel=0.5)
 
 
@@ -89,20 +91,35 @@ def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
 def test_other_hardware_starts_a_new_baseline_and_is_no_change():
     nights([10] * 4)
     nights([5] * 3, 5, testbed=Testbed("box", "1× faster GPU"))
-    [case_history] = built()[0].chronicles
-    assert (case_history.tracks[0].marks, case_history.tracks[0].breaks) == ("n===n==", [4])
+    [case_history] = built()[0].cases
+    assert (case_history.tracks[0].marks, case_history.tracks[0].breaks) == ("nn==nn=", [4])
     assert case_history.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
-    assert case_history.standings["04abcdef"].era != case_history.standings["05abcdef"].era
 
 
 def test_another_branch_can_be_compared_but_is_in_no_chart():
     nights([10, ("failed", "no"), ("skipped", "later"), 12])
     store_night("2026-03-04", "01abcdef", {"a": 11})
     store_night("2026-03-03", "feedbee", {"a": 50, "new": 1}, tracked=False, branch="try")
-    old, new = built()[0].chronicles
+    data, _ = built()
+    old, new = data.cases
     assert (old.marks, sorted(old.tracks[0].values)) == (".xs.", [10, 11, 12])
-    assert [old.standings[sha].values for sha in ("01abcdef", "feedbee")] == [[10.5], [50]]
-    assert not new.tracks[0].values and "03abcdef" not in old.standings
+    figures = {commit.sha: list(commit.figures.values) for commit in data.commits}
+    assert [figures[sha] for sha in ("01abcdef", "feedbee", "03abcdef")] == [[10.5], [50, 1], []]
+    assert not len(new.tracks[0].values)
+
+
+@pytest.mark.parametrize("is_gain", [False, True])
+def test_a_search_that_an_earlier_release_stored_is_put_in_order_by_how_it_went(is_gain):
+    before, after = (14, 10) if is_gain else (10, 14)
+    trials = (
+        SearchTrial("a", f"c{n}", "search", before if n < 6 else after) for n in (0, 16, 8, 2, 7, 4, 6, 5)
+    )
+    finding = Finding(case="a", metric="latency", good="c0", bad="c16", trials=tuple(trials), is_gain=is_gain)
+    finding = replace(finding, culprits=(Culprit("c6", "c5", "Sort twice", before, after),))
+    commits = searches.in_order(finding, BUILT_IN["latency"])
+    assert [each.sha for each in commits] == [f"c{n}" for n in (0, 2, 4, 5, 6, 7, 8, 16)]
+    assert [each.is_bad for each in commits] == [is_gain] * 4 + [not is_gain] * 4
+    assert (commits[4].subject, commits[4].roles) == ("Sort twice", ["culprit"])
 
 
 def test_axes_come_from_parameters_or_else_from_names():
@@ -134,6 +151,8 @@ def test_the_scripts_use_the_marks_and_phrases_that_exist():
     assert {f"site.{key}" for key in re.findall(r'say\("(\w+)"', scripts)} <= set(
         Phrases("en").of_groups(["site"])
     )
+    events = {f"site.event_{kind}" for part in get_args(EventKind) for kind in get_args(part)}
+    assert events - set(Phrases("en").of_groups(["site"])) == {"site.event_updated"}  # It is never listed.
 
 
 def test_only_a_new_incident_gets_a_chart_and_no_name_enters_it():

@@ -19,7 +19,7 @@ _MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"
 
 
 def general(reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
-    return {"phrases": say.of_groups(GROUPS), "reasons": [_html(say.reason(reason)) for reason in reasons]}
+    return {"phrases": say.of_groups(GROUPS), "reasons": [html(say.reason(reason)) for reason in reasons]}
 
 
 def of_night(night: KnownNight, say: Phrases) -> dict[str, object]:
@@ -30,8 +30,8 @@ def of_night(night: KnownNight, say: Phrases) -> dict[str, object]:
     verdict = verdict.replace(say("verdict.measured", n=listed), say("verdict.measured", n=night.measured))
     return {
         "verdict": (mark, verdict),
-        "commits": _html(headline.commits(report)),
-        "notes": [_html(line) for line in headline.notes(report, say)],
+        "commits": html(headline.commits(report)),
+        "notes": [html(line) for line in headline.notes(report, say)],
     }
 
 
@@ -40,11 +40,11 @@ def of_incident(incident: Incident, repo_url: str, say: Phrases) -> dict[str, ob
     return {
         "summary": incident_text.summary(incident, say, str),
         "closed": incident_text.why_closed(incident, say) if incident.state == "dismissed" else None,
-        "evidence": [_html(each) for each in incident_text.evidence(incident, repo_url, say)],
-        "explanations": [_html(why_text.explanation(each, say)) for each in explanations],
+        "evidence": [html(each) for each in incident_text.evidence(incident, repo_url, say)],
+        "explanations": [html(why_text.explanation(each, say)) for each in explanations],
     }
 
 
 @lru_cache(maxsize=4096)  # An incident repeats most of its sentences from night to night.
-def _html(markdown: str) -> str:
+def html(markdown: str) -> str:
     return str(_MARKDOWN.renderInline(markdown))
