@@ -47,7 +47,7 @@ env:
       "$venv/bin/pip" wheel --quiet --no-deps --wheel-dir "$wheels" "$SOURCE"
     ) || fail "TRACKER_SOURCE could not be fetched. If it is private, set the secret TRACKER_SOURCE_TOKEN."
     "$venv/bin/pip" install --quiet --force-reinstall --no-deps "$wheels"/*.whl
-    "$venv/bin/pip" install --quiet --constraint "$wheels/torch.txt" "$wheels"/*.whl
+    "$venv/bin/pip" install --quiet --constraint "$wheels/torch.txt" "$wheels"/*.whl ${HAS_CHAT:+apprise}
 
 jobs:
   night:
@@ -118,11 +118,13 @@ jobs:
       - name: Install the tracker
         id: install
         env:
+          HAS_CHAT: ${{ secrets.TRACKER_NOTIFY != '' && 'yes' || '' }}
           SOURCE_TOKEN: ${{ secrets.TRACKER_SOURCE_TOKEN }}
         run: exec bash -ec "$INSTALL"
       - name: Merge and post
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          TRACKER_NOTIFY: ${{ secrets.TRACKER_NOTIFY }}
           IS_DEADLINE: ${{ needs.night.result == 'skipped' }}
         run: |
           runs=$GITHUB_RUN_ID

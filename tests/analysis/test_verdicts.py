@@ -293,7 +293,7 @@ def test_an_unfinished_commit_of_a_merged_branch_is_not_tracked():
     project.git("merge", "-q", "--no-ff", "-m", "Merge work", "work")
     project.git("branch", "-q", "-d", "work")
     project.measure()
-    assert "is not the tracked one" in project.measure("--ref", slow)
+    assert "has baselines of its own" in project.measure("--ref", slow)
     project.grow(100)
     assert incidents() == [] and mark() == "🟢"
 

@@ -150,6 +150,7 @@ def test_a_team_lives_a_month_with_comments_alone(server, repo):
         c["body"] for c in comments() if "comment 2026-03-20 part" in c["body"]
     )
     assert nights(5).startswith("### 🟢")
+    tracker("check", "--date", "2026-03-25")
     # A pull request is slower. Its author pushes again after the writer has asked.
     project.git("push", "-q", address, "main")
     project.git("switch", "-qc", "topic")
@@ -171,5 +172,4 @@ def test_a_team_lives_a_month_with_comments_alone(server, repo):
     # The case breaks for good, and is retired.
     assert nights(2, level="0").startswith("### 🔴")
     assert "Retired the case" in say("/tracker retire toy nobody needs it") and "Nothing is open" in body()
-    assert not nights(3).startswith("### 🔴")
-    tracker("check", "--date", "2026-03-30")
+    assert not nights(1).startswith("### 🔴")

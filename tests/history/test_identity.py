@@ -189,7 +189,7 @@ def test_a_search_that_resumes_after_its_series_has_gone_starts_over_with_anothe
             if self.trials >= 8:
                 raise runner.OutOfBudget
 
-        patch.setattr(runner.CommitRunner, "_check_budget", eight_trials)
+        patch.setattr(runner.CommitRunner, "check_budget", eight_trials)
         project.night()
     first = incidents()[0]["search"]["metric"]
     project.settings(floors={first: {"relative": 0.9}})

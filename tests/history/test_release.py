@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from fake_github import REPO
 from helpers import ROOT, exported, tracker, values, write
 from histories import incidents
 from tracker.measure.machine import this_machine
@@ -31,7 +32,8 @@ def install(hub):
     write("tracker.yaml", unpack("tracker.yaml") + f"env: {{GO: {write('go', '').resolve()}}}")
     posted = json.loads(unpack("posted.json", hub))
     hub.issues += posted["issues"]
-    hub.comments += posted["comments"]
+    for comment in posted["comments"]:
+        hub.comments.append(comment | {"issue_url": f"{hub.url}{REPO}/issues/{comment['issue']}"})
     while next(hub.ids) < max(each["id"] for each in hub.comments):
         pass
 

@@ -72,7 +72,7 @@ def test_each_benchmark_of_a_result_file_is_a_case_with_the_median_of_its_trials
         echo x >> count; n=$(wc -l < count)
         printf 'name,time_ms,score\\nfast,%s,7\\nbroken,NaN,7\\n' $((n * n)) > out.csv
         """
-    run(script, "results: out.csv\ntrials: 3\nmetrics: {score: {better: higher}}")
+    run(script, "results: out.csv\ntrials: 3\nmetrics: {time: {better: lower}, score: {better: higher}}")
     assert values("time") == {"k/fast": 4}
     assert {row["better"] for row in exported() if row["metric"] == "score"} == {"higher"}
     assert outcomes()["k/broken"][0] == "failed"

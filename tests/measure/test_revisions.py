@@ -61,7 +61,7 @@ def test_another_branch_is_compared_with_the_tracked_one_but_never_moves_it(repo
     repo.git("checkout", "-qb", "idea")
     repo.commit(files=model(30))
     report = night(repo, "--date", "2026-06-02").out
-    assert "30 ms (+200%)" in report and "`idea` is not the tracked" in report
+    assert "30 ms (+200%)" in report and "`idea` has baselines of its own" in report
     repo.git("checkout", "-q", "main")
     repo.commit(files=model(11))
     assert "11 ms (+10%)" in night(repo, "--date", "2026-06-03").out

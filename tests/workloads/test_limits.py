@@ -53,7 +53,7 @@ def test_each_benchmark_of_a_result_file_is_judged_alone():
     write("made.csv", "case,latency_ms,cosine\nright,5,0.9999\nwrong,1,0.5")
     write(
         "suite.yaml",
-        "{name: k, command: [cp, made.csv, out.csv], results: out.csv, metrics: [cosine],"
+        "{name: k, command: [cp, made.csv, out.csv], results: out.csv, metrics: [latency, cosine],"
         " limits: {cosine: {min: 0.99}}}",
     )
     tracker("nightly", "--suite", "suite.yaml")
