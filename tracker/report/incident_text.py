@@ -72,7 +72,11 @@ def _change(incident: Incident, affected: Sequence[AffectedSeries], say: Phrases
         total = max(incident.scope.cases, len(names))
         key = "story.in_some" if len(names) < total and not incident.scope.terms else "story.in_several"
         what = say(key, what=say(f"story.{way}_bare", **words), n=len(names), total=total)
-        what = say("story.worst", text=what, who=names[0], amount=_amount(affected[:1], say))
+        largest = _amount(affected[:1], say)
+        if largest == words["amount"]:
+            what = say("story.example", text=what, who=names[0])
+        else:
+            what = say("story.worst", text=what, who=names[0], amount=largest)
     return say("labelled", label=words["metric"], text=what) if way in ("slower", "faster") else what
 
 

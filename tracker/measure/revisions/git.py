@@ -117,7 +117,7 @@ class Repository:
         found = all(map(self.find, (good, bad)))
         if found:
             flags = ["--first-parent", "--reverse", "--no-show-signature", "--format=%H %P%x00%s"]
-            commits, first_parents = [Revision(good)], []
+            commits, first_parents = [Revision(good, self.revision(good).subject)], []
             for line in filter(None, _git(self.root, "log", *flags, f"{good}..{bad}").split("\n")):
                 shas, _, subject = line.partition("\0")
                 sha, *parents = shas.split()
