@@ -143,3 +143,8 @@ def store_night(night, sha, results, **fields):
 
 def html(markdown):
     return cmarkgfm.github_flavored_markdown_to_html(markdown, options=cmarkgfm.Options.CMARK_OPT_UNSAFE)
+
+
+def slow(*values):
+    """Further values of a test's parameters, which only `make test-all` tries."""
+    return pytest.param(*values, marks=pytest.mark.slow)

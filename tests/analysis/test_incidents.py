@@ -82,7 +82,7 @@ def test_quiet_nights_are_green_but_the_first_is_not(nights):
     check(nights, code=0)
 
 
-def test_siblings_are_one_incident_in_the_matrixs_words_the_same_night(nights):
+def test_siblings_are_one_incident_the_same_night(nights):
     nights.add(SLOW)
     [incident] = incidents()
     assert (incident["state"], incident["good_commit"], incident["bad_commit"]) == (
@@ -90,8 +90,8 @@ def test_siblings_are_one_incident_in_the_matrixs_words_the_same_night(nights):
         "12" * 20,
         "13" * 20,
     )
-    assert incident["summary"].endswith("% slower in all 3 cases; WDL graph and Net are not.")
-    assert incident["summary"].startswith("WDL ddp is ") and len(incident["changes"]) == 3
+    assert incident["summary"].startswith("Latency: runs are 49–51% slower in WDL_ddp_dlperf_b4_1n1g, ")
+    assert incident["summary"].count("WDL_ddp") == len(incident["changes"]) == 3
     text = report()
     assert text.startswith("### 🔴") and f"{URL}/compare/{'12' * 20}...{'13' * 20}" in text
     command = text.split("Reproduce: `tracker ")[1].split("`")[0].replace("'", "").split()
@@ -166,7 +166,7 @@ def test_accepting_moves_the_baseline_and_outlives_a_replay(nights):
 
 def test_an_improvement_gets_one_line(nights):
     nights.add(dict.fromkeys(DDP, 0.7))
-    assert report().count("🟢 Improved: WDL ddp is") == 1 and states() == []
+    assert report().count("🟢 Improved. ") == 1 and states() == []
     check(nights, code=0)
     nights.add(dict.fromkeys(DDP, 0.7))
     assert "Improved" not in report()
@@ -255,9 +255,9 @@ def test_owners_hear_once_and_a_late_incident_gets_its_own_comment(nights, hub):
     for _ in range(2):
         tracker("publish", "--date", nights.date())
     day, late = (comment["body"] for comment in hub.comments[before - 1 :])
-    assert "WDL ddp is" in day and "@net-team" in day and "@wdl-team" not in day
+    assert "slower in WDL_ddp" in day and "@net-team" in day and "@wdl-team" not in day
     assert "New incident" in late and "@wdl-team" in late
-    assert "WDL ddp is" in hub.issues[0]["body"] and "@" not in hub.issues[0]["body"]
+    assert "slower in WDL_ddp" in hub.issues[0]["body"] and "@" not in hub.issues[0]["body"]
     nights.add()
     tracker("publish")
     assert "@" not in hub.comments[-1]["body"] and "Nothing is open" in hub.issues[0]["body"]

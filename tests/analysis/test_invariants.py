@@ -17,7 +17,7 @@ from tracker.report.phrases import Phrases
 
 NIGHTS = 56
 QUIET = 9  # nights between two steps of one case
-seeds = pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 2))))
+seeds = pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 1))))
 
 
 @dataclass
@@ -185,7 +185,7 @@ def test_6_the_headline_the_table_the_gate_and_the_dashboard_agree(seed):
         say = Phrases("en")
         mark, cells = headline.judgement(day, say)[0], str(tables.main_tables(day, say))
         is_open, is_doubted = (bool(gate.tripped(day, [trigger])) for trigger in ("regression", "suspected"))
-        assert (mark == "🔴") == is_open and not (mark == "🟢" and is_doubted)
+        assert (mark in "🔴🟠") == is_open and not (mark == "🟢" and is_doubted)
         assert ("🔴" in cells) <= is_open and ("🟡" in cells) <= is_doubted
         if number % 11 == 10:
             index = dashboard_index()

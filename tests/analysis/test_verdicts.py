@@ -183,7 +183,7 @@ def test_a_night_dated_a_year_ahead_is_set_aside(ahead, caplog):
     store_night(ahead, sha("ahead"), {"net": 100})
     incidents()
     measured(noisy((150, 3)), 10)
-    assert report().startswith(f"### 🔴 {night(12)}") and str(ahead) in caplog.text
+    assert report().startswith(f"### 🟠 {night(12)}") and str(ahead) in caplog.text
     assert "incident 1 is open" in tracker("check", code=1).out
     tracker("accept", "1", "--note", "Meant")
     assert incidents()[0]["closed_on"] == str(night(12))

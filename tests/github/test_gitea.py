@@ -170,6 +170,6 @@ def test_a_team_lives_a_month_with_comments_alone(server, repo):
     for sha, state in ((slower, "failure"), (later, "success")):
         assert server.call("GET", f"{repo}/commits/{sha}/status")["state"] == state
     # The case breaks for good, and is retired.
-    assert nights(2, level="0").startswith("### 🔴")
+    assert nights(1, level="0").startswith("### 🔴")
     assert "Retired the case" in say("/tracker retire toy nobody needs it") and "Nothing is open" in body()
     assert not nights(1).startswith("### 🔴")

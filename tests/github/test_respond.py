@@ -70,7 +70,7 @@ def test_a_writer_is_obeyed_once_also_while_the_machine_is_measuring(alarm):
     lock.close()
     assert state() == "accepted" and len(answers(alarm)) == 1 and alarm.reactions == {(comment["id"], "+1")}
     assert "Nothing is open" in alarm.issues[0]["body"]
-    [night] = [each["body"] for each in alarm.comments if "Accepted incident 1: net" in each["body"]]
+    [night] = [each["body"] for each in alarm.comments if "Accepted incident 1. Latency: net" in each["body"]]
     assert "<code>&lt;b&gt;meant&lt;/b&gt; @everyone</code> (<code>writer</code>" in html(night)
     assert "open again" in ask(alarm, "/tracker accept --undo 1") and "50% slower" in alarm.issues[0]["body"]
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from helpers import LIGHT, Repo, exported, tracker, write
+from helpers import LIGHT, Repo, exported, slow, tracker, write
 from projects import Project
 
 
@@ -18,7 +18,7 @@ def incidents(*flags):
     return json.loads(tracker("incidents", "--format", "json", *flags).out)
 
 
-@pytest.mark.parametrize("how", ["--ref", "TRACKER_BRANCH"])
+@pytest.mark.parametrize("how", ["--ref", slow("TRACKER_BRANCH")])
 def test_a_release_branch_starts_from_the_baseline_at_its_fork(hub, project, monkeypatch, how):
     project.quiet_nights()
     project.git("branch", "release")
@@ -94,7 +94,7 @@ def test_a_branch_that_lags_is_compared_from_its_merge_base(project):
     assert "slower" not in tracker("compare", "main...topic", "--measure", "--fail-if-slower").out
 
 
-@pytest.mark.parametrize(("step", "same_day"), [(23, False), (23, True), (2, False)])
+@pytest.mark.parametrize(("step", "same_day"), [(23, False), slow(23, True), slow(2, False)])
 def test_a_backfill_finds_a_step_among_commits_that_lack_the_benchmark(hub, monkeypatch, step, same_day):
     repo, shas = Repo("project"), []
     for number in range(36):

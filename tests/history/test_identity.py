@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import exported, light_suite, store_night, tracker, write
+from helpers import exported, light_suite, slow, store_night, tracker, write
 from histories import imported, incidents, measured, night, noisy, regressions, report, sha
 from projects import Project
 from tracker.config.settings import load
@@ -125,7 +125,7 @@ def test_a_second_attempt_that_is_fast_withdraws_the_suspicion():
         assert identities() == [(1, expected, None, None)]
 
 
-@pytest.mark.parametrize("way", ["comments", "csv", "jsonl"])
+@pytest.mark.parametrize("way", ["comments", "csv", slow("jsonl")])
 def test_a_lost_database_comes_back_with_the_same_incidents(hub, bisected, way):
     if way == "comments":
         tracker("publish")

@@ -33,7 +33,8 @@ def install(hub):
     posted = json.loads(unpack("posted.json", hub))
     hub.issues += posted["issues"]
     for comment in posted["comments"]:
-        hub.comments.append(comment | {"issue_url": f"{hub.url}{REPO}/issues/{comment['issue']}"})
+        address, written = f"{hub.url}{REPO}/issues/{comment['issue']}", "2026-03-13T00:00:00Z"
+        hub.comments.append(comment | {"issue_url": address, "created_at": written, "updated_at": written})
     while next(hub.ids) < max(each["id"] for each in hub.comments):
         pass
 
@@ -54,9 +55,9 @@ def check_that_it_opens_whole():
         "cause",
         "good_commit",
         "bad_commit",
-        "summary",
     )
     new = incidents()
+    assert all(now["summary"].endswith(then["summary"]) for now, then in zip(new, old, strict=True))
     assert [[each[key] for key in fields] for each in new] == [[each[key] for key in fields] for each in old]
     assert new[5]["closed_because"] == new[5]["events"][-1]["event"] == "withdrawn"
     assert [each["value"] for each in new[1]["search"]["trials"]] == [
@@ -135,5 +136,5 @@ def test_the_formats_before_it_open_too(hub, version, tables):
         if version == "0001":
             connection.executescript("DELETE FROM memo WHERE key LIKE 'analyse%'")
         connection.executescript(f"UPDATE alembic_version SET version_num = '{version}'")
-    assert "toy_open is 20% slower." in [each["summary"] for each in incidents()]
+    assert "Latency: toy_open is 20% slower." in [each["summary"] for each in incidents()]
     assert Path(f"tracker.db.format-{version}.bak").is_file()

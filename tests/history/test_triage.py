@@ -64,7 +64,7 @@ def test_closing_can_be_taken_back(nights, verb, level):
     tracker(verb, "1", "--note", "a slip")
     assert not tracker("report").out.startswith("### 🔴") and len(states()) == 1
     tracker(verb, "1", "--undo")
-    assert nights.add(level).startswith("### 🔴") and states() == [("open", None)]
+    assert "known: 1 " in nights.add(level) and states() == [("open", None)]
     assert "nothing to undo" in tracker(verb, "1", "--undo", code=2).err
 
 

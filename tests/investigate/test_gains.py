@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from helpers import light_suite, tracker, write
+from helpers import light_suite, slow, tracker, write
 from projects import Project
 
 
@@ -35,7 +35,7 @@ def test_a_faster_machine_earns_no_commit_any_thanks(project):
     assert [(each["cause"], each["culprit"]) for each in incidents()] == [("machine", None)]
 
 
-@pytest.mark.parametrize("level", ["15", "0"])
+@pytest.mark.parametrize("level", ["15", slow("0")])
 def test_a_recovery_gets_its_commit(project, level):
     project.quiet_nights()
     project.grow(2, at4={"level": level})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Repo, exported, light_suite, tracker, write
+from helpers import Repo, exported, light_suite, slow, tracker, write
 from projects import Project
 from tracker.config.settings import load
 from tracker.investigate import runner
@@ -140,7 +140,7 @@ def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkey
     assert incidents("--date", "2026-03-04")[0]["culprit"] is None
 
 
-@pytest.mark.parametrize("metric", ["latency", "throughput", "memory"])
+@pytest.mark.parametrize("metric", [slow("latency"), "throughput", "memory"])
 def test_bisect_follows_each_metrics_direction_and_can_find_nothing(project, metric):
     project.grow(10, at3={"level": "8", "memory": "0.5"}, at7={"level": "12", "memory": "2"})
     found = bisect(project, "--only", "toy", "--metric", metric)
@@ -167,6 +167,7 @@ def test_commits_that_do_not_build_are_stepped_round_and_each_is_built_once(proj
     )
 
 
+@pytest.mark.slow
 def test_a_build_that_installs_outside_its_checkout_is_run_again_and_old_builds_make_room(project):
     project.settings(
         build="mkdir -p {cache}/site; cp level {cache}/site", env={"SITE": "{cache}/site"}, build_cache_gb=0
@@ -257,7 +258,7 @@ def causes():
     return {tuple(c["case"] for c in i["changes"]): (i["cause"], i["culprit"]) for i in incidents()}
 
 
-@pytest.mark.parametrize("levels", [("12", "13"), ("0", "0")])
+@pytest.mark.parametrize("levels", [("12", "13"), slow(("0", "0"))])
 def test_two_causes_in_one_night_become_two_incidents(two_cases, levels):
     two_cases.grow(6, at6={"a": levels[0]}, at9={"b": levels[1]})
     two_cases.night()
@@ -273,7 +274,7 @@ def test_one_cause_stays_one_incident(two_cases):
     assert causes() == {("toy_a", "toy_b"): ("code", two_cases.shas[6])}
 
 
-@pytest.mark.parametrize("slow_machine", ["a", "b"])
+@pytest.mark.parametrize("slow_machine", ["a", slow("b")])
 def test_a_slower_machine_hides_no_commit(two_cases, slow_machine):
     two_cases.grow(6, at7={"b": "12"})
     write("speeds", json.dumps({slow_machine: 1.5}))
@@ -284,7 +285,7 @@ def test_a_slower_machine_hides_no_commit(two_cases, slow_machine):
     assert ("the rest is the machine" in report) == (slow_machine == "b")
 
 
-@pytest.mark.parametrize("gap", [0, 1, 3])
+@pytest.mark.parametrize("gap", [slow(0), 1, slow(3)])
 def test_a_second_slowdown_soon_after_the_first_gets_its_own_culprit_that_night(project, gap):
     project.quiet_nights()
     project.grow(2, at4={"level": "12"})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Repo, light_suite, tracker, write
+from helpers import Repo, light_suite, slow, tracker, write
 from projects import Project
 from wheels import Index, own_environment, pip
 
@@ -71,6 +71,7 @@ def test_an_unpinned_release_among_several_is_named_and_no_commit_is(index):
     assert "原因在依赖包" in tracker("report", "--lang", "zh").out
 
 
+@pytest.mark.slow
 def test_a_pinned_bump_blames_its_commit_and_names_the_package(index):
     project = project_with("alpha==1.0\nbeta==1.0\ngamma")
     index.release("alpha", "2.0")
@@ -84,6 +85,7 @@ def test_a_pinned_bump_blames_its_commit_and_names_the_package(index):
     assert shown.startswith("The two commits have different packages: alpha 1.0 → 2.0 and beta 1.0 → 2.0.")
 
 
+@pytest.mark.slow
 def test_a_build_that_was_cached_in_the_middle_of_a_range_makes_no_culprit(index):
     project = project_with()
     project.grow(4, at4={"level": "14"})
@@ -93,6 +95,7 @@ def test_a_build_that_was_cached_in_the_middle_of_a_range_makes_no_culprit(index
     assert found["culprits"] == [project.shas[4]] and not any(each["blamed"] for each in found["packages"])
 
 
+@pytest.mark.slow
 def test_an_upgrade_of_the_box_is_searched_and_its_environment_is_left_alone(index):
     project, python = on_the_box()
     index.release("helper", "1.0")
@@ -108,7 +111,7 @@ def test_an_upgrade_of_the_box_is_searched_and_its_environment_is_left_alone(ind
     assert pip(python, "freeze").split() == ["alpha==2.0", "beta==1.0", "gamma==2.0", "helper==1.0"]
 
 
-@pytest.mark.parametrize("how", ["withdrawn", "switched off", "locked together"])
+@pytest.mark.parametrize("how", ["withdrawn", slow("switched off"), slow("locked together")])
 def test_packages_that_cannot_be_told_apart_are_listed_and_none_is_blamed(index, how):
     project, python = on_the_box(bisect_packages=how != "switched off")
     is_locked = how == "locked together"
@@ -132,6 +135,7 @@ def test_a_package_that_moved_on_the_night_of_a_slow_commit_is_not_blamed(index)
     assert (incident()["culprit"], packages()) == (project.shas[3], {"alpha": ("1.0", "2.0", False)})
 
 
+@pytest.mark.slow
 def test_nightly_wheels_are_bisected_to_a_day_and_linked_to_main(index, monkeypatch):
     upstream, on_main = Repo("upstream"), [f"{day:x}b" * 20 for day in range(8)]
     upstream.git("config", "uploadpack.allowAnySHA1InWant", "true")

@@ -23,7 +23,7 @@ def test_the_demo_leaves_the_users_settings_and_results_alone():
     write("tracker.yaml", "not: valid")
     for _ in range(2):
         done = tracker("demo")
-        assert done.out.startswith("### 🔴 2022-06-24") and "WDL ddp is 31–93% slower" in done.out
+        assert done.out.startswith("### 🔴 2022-06-24") and "31–93% slower in WDL_ddp" in done.out
     assert (
         "mermaid" not in done.out and "```mermaid" in Path("tracker-demo/reports/2022-06-24.md").read_text()
     )

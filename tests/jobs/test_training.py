@@ -161,6 +161,7 @@ def test_two_ranks_give_the_top1_of_one_for_the_same_weights(colours):
         assert (found["top1"], found["validation_images"]) == (100 * 32 / 37, "37")
 
 
+@pytest.mark.slow
 def test_training_that_was_paused_ends_with_the_weights_of_training_that_was_not(colours):
     params = {"mode": "ddp", "decode": "cpudecode", "precision": "FP32", "batch": 8, "image_size": 32}
     write(

@@ -123,6 +123,7 @@ def build_wheel(folder, *_, **__):
 """
 
 
+@pytest.mark.slow
 def test_a_built_in_suite_runs_on_top_of_the_framework_built_from_the_commit(monkeypatch):
     """The framework here adds the installed torch to its environment, and refuses every DDP model."""
     import torch

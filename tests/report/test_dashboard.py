@@ -134,7 +134,7 @@ def test_an_incident_leads_to_a_comparison_of_any_two_commits(month, visit):
     expect(settled(page).locator("tr", has_text=SLOW)).to_contain_text("10.02 ms15 ms+50% worse")
     page.get_by_role("link", name="Compare the commits before").click()
     expect(settled(page).get_by_role("status")).to_have_text("2 worse · 4 with no clear change")
-    page.get_by_label("Head").select_option(sha(12))
+    page.get_by_label("Head", exact=True).select_option(sha(12))
     expect(page.locator("tbody tr").first).to_contain_text(f"{BROKEN}ok✕ out of memory")
     page.get_by_role("button", name="Swap").click()
     expect(page.get_by_role("status")).to_contain_text("3 better")

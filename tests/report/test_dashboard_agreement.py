@@ -39,7 +39,12 @@ def check_a_night_against_the_commands(number, date):
         if metric["marks"][number : number + 1] in ("1", "2", "3")
     }
     gate = tracker(
-        "check", "--date", date, "--fail-on", "regression,suspected", code=int(bool(states or marked))
+        "check",
+        "--date",
+        date,
+        "--fail-on=regression",
+        "--fail-on=suspected",
+        code=int(bool(states or marked)),
     )
     said = gate.out + gate.err
     assert {int(n): state for n, state in re.findall(r"incident (\d+) is (\w+)", said)} == states

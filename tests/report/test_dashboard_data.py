@@ -162,5 +162,5 @@ def test_only_a_new_incident_gets_a_chart_and_no_name_enters_it():
     [chart] = re.findall(
         r'(?s)<pre lang="mermaid">(.*?)</pre>', html(tracker("report", "--date", "2026-03-07").out)
     )
-    assert "0.0000002, 0.0000003]" in chart and "03-07" in chart and "click" not in chart
+    assert "0.2, 0.3]" in chart and "&quot;ns&quot;" in chart and "03-07" in chart and "click" not in chart
     assert "mermaid" not in tracker("report").out

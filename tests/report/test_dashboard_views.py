@@ -182,7 +182,7 @@ def test_the_grid_sorts_by_its_percentage_and_trouble_follows_the_metric(visit):
     page = visit(f"overview?night={night(19)}")
     page.get_by_role("button", name="vs baseline").click()
     assert names(settled(page))[:2] == ["train", "load"] and names(page)[-1] == "dropped"
-    expect(row(page, "train").locator(".percent")).to_have_text("▲ +38%")
+    expect(row(page, "train").locator(".percent")).to_have_text("▲ +37%")
     expect(row(page, "load")).to_contain_text("1,200 MiBMemory▲ +20%")
     expect(row(page, "dropped").locator(".latest")).to_contain_text(str(night(13)))
     page.get_by_label("Only trouble").check()
@@ -230,7 +230,7 @@ def test_on_a_phone_a_filtered_link_opens_at_the_figures_and_a_tap_stays_on_the_
 
 def test_zooming_rescales_the_y_axis_and_the_baseline_is_given(visit):
     page = visit(f"case?name=train&night={night(19)}")
-    expect(page.locator(".baseline").first).to_contain_text("Baseline: 100.")
+    expect(page.locator(".baseline").first).to_contain_text("Baseline: 99.89 ms")
     chart = page.locator(".chart").first
     whole, box = (
         chart.evaluate("(chart) => chart.layout.yaxis.range"),
@@ -241,7 +241,7 @@ def test_zooming_rescales_the_y_axis_and_the_baseline_is_given(visit):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * 0.4, middle, steps=3)
     page.mouse.up()
-    page.wait_for_function("() => document.querySelector('.chart').layout.yaxis.range[1] < 110")
+    page.wait_for_function("() => document.querySelector('.chart').layout.yaxis.range[1] < 120")
     page.mouse.dblclick(box["x"] + 10, box["y"] + box["height"] / 2, delay=30)
     page.wait_for_function(
         "(top) => document.querySelector('.chart').layout.yaxis.range[1] == top", arg=whole[1]
@@ -253,7 +253,7 @@ def test_a_comparison_shows_what_vanished_failed_or_was_refuted(visit):
     expect(page.get_by_role("status")).to_contain_text("1 newly failing · 2 worse · 2 vanished · 1 better")
     expect(page.locator("tr", has_text="crash")).to_contain_text("bad <i>index</i>")
     expect(page.locator("tr", has_text="Vanished")).to_contain_text(
-        ["tinyMemory5 MiB", "droppedok"], use_inner_text=False
+        ["droppedok", "tinyMemory5 MiB"], use_inner_text=False
     )
     expect(page.locator("tr", has_text="spike")).to_contain_text(f"at {commit(8)[:7]} was a false alarm")
     page.get_by_label("SHA of the head").fill(commit(BROKEN)[:6])

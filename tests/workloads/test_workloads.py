@@ -200,6 +200,7 @@ def test_no_workload_imports_the_tracker():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler; .ci/run installs one")
 def test_graph_mode_compiles_and_trains_on_a_cpu():
     tracker("nightly", "--only", "WDL_graph*1n1c")
