@@ -1,6 +1,7 @@
 """Measure one revision's cases, and store each as it ends."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -10,6 +11,7 @@ from tracker.domain import reasons
 from tracker.domain.plans import DAYS, CasePlan
 from tracker.domain.results import Result, Run, Status
 from tracker.measure.revisions.base import LocalRevision
+from tracker.measure.server import ServerSlot, by_server
 from tracker.store.database import Database
 from tracker.store.paths import logs_folder
 from tracker.store.recording import Recording
@@ -69,9 +71,10 @@ def _measure(
     )
     progress.planned(len(runnable))
     runner = context.case_runner(local.workspace, logs)
-    for plan in runnable:
-        context.between_cases()
-        progress.started(plan.case.name)
-        results, trials = runner.measure(plan)
-        recording.save(*results, trials=trials)
-        progress.finished(results[0], trials)
+    with closing(ServerSlot()) as slot:
+        for plan in by_server(runnable):
+            context.between_cases()
+            progress.started(plan.case.name)
+            results, trials = runner.measure(plan, slot=slot)
+            recording.save(*results, trials=trials)
+            progress.finished(results[0], trials)

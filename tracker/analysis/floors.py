@@ -11,15 +11,16 @@ from tracker.domain.results import Result
 from tracker.domain.rules import AnalysisSettings, Floor, Rules
 from tracker.errors import suggest
 
-UNWATCHED = {"torch_memory", "input_wait", *PARTS}  # they only explain other metrics
+UNWATCHED = {"torch_memory", "input_wait", "peak_share", *PARTS}  # they only explain other metrics
 
+_SPEEDS = ("latency", "throughput", "step_energy")  # whatever their units
 _ACCURACIES = ("top1", "top5", "accuracy", "acc")
 
 
 def family(metric: Metric) -> str:
     """Metrics of one family move together: a slower step is also a lower throughput."""
     kind = units.kind(metric.unit)
-    if metric.name == "prepare" or (kind is None and metric.name not in ("latency", "throughput")):
+    if metric.name == "prepare" or (kind is None and metric.name not in _SPEEDS):
         return metric.name
     return "memory" if kind == "bytes" else "speed"
 
@@ -95,4 +96,6 @@ def _default(metric: Metric) -> Threshold:
         return Threshold(0, 0.5)
     if metric.name == "max_abs_diff":
         return Threshold(1, 0)  # rounding errors are read by their order of magnitude
+    if metric.name == "step_energy":
+        return Threshold(0.1, 0)  # A warmer card draws more power for the same work.
     return Threshold(0.02, 0)

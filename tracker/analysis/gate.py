@@ -33,6 +33,7 @@ def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
         ],
         "no_results": _lacking_results(report),
         "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(report)],
+        "output": [f"the output of {name} has changed" for name in report.new_outputs],
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in report.derived if d.falls_short
         ],

@@ -106,7 +106,10 @@ def bisect(
     suite: options.Suites = None,
     only: Annotated[str | None, typer.Option(metavar="CASE", help="The one case to measure.")] = None,
     metric: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Or `status`, for a failure. [default: the main one]")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Or `status` for a failure, or `output_digest`. [default: the main one]"
+        ),
     ] = None,
     good: Annotated[str | None, typer.Option(metavar="REF", help="A commit without the change.")] = None,
     bad: Annotated[str | None, typer.Option(metavar="REF", help="A later one with it.")] = None,

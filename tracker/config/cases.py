@@ -1,5 +1,6 @@
 """Find a suite file and turn it into the plans of its cases."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from tracker.config.rules import read_rules
 from tracker.config.suite import OverrideSpec, Selector, Suite
 from tracker.config.validation import check_placeholders, validate
 from tracker.config.yaml_lines import Document, KeyPath
-from tracker.domain.plans import CasePlan, DataSet, Needs, Topology
+from tracker.domain.plans import CasePlan, DataSet, Needs, ServerPlan, Topology
 from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
 from tracker.text import placeholders
@@ -51,6 +52,7 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
         for number, entry in enumerate(getattr(suite, key)):
             matrix.check_selector(document, (key, number, "when"), entry.when, known)
     _check_templates(suite, document, cells, set(seen))
+    server = _server(suite, document, set(seen))
     own_fields = _plan_fields(suite, document, path, suite, ())
     override_fields = [
         _plan_fields(suite, document, path, override, ("overrides", number))
@@ -61,6 +63,7 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             case=_case(suite, document, cell),
             suite_file=path,
             command=tuple(suite.command or ()),
+            server=server,
             spelled={key: value.text for key, value in cell.items()},
             env=suite.env,
             topology=_topology(suite, document, cell),
@@ -89,12 +92,15 @@ def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:
 
 
 def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: set[str]) -> None:
+    at_launch = LAUNCH_PLACEHOLDERS | ({"port"} if suite.server else set())
+    serving = suite.server.command if suite.server else ()
     templates: list[tuple[KeyPath, str, set[str]]] = [
         (("case",), suite.case or "", set()),
         (("table",), suite.table or "", set()),
-        (("results",), suite.results or "", LAUNCH_PLACEHOLDERS),
-        *((("command", n), word, LAUNCH_PLACEHOLDERS) for n, word in enumerate(suite.command or ())),
-        *((("env", name), value, LAUNCH_PLACEHOLDERS) for name, value in suite.env.items()),
+        (("results",), suite.results or "", at_launch),
+        *((("command", n), word, at_launch) for n, word in enumerate(suite.command or ())),
+        *((("server", "command", n), word, at_launch) for n, word in enumerate(serving)),
+        *((("env", name), value, at_launch) for name, value in suite.env.items()),
     ]
     for place, template, extra in templates:
         check_placeholders(document, place, template, keys | extra)
@@ -103,6 +109,19 @@ def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: 
                 shown = ", ".join(f"{key}: {value.text}" for key, value in lacking.items())
                 fix = "Set it in that `include` entry, or give it a default under `params`."
                 raise document.error(place, f"uses {{{name}}}, which the case ({shown}) lacks. {fix}")
+
+
+def _server(suite: Suite, document: Document, parameters: set[str]) -> ServerPlan | None:
+    spec = suite.server
+    if spec is None:
+        return None
+    if "port" in parameters:
+        raise document.error(("server",), "gets a free port as {port}. Rename the parameter `port`.")
+    if not any("port" in placeholders.names(word) for word in (*spec.command, *suite.env.values())):
+        raise document.error(("server", "command"), 'is not told its port. Add it, as in `--port, "{port}"`.')
+    if spec.ready and not re.fullmatch(r"/[!-~]*", spec.ready):
+        raise document.error(("server", "ready"), "must be a path on the server's port, such as /health.")
+    return ServerPlan(tuple(spec.command), spec.ready, spec.timeout_s)
 
 
 def _case(suite: Suite, document: Document, cell: Cell) -> Case:

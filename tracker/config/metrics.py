@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from tracker.config.suite import LimitSpec, MetricSpec, Suite
 from tracker.config.yaml_lines import Document, KeyPath
-from tracker.domain import units
+from tracker.domain import stats, units
 from tracker.domain.metrics import BUILT_IN, Metric
 from tracker.domain.plans import Limit, MetricSource
 from tracker.domain.work import COUNTS
@@ -18,9 +18,21 @@ def read_metrics(
     """The metrics that a trial reports itself, and those that it chooses from its result file."""
     if not specs and not suite.results:
         raise document.error(place, "is required. Add it, such as `metrics: [memory, latency]`.")
+    watched = {"memory"}  # The tracker measures these itself, from outside.
+    if suite.server:
+        watched.add("prepare")
+        specs = {**specs, "prepare": specs.get("prepare", MetricSpec())}
     sources = [_source(document, (*place, name), name, spec) for name, spec in specs.items()]
-    own = [each for each in sources if not suite.results or each.pattern or each.metric.name == "memory"]
-    return tuple(own), {each.metric.name: each.metric for each in sources if each not in own}
+    own = [each for each in sources if not suite.results or each.pattern or each.metric.name in watched]
+    from_file = [each for each in sources if each not in own]
+    for each in from_file:
+        if each.stat != stats.MEDIAN:
+            raise document.error(
+                (*place, each.metric.name, "stat"),
+                "needs samples, and a result file gives one figure for each benchmark. "
+                "Name the file's own figure, such as `p99_ttft`, or read the samples with a `pattern`.",
+            )
+    return tuple(own), {each.metric.name: each.metric for each in from_file}
 
 
 def names_in(suite: Suite) -> set[str]:
@@ -54,7 +66,7 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
     if spec.unit is not None:
         unit = units.spell(spec.unit)
     if spec.pattern is None:
-        return MetricSource(Metric(name, unit, better))
+        return MetricSource(Metric(name, unit, better), stat=spec.stat)
     place = (*place, "pattern")
     try:
         pattern = re.compile(spec.pattern, re.MULTILINE)
@@ -62,4 +74,4 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
         raise document.error(place, f"is not a regular expression: {error}.") from None
     if "value" not in pattern.groupindex and (not pattern.groups or pattern.groupindex.get("unit") == 1):
         raise document.error(place, "captures no number. Put brackets round it: 'took ([0-9.]+) ms'.")
-    return MetricSource(Metric(name, unit, better), pattern, spec.skip)
+    return MetricSource(Metric(name, unit, better), pattern, spec.skip, spec.stat)

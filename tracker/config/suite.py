@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from tracker.config.validation import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
+from tracker.domain import stats
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.plans import DAYS, Hardware
 from tracker.domain.rules import Floor, Rules
@@ -32,12 +33,22 @@ class DerivedSpec(Model):
     min: float | None = Field(default=None, gt=0)
 
 
+def _stat(raw: object) -> str:
+    if stats.is_known(stat := str(raw).lower()):
+        return stat
+    raise ValueError(f"cannot be '{raw}'. Write {', '.join(stats.NAMED)}, or a percentile such as p99.")
+
+
+_STAT = {"type": "string", "examples": [*stats.NAMED, "p99"]}
+
+
 class MetricSpec(Model):
     floor: FloorSpec | None = None
     unit: Text | None = None
     better: Annotated[Literal["lower", "higher"], BeforeValidator(lower_case)] | None = None
     pattern: Name | None = None
     skip: Whole = Field(default=0, ge=0)
+    stat: Annotated[str, PlainValidator(_stat), WithJsonSchema(_STAT)] = stats.MEDIAN
 
 
 class LimitSpec(Model):
@@ -55,6 +66,12 @@ class NeedSpec(Model):
 class DataSpec(Model):
     name: Name
     make: Name | None = None
+
+
+class ServerSpec(Model):
+    command: list[Text] = Field(min_length=1)
+    ready: Name | None = None
+    timeout_s: Timeout = 600
 
 
 class TimingSpec(Model):
@@ -109,6 +126,7 @@ class Suite(Model):
     description: Text = ""
     workload: Name | None = None
     command: list[Text] | None = Field(default=None, min_length=1)
+    server: ServerSpec | None = None
     case: Name | None = None
     table: Name | None = None
     timed: Name | None = None

@@ -95,5 +95,6 @@ class Finding:
     counts: tuple[CountChange, ...] = ()  # that moved at the first culprit
     packages: PackageSearch | None = None
     is_gain: bool = False  # It is about a change for the better, so `good` is the slower commit.
+    is_output: bool = False  # It is about a change in what the case computes, which counts as its failure.
     settled_on: date | None = None  # the night on which it became final
     fix: "Finding | None" = None  # the search for the commit that ended the incident

@@ -36,6 +36,8 @@ BUILT_IN = {
         Metric("latency", "ms", "lower"),
         Metric("top1", "%", "higher"),
         Metric("tflops", "TFLOP/s", "higher"),
+        Metric("peak_share", "%", "higher"),
+        Metric("step_energy", "J", "lower"),
         Metric("max_abs_diff", "", "lower"),
         Metric("cosine", "", "higher"),
         Metric("torch_memory", "MiB", "lower"),

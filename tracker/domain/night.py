@@ -8,6 +8,7 @@ from typing import Literal
 
 from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
+from tracker.domain.outputs import OutputChange
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Run
 from tracker.domain.series import SeriesKey
@@ -78,6 +79,7 @@ class NightReport:
     decisions: tuple[Decision, ...] = ()  # that were made on this night, or took results out of it
     line: str = ""
     counts: tuple[CountChange, ...] = ()  # that moved tonight
+    outputs: tuple[OutputChange, ...] = ()
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
     idle_gpus: Mapping[str, Sequence[Reason]] = field(default_factory=dict)
     repo_url: str = ""
@@ -92,6 +94,11 @@ class NightReport:
     @property
     def is_judged(self) -> bool:
         return any(trend.judged for trend in self.trends.values())
+
+    @property
+    def new_outputs(self) -> list[str]:
+        """The cases whose output changed, without those whose output always does."""
+        return sorted({each.case for each in self.outputs if not each.is_habit})
 
     @cached_property
     def worse_without_incident(self) -> list[SeriesKey]:

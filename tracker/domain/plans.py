@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from tracker.domain import stats
 from tracker.domain.metrics import Metric
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Status
@@ -47,6 +48,7 @@ class MetricSource:
     metric: Metric
     pattern: re.Pattern[str] | None = None  # in the command's output
     skip: int = 0  # how many of the first matches are warm-up
+    stat: str = stats.MEDIAN  # what a point is made of
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,15 @@ class Limit:
 
 
 @dataclass(frozen=True)
+class ServerPlan:
+    """A command that is up while a case's trials run."""
+
+    command: tuple[str, ...]
+    ready: str | None  # a path that answers over HTTP once it is ready; without one, an open port will do
+    timeout_s: float  # for its start
+
+
+@dataclass(frozen=True)
 class CasePlan:
     case: Case
     suite_file: Path
@@ -66,6 +77,7 @@ class CasePlan:
     timeout_s: float
     workload: Path | None = None
     command: tuple[str, ...] = ()
+    server: ServerPlan | None = None
     spelled: Mapping[str, str] = field(default_factory=dict)  # the parameters as the suite wrote them
     env: Mapping[str, str] = field(default_factory=dict)
     topology: Topology | None = None
@@ -93,6 +105,10 @@ class CasePlan:
     def processes(self) -> int | None:
         """How many processes the tracker starts on each node. It is None if the command starts its own."""
         return self.topology.ranks if self.topology and self.workload else None
+
+    def metric(self, name: str) -> Metric | None:
+        """One of those that a trial gives by itself, and not through a result file."""
+        return next((source.metric for source in self.metrics if source.metric.name == name), None)
 
     def unmeasured(self, status: Status, reason: Reason) -> Result:
         return Result(self.case, status, reason, details=self.details)

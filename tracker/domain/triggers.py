@@ -3,5 +3,13 @@
 from typing import Literal
 
 Trigger = Literal[
-    "regression", "suspected", "new_failure", "failure", "missing", "no_results", "no_baseline", "derived"
+    "regression",
+    "suspected",
+    "new_failure",
+    "failure",
+    "missing",
+    "no_results",
+    "no_baseline",
+    "derived",
+    "output",
 ]

@@ -13,7 +13,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from tracker.analysis import counts, dashboard, idle_gpus
+from tracker.analysis import counts, dashboard, idle_gpus, outputs
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.series import SeriesTable
@@ -86,6 +86,7 @@ def _nights(
             incidents=tuple(each for each in incidents if each.id in news or _still_counts(each)),
             derived=tuple(analysis.derived(tonight)) if runs.has_derived else (),
             counts=tuple(counts.moved_tonight(table, night)),
+            outputs=tuple(outputs.changed_tonight(table, night)),
             gaps=replace(analysis.gaps(table, night), silent=silent[night]),
             idle_gpus=idle_gpus.causes(tonight),
             decisions=tuple(each for each in table.decisions if one_night.is_news(each, night, tonight)),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from tracker.analysis import counts, idle_gpus, silence
+from tracker.analysis import counts, idle_gpus, outputs, silence
 from tracker.analysis import night as analysis
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.order import Order
@@ -64,6 +64,7 @@ def load(
         incidents=tuple(incidents),
         derived=tuple(analysis.derived(tonight)),
         counts=tuple(counts.moved_tonight(table, night)),
+        outputs=tuple(outputs.changed_tonight(table, night)),
         gaps=gaps,
         idle_gpus=idle_gpus.causes(tonight),
         decisions=tuple(each for each in decided if is_news(each, night, measured)),

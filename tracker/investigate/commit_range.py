@@ -7,6 +7,7 @@ from tracker.context import Context
 from tracker.domain.findings import Finding
 from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY
+from tracker.domain.outputs import DIGEST
 from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result
 from tracker.domain.shas import short
@@ -29,6 +30,7 @@ def search(context: Context, only: str, metric: str | None, good: str, bad: str,
         try:
             target = _target(runner, only, metric, good, bad, is_gain)
             log.change(case=target.case.name, metric=target.metric.name if target.metric else "")
+            log.change(is_output=bool(target.digest))
             as_cached = runner.packages(good)
             log.finding = between_commits(log, target)
             if log.finding.outcome == "gone":
@@ -69,11 +71,15 @@ def _target(
     if worse.status.is_failure:
         fix = f"Use --metric {FAILURE} to find the commit that {'mended' if is_gain else 'broke'} it."
         raise TrackerError(f"{worse.case.name} fails at {at_worse}: {worse.reason}. {fix}")
+    if metric == DIGEST:
+        if DIGEST not in better.details:
+            raise TrackerError(f"{better.case.name} reports no digest at {at_better}. See `trial.digest`.")
+        return Target(better.case, None, is_gain=is_gain, digest=better.details[DIGEST])
     names = [point.metric.name for point in better.points]
     main = sorted(names, key=lambda name: (name in SECONDARY, name == "memory"))
     if not main or (point := better.point(metric or main[0])) is None:
         raise TrackerError(
-            f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE])}"
+            f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE, DIGEST])}"
         )
     least = floors.least_change(point.metric, point.value, better, runner.settings.for_analysis())
     return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)

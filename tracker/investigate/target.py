@@ -12,12 +12,16 @@ STEP_SHARE = 0.2  # A culprit accounts for at least so much of the whole change.
 
 @dataclass(frozen=True)
 class Target:
-    """What is measured again: one metric of a case, or with no metric, whether the case fails."""
+    """What is measured again: one metric of a case, or with no metric, whether the case fails.
+
+    With a `digest`, a case fails by computing anything else.
+    """
 
     case: Case
     metric: Metric | None
     least: float = 0.5  # the smallest change that counts, in the metric's unit
     is_gain: bool = False
+    digest: str = ""
 
     @property
     def worse(self) -> int:

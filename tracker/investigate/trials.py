@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from tracker.analysis import bisection, counts
 from tracker.domain import packages, reasons, units
 from tracker.domain.findings import Culprit, Finding, Obstacle, SearchTrial, SearchVerdict, Stage, TriedCommit
+from tracker.domain.outputs import DIGEST
 from tracker.domain.results import Result, Revision, Status
 from tracker.domain.shas import short
 from tracker.domain.work import CountChange
@@ -190,6 +191,10 @@ def _value(target: Target, result: Result) -> tuple[float | None, str]:
     metric = target.metric
     if result.status is Status.OK and result.case.name != target.case.name:
         return None, reasons.say("other_case")
+    if target.digest:
+        if result.status is not Status.OK or DIGEST not in result.details:
+            return None, result.reason or reasons.say("no_metric", text=DIGEST)
+        return float(result.details[DIGEST] != target.digest), f"digest {result.details[DIGEST]}"
     if metric is None:
         return float(result.status.is_failure), result.reason
     if result.status is not Status.OK:

@@ -13,7 +13,7 @@ from tracker.measure.process import child
 from tracker.measure.protocol import Failure
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
-OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait"}
+OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait", "peak_share", "step_energy"}
 _OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemory|\bMemoryError|bad_alloc|can't allocate memory", re.I)
 _TORCHRUN_FAILED = re.compile(r"^.*failed \(exitcode: (-?\d+)\) local_rank", re.MULTILINE)
 
@@ -35,7 +35,12 @@ def of_process(
     # A rank that a signal ended wrote no error; the errors of the others only follow from its death.
     if error and (code > 0 or ended.timed_out or not output.unfinished or error.status is Status.OOM):
         return error
-    reason = child.explain(child.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
+    return of_exit(child.Exit(code, ended.timed_out, 0, None), text, plan.timeout_s)
+
+
+def of_exit(ended: child.Exit, text: str, timeout_s: float) -> Failure:
+    """`text` is the end of the process's output."""
+    reason = child.explain(ended, text, timeout_s)
     if ended.timed_out:
         return Failure(Status.TIMEOUT, reason)
     if line := next((line for line in text.splitlines()[-30:] if _OUT_OF_MEMORY.search(line)), None):

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker import bundled
@@ -43,6 +43,7 @@ class TrialContext:
     resumable: Resumable | None = None
     profile: Path | None = None  # a folder for a profile of a few steps
     shared_gpu: bool = False  # other processes on it are expected
+    port: int | None = None  # of the case's server
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         "checkpoint": context.resumable and str(context.resumable.checkpoint),
         "profile": context.profile and str(context.profile),
         "counts": plan.counts,
+        "energy": plan.metric("step_energy") is not None,
+        "port": context.port,
         "stop": str(stop),
         "gpus": plan.gpus,
         "ranks": plan.processes,
@@ -80,16 +83,10 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         "launched_at": time.time(),
     }
     (scratch / "trial.json").write_text(json.dumps(spec))
-    values = {
-        **plan.spelled,
-        "python": context.workspace.python,
-        "checkout": str(context.folder),
-        "suite_dir": str(plan.suite_file.parent),
-        "scratch": str(scratch),
-    }
+    values = _values(plan, context, scratch)
     job = Job(
         _command(plan, values, scratch),
-        _environment(plan, context, gpus, values, scratch),
+        _trial_environment(plan, context, gpus, values, scratch),
         nodes=plan.topology.nodes if plan.topology else 1,
         gpus=plan.gpus,
     )
@@ -98,11 +95,40 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
     return Launch(job.command, job.env, gpus, output, results, stop)
 
 
-def _environment(
+def server_job(plan: CasePlan, context: TrialContext, scratch: Path) -> Job:
+    """The server has the same GPUs, folder and `env` as the case's trials."""
+    assert plan.server
+    gpus, values = gpus_of(plan, context.launcher.machine.own_gpus), _values(plan, context, scratch)
+    command = [placeholders.fill(word, values) for word in plan.server.command]
+    env = _environment(replace(plan, workload=None), context, gpus, values)
+    return context.launcher.wrap(Job(command, env, gpus=plan.gpus), scratch)
+
+
+def _values(plan: CasePlan, context: TrialContext, scratch: Path) -> dict[str, str]:
+    """What the suite's placeholders stand for."""
+    values = {
+        **plan.spelled,
+        "python": context.workspace.python,
+        "checkout": str(context.folder),
+        "suite_dir": str(plan.suite_file.parent),
+        "scratch": str(scratch),
+    }
+    if context.port:
+        values["port"] = str(context.port)
+    return values
+
+
+def _trial_environment(
     plan: CasePlan, context: TrialContext, gpus: Sequence[Gpu], values: Mapping[str, str], scratch: Path
 ) -> dict[str, str]:
+    env = _environment(plan, context, gpus, values) | {"TRACKER_TRIAL": str(scratch / "trial.json")}
+    return env | ONE_RANK if plan.workload and _is_one_rank(plan) else env
+
+
+def _environment(
+    plan: CasePlan, context: TrialContext, gpus: Sequence[Gpu], values: Mapping[str, str]
+) -> dict[str, str]:
     env = dict(context.workspace.env) | {
-        "TRACKER_TRIAL": str(scratch / "trial.json"),
         "PYTHONUNBUFFERED": "1",
         "TORCHINDUCTOR_CACHE_DIR": str(context.compile_cache / "inductor"),
         "TRITON_CACHE_DIR": str(context.compile_cache / "triton"),
@@ -116,8 +142,6 @@ def _environment(
         env["OMP_NUM_THREADS"] = "1"  # torchrun sets this only for several ranks, which would skew scaling.
     env |= {name: placeholders.fill(value, values) for name, value in plan.env.items()}
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(bundled.HARNESS)]))
-    if plan.workload and _is_one_rank(plan):
-        env |= ONE_RANK
     return env
 
 

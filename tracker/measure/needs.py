@@ -23,6 +23,8 @@ def lacking_hardware(plan: CasePlan, machine: Machine) -> Reason | None:
     gpus = plan.gpus
     if plan.topology and plan.topology.nodes > 1 and not machine.is_remote:
         return reasons.say("many_nodes", wanted=plan.topology.nodes)
+    if plan.server and machine.is_remote:
+        return reasons.say("remote_server")
     if gpus and not machine.gpus and machine.should_have_gpus:
         return reasons.say("gpus_lost", text=machine.why_no_gpu)
     if gpus and not machine.gpus:

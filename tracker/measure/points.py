@@ -3,25 +3,26 @@
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from tracker.domain import units
+from tracker.domain import stats, units
 from tracker.domain.metrics import Metric
+from tracker.domain.outputs import DIGEST, VARYING
+from tracker.domain.plans import MetricSource
 from tracker.domain.results import Case, Point, Result, Status, Trial
 
 
-def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) -> Result:
-    """A point is the median over trials of each trial's median: steps of one process are not independent."""
+def summarise(case: Case, sources: Iterable[MetricSource], trials: Sequence[Trial]) -> Result:
     trials = [trial for trial in trials if not trial.disturbance] or trials
     if bad := next((trial for trial in reversed(trials) if trial.status is not Status.OK), None):
         return Result(case, bad.status, bad.reason, (), bad.details, bad.disturbance)
     points = []
-    for metric in metrics:
-        samples = (
-            [s.value for s in trial.samples if s.metric == metric.name and not s.warmup] for trial in trials
-        )
-        medians = [median(values) for values in samples if values]
-        if medians:
+    for source in sources:
+        name = source.metric.name
+        samples = ([s.value for s in trial.samples if s.metric == name and not s.warmup] for trial in trials)
+        if by_trial := [values for values in samples if values]:
             # Later trials find the compile cache warm, which would hide a change in compile time.
-            points.append(Point(metric, medians[0] if metric.name == "prepare" else median(medians)))
+            points.append(
+                Point(source.metric, _figure(source.stat, by_trial[:1] if name == "prepare" else by_trial))
+            )
     last = trials[-1]
     counts = {
         name: min(each.counts.get(name, count) for each in trials) for name, count in last.counts.items()
@@ -31,10 +32,26 @@ def summarise(case: Case, metrics: Iterable[Metric], trials: Sequence[Trial]) ->
         Status.OK,
         last.disturbance,
         tuple(points),
-        last.details,
+        {**last.details, **_digest(trials)},
         last.disturbance,
         counts=counts or None,
     )
+
+
+def _figure(stat: str, by_trial: Sequence[Sequence[float]]) -> float:
+    """A median is that of the trials' medians, since the steps of one process are not independent.
+
+    Any other figure is of all the samples together: the largest, say, may be in any trial.
+    """
+    if stat == stats.MEDIAN:
+        return median(map(median, by_trial))
+    return stats.figure(stat, [value for values in by_trial for value in values])
+
+
+def _digest(trials: Sequence[Trial]) -> dict[str, str]:
+    """Trials that disagree have no one digest, and that is a change from a night on which they agreed."""
+    found = {trial.details[DIGEST] for trial in trials if DIGEST in trial.details}
+    return {DIGEST: VARYING} if len(found) > 1 else {}
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

@@ -1,5 +1,6 @@
 """Read what the workloads' measuring module wrote: versioned JSON lines, a file for each rank."""
 
+import hashlib
 import json
 import math
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tracker.domain import reasons
+from tracker.domain.outputs import DIGEST
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Sample, Status
 from tracker.text import sanitise
@@ -29,17 +31,35 @@ class Output:
     samples: list[Sample] = field(default_factory=list)
     peaks: dict[str, float] = field(default_factory=dict)  # the largest over the ranks
     notes: dict[str, str] = field(default_factory=dict)
+    digests: list[str] = field(default_factory=list)  # in the order of the ranks, and of each rank's records
     errors: list[RankError] = field(default_factory=list)
     unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
     unreadable: Reason | None = None
     disturbance: Reason = reasons.NONE  # as the agents on other nodes saw it
     warm_at: float = 0  # Unix time; the timed steps lie between these two
     ended_at: float = math.inf
+    # The ends of the last block of warm-up and of each timed block, in Unix time.
+    block_ends: list[float] = field(default_factory=list)
+    watts: list[float] = field(default_factory=list)  # of each node, as its agent saw it
     counts: dict[str, int] = field(default_factory=dict)
     counting: set[int] = field(default_factory=set)  # ranks that began counting and did not end
     counting_at: float = math.inf  # the first rank's start, in Unix time
     counted_at: float = 0  # and the last one's end
     left_mib: float = 0  # of the GPU's memory, that counting left in use
+
+    def note_block(self, ended_at: float, is_warmup: bool) -> None:
+        if is_warmup:
+            self.block_ends.clear()
+        self.block_ends.append(ended_at)
+
+    def timed_stretch(self) -> tuple[float, float]:
+        """When nothing but timed steps ran."""
+        return min(self.block_ends, default=0), max(self.block_ends, default=0)
+
+    def digest(self) -> dict[str, str]:
+        """All the digests as one, to be stored among a result's details."""
+        whole = hashlib.sha256(json.dumps(self.digests).encode()).hexdigest()[:16]
+        return {DIGEST: whole} if self.digests else {}
 
     def first_error(self) -> Failure | None:
         """When one rank dies the others fail too, but later and with less to say."""
@@ -68,17 +88,23 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
             )
             if record.get("warmup") and output.ended_at == math.inf:
                 output.warm_at = float(record.get("at", 0))
+            if record["metric"] == "latency" and "at" in record:
+                output.note_block(float(record["at"]), is_warmup=bool(record.get("warmup")))
         case "peak":
             output.peaks[record["metric"]] = max(
                 float(record["value"]), output.peaks.get(record["metric"], 0)
             )
         case "note":
             output.notes[str(record["name"])] = sanitise.one_line(str(record["value"]))
+        case "digest":
+            output.digests.append(str(record["value"]))
         case "error":
             failure = Failure(Status(record["status"]), reasons.read(str(record["reason"])))
             output.errors.append(RankError(float(record["at"]), failure))
         case "disturbance":
             output.disturbance = reasons.from_json(record["reason"])
+        case "power":
+            output.watts.append(float(record["watts"]))
         case "count":
             output.counts[str(record["name"])] = int(record["value"])
         case "counting":

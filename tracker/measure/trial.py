@@ -12,36 +12,42 @@ from tracker.domain.results import Sample, Status, Trial
 from tracker.domain.work import COUNTS
 from tracker.errors import TrackerError
 from tracker.measure import failures, launch, patterns, protocol
-from tracker.measure.gpu.devices import GpuWatch
-from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.process import child, logs
+from tracker.measure.server import Server
 from tracker.measure.traces import files as trace_files
+from tracker.measure.watch import TrialWatch
 
 PAUSE_WITHIN_S = 300
 PATTERNS_WITHIN_S = 60
-GPU_IN_USE_MIB = 32  # any CUDA context takes more
 
 ReadResults = Callable[[Path], list[Sample]]
 
 
-def run_trial(plan: CasePlan, context: launch.TrialContext, log: Path, read_results: ReadResults) -> Trial:
+def run_trial(
+    plan: CasePlan,
+    context: launch.TrialContext,
+    log: Path,
+    read_results: ReadResults,
+    server: Server | None = None,
+) -> Trial:
     """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
     log.unlink(missing_ok=True)
     with context.launcher.scratch_folder() as scratch:
-        started = launch.prepare(plan, context, Path(scratch))
-        watch, oom_kills, stale = GpuWatch(started.gpus), failures.oom_kills(), _stamp(started.results)
-        conditions = Conditions(started.gpus if plan.gpus else (), plan.processes)
+        started = launch.prepare(plan, replace(context, port=server.port if server else None), Path(scratch))
+        oom_kills, stale = failures.oom_kills(), _stamp(started.results)
+        watch = TrialWatch(plan, started.gpus, server)
         pause = _Pause(context.resumable, started.stop)
         clock = context.launcher.clock(Path(scratch), plan.timeout_s)
 
         def poll() -> bool:
             watch.poll()
-            conditions.poll()
-            return pause.is_overdue() or clock.is_overdue()
+            return pause.is_overdue() or clock.is_overdue() or bool(server and server.has_ended)
 
         ended = child.run(
             started.command, cwd=context.folder, env=started.env, log=log, timeout_s=math.inf, poll=poll
         )
+        if server and server.has_ended:  # Its client may have ended well, with figures that mean nothing.
+            return server.why_it_ended()
         if ended.timed_out and (reason := clock.why_not_started()):
             return Trial(Status.MISSING, reason, log=str(log))
         ended = replace(ended, duration_s=ended.duration_s - clock.waited_s())
@@ -61,22 +67,30 @@ def run_trial(plan: CasePlan, context: launch.TrialContext, log: Path, read_resu
             except TrackerError as error:
                 output.unreadable = reasons.say("bad_output", text=error)
 
-    seen = conditions.summary(output.warm_at, output.ended_at, context.shared_gpu)
-    details = output.notes | watch.details() | seen.details
+    seen = watch.conditions.summary(output.warm_at, output.ended_at, context.shared_gpu)
+    details = output.notes | output.digest() | watch.gpu_memory.details() | seen.details
     trial = Trial(Status.OK, reasons.NONE, (), ended.duration_s, str(log), details)
     counts = {name: output.counts[name] for name in COUNTS if name in output.counts}
     trial = replace(trial, disturbance=seen.disturbance or output.disturbance, counts=counts)
     if output.counting and plan.counts:  # The profiler has crashed or hung, which is no fault of the case's.
-        again = run_trial(replace(plan, counts=False), replace(context, profile=None), log, read_results)
+        again = run_trial(
+            replace(plan, counts=False), replace(context, profile=None), log, read_results, server
+        )
         return replace(again, details={**again.details, "not_counted": "the process ended while counting"})
     if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
         return replace(trial, status=Status.MISSING, reason=reasons.say("paused"))
     samples = list(output.samples)
     samples += [Sample(name, value) for name, value in output.peaks.items() if name not in ("rss", "gpu")]
-    if not any(sample.metric == "memory" for sample in samples):
-        details["memory_source"], memory = _memory(plan, watch, output, ended.peak_rss_mib)
+    reported = {sample.metric for sample in samples}
+    if "memory" not in reported:
+        details["memory_source"], memory = watch.memory(output, ended.peak_rss_mib)
         if memory is not None:
             samples.append(Sample("memory", memory))
+    if "step_energy" not in reported and (joules := watch.step_joules(output)):
+        samples.append(Sample("step_energy", joules))
+    if server:
+        samples = [sample for sample in samples if sample.metric != "prepare"]
+        samples.append(Sample("prepare", server.start_up_s))
     kernel_killed = failures.oom_kills() > oom_kills
     failure = (
         failures.of_process(plan, ended, output, log, kernel_killed)
@@ -108,16 +122,3 @@ class _Pause:
 def _stamp(path: Path | None) -> int | None:
     """This tells a file that this trial wrote from one that an earlier trial left."""
     return path.stat().st_mtime_ns if path and path.is_file() else None
-
-
-def _memory(
-    plan: CasePlan, watch: GpuWatch, output: protocol.Output, rss_mib: float | None
-) -> tuple[str, float | None]:
-    """The agents of other nodes report the GPU's peak, and perftrial reports the RSS."""
-    peak = output.peaks.get("gpu", watch.peak_mib(output.counting_at, output.counted_at, output.left_mib))
-    if plan.topology:
-        on_gpu = plan.topology.on_gpu
-    else:
-        was_lost = bool(watch.error and watch.idle)  # NVML could read the memory, and then failed.
-        on_gpu = "gpu" in plan.needs.machine or was_lost or (peak or 0) >= GPU_IN_USE_MIB
-    return ("gpu", peak) if on_gpu else ("rss", output.peaks.get("rss", rss_mib))

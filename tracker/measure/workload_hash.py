@@ -6,14 +6,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tracker import bundled
+from tracker.domain import stats
 from tracker.domain.plans import CasePlan
 
 _IMPORT = re.compile(r"^\s*(?:from ([\w.]+) import (?:\(([^)]*)|(.*))|import ([\w.]+))", re.MULTILINE)
 
 
 def workload_hash(plan: CasePlan) -> str:
-    """It covers the command and `env`, the script, and what that imports from its folder or the harness."""
+    """It covers the commands, `env`, `stat`, the script, and its imports from its folder or the harness."""
     digest = hashlib.sha256(repr((plan.command, dict(plan.env))).encode())
+    for each in plan.metrics:
+        if each.stat != stats.MEDIAN:
+            digest.update(f"{each.metric.name} {each.stat}".encode())
+    if plan.server:
+        digest.update(repr(plan.server.command).encode())
     if plan.workload:
         files = [plan.workload]
         for path in files:

@@ -117,6 +117,8 @@ def as_text(finding: Finding, say: Phrases) -> str:
     if files := _benchmark_files(finding):
         lines.append("  " + benchmark_changed(files, say, markdown.one_line))
     failure = "passes" if finding.is_gain else "fails"
+    if finding.is_output:
+        failure = "changes the output"
     for each in finding.culprits:
         change = f"{finding.metric} {markdown.change(each.before, each.after)}" if finding.metric else failure
         lines.append(f"  {each.sha}  {change}  {markdown.one_line(each.subject)}")

@@ -14,6 +14,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import functools
+import hashlib
 import json
 import math
 import os
@@ -65,6 +66,7 @@ class Trial:
     def __init__(self, spec: dict[str, Any]) -> None:
         self.params: dict[str, Any] = spec.get("params", {})
         self.data = Path(spec["data"]) if spec.get("data") else None
+        self.port: int | None = spec.get("port")  # of the suite's server, on 127.0.0.1
         self.timing = Timing(**spec.get("timing", {}))
         self.rank = int(os.environ.get("RANK", 0))
         self.world_size = int(os.environ.get("WORLD_SIZE", 1))
@@ -88,12 +90,13 @@ class Trial:
         batches: Iterator[Any] | None = None,
         first_steps: int = 3,
         count: bool = True,
-    ) -> None:
+    ) -> float:
         """Report `latency`, `prepare` and, given one rank's `batch_size`, `throughput`.
 
         With `batches`, each is passed to `step` and `input_wait` is reported too. If `step` returns a
         loss, one that is not finite fails the trial. `first_steps` may compile; they are not timed.
         Without `count` the step's work is not counted here, so that the script can time more first.
+        Returns a step's median time in seconds.
         """
         self._write(type="begin")
 
@@ -126,6 +129,7 @@ class Trial:
         if self._output is None and self.rank == 0:
             rate = f", {batch_size * self.world_size / statistics.median(times):.1f}/s" if batch_size else ""
             print(f"{1000 * statistics.median(times):.4f} ms a step{rate}")
+        return statistics.median(times)
 
     def count(self, step: Callable[..., Any], batches: Iterator[Any] | None = None) -> None:
         """Run two more steps under the profiler, so that the tracker can count their work.
@@ -153,6 +157,17 @@ class Trial:
     def note(self, name: str, value: object) -> None:
         """Record a fact that explains the figures, such as which library did the work."""
         self._write(type="note", name=name, value=str(value))
+
+    def digest(self, output: torch.Tensor | bytes | str) -> None:
+        """Record a digest of what the workload computed, so that a change in it is reported.
+
+        Any bit counts, so give it something repeatable, such as token ids. It may be called several times.
+        """
+        if isinstance(output, torch.Tensor):
+            raw = output.detach().cpu().contiguous().flatten().view(torch.uint8)
+            output = f"{output.dtype} {tuple(output.shape)}".encode() + bytes(raw.tolist())
+        data = output.encode() if isinstance(output, str) else output
+        self._write(type="digest", value=hashlib.sha256(data).hexdigest())
 
     def skip(self, reason: str) -> NoReturn:
         """End the trial as skipped, rather than run something other than what the case names."""

@@ -94,9 +94,10 @@ class GpuWatch:
     a process may be absent.
     """
 
-    def __init__(self, gpus: Sequence[Gpu]) -> None:
+    def __init__(self, gpus: Sequence[Gpu], idle: Mapping[str, float] | None = None) -> None:
+        """`idle` is an earlier watch's, if what has been started since is to count too."""
         self.gpus = gpus
-        self.idle: dict[str, float] = {}
+        self.idle = dict(idle or {})
         self.peaks: list[tuple[float, float]] = []  # each new peak of the fullest GPU, with its Unix time
         self.error: str | None = None
         self.poll()

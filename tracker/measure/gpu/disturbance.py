@@ -42,12 +42,19 @@ def is_busy(gpus: Sequence[Gpu]) -> bool:
     return any(map(_pids, gpus)) or any(load and load.gpu >= BUSY_PERCENT for load in loads)
 
 
-class Conditions:
-    """It is made just before the launch. `ranks` is how many processes the trial will put on the GPUs."""
+def processes_on(gpus: Sequence[Gpu]) -> frozenset[int]:
+    return frozenset(pid for gpu in gpus for pid in _pids(gpu))
 
-    def __init__(self, gpus: Sequence[Gpu], ranks: int | None) -> None:
+
+class Conditions:
+    """It is made just before the launch. `ranks` is how many processes the trial will put on the GPUs.
+
+    `before` holds the processes that were there before the trial's server was started, if it has one.
+    """
+
+    def __init__(self, gpus: Sequence[Gpu], ranks: int | None, before: frozenset[int] | None = None) -> None:
         self.gpus, self.ranks = gpus, ranks
-        self.before = {pid for gpu in self.gpus for pid in _pids(gpu)}
+        self.before = processes_on(gpus) if before is None else before
         self.own: set[int] = set()
         self.readings: list[Reading] = []
 

@@ -15,6 +15,7 @@ from tracker.domain import reasons
 from tracker.measure import machine, protocol
 from tracker.measure.gpu.devices import GpuWatch, visible_gpus
 from tracker.measure.gpu.disturbance import Conditions
+from tracker.measure.gpu.energy import EnergyWatch
 from tracker.measure.launch import RENDEZVOUS
 from tracker.measure.launchers import remote
 from tracker.measure.process import child
@@ -47,10 +48,12 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     env = {name: value for name, value in os.environ.items() if name != child.CANCEL_COMMAND}
     gpus = visible_gpus() if spec["gpus"] else ()
     watch, conditions = GpuWatch(gpus), Conditions(gpus, spec["ranks"])
+    energy = EnergyWatch(gpus if spec["energy"] else ())
 
     def poll() -> None:
         watch.poll()
         conditions.poll()
+        energy.poll()
 
     log, output = scratch / f"node{number}.log", Path(spec["output"])
     ended = child.run(
@@ -67,6 +70,8 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     records += [
         {"type": "peak", "metric": name, "value": value} for name, value in peaks.items() if value is not None
     ]
+    if watts := energy.watts(*written.timed_stretch()):
+        records.append({"type": "power", "watts": watts})
     if seen.disturbance:
         records.append({"type": "disturbance", "reason": reasons.as_json(seen.disturbance)})
     lines = (json.dumps({"v": protocol.VERSION, **record}) + "\n" for record in records)

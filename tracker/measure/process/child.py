@@ -70,11 +70,13 @@ def run(
     timeout_s: float,
     poll: Callable[[], bool | None] = lambda: None,
     output_to: BinaryIO | None = None,
+    started: Callable[[int], None] = lambda _: None,
 ) -> Exit:
     """Append the command's output to `log`. When this returns or raises, all its processes have ended.
 
     `poll` is called meanwhile, and can end it early, as a time-out would, by returning True. With
-    `output_to`, the output goes there instead, as it comes.
+    `output_to`, the output goes there instead, as it comes. `started` is called with the id of the process
+    from which all of the command's descend.
     """
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.monotonic()
@@ -94,6 +96,7 @@ def run(
         finally:
             os.close(write_end)
         try:
+            started(warden.pid)
             while not (ended := select.select([report], [], [], POLL_S)[0]):
                 logs.trim(log)
                 if poll() or time.monotonic() - start > timeout_s:

@@ -7,7 +7,7 @@ from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
-from tracker.report import decision_text, incident_text, markdown, why_text
+from tracker.report import decision_text, incident_text, markdown, output_text, why_text
 from tracker.report.comment import tally
 from tracker.report.phrases import Phrases
 
@@ -96,6 +96,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     }
     if alone := [each for each in report.counts if each.case not in has_incident]:
         lines.append(why_text.moved_counts(alone, say))
+    lines += output_text.lines(report, say)
     if eager := tally.without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     if worse := sorted({key.case.name for key in report.worse_without_incident}):
