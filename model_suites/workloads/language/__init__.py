@@ -1,0 +1,1 @@
+"""The language model that the `llm` suite trains and decodes with."""
