@@ -8,16 +8,14 @@ import itertools
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import torch
 from torch.nn import functional
 
 import plain_torch
+from timing import seconds, show
 from tracker import bundled
 from tracker.measure.launch import ONE_RANK
 
@@ -32,29 +30,6 @@ from images import image_feed
 from images.image_folder import ImageFolder
 
 BATCH, VOCAB = 512, 2322444
-Work = Callable[[], object]
-
-
-def seconds(*works: Work, steps: int, turns: int = 5, first: int = 6) -> list[float]:
-    """The median time of a step, for each."""
-
-    def timed(work: Work, count: int) -> float:
-        torch.cuda.current_stream().synchronize()
-        start = time.perf_counter()
-        for _ in range(count):
-            work()
-        torch.cuda.current_stream().synchronize()
-        return (time.perf_counter() - start) / count
-
-    for work in works:
-        timed(work, first)
-    rounds = [[timed(work, steps) for work in works] for _ in range(turns)]
-    return [median(each) for each in zip(*rounds, strict=True)]
-
-
-def show(what: str, batch: int, ours_s: float, other: str, other_s: float) -> None:
-    rates = f"{batch / ours_s:,.0f}/s ({1000 * ours_s:.3f} ms); {other} {batch / other_s:,.0f}/s"
-    print(f"{what}: {rates} ({1000 * other_s:.3f} ms); ratio {other_s / ours_s:.3f}", flush=True)
 
 
 def resident_resnet(trial: perftrial.Trial, mode: str) -> tuple[training.Step, float]:

@@ -35,8 +35,9 @@ def main() -> None:
             print(case.name, result.status, result.reason, dict(result.details))
             print("  seconds a trial:", *(f"{trial.duration_s:.0f}" for trial in trials))
             quiet = [trial for trial in trials if not trial.disturbance]
+            points = [point for trial in quiet for point in summarise(case, plan.metrics, [trial]).points]
             for metric in (point.metric for point in result.points):
-                values = [p.value for trial in quiet for p in summarise(case, [metric], [trial]).points]
+                values = [point.value for point in points if point.metric == metric]
                 spread = f"CV {stdev(values) / mean(values):.3%}" if len(values) > 1 and any(values) else ""
                 print(f"  {metric.name}:", *(f"{value:.5g}" for value in values), spread, flush=True)
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import pytest
 
 from helpers import exported, light_suite, outcomes, tracker, values, write
 from projects import Project
+from tracker.measure.gpu import energy
 from tracker.measure.gpu.devices import visible_gpus
 
 
@@ -335,3 +337,50 @@ def test_a_rehearsal_pauses_a_long_case_and_resumes_it():
         "rehearsal of toy_1n2g, pause: ok",
         "rehearsal of toy_1n2g, resume: ok",
     ]
+
+
+def test_a_servers_memory_is_its_cases_and_its_process_disturbs_nothing(gpu_state):
+    write(
+        "serve.py",
+        """
+        import os, socket, sys, time
+        open("new", "w").write("40500")
+        os.replace("new", "GPU-0")
+        open("pids", "a").write(f" {os.getpid()}")
+        listening = socket.create_server(("127.0.0.1", int(sys.argv[1])))
+        time.sleep(60)
+        """,
+    )
+    command_suite('time.sleep(0.6); report("latency", 1)', "[1n1g], load: [1, 2]")
+    write(
+        "suite.yaml", Path("suite.yaml").read_text() + 'server: {command: ["{python}", serve.py, "{port}"]}'
+    )
+    done = tracker("nightly", "--suite", "suite.yaml")
+    assert values("memory") == {"toy_1n1g_1": 40_000, "toy_1n1g_2": 40_000}
+    assert "⚠" not in done.out and "busy" not in done.err and len(Path("pids").read_text().split()) == 1
+
+
+@pytest.mark.parametrize("has_counter", [True, False])
+def test_energy_is_the_power_of_all_gpus_during_the_timed_steps_times_a_step(has_counter, monkeypatch):
+    def millijoules(_):
+        """Each GPU draws 700 W until warm-up ends, and 300 W from then on."""
+        now = time.time()
+        warm_at = Path("warm").stat().st_mtime if Path("warm").exists() else now
+        return 700_000 * warm_at + 300_000 * (now - warm_at)
+
+    monkeypatch.setattr(energy, "SHORTEST_S", 0.5)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetTotalEnergyConsumption", millijoules)
+    if not has_counter:
+        fail(monkeypatch, "nvmlDeviceGetTotalEnergyConsumption", pynvml.NVML_ERROR_NOT_SUPPORTED)
+    body = """
+        time.sleep(0.5)
+        open("warm", "w")
+        report("latency", 900, warmup=True)
+        time.sleep(1.5)
+        report("latency", 200)
+        """
+    command_suite(body, "[1n2g]")
+    write("suite.yaml", Path("suite.yaml").read_text().replace("memory,", "step_energy,"))
+    tracker("nightly", "--suite", "suite.yaml")
+    assert values("latency") == {"toy_1n2g": 200}
+    assert values("step_energy") == ({"toy_1n2g": pytest.approx(120, rel=0.15)} if has_counter else {})

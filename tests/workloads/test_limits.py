@@ -131,4 +131,4 @@ def test_the_sparse_pattern_has_its_stated_density_and_the_reference_obeys_it():
 
 def test_the_new_suites_are_not_in_a_default_night():
     planned = json.loads(tracker("plan", "--format", "json").out)
-    assert planned and not any("BERT" in each["case"] for each in planned)
+    assert planned and not any(each["case"].startswith(("BERT", "LLM")) for each in planned)

@@ -8,8 +8,18 @@ from contextlib import contextmanager
 from tracker.cli import output
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.progress import Progress
-from tracker.domain.results import Result, Status, Trial
+from tracker.domain.results import Point, Result, Status, Trial
 from tracker.report import markdown
+
+
+def _figures(points: Sequence[Point]) -> str:
+    """A figure is followed by its metric's name only if its unit does not tell which it is."""
+    units = [point.metric.unit for point in points]
+    figures = []
+    for point, unit in zip(points, units, strict=True):
+        name = "" if unit and units.count(unit) == 1 else point.metric.name
+        figures.append(" ".join(filter(None, [markdown.number(point.value, unit), unit, name])))
+    return ", ".join(figures)
 
 
 class Lines(Progress):
@@ -31,10 +41,7 @@ class Lines(Progress):
 
     def finished(self, result: Result, trials: Sequence[Trial]) -> None:
         if result.status is Status.OK:
-            shown = [point for point in result.points if point.metric.name not in SECONDARY]
-            words = ", ".join(
-                f"{markdown.number(p.value, p.metric.unit)} {p.metric.unit or p.metric.name}" for p in shown
-            )
+            words = _figures([point for point in result.points if point.metric.name not in SECONDARY])
             if result.reason:
                 words += f" ({result.reason})"
         else:

@@ -31,10 +31,16 @@ def read_rules(
             suite.min_headroom,
             tuple(suite.show),
             suite.timed or "",
-            tuple(suite.metrics),
+            _metric_order(suite, cell),
         )
         for name, cell in zip(names, cells, strict=True)
     ]
+
+
+def _metric_order(suite: Suite, cell: Cell) -> tuple[str, ...]:
+    """That of the last override that gives the case its metrics, or else the suite's."""
+    lists = [each.metrics for each in suite.overrides if each.metrics and matrix.matches(cell, each.when)]
+    return tuple(lists[-1] if lists else suite.metrics)
 
 
 def _floors(suite: Suite, cell: Cell) -> dict[str, Floor]:
