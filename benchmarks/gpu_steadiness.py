@@ -19,6 +19,7 @@ from tracker.measure.points import summarise
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("cases", nargs="+")
+    parser.add_argument("--suite", action="append")
     parser.add_argument("--trials", type=int, default=5)
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--compile-cache", type=Path)
@@ -27,7 +28,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as logs:
         context = Context(settings, progress)
         runner = context.case_runner(context.recipe.workspace(None), Path(logs))
-        for plan in selection.load_plans(settings.suites, options.cases, None, None, progress).chosen:
+        suites = options.suite or settings.suites
+        for plan in selection.load_plans(suites, options.cases, None, None, progress).chosen:
             case = replace(plan.case, params={**plan.case.params, **changed})
             [result], trials = runner.measure(
                 replace(plan, case=case, trials=options.trials), options.compile_cache

@@ -25,8 +25,8 @@ class Layer(nn.Module):
         seen = functional.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True)
         x = x + self.attention_out(seen.transpose(1, 2).reshape(x.shape))
         gate, up = self.feed_in(self.second_norm(x)).chunk(2, -1)
-        x = x + self.feed_out(functional.silu(gate) * up)
-        return x
+        fed: Tensor = self.feed_out(functional.silu(gate) * up)
+        return x + fed
 
 
 def head_loss(norm: nn.Module, weight: Tensor, x: Tensor, targets: Tensor) -> Tensor:
@@ -54,7 +54,7 @@ def training(sizes: dict[str, int], batch: int, length: int, is_compiled: bool) 
             for layer in layers:
                 x = run_layer(layer, x, cos, sin)
             loss = loss_of(norm, words.weight, x, text[:, 1:])
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimizer.step()
         optimizer.zero_grad()
 
