@@ -25,8 +25,8 @@ class Layer(nn.Module):
         seen = functional.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True)
         x = x + self.attention_out(seen.transpose(1, 2).reshape(x.shape))
         gate, up = self.feed_in(self.second_norm(x)).chunk(2, -1)
-        fed: Tensor = self.feed_out(functional.silu(gate) * up)
-        return x + fed
+        output: Tensor = x + self.feed_out(functional.silu(gate) * up)
+        return output
 
 
 def head_loss(norm: nn.Module, weight: Tensor, x: Tensor, targets: Tensor) -> Tensor:

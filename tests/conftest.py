@@ -1,6 +1,8 @@
+import functools
 import os
 
 import pytest
+import typer
 from hypothesis import HealthCheck, settings
 
 from fake_github import FakeGitHub
@@ -16,6 +18,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# The tests run thousands of commands in one process, and each would build the same parser again.
+typer.main.get_command = functools.cache(typer.main.get_command)
 
 
 def pytest_collection_modifyitems(items):

@@ -125,7 +125,7 @@ def test_a_second_attempt_that_is_fast_withdraws_the_suspicion():
         assert identities() == [(1, expected, None, None)]
 
 
-@pytest.mark.parametrize("way", ["comments", "csv", slow("jsonl")])
+@pytest.mark.parametrize("way", ["comments", slow("csv"), slow("jsonl")])
 def test_a_lost_database_comes_back_with_the_same_incidents(hub, bisected, way):
     if way == "comments":
         tracker("publish")
@@ -179,6 +179,7 @@ def test_merging_an_older_shard_file_again_adds_nothing():
     assert "| 7 ms |" in tracker("merge", "first.db").out and exported() == rows
 
 
+@pytest.mark.slow
 def test_a_search_that_resumes_after_its_series_has_gone_starts_over_with_another(monkeypatch):
     project = Project()
     project.quiet_nights()

@@ -27,6 +27,7 @@ def bisect(project, *flags, good=0):
     return json.loads(done.out)
 
 
+@pytest.mark.slow
 def test_a_slowdown_in_a_real_workload_is_named_and_explained_in_that_nights_comment(hub):
     repo = Repo("project")
     repo.git("remote", "add", "origin", "https://git.example.invalid/team/models.git")
@@ -285,7 +286,8 @@ def test_a_slower_machine_hides_no_commit(two_cases, slow_machine):
     assert ("the rest is the machine" in report) == (slow_machine == "b")
 
 
-@pytest.mark.parametrize("gap", [slow(0), 1, slow(3)])
+@pytest.mark.slow
+@pytest.mark.parametrize("gap", [0, 1, 3])
 def test_a_second_slowdown_soon_after_the_first_gets_its_own_culprit_that_night(project, gap):
     project.quiet_nights()
     project.grow(2, at4={"level": "12"})

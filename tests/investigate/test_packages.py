@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Repo, light_suite, slow, tracker, write
+from helpers import Repo, light_suite, tracker, write
 from projects import Project
 from wheels import Index, own_environment, pip
 
@@ -111,7 +111,8 @@ def test_an_upgrade_of_the_box_is_searched_and_its_environment_is_left_alone(ind
     assert pip(python, "freeze").split() == ["alpha==2.0", "beta==1.0", "gamma==2.0", "helper==1.0"]
 
 
-@pytest.mark.parametrize("how", ["withdrawn", slow("switched off"), slow("locked together")])
+@pytest.mark.slow
+@pytest.mark.parametrize("how", ["withdrawn", "switched off", "locked together"])
 def test_packages_that_cannot_be_told_apart_are_listed_and_none_is_blamed(index, how):
     project, python = on_the_box(bisect_packages=how != "switched off")
     is_locked = how == "locked together"
@@ -126,6 +127,7 @@ def test_packages_that_cannot_be_told_apart_are_listed_and_none_is_blamed(index,
     assert packages() == {"alpha": ("1.0", "2.0", False), "beta": ("1.0", "2.0", False)}
 
 
+@pytest.mark.slow
 def test_a_package_that_moved_on_the_night_of_a_slow_commit_is_not_blamed(index):
     project, python = on_the_box()
     index.release("alpha", "2.0")

@@ -138,6 +138,7 @@ def launch(script, ranks, **spec):
     return {each.get("metric") or each.get("name") or each["type"]: each.get("value") for each in records}
 
 
+@pytest.mark.slow
 def test_two_ranks_give_the_top1_of_one_for_the_same_weights(colours):
     for name in ("0/0", "0/3", "1/1", "1/4", "2/5"):  # five images in the wrong class
         Path(f"data/val/{name}.jpg").rename(f"data/val/{(int(name[0]) + 1) % 3}/{name[2:]}.jpg")

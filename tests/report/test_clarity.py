@@ -71,11 +71,11 @@ def test_a_summary_names_whole_cases_and_keeps_metrics_apart():
     load(map(night, range(11)))
     [incident] = json.loads(tracker("incidents", "--format", "json").out)
     assert incident["summary"] == (
-        "ttft: runs are 100–160% slower in 4 cases, most of all in serve/llm_3 (160%). "
+        "First token: runs are 100–160% slower in 4 cases, most of all in serve/llm_3 (160%). "
         "Also speed (20% slower)."
     )
     assert "They are all the cases that match `*serve*`." in report(10)
-    assert re.search(r"\| serve/llm_3 \|.*\| 🔴 \+160% ttft \|", report(10))
+    assert re.search(r"\| serve/llm_3 \|.*\| 🔴 \+160% First token \|", report(10))
 
 
 def test_a_long_table_folds_its_steady_cases():

@@ -18,7 +18,7 @@ import test_faults
 import test_release
 import test_store
 
-from helpers import ROOT, exported, light_suite, tracker, write
+from helpers import ROOT, exported, light_suite, slow, tracker, write
 from tracker import bundled
 from tracker.store import postgres
 
@@ -75,7 +75,7 @@ def address(server, monkeypatch):
         test_store.test_the_migrations_give_the_schema,
         test_store.test_a_failed_transaction_leaves_nothing,
         test_store.test_export_has_a_row_for_each_point_and_for_each_result_without_one,
-        test_faults.test_eight_processes_writing_at_once_lose_nothing,
+        slow(test_faults.test_eight_processes_writing_at_once_lose_nothing),
     ],
 )
 def test_what_holds_for_sqlite(check):

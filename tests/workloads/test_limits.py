@@ -86,6 +86,7 @@ def quick(name, workload=None):
     )
 
 
+@pytest.mark.slow
 def test_bert_says_what_was_timed_whether_it_is_right_and_where_start_up_went():
     report = tracker("nightly", "--suite", quick("bert"), "--only", "BERT_tiny_eager_*").out
     dense, sparse = (f"BERT_tiny_eager_FP32_b1_len512{each}_1n1c" for each in ("", "_density0.25"))

@@ -66,6 +66,7 @@ def test_a_wrong_mask_or_cache_index_fails_its_case(fault):
     assert status == "failed" and reason.startswith("broke a limit")
 
 
+@pytest.mark.slow
 def test_sharded_training_learns():
     tracker("nightly", "--suite", quick_suite(), "--only", "LLM_tiny_fsdp_*")
     [loss] = values("loss").values()

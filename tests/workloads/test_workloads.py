@@ -18,7 +18,7 @@ import perftrial
 import resnet50
 import training
 import wdl
-from helpers import exported, outcomes, tracker, values, write
+from helpers import exported, outcomes, slow, tracker, values, write
 from images import image_folder, image_loader
 from tracker import bundled
 from tracker.config.cases import load_suite
@@ -146,7 +146,15 @@ def test_both_models_train_through_torchrun_and_two_ranks_count_together(images)
     assert {row["commit"] for row in exported()} == {torch.version.git_version}
 
 
-def test_a_failure_on_one_rank_is_reported_in_that_ranks_words_and_leaves_no_worker():
+@pytest.mark.parametrize(
+    ("how", "status", "words"),
+    [
+        slow("oom", "oom", "allocate memory"),
+        ("crash", "failed", "killed by SIGSEGV"),
+        slow("nan", "failed", "the loss is nan at step 1"),
+    ],
+)
+def test_a_failure_on_one_rank_is_reported_in_that_ranks_words_and_leaves_no_worker(how, status, words):
     write(
         "work.py",
         """
@@ -164,14 +172,11 @@ def test_a_failure_on_one_rank_is_reported_in_that_ranks_words_and_leaves_no_wor
     )
     write(
         "suite.yaml",
-        "name: t\nworkload: work.py\nparams: {topology: 1n2c}\nmatrix: {how: [oom, crash, nan]}\n"
-        "metrics: [latency]",
+        f"name: t\nworkload: work.py\nparams: {{topology: 1n2c, how: {how}}}\nmetrics: [latency]",
     )
-    tracker("nightly", "--suite", "suite.yaml")
-    found = outcomes()
-    assert found["t_oom"][0] == "oom" and "allocate memory" in found["t_oom"][1]
-    assert found["t_crash"] == ("failed", "killed by SIGSEGV")
-    assert found["t_nan"] == ("failed", "the loss is nan at step 1")
+    tracker("nightly", "--suite", "suite.yaml", "--budget-s", "0")
+    [(found, reason)] = outcomes().values()
+    assert found == status and words in reason
     assert not any(psutil.pid_exists(int(pid)) for pid in Path("pids").read_text().split())
 
 
@@ -207,6 +212,7 @@ def test_graph_mode_compiles_and_trains_on_a_cpu():
     assert list(outcomes().values()) == [("ok", None)]
 
 
+@pytest.mark.slow
 def test_ranks_that_ask_for_different_first_steps_take_the_same_number():
     write(
         "work.py",
