@@ -1,6 +1,7 @@
 """A small repository whose commits set the level that its one case reports."""
 
 import json
+import venv
 from pathlib import Path
 
 from helpers import Repo, light_suite, tracker, write
@@ -21,6 +22,10 @@ report("memory", 1000 * float(open("memory").read()))
 class Project(Repo):
     def __init__(self):
         super().__init__("project")
+        venv.create(
+            "bare", symlinks=True
+        )  # Every build lists its packages, which is quick if there are none.
+        self.python = Path.cwd() / "bare/bin/python"
         light_suite(
             WORK.replace("HOME", repr(str(Path.cwd()))),
             folder="project",
@@ -32,7 +37,8 @@ class Project(Repo):
         write("machine", "1")
 
     def settings(self, **more):
-        write("tracker.yaml", json.dumps({"repo": "project", "suites": "project/suite.yaml", **more}))
+        own = {"repo": "project", "suites": "project/suite.yaml", "python": str(self.python)}
+        write("tracker.yaml", json.dumps(own | more))
 
     def grow(self, count, **changes):
         """A change is `at7={"level": "12"}`."""

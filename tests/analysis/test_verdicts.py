@@ -273,6 +273,7 @@ def test_a_reset_to_the_good_commit_is_a_recovery():
     assert [each["state"] for each in incidents()] == ["recovered"]
 
 
+@pytest.mark.slow
 def test_an_older_commit_that_is_measured_late_takes_its_place_in_history():
     project = Project()
     project.grow(*[100] * 8)

@@ -28,6 +28,7 @@ def repo(server, monkeypatch):
     return f"/repos/bot/{name}"
 
 
+@pytest.mark.slow
 def test_a_night_is_posted_once_and_edited_as_it_gains_results(server, repo):
     light_suite(extra="matrix: {size: [1, 2]}")
     night = ("nightly", "--suite", "suite.yaml", "--date", "2026-06-24", "--post")

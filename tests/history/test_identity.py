@@ -35,6 +35,7 @@ def bisected():
     return project
 
 
+@pytest.mark.slow
 def test_an_alias_another_floor_a_late_night_and_a_second_attempt_change_no_number(bisected):
     bisected.settings(aliases={"toy": "renamed"})
     assert identities() == bisected.known and "renamed" in incidents()[1]["summary"]

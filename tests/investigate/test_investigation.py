@@ -125,6 +125,7 @@ def test_a_new_failure_is_told_from_a_flake_and_bisected(project):
     assert [(i["cause"], i["culprit"]) for i in incidents()] == [(None, None), ("code", project.shas[10])]
 
 
+@pytest.mark.slow
 def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkeypatch):
     project.quiet_nights()
     project.grow(16, at9={"level": "12"})
@@ -154,6 +155,7 @@ def test_bisect_follows_each_metrics_direction_and_can_find_nothing(project, met
     assert (found["verdict"], found["culprit"], found["culprits"]) == ("no_change", None, [])
 
 
+@pytest.mark.slow
 def test_commits_that_do_not_build_are_stepped_round_and_each_is_built_once(project):
     project.settings(build=f"git rev-parse HEAD >> {Path.cwd()}/builds; test ! -s broken")
     project.grow(12, at4={"broken": "x"}, at8={"broken": ""}, at10={"level": "12"})
@@ -269,6 +271,7 @@ def test_two_causes_in_one_night_become_two_incidents(two_cases, levels):
     assert causes() == expected
 
 
+@pytest.mark.slow
 def test_one_cause_stays_one_incident(two_cases):
     two_cases.grow(6, at6={"a": "12", "b": "15"})
     two_cases.night()

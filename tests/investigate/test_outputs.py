@@ -3,6 +3,8 @@
 import re
 import shlex
 
+import pytest
+
 from helpers import light_suite, tracker
 from projects import Project
 
@@ -40,6 +42,7 @@ def test_a_change_across_a_failed_night_is_still_seen():
     assert f"--good {project.shas[3][:7]} --bad {project.shas[5][:7]}" in project.night("--budget-s", "0")
 
 
+@pytest.mark.slow
 def test_an_output_that_always_differs_blames_no_commit_and_stops_marking_the_night():
     project = project_with("os.getpid()")
     reports = [project.night() for _ in range(6)]

@@ -11,6 +11,8 @@ from contextlib import closing, suppress
 from datetime import date, timedelta
 from pathlib import Path
 
+import pytest
+
 from fake_github import Fault
 from helpers import exported, light_suite, start, store_night, tracker, write
 from tracker.config.settings import load
@@ -26,6 +28,7 @@ def markers(hub):
     return Counter(re.search(r"tracker:comment (.*) -->$", each["body"])[1] for each in hub.comments)
 
 
+@pytest.mark.slow
 def test_kills_at_any_moment_lose_no_finished_result_and_post_once(hub, monkeypatch):
     light_suite(
         'open("ran", "a").write(f"{params[\'n\']} "); report("latency", 5)', "matrix: {n: [1, 2, 3, 4]}"

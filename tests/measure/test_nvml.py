@@ -278,6 +278,7 @@ def test_doctor_names_what_graph_and_nccl_need_from_the_system(monkeypatch):
         assert fix in said
 
 
+@pytest.mark.slow
 def test_a_search_that_meets_a_busy_gpu_says_so_and_goes_on_later(gpu_state, monkeypatch):
     project = Project()
     project.commit(files={"suite.yaml": "{name: toy, command: ['{python}', work.py], metrics: [latency]}"})

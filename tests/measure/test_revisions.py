@@ -159,6 +159,7 @@ def publish_torch(version, sha):
     write(index / "index.html", f'<a href="{name}">{name}</a>')
 
 
+@pytest.mark.slow
 def test_nightly_wheels_are_upgraded_in_their_own_environment_and_named_by_torchs_commit(monkeypatch):
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)

@@ -107,6 +107,7 @@ def test_a_server_ends_with_the_tracker(how):
     wait_for(lambda: not psutil.pid_exists(starts()[0]), 20)
 
 
+@pytest.mark.slow
 def test_a_search_starts_the_server_of_each_commit():
     project = Project()
     suite("{model: [small], path: [/a]}", file="project/suite.yaml")

@@ -15,6 +15,7 @@ def test_a_stat_is_of_the_samples_after_warm_up(stat, expected):
     assert values("latency") == {"toy": expected}
 
 
+@pytest.mark.slow
 def test_a_tail_that_grows_is_a_regression_though_the_median_stays():
     write(
         "suite.yaml",

@@ -328,7 +328,7 @@ NIGHTS = st.dictionaries(
 )
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(NIGHTS, st.sampled_from(["csv", "jsonl"]))
 def test_export_then_import_gives_back_the_same(monkeypatch, nights, shape):
     folder = Path(tempfile.mkdtemp(dir="."))

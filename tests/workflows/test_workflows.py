@@ -75,6 +75,7 @@ def test_the_nightly_workflow_as_init_writes_it(runner, hub):
     assert not (runner.home / ".git-credentials").exists()
 
 
+@pytest.mark.slow
 @needs_act
 def test_a_night_on_gitea_with_a_chosen_torch_a_private_submodule_and_a_fault(runner, hub):
     library = Repo("library")
@@ -110,6 +111,7 @@ def test_a_failed_installation_names_its_fix_and_waits_for_no_password(runner, h
     assert hub.requests == []
 
 
+@pytest.mark.slow
 @needs_act
 def test_training_comparisons_and_comments_use_what_the_night_installed(runner, hub):
     extra = "matrix: {kind: [short, long]}\noverrides: [{when: {kind: long}, long: true}]\n"
@@ -141,6 +143,7 @@ def test_training_comparisons_and_comments_use_what_the_night_installed(runner, 
         assert hub.statuses == statuses
 
 
+@pytest.mark.slow
 @needs_act
 def test_shards_are_reported_at_the_deadline_and_a_late_one_fills_its_gap(runner, hub):
     use(runner, "sharded.yml", extra="matrix: {size: [1, 2, 3, 4, 5, 6]}\ntrials: 1")
