@@ -22,7 +22,13 @@ class Outcome(NamedTuple):
     counts: str
 
 
+_SIMPLY_OK = Outcome(str(Status.OK), "", "{}", "", "", "")
+
+
 def outcome_of(result: Result) -> Outcome:
+    says_more = result.reason or result.details or result.disturbance or result.counts
+    if result.status is Status.OK and result.rules is NO_RULES and not says_more:
+        return _SIMPLY_OK  # as nearly every row of a large import is
     return Outcome(
         str(result.status),
         write_reason(result.reason),

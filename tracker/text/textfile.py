@@ -74,11 +74,18 @@ def _sample(raw: io.BufferedIOBase) -> bytes:
     last line. Lines with a zero byte are kept too, because UTF-16 has them.
     """
     raw.seek(0)
-    lines = iter(lambda: raw.readline(_SAMPLE_LINE_BYTES), b"")
-    first_line = next(lines, b"")
+    first_line = raw.readline(_SAMPLE_LINE_BYTES)
+    # Passing over whole blocks is much quicker than looking at each of a million lines.
+    blocks = iter(lambda: raw.read(1 << 20) + raw.readline(_SAMPLE_LINE_BYTES), b"")
+    lines = itertools.chain.from_iterable(map(_lines, itertools.filterfalse(_is_plain_ascii, blocks)))
     others = itertools.islice(itertools.filterfalse(_is_plain_ascii, lines), _SAMPLE_LINES)
     sample = first_line + b"".join(others)
     return b"" if _is_plain_ascii(sample) else sample
+
+
+def _lines(block: bytes) -> Iterator[bytes]:
+    stream = io.BytesIO(block)
+    return iter(lambda: stream.readline(_SAMPLE_LINE_BYTES), b"")
 
 
 def _is_plain_ascii(data: bytes) -> bool:
