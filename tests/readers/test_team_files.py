@@ -212,3 +212,38 @@ def test_a_suite_names_a_figure_of_nested_json_by_its_path(name, outcome):
         assert figures() == {("nested", name): (0.25, "s")}
     else:
         assert "by its path" in reason
+
+
+@pytest.mark.parametrize("column", ["batch_size", "concurrency"])
+@pytest.mark.parametrize("spellings", [("1024", "1024.0", '"1,024"'), ("1024.0", "1024")])
+def test_a_setting_is_the_same_however_its_number_is_spelled(column, spellings):
+    for day, spelled in enumerate(spellings, 1):
+        load(
+            f"date,commit,case,{column},ms/token\n2026-03-0{day},a{day},net,{spelled},2.5\n2026-03-0{day},a{day},net,8,1.5"
+        )
+    assert len(outcomes()) == 2 and len(exported()) == 2 * len(spellings)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"train_runtime": 50.5, "train_samples_per_second": 12.0, "train_loss": 0.4},
+        {"model_id": "m", "output_throughput": 90.5, "median_ttft_ms": 30.5, "median_tpot_ms": 0},
+    ],
+)
+def test_numbers_in_quotes_are_read_as_numbers(record):
+    load(record, "--commit", "a1")
+    plain = figures()
+    load({key: str(value) for key, value in record.items()}, "--commit", "a1", "--db", "quoted.db")
+    assert (
+        len(plain) > 1
+        and {(r["case"], r["metric"]): (r["value"], r["unit"]) for r in exported("--db", "quoted.db")}
+        == plain
+    )
+
+
+def test_nccl_tests_loses_no_table_to_colour_codes_and_none_without_a_word():
+    header = "#   size  count   type  redop  root   time  algbw  busbw #wrong   time  algbw  busbw #wrong"
+    row = "4096   1024  float    sum    -1  20.50   0.20   0.35      0  19.00   0.22   0.38      0"
+    done = load(f"\x1b[32m{header}\x1b[0m\n{row}\n# Avg bus bandwidth : 0.36\n{row}", "--commit", "a1")
+    assert len(figures()) == 5 and "no header above it" in done.err

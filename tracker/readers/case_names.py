@@ -1,7 +1,9 @@
 """Choose each case's name, so that settings tell cases apart and a stored series still goes on."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
+from tracker.readers import settings
 from tracker.readers.rows import Column, Source
 
 
@@ -18,6 +20,23 @@ def settled(
     renamed = [_one(source, column, clashing, stored) for column in columns]
     known = {column.case for column in renamed if not (column.naming and column.naming.is_partial)}
     return [_completed(column, known, stored) for column in renamed]
+
+
+def as_stored(columns: Sequence[Column], stored: Collection[str]) -> list[Column]:
+    """A stored case goes on when a tool respells a whole number in its name, as pandas writes 4 as 4.0."""
+    in_file = {column.case for column in columns}
+    by_plain_name = {_plain(name): name for name in sorted(stored) if name not in in_file}
+    return [
+        column._replace(case=by_plain_name.get(_plain(column.case), column.case))
+        if column.naming and column.case not in stored
+        else column
+        for column in columns
+    ]
+
+
+def _plain(name: str) -> str:
+    whole_number = r"(?<==)\d+(\.0|(,\d{3})+)(?= |$)"
+    return re.sub(whole_number, lambda match: settings.spelled(match[0]), name)
 
 
 def _one(source: Source, column: Column, clashing: Collection[str], stored: Collection[str]) -> Column:

@@ -81,6 +81,7 @@ class Collected:
             column.naming and (column.naming.former or column.naming.is_partial) for column in self.columns
         ):
             self.columns = case_names.settled(source, self.columns, self._together(), stored_cases)
+        self.columns = case_names.as_stored(self.columns, stored_cases)
         with_values = np.unique(np.asarray(self._column)[np.asarray(self._outcome) == 0]).tolist()
         self._better = directions.settle(source, [self.columns[index] for index in with_values])
 

@@ -60,6 +60,12 @@ class Node:
     def is_true(self) -> bool:
         return self.text().lower() in ("true", "1", "yes")
 
+    def is_number(self) -> bool:
+        """Some tools write their numbers in quotes."""
+        if isinstance(self.value, str):
+            return numerals.printed(self.value) is not None
+        return type(self.value) in (int, float)
+
     def figure(self) -> float | Outcome:
         """The number, or the failure that stands in its place."""
         if isinstance(self.value, int | float) and not isinstance(self.value, bool):

@@ -54,7 +54,7 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     elif match := re.fullmatch(
         r"(.+?)[_ /-]([^_ /-]+(?:(?:/|_per_)s(?:ec(?:ond)?)?)?)", label, re.IGNORECASE
     ):
-        last = units.spell(re.sub(r"^([KMGT]B)(s|ps)$", r"\1/s", match[2].replace("_", " ")))
+        last = units.spell(re.sub(r"^([KMGT]B)(s|ps|S|PS)$", r"\1/s", match[2].replace("_", " ")))
         # In `time_min` the last word is a statistic, and in `items_per_s` it is half a unit.
         is_unit = (units.kind(last) or last == "%") and last not in ("min", "h", "B", "ips", "tps")
         is_half = match[1].lower().endswith("per") or (last == "s" and _may_be_rate(label))

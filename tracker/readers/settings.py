@@ -45,6 +45,7 @@ _DESCRIPTIONS = re.compile(
     )""",
     re.VERBOSE,
 )
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,\s'’]\d{3})+|(\.\d{3}){2,})")
 
 
 def is_setting(key: str) -> bool:
@@ -68,10 +69,10 @@ def is_description(header: str) -> bool:
 
 
 def spelled(value: object) -> str:
-    """`10.0` and `10` are one setting, and so are `inf` and `Infinity`."""
+    """`1000.0`, `1,000` and `1000` are one setting, and so are `inf` and `Infinity`."""
     text = rows.name(str(value))
     try:
-        number = float(text)
+        number = float(re.sub(r"\D", "", text) if _IN_THOUSANDS.fullmatch(text) else text)
     except ValueError:
         return text
     return (

@@ -36,7 +36,7 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
     source.format = "Hugging Face Trainer"
     for record in records:
         for key, node in record.members():
-            if type(node.value) in (int, float):
+            if node.is_number():
                 unit = next((unit for ending, unit in _UNITS.items() if key.endswith(ending)), "")
                 # `train_samples_per_second` is the metric `train` in any table, and must be so here too.
                 name = metric_names.metric_and_unit(key)[0] if unit == "samples/s" else key

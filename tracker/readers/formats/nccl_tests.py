@@ -9,7 +9,7 @@ from tracker.domain import reasons
 from tracker.domain.results import Status
 from tracker.readers import rows, settings
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
-from tracker.text import numerals
+from tracker.text import numerals, sanitise
 
 _HEADER = re.compile(r"#\s+size\s+count\b.*\bbusbw\b")
 _PREFIX = re.compile(r"^(\[\d+,\d+\]<std\w+>:|\s*\d+:(?=\s))")  # mpirun's or srun's, when they label lines
@@ -36,7 +36,7 @@ def read(source: Source, text: TextIO) -> Iterator[Row]:
     unnamed = "nccl" if source.options.case == rows.NO_CASE else source.options.case
     test, origin = _Test(unnamed), Origin()
     for raw in text:
-        line = _PREFIX.sub("", raw).strip()
+        line = _PREFIX.sub("", sanitise.without_colour(raw)).strip()
         if match := re.search(r"Collective test starting: (\w+?)(?:_perf\w*)?$", line):
             test = _Test(match[1])
         elif match := re.match(r"#\s+Rank\s+\d+ .* device\s+\d+ \[[^]]*\] (.+)", line):
@@ -52,8 +52,11 @@ def read(source: Source, text: TextIO) -> Iterator[Row]:
                     average,
                 )
             test = _Test(unnamed)
-        elif test.header and re.match(r"[1-9]\d*\s+\d+\s+[a-z]", line):
-            yield from _halves(origin, test, line.split())
+        elif re.match(r"[1-9]\d*\s+\d+\s+[a-z]", line):
+            if test.header:
+                yield from _halves(origin, test, line.split())
+            else:
+                source.note("skipped a row of figures with no header above it")
     if test.header:
         yield Row(origin, test.case("average"), (Status.FAILED, reasons.say("cut_short")))
 

@@ -29,6 +29,8 @@ _WATCHED = {
     "median_e2el",
     "median_e2e_latency",
 }
+_COMMITS = ("commit", "commit_id", "git_sha")
+_ORIGIN = ("date", *_COMMITS)
 _NOT_SETTINGS = ("model_id", "tokenizer_id", "endpoint_type", "concurrency")  # SGLang measures the last.
 
 
@@ -53,7 +55,7 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
             "", ((key, node.text()) for key, node in fields.items() if settings.FIXED.fullmatch(key))
         )
         case = settings.column(record["model_id"].text(), given, former or rows.NO_CASE)
-        commit = next(filter(None, (record[key].text() for key in ("commit", "commit_id", "git_sha"))), "")
+        commit = next(filter(None, (record[key].text() for key in _COMMITS)), "")
         origin = dates.dated(
             Origin(commit=rows.commit_id(commit)), record["date"].text(), record["date"].path
         )
@@ -63,14 +65,13 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
                 f"only {finished} of {sent} requests finished in '{case.case}', which flatters its times"
             )
         for key, node in fields.items():
-            if (key not in given and type(node.value) in (int, float)) or (
-                key in _WATCHED and node.value is not None
-            ):
-                metric, unit = metric_names.metric_and_unit(key)
+            metric, unit = metric_names.metric_and_unit(key)
+            is_figure = key not in (*given, *_ORIGIN) and node.is_number()
+            if is_figure or (metric in _WATCHED and node.value is not None):
                 unit = unit or _UNITS.get(key, "tokens/s" if key.endswith("throughput") else "")
                 better = metric_names.direction(metric, unit) if units.kind(unit) else None
                 # With one token a request, there is no time between tokens.
-                if node.value or not metric.endswith(("tpot", "itl")):
+                if node.figure() or not metric.endswith(("tpot", "itl")):
                     column = case._replace(
                         metric=metric, unit=unit, better=better, on_request=metric not in _WATCHED
                     )

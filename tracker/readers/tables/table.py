@@ -40,7 +40,7 @@ _DIRECTIONS: dict[str, Better] = {
 }
 _ORIGIN = ("date", "commit", "testbed", "branch", "tracked", "attempt")
 _EXPORTED = ("measured_at", "hardware", "tracker_version", "is_tip", "position", "ancestors", "backfill")
-_ZERO = re.compile(r"0+([.,]0*)?")
+_ZERO = re.compile(r"0+([.,]0*)?([eE][-+]?\d+)?")
 _MEMO_SIZE = 200_000
 _NO_COLUMN = -1  # the index of an empty cell that `rows` appends to each record
 _DAY_OR_MONTH_FIRST = re.compile(r"(?:[A-Za-z]{3,9},? )?\d{1,2}([./-]) ?\d{1,2}\1 ?\d+")
