@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from helpers import ROOT, html, light_suite, store_night, tracker, write
+from helpers import ROOT, SHARED, html, light_suite, needs_shared, store_night, tracker, write
 from tracker.domain.results import Testbed
 from tracker.report.phrases import Phrases
 
@@ -56,8 +56,8 @@ def test_five_incidents_get_a_paragraph_and_none_is_forgotten():
     text = report(21)
     paragraphs = re.findall(r"(?m)^🔴 \*\*Latency: (net\d) is (\d+)% slower", text)
     assert paragraphs == [("net6", "20"), ("net0", "80"), ("net1", "70"), ("net2", "60"), ("net3", "50")]
-    assert "| 🔴 5 | Latency: net4 | +40% | 6 days | `/tracker accept 5` |" in text
-    assert "| 🔴 6 | Latency: net5 | +30% | 4 days | `/tracker accept 6` |" in text
+    assert "| 🔴 5 | Latency: net4 | +40% | 6 days | `/tracker accept 5 NOTE` |" in text
+    assert "| 🔴 6 | Latency: net5 | +30% | 4 days | `/tracker accept 6 NOTE` |" in text
 
 
 def test_a_summary_names_whole_cases_and_keeps_metrics_apart():
@@ -144,3 +144,11 @@ def test_the_command_that_reproduces_an_incident_agrees_with_it():
     assert len(commands) >= len(regressions) > 0
     for command in commands:
         assert re.search(r"(?m) (worse|failed)\b", tracker(*shlex.split(command)).out), command
+
+
+@needs_shared
+def test_a_step_that_is_confirmed_weeks_later_gets_no_chart_of_noise():
+    header, *rows = (SHARED / "histories/cuda.csv").read_text().splitlines()
+    tracker("import", write("in.csv", "\n".join([header, *(row for row in rows if ",array/copy," in row)])))
+    text = tracker("report").out
+    assert "new: 1 regression opened" in text and "day 78" in text and "mermaid" not in text

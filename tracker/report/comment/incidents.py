@@ -64,7 +64,7 @@ def _table(
             _framed(what, incident, report, say, mentions),
             size,
             say("others.days", n=(report.night - incident.opened_on).days + 1),
-            f"`/tracker accept {incident.id}`",
+            say("others.command", id=incident.id),
         ]
         lines.append(markdown.row(cells))
     return "\n".join(lines)

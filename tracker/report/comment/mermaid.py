@@ -33,7 +33,8 @@ def chart(incident: Incident, report: NightReport, say: Phrases) -> str:
         for night, value in zip(trend.nights, trend.recent, strict=True):
             if value is not None:
                 points[night] = worst(value, points.get(night, value))
-        if len(points) > 1:
+        # A small step may be confirmed weeks later. The last nights then hold nothing but noise.
+        if len(points) > 1 and min(points) < series.bad.night:
             caption = say(
                 "story.chart", metric=say.term("metric", metric.name), who=markdown.text(series.case)
             )
