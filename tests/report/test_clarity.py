@@ -136,6 +136,19 @@ def test_neither_a_weekly_testbed_nor_an_imported_past_is_silent():
     assert "🟢" in first_line(24)
 
 
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [([], "⚪ .* too few nights to compare"), (["--testbed", "box"], "🟡 .* new: 1 suspected")],
+)
+def test_an_imported_past_is_a_baseline_only_for_the_testbed_that_it_names(flags, told):
+    write("tracker.yaml", "{suites: wdl, testbed: box}")
+    rows = [f"{day(n)},{n + 1:07x},net,10" for n in range(7)]
+    done = tracker("import", write("in.csv", "\n".join(["date,commit,case,latency_ms", *rows])), *flags)
+    assert ("--testbed box" in done.err) == (not flags)
+    store_night(day(7), "0000008", {"net": 30})
+    assert re.fullmatch(f"### {told}", first_line(7))
+
+
 def test_the_command_that_reproduces_an_incident_agrees_with_it():
     tracker("import", ROOT / "model_suites/examples/oneflow-2022-06.csv")
     listed = json.loads(tracker("incidents", "--format", "json").out)

@@ -16,7 +16,7 @@ from tracker.domain import units
 from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Derived, Gaps, Previous, Trend
-from tracker.domain.results import Run
+from tracker.domain.results import IMPORTED, Run
 from tracker.domain.series import CaseKey, SeriesKey
 
 USUAL = 7  # a case that ran on most of so many nights is expected tonight
@@ -144,6 +144,8 @@ def _absent(table: SeriesTable, night: date) -> dict[str, set[str]]:
         return {}
     present = _names(table, results.owners[tonight])
     not_ok = _names(table, results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]])
+    # Imported history is no machine. Its case is present once any machine measures it.
+    present |= {(IMPORTED, name) for _, name in present}
     absent: dict[str, set[str]] = {}
     for testbed, case in (table.cases[each] for each in np.flatnonzero(is_expected)):
         # A benchmark of a result file is not counted again when its whole case did not run.

@@ -12,6 +12,7 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import Revision
 from tracker.errors import TrackerError, counted, listing
 from tracker.history import History, ancestry, transport
+from tracker.measure.machine import this_machine
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
 from tracker.readers.collect import Collected
@@ -60,6 +61,7 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
             last_branch=last_branch,
             known=_commits_in_git(settings),
             machines=reading.last_machines(connection),
+            own_testbed=_own_testbed(settings),
         )
         runs = [each.runs(context) for each in read]
     carried = [piece for each in read for piece in _carried(each.source)]
@@ -92,6 +94,11 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
     for old, new in renumbered.items():
         progress.note(f"Incident {old} of the imported results is incident {new} in this database.")
     return ""
+
+
+def _own_testbed(settings: Settings) -> str:
+    """A project that names no suites only imports, and has no machine of its own."""
+    return this_machine().testbed(settings.testbed).name if "suites" in settings.model_fields_set else ""
 
 
 def _carried(source: Source) -> list[transport.Piece]:

@@ -1,5 +1,6 @@
 """Complete what a file says about where its rows were measured."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -28,6 +29,7 @@ class Context:
     last_branch: str = ""  # the branch that the database has tracked so far
     known: Mapping[str, Revision] = field(default_factory=dict)  # git's commits, by their SHAs
     machines: dict[str, str] = field(default_factory=dict)  # the last that a file named, by testbed
+    own_testbed: str = ""  # this machine's, if the project has suites to measure on it
 
 
 def complete(source: Source, origins: Sequence[Origin], context: Context) -> list[Run]:
@@ -75,6 +77,9 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
     if len(testbeds := sorted({run.testbed.name for run in runs})) > 1:
         names = listing([f"'{name}'" for name in testbeds], 5)
         source.note(f"names {len(testbeds)} testbeds, which never share a baseline: {names}")
+    if context.own_testbed and not all(origin.testbed for origin in origins):
+        fix = f"if they were measured here, import them with --testbed {shlex.quote(context.own_testbed)}"
+        source.note(f"results that name no testbed are no baseline for this machine; {fix}")
     return runs
 
 
