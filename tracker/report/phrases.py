@@ -21,7 +21,7 @@ class Phrases:
     def __init__(self, lang: str, overrides: Path | None = None) -> None:
         self.lang = lang
         self._words = {f"reason.{key}": english for key, english in reasons.ENGLISH.items()}
-        self._words |= _read(bundled.TEMPLATES / "phrases" / f"{lang}.toml")
+        self._words |= _read(bundled.TEMPLATES / "phrases" / f"{lang}.toml", "utf-8")
         if overrides and (path := overrides / "phrases" / f"{lang}.toml").exists():
             self._override(path)
 
@@ -71,9 +71,9 @@ class Phrases:
             self._words[key] = template
 
 
-def _read(path: Path) -> dict[str, str]:
+def _read(path: Path, encoding: str | None = None) -> dict[str, str]:
     try:
-        data = tomllib.loads(read_text(path, limit_mib=1))
+        data = tomllib.loads(read_text(path, limit_mib=1, encoding=encoding))
     except tomllib.TOMLDecodeError as error:
         raise TrackerError(f'{path}: {error}. Write each phrase as key = "text".') from None
     flat: dict[str, str] = {}
