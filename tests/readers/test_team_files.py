@@ -247,3 +247,12 @@ def test_nccl_tests_loses_no_table_to_colour_codes_and_none_without_a_word():
     row = "4096   1024  float    sum    -1  20.50   0.20   0.35      0  19.00   0.22   0.38      0"
     done = load(f"\x1b[32m{header}\x1b[0m\n{row}\n# Avg bus bandwidth : 0.36\n{row}", "--commit", "a1")
     assert len(figures()) == 5 and "no header above it" in done.err
+
+
+@pytest.mark.parametrize("spell", [int, float, str])
+def test_a_serving_results_counts_mean_the_same_however_they_are_written(spell):
+    counts = {"burstiness": spell(1), "num_prompts": spell(20), "completed": spell(12)}
+    done = load(
+        {"model_id": "m", "output_throughput": 90.5, "median_ttft_ms": 30.5} | counts, "--commit", "a1"
+    )
+    assert "only 12 of 20 requests finished in 'm num_prompts=20'" in done.err

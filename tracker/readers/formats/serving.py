@@ -59,11 +59,10 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
         origin = dates.dated(
             Origin(commit=rows.commit_id(commit)), record["date"].text(), record["date"].path
         )
-        sent, finished = record["num_prompts"].value, record["completed"].value
-        if type(sent) is type(finished) is int and finished < sent:
-            source.note(
-                f"only {finished} of {sent} requests finished in '{case.case}', which flatters its times"
-            )
+        sent, finished = record["num_prompts"].figure(), record["completed"].figure()
+        if isinstance(sent, float) and isinstance(finished, float) and finished < sent:
+            share = f"{finished:.0f} of {sent:.0f} requests"
+            source.note(f"only {share} finished in '{case.case}', which flatters its times")
         for key, node in fields.items():
             metric, unit = metric_names.metric_and_unit(key)
             is_figure = key not in (*given, *_ORIGIN) and node.is_number()
@@ -85,6 +84,6 @@ def _is_setting(key: str, node: Node) -> bool:
     if key in _SETTINGS or key in map(metric_names.key, options.case_columns):
         return True
     if key == "burstiness":
-        return bool(node.value != 1)
+        return node.figure() != 1
     is_figure = key in _NOT_SETTINGS or key.startswith(("total_", "max_output", "max_concurrent"))
     return settings.is_setting(key) and not is_figure
