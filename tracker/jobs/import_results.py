@@ -1,6 +1,7 @@
 """`tracker import`: read files and issues into the database: all of them, or none."""
 
 import itertools
+import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -12,7 +13,7 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import Revision
 from tracker.errors import TrackerError, counted, listing
 from tracker.history import History, ancestry, transport
-from tracker.measure.machine import this_machine
+from tracker.measure.machine import testbed_name
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
 from tracker.readers.collect import Collected
@@ -98,7 +99,7 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
 
 def _own_testbed(settings: Settings) -> str:
     """A project that names no suites only imports, and has no machine of its own."""
-    return this_machine().testbed(settings.testbed).name if "suites" in settings.model_fields_set else ""
+    return testbed_name(settings.testbed, platform.node()) if "suites" in settings.model_fields_set else ""
 
 
 def _carried(source: Source) -> list[transport.Piece]:

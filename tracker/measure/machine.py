@@ -30,7 +30,7 @@ class Machine:
 
     def testbed(self, name: str | None) -> Testbed:
         gpus = [f"{count}× {model}" for model, count in sorted(Counter(g.name for g in self.gpus).items())]
-        return Testbed(name or self.name or "localhost", ", ".join([*gpus, self.cpu]))
+        return Testbed(testbed_name(name, self.name), ", ".join([*gpus, self.cpu]))
 
     def environment(self) -> dict[str, str]:
         facts = {"cores": str(self.cores), "kernel": self.kernel}
@@ -39,6 +39,10 @@ class Machine:
         if sizes := [gpu.total_mib for gpu in self.gpus if gpu.total_mib]:
             facts["gpu_mib"] = f"{min(sizes):.0f}"
         return facts
+
+
+def testbed_name(chosen: str | None, host: str) -> str:
+    return chosen or host or "localhost"
 
 
 def this_machine() -> Machine:

@@ -25,11 +25,13 @@ def settled(
 def as_stored(columns: Sequence[Column], stored: Collection[str]) -> list[Column]:
     """A stored case goes on when a tool respells a whole number in its name, as pandas writes 4 as 4.0."""
     in_file = {column.case for column in columns}
+    new = {column.case for column in columns if column.naming and column.case not in stored}
+    if not new:
+        return list(columns)
     by_plain_name = {_plain(name): name for name in sorted(stored) if name not in in_file}
+    names = {name: by_plain_name.get(_plain(name), name) for name in new}
     return [
-        column._replace(case=by_plain_name.get(_plain(column.case), column.case))
-        if column.naming and column.case not in stored
-        else column
+        column._replace(case=names[column.case]) if column.naming and column.case in new else column
         for column in columns
     ]
 
