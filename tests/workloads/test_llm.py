@@ -93,6 +93,7 @@ def test_a_digest_covers_a_tensors_values_shape_and_type():
 @pytest.mark.gpu
 @pytest.mark.parametrize("fault", FAULTS)
 def test_on_a_gpu_only_the_right_graph_passes(fault):
+    write("tracker.yaml", "shared_gpu: true")  # Speed is not judged here, so the tests may run side by side.
     tracker("nightly", "--suite", quick_suite(fault), "--only", "LLM_1b_decode_graph_*_b1_*")
     [(status, reason)] = outcomes().values()
     assert status == "ok" if fault == "none" else reason.startswith("broke a limit"), reason

@@ -42,15 +42,16 @@ class Cache(NamedTuple):
 
 
 def rotation(positions: Tensor, head: int) -> Tensor:
-    """The cosines and the sines of each position's angles."""
+    """The cosines and the signed sines of each position's angles, in the shape (2, positions, 1, head)."""
     speeds = ROPE_BASE ** -(torch.arange(0, head, 2, device=positions.device) / head)
-    angles = positions[:, None] * speeds
+    angles = positions[:, None, None] * torch.cat([-speeds, speeds])
     return torch.stack([angles.cos(), angles.sin()])
 
 
 def rotate(x: Tensor, turn: Tensor) -> Tensor:
-    (cos, sin), (first, second) = turn, x.chunk(2, dim=-1)
-    return torch.cat([first * cos - second * sin, second * cos + first * sin], dim=-1).to(x.dtype)
+    """Each number in a head's first half turns together with its partner in the second half."""
+    cos, sin = turn.to(x.dtype)
+    return x * cos + x.roll(x.shape[-1] // 2, dims=-1) * sin
 
 
 def store(cache: Cache, positions: Tensor, key: Tensor, value: Tensor) -> None:
@@ -85,9 +86,9 @@ class Block(nn.Module):
     def forward(self, x: Tensor, positions: Tensor, turn: Tensor, cache: Cache | None = None) -> Tensor:
         """`x` is either a whole sequence from its start, or one token that follows those in the cache."""
         shape = self.shape
-        heads = self.qkv(self.attention_norm(x)).unflatten(-1, (-1, shape.head)).transpose(1, 2)
-        query, key, value = heads.split([shape.heads, shape.kv_heads, shape.kv_heads], dim=1)
-        query, key = rotate(query, turn), rotate(key, turn)
+        heads = self.qkv(self.attention_norm(x)).unflatten(-1, (-1, shape.head))
+        query, key, value = heads.split([shape.heads, shape.kv_heads, shape.kv_heads], dim=2)
+        query, key, value = (each.transpose(1, 2) for each in (rotate(query, turn), rotate(key, turn), value))
         if cache is not None:
             store(cache, positions, key, value)
         if cache is not None and x.shape[1] == 1:
