@@ -1,5 +1,6 @@
 """Training of a Llama-style model as a tuned script would do it, sharing no code with the `llm` suite."""
 
+import itertools
 from collections.abc import Callable
 
 import torch
@@ -33,27 +34,34 @@ def head_loss(norm: nn.Module, weight: Tensor, x: Tensor, targets: Tensor) -> Te
     return functional.cross_entropy((norm(x) @ weight.T).flatten(0, 1).float(), targets.flatten())
 
 
-def training(sizes: dict[str, int], batch: int, length: int, is_compiled: bool) -> Callable[[], None]:
-    """BF16 autocast and fused AdamW, on the default device. Compiled, it has each layer and the loss so."""
-    width, head = sizes["width"], sizes["width"] // sizes["heads"]
+def training(sizes: dict[str, int], text: Tensor, batch: int, is_compiled: bool) -> Callable[[], None]:
+    """BF16 autocast and fused AdamW, on the default device. Compiled, it has each layer and the loss so.
+
+    The text, the scale of the weights and the optimiser's settings are the suite's. A GPU at its power limit
+    runs the same matrix product several percent faster or slower, depending on the numbers in it.
+    """
+    width, head, length = sizes["width"], sizes["width"] // sizes["heads"], text.shape[1] - 1
     words, norm = nn.Embedding(sizes["vocab"], width), nn.RMSNorm(width, 1e-5)
-    nn.init.normal_(words.weight, std=width**-0.5)
     layers = [
         Layer(width, sizes["heads"], sizes["kv_heads"], sizes["hidden"]) for _ in range(sizes["layers"])
     ]
-    optimizer = torch.optim.AdamW(nn.ModuleList([words, norm, *layers]).parameters(), 1e-4, fused=True)
+    weights = list(nn.ModuleList([words, norm, *layers]).parameters())
+    for matrix in (each for each in weights if each.dim() == 2):
+        nn.init.normal_(matrix, std=matrix.shape[1] ** -0.5)
+    optimizer = torch.optim.AdamW(weights, 0.2 / width, betas=(0.9, 0.95), fused=True)
     angles = torch.outer(torch.arange(length), 500_000 ** -(torch.arange(0, head, 2) / head))
     cos, sin = angles.cos().repeat(1, 2).bfloat16(), torch.cat([-angles.sin(), angles.sin()], -1).bfloat16()
-    text = torch.randint(256, (batch, length + 1))
+    batches = itertools.cycle(text.split(batch))
     loss_of = torch.compile(head_loss) if is_compiled else head_loss
     run_layer = torch.compile(Layer.forward) if is_compiled else Layer.forward
 
     def step() -> None:
+        tokens = next(batches)
         with torch.autocast(text.device.type, torch.bfloat16):
-            x = words(text[:, :-1])
+            x = words(tokens[:, :-1])
             for layer in layers:
                 x = run_layer(layer, x, cos, sin)
-            loss = loss_of(norm, words.weight, x, text[:, 1:])
+            loss = loss_of(norm, words.weight, x, tokens[:, 1:])
         loss.backward()
         optimizer.step()
         optimizer.zero_grad()

@@ -38,7 +38,8 @@ class Decoder:
         if is_graph:
             model.compile_parts()
         if is_graph and device.type == "cuda":
-            self.read, self.step = training.CapturedStep(self._read), training.CapturedStep(self._advance)
+            step = self._advance_fused if batch == 1 else self._advance
+            self.read, self.step = training.CapturedStep(self._read), training.CapturedStep(step)
 
     def _read(self, inputs: Sequence[Tensor]) -> Tensor:
         self.position.zero_()
@@ -47,9 +48,18 @@ class Decoder:
     def _advance(self, inputs: Sequence[Tensor]) -> Tensor:
         [tokens] = inputs
         positions = self.position + torch.arange(tokens.shape[1], device=tokens.device)
-        self.logits.copy_(self.model.logits(self.model.states(tokens, positions, self.caches)[:, -1]))
+        states = self.model.states(tokens, positions, self.caches)
+        self.logits.copy_(self.model.logits(states[:, -1]))
         self.position += tokens.shape[1]
         return self.logits.argmax(dim=-1, keepdim=True)
+
+    def _advance_fused(self, inputs: Sequence[Tensor]) -> Tensor:
+        from language import fused_step  # It needs Triton, which a CPU build of torch lacks.
+
+        [token] = inputs
+        self.logits.copy_(fused_step.logits(self.model, token, self.position, self.caches))
+        self.position += 1
+        return fused_step.likeliest(self.logits)
 
 
 class Generation:

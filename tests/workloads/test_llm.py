@@ -18,9 +18,14 @@ FAULTS = {
     "early_mask": "llama.visible = lambda cache, position, right=llama.visible: right(cache, position - 1)",
     "index": "llama.store = lambda cache, at, *new, right=llama.store: right(cache, (at - 1).abs(), *new)",
 }
+# One sequence in a CUDA graph stores its keys in a kernel of its own.
+FUSED_FAULTS = FAULTS | {
+    "index": "from language import kernels as k; k.rotate_and_store = lambda new, turn, at, cache, "
+    "right=k.rotate_and_store: right(new, turn, (at - 1).abs(), cache)",
+}
 
 
-def quick_suite(fault="none"):
+def quick_suite(fault=""):
     """The shipped suite with its own limits, measured briefly, and with a fault planted in decoding."""
     write(
         "planted.py",
@@ -29,7 +34,7 @@ def quick_suite(fault="none"):
         sys.path.append({str(bundled.HARNESS.parent)!r})
         import llm_decode
         from language import llama
-        {FAULTS[fault]}
+        {fault}
         llm_decode.main()
         """,
     )
@@ -61,7 +66,7 @@ def test_decoding_is_right_and_its_columns_stand_in_their_own_order():
 
 @pytest.mark.parametrize("fault", ["late_mask", slow("early_mask"), slow("index")])
 def test_a_wrong_mask_or_cache_index_fails_its_case(fault):
-    tracker("nightly", "--suite", quick_suite(fault), "--only", "LLM_tiny_decode_*_b1_*")
+    tracker("nightly", "--suite", quick_suite(FAULTS[fault]), "--only", "LLM_tiny_decode_*_b1_*")
     [(status, reason)] = outcomes().values()
     assert status == "failed" and reason.startswith("broke a limit")
 
@@ -91,11 +96,31 @@ def test_a_digest_covers_a_tensors_values_shape_and_type():
 
 
 @pytest.mark.gpu
+def test_the_fused_step_agrees_with_the_plain_pass():
+    from language import fused_step
+
+    torch.manual_seed(0)
+    model = llama.Llama(llama.SHAPES["tiny"]).cuda().requires_grad_(False)
+    for norm in (each for each in model.parameters() if each.dim() == 1):
+        norm.uniform_(0.5, 1.5)  # The suite's are all 1, which would hide a norm that is left out.
+    tokens, caches = torch.randint(1024, (300,)).cuda(), model.empty_caches(1, 300)
+    found = [
+        fused_step.logits(model, token.view(1, 1).clone(), torch.tensor([position]).cuda(), caches)
+        for position, token in enumerate(tokens)
+    ]
+    assert torch.allclose(torch.cat(found).double(), plain_pass.logits(model, tokens, 300), atol=1e-3)
+    assert all(fused_step.likeliest(each) == each.argmax() for each in found)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("batch", [1, 32])
 @pytest.mark.parametrize("fault", FAULTS)
-def test_on_a_gpu_only_the_right_graph_passes(fault):
+def test_on_a_gpu_only_the_right_graph_passes(fault, batch):
     write("tracker.yaml", "shared_gpu: true")  # Speed is not judged here, so the tests may run side by side.
-    tracker("nightly", "--suite", quick_suite(fault), "--only", "LLM_1b_decode_graph_*_b1_*")
+    suite = quick_suite((FUSED_FAULTS if batch == 1 else FAULTS)[fault])
+    tracker("nightly", "--suite", suite, "--only", f"LLM_1b_decode_graph_*_b{batch}_*")
     [(status, reason)] = outcomes().values()
+    print(reason)
     assert status == "ok" if fault == "none" else reason.startswith("broke a limit"), reason
 
 

@@ -50,7 +50,7 @@ def rotation(positions: Tensor, head: int) -> Tensor:
 
 def rotate(x: Tensor, turn: Tensor) -> Tensor:
     """Each number in a head's first half turns together with its partner in the second half."""
-    cos, sin = turn.to(x.dtype)
+    cos, sin = turn.to(x.dtype).unbind()
     return x * cos + x.roll(x.shape[-1] // 2, dims=-1) * sin
 
 
@@ -64,12 +64,11 @@ def visible(cache: Cache, position: Tensor) -> Tensor:
     return torch.arange(cache.keys.shape[2], device=position.device) <= position
 
 
-def attend_to_cache(query: Tensor, cache: Cache, position: Tensor) -> Tensor:
-    """For one new token. Heads that share their keys go as the rows of one query, so no key is copied."""
-    batch, _, _, head = query.shape
-    grouped = query.reshape(batch, cache.keys.shape[1], -1, head)
-    mask = visible(cache, position).view(1, 1, 1, -1)
-    return functional.scaled_dot_product_attention(grouped, *cache, attn_mask=mask).reshape(query.shape)
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None) -> Tensor:
+    """Without a mask, each token sees itself and those before it."""
+    return functional.scaled_dot_product_attention(
+        query, key, value, mask, is_causal=mask is None, enable_gqa=True
+    )
 
 
 class Block(nn.Module):
@@ -92,9 +91,9 @@ class Block(nn.Module):
         if cache is not None:
             store(cache, positions, key, value)
         if cache is not None and x.shape[1] == 1:
-            seen = attend_to_cache(query, cache, positions)
+            seen = attend(query, *cache, visible(cache, positions).view(1, 1, 1, -1))
         else:
-            seen = functional.scaled_dot_product_attention(query, key, value, is_causal=True, enable_gqa=True)
+            seen = attend(query, key, value)
         x = x + self.mix(seen.transpose(1, 2).flatten(2))
         gate, up = self.gate_and_up(self.feed_norm(x)).chunk(2, dim=-1)
         output: Tensor = x + self.down(functional.silu(gate) * up)
