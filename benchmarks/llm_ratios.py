@@ -31,8 +31,9 @@ def train(trial: perftrial.Trial, mode: str, batch: int, length: int) -> float:
     trial.params.update(task="ddp", mode=mode, batch=batch, length=length, loss_steps=BATCHES)
     _, ours = llm_train.build(trial)
     text = llm_train.learnable_text(batch * BATCHES, length + 1, seed=0).to(trial.device)
+    sizes, rate = asdict(SHAPES[trial.params["size"]]), llm_train.LEARNING_RATES[trial.params["size"]]
     with trial.device:
-        plain = plain_llama.training(asdict(SHAPES[trial.params["size"]]), text, batch, mode == "graph")
+        plain = plain_llama.training(sizes, text, batch, rate, mode == "graph")
     ours_s, plain_s = seconds(ours, plain, steps=4, turns=9)
     show(f"training, {mode}", batch * length, ours_s, "plain", plain_s)
     return ours_s

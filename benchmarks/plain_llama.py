@@ -34,7 +34,9 @@ def head_loss(norm: nn.Module, weight: Tensor, x: Tensor, targets: Tensor) -> Te
     return functional.cross_entropy((norm(x) @ weight.T).flatten(0, 1).float(), targets.flatten())
 
 
-def training(sizes: dict[str, int], text: Tensor, batch: int, is_compiled: bool) -> Callable[[], None]:
+def training(
+    sizes: dict[str, int], text: Tensor, batch: int, rate: float, is_compiled: bool
+) -> Callable[[], None]:
     """BF16 autocast and fused AdamW, on the default device. Compiled, it has each layer and the loss so.
 
     The text, the scale of the weights and the optimiser's settings are the suite's. A GPU at its power limit
@@ -48,7 +50,7 @@ def training(sizes: dict[str, int], text: Tensor, batch: int, is_compiled: bool)
     weights = list(nn.ModuleList([words, norm, *layers]).parameters())
     for matrix in (each for each in weights if each.dim() == 2):
         nn.init.normal_(matrix, std=matrix.shape[1] ** -0.5)
-    optimizer = torch.optim.AdamW(weights, 0.2 / width, betas=(0.9, 0.95), fused=True)
+    optimizer = torch.optim.AdamW(weights, rate, betas=(0.9, 0.95), fused=True)
     angles = torch.outer(torch.arange(length), 500_000 ** -(torch.arange(0, head, 2) / head))
     cos, sin = angles.cos().repeat(1, 2).bfloat16(), torch.cat([-angles.sin(), angles.sin()], -1).bfloat16()
     batches = itertools.cycle(text.split(batch))

@@ -20,7 +20,8 @@ from language.llama import SHAPES, Llama
 
 WORDS = 256  # that the text uses
 SURPRISES = 0.25  # the share of its tokens that nothing predicts
-LR_TIMES_WIDTH = 0.2  # A wider model takes smaller steps.
+# With larger steps the `1b` model's training is chaotic, and rounding alone moves its loss from run to run.
+LEARNING_RATES = {"1b": 1e-5, "tiny": 0.2 / 128}
 # Dense BF16 TFLOP/s, from NVIDIA's data sheets, by the name that the driver gives.
 PEAK_TFLOPS = {
     "NVIDIA A100-SXM4-40GB": 312,
@@ -72,7 +73,7 @@ def build(trial: perftrial.Trial) -> tuple[Llama, Callable[[], Tensor]]:
     parallel = training.choice(trial, "task", ["ddp", "fsdp"])
     forward = distributed(trial, model, parallel, precision)
     optimizer = torch.optim.AdamW(
-        model.parameters(), LR_TIMES_WIDTH / model.shape.width, betas=(0.9, 0.95), fused=True
+        model.parameters(), LEARNING_RATES[params["size"]], betas=(0.9, 0.95), fused=True
     )
     text = learnable_text(params["batch"] * params["loss_steps"], params["length"] + 1, trial.rank)
     batches = itertools.cycle(text.to(trial.device).split(params["batch"]))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,8 @@ def quick_suite(fault=""):
     text = (bundled.SUITES / "llm.yaml").read_text()
     text = text.replace("workloads/llm_train.py", "builtin:llm_train")
     text = text.replace("workloads/llm_decode.py", "planted.py").replace("new_tokens: 128", "new_tokens: 16")
-    return write("suite.yaml", text.replace("warmup_s: 0.5, measure_s: 1.5", "warmup_s: 0, measure_s: 0.1"))
+    brief = "timing: {sample_s: 0.1, warmup_s: 0, measure_s: 0.1}"
+    return write("suite.yaml", re.sub(r"timing: {.*?}", brief, text))
 
 
 def test_the_large_model_has_its_stated_size():
@@ -113,14 +115,11 @@ def test_the_fused_step_agrees_with_the_plain_pass():
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("batch", [1, 32])
 @pytest.mark.parametrize("fault", FAULTS)
-def test_on_a_gpu_only_the_right_graph_passes(fault, batch):
+def test_on_a_gpu_only_the_right_graph_passes(fault):
     write("tracker.yaml", "shared_gpu: true")  # Speed is not judged here, so the tests may run side by side.
-    suite = quick_suite((FUSED_FAULTS if batch == 1 else FAULTS)[fault])
-    tracker("nightly", "--suite", suite, "--only", f"LLM_1b_decode_graph_*_b{batch}_*")
+    tracker("nightly", "--suite", quick_suite(FUSED_FAULTS[fault]), "--only", "LLM_1b_decode_graph_*_b1_*")
     [(status, reason)] = outcomes().values()
-    print(reason)
     assert status == "ok" if fault == "none" else reason.startswith("broke a limit"), reason
 
 

@@ -5,6 +5,8 @@ The tiles are fixed: tuning them at each start would make one night differ from 
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 import triton
 import triton.language as tl
@@ -27,7 +29,20 @@ def times(
     halves, width = 2 if is_gated else 1, weight.shape[1]
     outputs, rows = len(weight) // halves, max(1, WEIGHTS // (halves * width))
     result = x.new_empty(*x.shape[:-1], outputs)
-    _times[(outputs // rows,)](x, weight, norm, plus, result, outputs, width, rows, is_gated, NORM_EPSILON)
+    _times[(outputs // rows,)](
+        x,
+        weight,
+        norm,
+        plus,
+        result,
+        outputs,
+        width,
+        rows,
+        is_gated,
+        NORM_EPSILON,
+        num_warps=2,
+        **_early_start(),
+    )
     return result
 
 
@@ -37,7 +52,7 @@ def rotate_and_store(projected: Tensor, turn: Tensor, position: Tensor, cache: C
     heads = projected.numel() // head - 2 * kv_heads
     query = projected.new_empty(heads, head)
     _rotate_and_store[(heads,)](
-        projected, turn, position, query, *cache, heads, kv_heads, length, head, num_warps=1
+        projected, turn, position, query, *cache, heads, kv_heads, length, head, num_warps=1, **_early_start()
     )
     return query
 
@@ -49,11 +64,35 @@ def attend(query: Tensor, cache: Cache, mask: Tensor) -> Tensor:
     means = query.new_empty(heads, parts, head, dtype=torch.float32)
     log_weights = query.new_empty(heads, parts, dtype=torch.float32)
     _attend_to_part[(heads, parts)](
-        query, *cache, mask, means, log_weights, heads // kv_heads, length, head, parts, PLACES
+        query,
+        *cache,
+        mask,
+        means,
+        log_weights,
+        heads // kv_heads,
+        length,
+        head,
+        parts,
+        PLACES,
+        **_early_start(),
     )
     seen = torch.empty_like(query)
-    _join_parts[(heads,)](means, log_weights, seen, head, parts, num_warps=1)
+    _join_parts[(heads,)](means, log_weights, seen, head, parts, num_warps=1, **_early_start())
     return seen
+
+
+def _early_start() -> dict[str, Any]:
+    """From Hopper on, a kernel may start before the last one ends. NVIDIA calls it a dependent launch."""
+    is_possible = torch.cuda.get_device_capability() >= (9, 0)
+    return {"launch_pdl": is_possible, "starts_early": is_possible}
+
+
+@triton.jit  # type: ignore[untyped-decorator]
+def _wait_for_inputs(starts_early: tl.constexpr) -> None:
+    """Before this call, a kernel may read only weights, and may write nothing."""
+    if starts_early:
+        tl.extra.cuda.gdc_launch_dependents()
+        tl.extra.cuda.gdc_wait()
 
 
 @triton.jit  # type: ignore[untyped-decorator]
@@ -68,6 +107,7 @@ def _times(
     rows: tl.constexpr,
     is_gated: tl.constexpr,
     epsilon: tl.constexpr,
+    starts_early: tl.constexpr,
 ) -> None:
     row = tl.program_id(0) * rows + tl.arange(0, rows)
     column = tl.arange(0, width)[None, :]
@@ -76,6 +116,7 @@ def _times(
     weights = tl.load(place, eviction_policy="evict_first")
     if is_gated:
         second_weights = tl.load(place + outputs * width, eviction_policy="evict_first")
+    _wait_for_inputs(starts_early)
     vector, scale = tl.load(x + column).to(tl.float32), 1.0
     if norm is not None:
         scale = tl.rsqrt(tl.sum(vector * vector) / width + epsilon)  # One factor can follow the product.
@@ -100,8 +141,10 @@ def _rotate_and_store(
     kv_heads: tl.constexpr,
     length: tl.constexpr,
     head: tl.constexpr,
+    starts_early: tl.constexpr,
 ) -> None:
     """The heads that share their keys and values all store the same numbers."""
+    _wait_for_inputs(starts_early)
     number, within = tl.program_id(0), tl.arange(0, head)
     shared, partner = number // (heads // kv_heads), (within + head // 2) % head
     cos, sin = tl.load(turn + within), tl.load(turn + head + within)
@@ -128,8 +171,10 @@ def _attend_to_part(
     head: tl.constexpr,
     parts: tl.constexpr,
     places: tl.constexpr,
+    starts_early: tl.constexpr,
 ) -> None:
     """Store one head's weighted mean of one part's values, and the logarithm of the sum of the weights."""
+    _wait_for_inputs(starts_early)
     number, part, within = tl.program_id(0), tl.program_id(1), tl.arange(0, head)
     place = part * places + tl.arange(0, places)
     cell = (number // group * length + place[:, None]) * head + within[None, :]
@@ -147,8 +192,14 @@ def _attend_to_part(
 
 @triton.jit  # type: ignore[untyped-decorator]
 def _join_parts(
-    means: tl.tensor, log_weights: tl.tensor, seen: tl.tensor, head: tl.constexpr, parts: tl.constexpr
+    means: tl.tensor,
+    log_weights: tl.tensor,
+    seen: tl.tensor,
+    head: tl.constexpr,
+    parts: tl.constexpr,
+    starts_early: tl.constexpr,
 ) -> None:
+    _wait_for_inputs(starts_early)
     number, within = tl.program_id(0), tl.arange(0, head)
     part = number * parts + tl.arange(0, parts)
     mean = tl.load(means + part[:, None] * head + within[None, :])
