@@ -31,7 +31,8 @@ def test_a_faster_machine_earns_no_commit_any_thanks(project):
     project.quiet_nights()
     project.grow(4)
     write("machine", "0.5")
-    assert "Thanks" not in project.night()
+    report = project.night()
+    assert "Thanks" not in report and "so the machine is the cause" in report.partition("Improved")[2]
     assert [(each["cause"], each["culprit"]) for each in incidents()] == [("machine", None)]
 
 

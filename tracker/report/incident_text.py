@@ -200,7 +200,9 @@ def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> lis
 
 def _credit(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
     """Good news gets its cause where one was found, and no account of a search that found none."""
-    has_cause = finding.culprits or (finding.packages and finding.packages.blamed)
+    has_cause = (
+        finding.culprits or finding.outcome == "machine" or (finding.packages and finding.packages.blamed)
+    )
     return finding_text.sentences(finding, repo_url, say) if has_cause else []
 
 
