@@ -38,6 +38,7 @@ def test_lfs_files_come_from_the_users_clone(with_lfs):
 def test_lfs_files_that_the_clone_lacks_come_from_its_origin(with_lfs):
     with_lfs.git("clone", "-q", "--bare", ".", "../gone")
     shutil.move("project/.git/lfs", "gone/lfs")
+    Path("project/level").unlink()  # Otherwise `git status` may put it back into the clone's store.
     tracker("nightly")
     assert values("latency") == {"toy": 7}
 

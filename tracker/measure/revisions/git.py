@@ -279,12 +279,17 @@ class Repository:
         _git(target, "lfs", "install", "--local", "--skip-repo")
         # This downloads only what the user's clone lacks, and adds that to the clone's store.
         store = self.root / _git(self.root, "rev-parse", "--git-common-dir") / "lfs"
-        for verb in ("checkout", "pull"):
-            _ask(target, "-c", f"lfs.storage={store}", "lfs", verb)
-            listed = _git(target, "lfs", "ls-files").splitlines()
-            pointers = [line.partition(" - ")[2] for line in listed if line.split()[1] == "-"]
-            if not pointers:
-                return None
+        # Given with `git -c`, the setting would also reach an `origin` that is a folder, and hide its files.
+        _git(target, "config", "lfs.storage", str(store))
+        try:
+            for verb in ("checkout", "pull"):
+                _ask(target, "lfs", verb)
+                listed = _git(target, "lfs", "ls-files").splitlines()
+                pointers = [line.partition(" - ")[2] for line in listed if line.split()[1] == "-"]
+                if not pointers:
+                    return None
+        finally:
+            _git(target, "config", "--unset", "lfs.storage")  # A build must not prune the user's store.
         return (
             f"These Git LFS files could not be fetched, and stay pointers: {listing(pointers, 3)}. "
             "Run `git lfs fetch --all` in the clone; in Actions, check out with `lfs: true`."
