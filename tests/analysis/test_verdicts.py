@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from helpers import Repo, exported, store_night, tracker, write
+from helpers import Repo, exported, slow, store_night, tracker, write
 from histories import (
     dashboard_index,
     import_rows,
@@ -243,7 +243,7 @@ class Project(Repo):
         return shas
 
 
-@pytest.mark.parametrize("how", ["force-push", "fast-forward"])
+@pytest.mark.parametrize("how", ["force-push", slow("fast-forward")])
 def test_a_shorter_history_hides_no_regression(how):
     project = Project()
     shas = project.grow(*[100] * 8)

@@ -71,11 +71,16 @@ def test_bisect_finds_a_gain_when_asked_and_else_says_how_to_ask(project):
 @pytest.mark.parametrize(
     ("files", "named"),
     [
-        ({"model.py": "COST = 2"}, None),
+        slow({"model.py": "COST = 2"}, None),
         ({"model.py": "COST = 2", "README.md": "Hello", "notes.txt": "Hello"}, None),
         ({"prompts.txt": "a b c d"}, "prompts.txt"),
-        ({"suite.yaml": "name: toy\nworkload: work.py\nmetrics: [latency]\nenv: {TIMES: '2'}"}, "suite.yaml"),
-        ({"model.py": "COST = 2", "suite.yaml": "{name: toy, workload: work.py, metrics: [latency]}"}, None),
+        slow(
+            {"suite.yaml": "name: toy\nworkload: work.py\nmetrics: [latency]\nenv: {TIMES: '2'}"},
+            "suite.yaml",
+        ),
+        slow(
+            {"model.py": "COST = 2", "suite.yaml": "{name: toy, workload: work.py, metrics: [latency]}"}, None
+        ),
     ],
 )
 def test_a_change_to_the_benchmark_itself_is_said_first(project, files, named):

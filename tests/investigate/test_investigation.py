@@ -142,7 +142,7 @@ def test_a_search_that_runs_out_of_budget_goes_on_the_next_night(project, monkey
     assert incidents("--date", "2026-03-04")[0]["culprit"] is None
 
 
-@pytest.mark.parametrize("metric", [slow("latency"), "throughput", "memory"])
+@pytest.mark.parametrize("metric", [slow("latency"), "throughput", slow("memory")])
 def test_bisect_follows_each_metrics_direction_and_can_find_nothing(project, metric):
     project.grow(10, at3={"level": "8", "memory": "0.5"}, at7={"level": "12", "memory": "2"})
     found = bisect(project, "--only", "toy", "--metric", metric)
@@ -183,7 +183,7 @@ def test_a_build_that_installs_outside_its_checkout_is_run_again_and_old_builds_
     assert bisect(project, good=1)["culprit"] == project.shas[4]
 
 
-@pytest.mark.parametrize("how", ["rewritten", "vanished", "shallow"])
+@pytest.mark.parametrize("how", ["rewritten", slow("vanished"), "shallow"])
 def test_a_history_that_cannot_be_searched_is_said_so(project, how):
     project.quiet_nights()
     if how != "shallow":

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import exported, outcomes, tracker, values, write
+from helpers import exported, outcomes, slow, tracker, values, write
 from tracker import bundled
 
 EXAMPLES = bundled.SUITES / "examples"
@@ -122,9 +122,9 @@ def test_the_mindspore_lite_example(monkeypatch):
     ("example", "only", "metric", "cases"),
     [
         ("attention", "*", "latency", 4),
-        ("sanger", "*len128*", "latency", 2),
+        slow("sanger", "*len128*", "latency", 2),
         ("pytest_benchmark", "*", "time", 2),
-        ("mlp", "mlp_w256", "throughput", 1),
+        slow("mlp", "mlp_w256", "throughput", 1),
     ],
 )
 def test_the_other_examples_run(example, only, metric, cases, monkeypatch):

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from helpers import exported, light_suite, outcomes, start, tracker, values, wait_for, write
+from helpers import exported, light_suite, outcomes, slow, start, tracker, values, wait_for, write
 from tracker.config.settings import Settings, load
 from tracker.jobs import nightly
 
@@ -112,7 +112,7 @@ def test_no_process_outlives_a_trial_that_timed_out():
     assert outcomes()["toy_2"][0] == "timeout" and survivors() == []
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [slow(signal.SIGINT), signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_night_leaves_no_worker_and_resumes(number):
     light_suite(HANG_WITH_DAEMON, "matrix: {n: [1, 2, 3]}")
     with start(*NIGHT) as process:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import Repo, exported, light_suite, outcomes, store_night, tracker, values, write
+from helpers import Repo, exported, light_suite, outcomes, slow, store_night, tracker, values, write
 
 CLEAN = """date,commit,case,memory_mib,latency_ms
 2026-03-04,abcdef1,网络,26942,1250.5
@@ -348,7 +348,7 @@ def test_export_then_import_gives_back_the_same(monkeypatch, nights, shape):
         assert exported("--db", folder / database) == original
 
 
-@pytest.mark.parametrize("lang", ["en", "zh"])
+@pytest.mark.parametrize("lang", ["en", slow("zh")])
 def test_a_lost_database_is_rebuilt_from_our_comments_and_no_one_elses(hub, lang):
     noise = random.Random(0)
     many = {f"case|`{n}`": {"latency": noise.random(), "prepare": noise.random()} for n in range(900)}
