@@ -6,7 +6,7 @@ TORCH ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU'),torch,torch==2.13
 # The tests start thousands of processes, and each would compile the tracker again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: nightly quick test test-all lint
+.PHONY: nightly quick test lint
 
 nightly: $(VENV)/.installed
 	$(BIN)/tracker nightly $(ARGS)
@@ -21,9 +21,6 @@ quick: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n 2 $(QUICK) $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow" $(ARGS)
-
-test-all: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.installed-dev

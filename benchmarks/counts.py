@@ -18,6 +18,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.work import Counts
 from tracker.measure import protocol
 from tracker.measure.case import CaseRunner
+from tracker.measure.process.secrets import Secrets
 from tracker.measure.traces import files
 
 
@@ -27,7 +28,7 @@ def trial(runner: CaseRunner, plan: CasePlan, compile_cache: Path) -> Counts:
     read_counts = files.read_counts
 
     def timed(folder: Path) -> Counts:
-        output, start = protocol.read(folder), time.perf_counter()
+        output, start = protocol.read(folder, Secrets()), time.perf_counter()
         found = read_counts(folder)
         costs.append(time.perf_counter() - start + max(0, output.counted_at - output.counting_at))
         return found

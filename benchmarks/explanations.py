@@ -19,6 +19,7 @@ from tracker import bundled
 from tracker.analysis.explain import kinds, operators
 from tracker.domain.work import Profile
 from tracker.measure import protocol
+from tracker.measure.process.secrets import Secrets
 from tracker.measure.traces.files import read_profile
 from tracker.report import why_text
 from tracker.report.phrases import Phrases
@@ -69,7 +70,7 @@ def profile(output: Path, mode: str) -> None:
 def read(folder: Path) -> tuple[list[Profile], float]:
     """The profiles, and the milliseconds of a step that was not profiled."""
     profiles = [found for run in RUNS if (found := read_profile(folder / run, [folder]))]
-    samples = (each for run in RUNS for each in protocol.read(folder / run).samples)
+    samples = (each for run in RUNS for each in protocol.read(folder / run, Secrets()).readings.samples(()))
     return profiles, median(
         [each.value for each in samples if each.metric == "latency" and not each.warmup] or [0]
     )

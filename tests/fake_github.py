@@ -32,6 +32,7 @@ class FakeGitHub(ThreadingHTTPServer):
         self.issues, self.comments, self.faults, self.requests = [], [], [], []
         self.permissions = {}  # by login
         self.pulls, self.activity, self.reactions, self.statuses, self.commits = {}, {}, set(), [], {}
+        self.contexts = {}  # the latest state of each status
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -73,6 +74,7 @@ class FakeGitHub(ThreadingHTTPServer):
             return 200, self.activity.get(match[1], [])
         if match := re.fullmatch(rf"{REPO}/statuses/(\w+)", path):
             self.statuses.append((match[1], body["state"]))
+            self.contexts[body["context"]] = body["state"]
             return (201, body) if len(body["description"]) <= 140 else (422, {"message": "Validation Failed"})
         if match := re.fullmatch(rf"{REPO}/commits/(\w+)/pulls", path):
             return 200, [{"user": {"login": self.commits[match[1]]}}] if match[1] in self.commits else []

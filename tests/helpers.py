@@ -146,5 +146,5 @@ def html(markdown):
 
 
 def slow(*values):
-    """Further values of a test's parameters, which only `make test-all` tries."""
+    """Further values of a test's parameters, which `-m "not slow"` leaves out."""
     return pytest.param(*values, marks=pytest.mark.slow)

@@ -16,7 +16,7 @@ from tracker.config.cases import load_suite
 from tracker.config.settings import ENVIRONMENT, GitHubSettings, Settings, load
 from tracker.config.suite import Suite
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_wheel_trains_and_reports_outside_the_checkout(tmp_path):

@@ -8,7 +8,11 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.
 MIGRATIONS = _ROOT / "db"
 SUITES = _ROOT / "model_suites"
 HARNESS = SUITES / "workloads" / "harness"
-REHEARSAL = SUITES / "workloads" / "rehearsal"
+STARTUP = SUITES / "workloads" / "startup"
 PROBE = SUITES / "workloads" / "probe.py"
 TEMPLATES = _ROOT / "templates"
 WORKFLOWS = _ROOT / "workflows"
+
+
+def is_the_trackers(path: Path) -> bool:
+    return path.is_relative_to(_PACKAGE) or path.is_relative_to(SUITES)

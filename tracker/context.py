@@ -1,21 +1,24 @@
 """Turn the settings into the parts that measure: a launcher, a source of revisions and a case runner."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from tracker.config import selection
 from tracker.config.settings import Settings
+from tracker.domain import packages
 from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
-from tracker.domain.results import BuildFailure, Case, Run, Testbed
+from tracker.domain.results import SUITE_EDITS, BuildFailure, Case, Run, Testbed
+from tracker.domain.rules import AnalysisSettings
 from tracker.errors import TrackerError
-from tracker.measure import locks, needs, software
+from tracker.measure import locks, needs, server, software
 from tracker.measure.case import CaseRunner
 from tracker.measure.gpu.waiting import BusyGpuPolicy
 from tracker.measure.launchers.base import Launcher
@@ -25,14 +28,16 @@ from tracker.measure.launchers.slurm import Slurm
 from tracker.measure.machine import Machine
 from tracker.measure.packages import index
 from tracker.measure.packages.environments import Environments
+from tracker.measure.revisions import copies, suite_files
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
 from tracker.measure.revisions.commits import Commits
-from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.wheels import TorchWheels
+from tracker.measure.revisions.wheels_and_suites import WheelsAndSuites
 from tracker.measure.revisions.workspace import Recipe, Workspace
 from tracker.readers import result_file
-from tracker.store import reading, recording
+from tracker.store import cursor, reading, recording
 from tracker.store.database import Database
 from tracker.version import __version__
 
@@ -45,23 +50,37 @@ class Built:
     failure: BuildFailure | None
     why_not: dict[Case, Reason]  # for the cases that it cannot run
     packages: Packages
+    workspace: Workspace  # in which its trials import this revision, and no other copy of the project
+    own_packages: frozenset[str]  # They are the revision itself, and so are no dependency.
 
 
 class Context:
     """A command has one. Each part is made when it is first needed, since a launcher may have to queue."""
 
     def __init__(
-        self, settings: Settings, progress: Progress, is_rehearsal: bool = False, is_backfill: bool = False
+        self,
+        settings: Settings,
+        progress: Progress,
+        is_rehearsal: bool = False,
+        is_backfill: bool = False,
+        trials: int | None = None,
     ) -> None:
-        """With `is_backfill`, every commit is measured with the working tree's suites and their scripts."""
-        self.is_backfill = is_backfill
+        """With `is_backfill`, every commit is measured with the working tree's suites and their scripts.
+
+        `trials` overrides the suites'.
+        """
+        self.is_backfill, self.trials = is_backfill, trials
         self.between_cases: Callable[[], None] = lambda: None  # for what cannot wait until a night is over
         self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
-        self.recipe = Recipe(**{field.name: getattr(settings, field.name) for field in fields(Recipe)})
         pip_options = settings.pip_options or index.options_in([settings.setup, settings.build])
         self.environments = Environments(
             settings.cache / "environments", pip_options, settings.build_timeout_s
         )
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        recipe = Recipe(**{field.name: getattr(self.settings, field.name) for field in fields(Recipe)})
+        return replace(recipe, python=recipe.python or self._python_of_the_suites())
 
     @cached_property
     def launcher(self) -> Launcher:
@@ -90,13 +109,24 @@ class Context:
             raise TrackerError(
                 f"{settings.cache}: cannot be created: {error.strerror}. Set `cache`."
             ) from None
-        labels = (settings.project, settings.branch, settings.repo_url)
         if settings.repo is None:
-            environments = self.environments if settings.bisect_packages else None
-            return TorchWheels(self.recipe, self.progress, environments, self._stored_subjects, *labels)
+            return self._wheels()
+        labels = (settings.project, settings.branch, settings.repo_url)
         repository = Repository.open(settings.repo)
         overlay = self._overlay(repository) if self.is_backfill else None
         return Commits(repository, self.recipe, self.progress, settings.ref, *labels, overlay)
+
+    @cached_property
+    def suites_repository(self) -> Repository | None:
+        return None if self.settings.repo else suite_files.searched(self.settings.suites)
+
+    @cached_property
+    def rules(self) -> AnalysisSettings:
+        """The floors and aliases, as every other command has them."""
+        if self.settings.has_file:
+            return self.settings.for_analysis()
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            return cursor.settings(connection)
 
     @cached_property
     def machine(self) -> Machine:
@@ -132,7 +162,9 @@ class Context:
         root, checkout = self.source.work_tree, local.workspace.checkout
         found = selection.load_plans(self.settings.suites, only, root, checkout, progress)
         selection.check_data(self.settings.data, found)
-        return found.chosen
+        every = (replace(plan, trials=self.trials or plan.trials) for plan in found.every)
+        warmed = {each.case: each for each in server.with_warm_up(list(every))}
+        return [warmed[plan.case] for plan in found.chosen]
 
     def lacking(self, plan: CasePlan) -> Reason | None:
         """Why no revision could run the case here, if so."""
@@ -149,18 +181,30 @@ class Context:
 
     def build(self, local: LocalRevision, plans: Sequence[CasePlan], log: Path) -> Built:
         """Build the revision, and see which of the cases it can run."""
+        plans = list({each.case: each for plan in plans for each in (*plan.warmed_by, plan)}.values())
         failure = local.setup_failure or self.source.build(local, log)
         found = software.Software() if failure else self.probe(local.workspace, plans)
         if found.error:
             failure = BuildFailure(found.error, "")
         environment = {**found.versions, **local.facts, **self.machine.environment()}
+        if self._suite_edits:
+            environment[SUITE_EDITS] = self._suite_edits
         if self.settings.data:
             environment["data"] = ", ".join(
                 f"{name}: {path.name}" for name, path in self.settings.data.items()
             )
-        why_not = {plan.case: needs.why_not(plan, self.machine, found, local.workspace.env) for plan in plans}
+        workspace, root, own = local.workspace, self.source.work_tree, {}
+        why_not = {
+            plan.case: reason
+            for plan in plans
+            if (reason := needs.why_not(plan, self.machine, found, workspace.env) or self.lacking(plan))
+        }
+        if root and workspace.checkout and not failure:
+            own = copies.installs_of_the_project(found, root, workspace.checkout, bool(self.recipe.build))
+            workspace = copies.redirected(workspace, found, own, root)
+        dependencies = packages.without(found.packages, own)
         return Built(
-            environment, failure, {case: reason for case, reason in why_not.items() if reason}, found.packages
+            environment, failure, why_not, dependencies, workspace, self.source.own_packages.union(own)
         )
 
     def busy_gpu_policy(self) -> BusyGpuPolicy:
@@ -171,10 +215,23 @@ class Context:
         )
 
     def case_runner(
-        self, workspace: Workspace, logs: Path, busy_gpu: BusyGpuPolicy | None = None
+        self,
+        workspace: Workspace,
+        logs: Path,
+        busy_gpu: BusyGpuPolicy | None = None,
+        unable: Container[Case] = (),
     ) -> CaseRunner:
-        policy = busy_gpu or self.busy_gpu_policy()
-        return CaseRunner(self.launcher, workspace, logs, result_file.read, self.settings.data, policy)
+        policy, data = busy_gpu or self.busy_gpu_policy(), self.settings.data
+        return CaseRunner(
+            self.launcher,
+            workspace,
+            logs,
+            result_file.read,
+            data,
+            policy,
+            unable,
+            cache(self._stored_case_names),
+        )
 
     def new_run(self, local: LocalRevision, night: date) -> Run:
         return Run(
@@ -190,6 +247,52 @@ class Context:
             is_backfill=self.is_backfill,
         )
 
+    @cached_property
+    def _suite_edits(self) -> str:
+        """A suite inside `repo` is read from each commit, so only those outside it can have edits."""
+        root = self.source.work_tree if self.settings.repo else None
+        folders = suite_files.folders_of(self.settings.suites)
+        outside = [folder for folder in folders if not (root and folder.is_relative_to(root))]
+        return suite_files.digest_of_edits(outside, self.suites_repository)
+
+    def _wheels(self) -> RevisionSource:
+        settings, repository = self.settings, self.suites_repository
+        wheels = TorchWheels(
+            self.recipe,
+            self.progress,
+            self.environments if settings.bisect_packages else None,
+            self._stored_subjects,
+            settings.project,
+            settings.branch,
+            settings.repo_url,
+        )
+        if repository is None:
+            return wheels
+        commits, tonight = (
+            Commits(
+                repository,
+                replace(self.recipe, shared_build=False),
+                self.progress,
+                branch="HEAD",
+                overlay=suite_files.Uncommitted(repository, settings.cache, with_edits),
+                fetches_submodules=False,
+            )
+            for with_edits in (False, True)
+        )
+        return WheelsAndSuites(self.recipe, wheels, commits, tonight)
+
+    def _python_of_the_suites(self) -> str | None:
+        """If every case's command starts one Python by its full path, that is the Python under test."""
+        root = work_tree_of(self.settings.repo) if self.settings.repo else None
+        if root is None or self.settings.setup or self.settings.build:
+            return None
+        try:
+            plans = selection.load_plans(self.settings.suites, (), root, root, Progress()).every
+        except TrackerError:
+            return None  # It is raised again if the revision's own suites have the same fault.
+        program, *others = {plan.command[0] if plan.command else "" for plan in plans} or {""}
+        return program if not others and re.fullmatch(r"/[^{}]*/python[\d.]*", program) else None
+
     def _overlay(self, repository: Repository) -> Overlay:
         root = repository.root
         plans = selection.load_plans(self.settings.suites, (), root, root, Progress()).every
@@ -202,11 +305,13 @@ class Context:
             _, main = reading.latest_names(connection)
         if not main or local.branch == main or not local.tracked:
             return local.tracked or local.branch == main
-        is_another = (
-            self.source.find(main) is not None if self.source.work_tree else bool(self.settings.branch)
-        )
+        is_another = self.source.find(main) is not None if self.settings.repo else bool(self.settings.branch)
         return not is_another
 
     def _stored_subjects(self) -> dict[str, str]:
         with Database.open(self.settings.db) as database, database.read() as connection:
             return reading.subjects(connection)
+
+    def _stored_case_names(self) -> set[str]:
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            return reading.case_names(connection)

@@ -89,7 +89,7 @@ class StoredHistory:
                     raise TrackerError(f"{database.path}: there is no such database. Check the path.")
                 database.examine()
                 database.back_up(copy)
-            self._history = History(stack.enter_context(Database.open(str(copy))), settings)
+            self._history = stack.enter_context(History.open(settings.model_copy(update={"db": str(copy)})))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:

@@ -70,7 +70,7 @@ def _measure(
         f"{len(runnable)} to measure, {len(recording.left) - len(runnable)} skipped."
     )
     progress.planned(len(runnable))
-    runner = context.case_runner(local.workspace, logs)
+    runner = context.case_runner(built.workspace, logs, unable=built.why_not)
     with closing(ServerSlot()) as slot:
         for plan in by_server(runnable):
             context.between_cases()

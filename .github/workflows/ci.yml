@@ -15,7 +15,7 @@ jobs:
   test:
     name: Lint and test
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: read  # check the code out
     steps:

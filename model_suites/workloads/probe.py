@@ -22,6 +22,11 @@ def installed(module: str) -> bool:
         return False
 
 
+def top_modules(distribution: importlib.metadata.Distribution) -> list[str]:
+    listed = distribution.read_text("top_level.txt") or distribution.read_text("RECORD") or ""
+    return sorted(set(re.findall(r"(?m)^(?!__)(\w+)(?:/|\.py,|$)", listed)))
+
+
 def packages() -> dict[str, dict[str, Any]]:
     """Of two with one name, the first on the path is the one that is imported."""
     found: dict[str, dict[str, Any]] = {}
@@ -33,6 +38,7 @@ def packages() -> dict[str, dict[str, Any]]:
                 "folder": str(each.locate_file("")),
                 "origin": json.loads(each.read_text("direct_url.json") or "{}"),
                 "has_installer": each.read_text("INSTALLER") is not None,
+                "modules": top_modules(each),
             }
             found.setdefault(re.sub(r"[-_.]+", "-", metadata["Name"]).lower(), about)
         except Exception:  # An interrupted installation leaves a folder with nothing readable in it.
@@ -90,6 +96,7 @@ def main() -> None:
         "broken": {},
         "packages": packages(),
         "site_folders": site_folders(),
+        "path": sys.path,
         **torch_version(),
     }
     tried = [name for name in facts["modules"] if f"--try={name}" in words]

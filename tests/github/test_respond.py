@@ -80,7 +80,7 @@ def test_strangers_get_no_answer_even_once_they_may_write(alarm):
         alarm.add_comment(1, f"/tracker {'bisect 1' if number % 2 else 'accept 1 mine'}", "stranger")
     alarm.requests.clear()
     tracker("respond")
-    assert alarm.writes() == [] and len(alarm.requests) < 6
+    assert alarm.writes() == [] and len(alarm.requests) < 10
     alarm.permissions["stranger"] = "write"
     tracker("respond")
     assert state() == "open" and alarm.writes() == []

@@ -66,6 +66,8 @@ def test_a_floor_withdraws_an_incident_and_the_same_one_comes_back():
     write("tracker.yaml", "floors: {latency: {relative: 0.2}}")
     assert [(each["state"], each["closed_because"]) for each in incidents()] == [("dismissed", "withdrawn")]
     assert regressions("--date", night(13))[0]["state"] == "open"
+    imported([110], 15)  # Only a command that stores makes the floor the database's own.
+    assert regressions() == []
     write("tracker.yaml", "lang: en")
     [incident] = incidents()
     assert [each["event"] for each in incident["events"] if each["event"] != "joined"] == [

@@ -1,4 +1,4 @@
-"""What the release adb0d69 stored still opens, whole. releases/adb0d69/make.py says what is in it."""
+"""What each release stored still opens, whole. The make.py of each folder in releases says what is in it."""
 
 import csv
 import io
@@ -17,26 +17,36 @@ from histories import incidents
 from tracker.measure.machine import this_machine
 
 RELEASE = ROOT / "tests/releases/adb0d69"
+SECOND = ROOT / "tests/releases/1962942"
 
 
-def unpack(name, hub=None):
-    text = (RELEASE / name).read_text().replace("/home/team", str(Path.cwd()))
+def unpack(name, hub=None, release=RELEASE):
+    text = (release / name).read_text().replace("/home/team", str(Path.cwd()))
     return text.replace("http://hub.invalid", hub.url) if hub else text
 
 
-def install(hub):
+def install(hub, release=RELEASE):
     """The user's folder and issue, as the release left them."""
     with closing(sqlite3.connect("tracker.db")) as connection:
-        connection.executescript(unpack("tracker.sql", hub))
-    subprocess.run(["git", "clone", "-q", "-b", "main", RELEASE / "project.bundle", "project"], check=True)
-    write("tracker.yaml", unpack("tracker.yaml") + f"env: {{GO: {write('go', '').resolve()}}}")
-    posted = json.loads(unpack("posted.json", hub))
+        connection.executescript(unpack("tracker.sql", hub, release))
+    subprocess.run(["git", "clone", "-q", "-b", "main", release / "project.bundle", "project"], check=True)
+    write(
+        "tracker.yaml",
+        unpack("tracker.yaml", hub, release) + f"env: {{GO: {write('go', '').resolve()}, SPIKE: none}}",
+    )
+    posted = json.loads(unpack("posted.json", hub, release))
     hub.issues += posted["issues"]
     for comment in posted["comments"]:
         address, written = f"{hub.url}{REPO}/issues/{comment['issue']}", "2026-03-13T00:00:00Z"
         hub.comments.append(comment | {"issue_url": address, "created_at": written, "updated_at": written})
     while next(hub.ids) < max(each["id"] for each in hub.comments):
         pass
+
+
+def move_to_this_machine():
+    with closing(sqlite3.connect("tracker.db")) as connection, connection:
+        here = this_machine().testbed("box").fingerprint
+        connection.execute("UPDATE testbed SET fingerprint = ? WHERE name = 'box'", [here])
 
 
 def check_that_it_opens_whole():
@@ -94,9 +104,7 @@ def test_it_needs_neither_the_settings_nor_the_repository(hub, monkeypatch):
 
 def test_the_next_night_goes_on_with_its_incidents(hub):
     install(hub)
-    with closing(sqlite3.connect("tracker.db")) as connection, connection:
-        here = this_machine().testbed("box").fingerprint
-        connection.execute("UPDATE testbed SET fingerprint = ? WHERE name = 'box'", [here])
+    move_to_this_machine()
     before = [(each["id"], each["state"], each["note"]) for each in incidents()]
     text = tracker("nightly", "--date", "2026-03-14", "--post", "--budget-s", "0").out
     assert [(each["id"], each["state"], each["note"]) for each in incidents()] == before
@@ -138,3 +146,43 @@ def test_the_formats_before_it_open_too(hub, version, tables):
         connection.executescript(f"UPDATE alembic_version SET version_num = '{version}'")
     assert "Latency: toy_open is 20% slower." in [each["summary"] for each in incidents()]
     assert Path(f"tracker.db.format-{version}.bak").is_file()
+
+
+def records(listed):
+    keys = (
+        "id",
+        "kind",
+        "state",
+        "closed_because",
+        "note",
+        "closed_by",
+        "culprit",
+        "cause",
+        "summary",
+        "changes",
+    )
+    return [{key: each[key] for key in keys} for each in listed]
+
+
+def test_the_second_release_opens_whole_and_posts_nothing_anew(hub):
+    install(hub, SECOND)
+    old = json.loads(unpack("incidents.json", release=SECOND))
+    assert records(incidents()) == records(old)
+    assert [each["search"]["trials"] for each in incidents()] == [each["search"]["trials"] for each in old]
+    assert tracker("export").out.splitlines() == unpack("export.csv", release=SECOND).splitlines()
+    tracker("publish")
+    assert hub.writes() == []
+
+
+def test_the_second_releases_comments_give_its_incidents_back(hub):
+    install(hub, SECOND)
+    tracker("import", "--issue", "1", "--db", "rebuilt.db")
+    assert records(incidents("--db", "rebuilt.db")) == records(incidents())
+
+
+def test_the_night_after_the_second_release_has_no_news(hub):
+    install(hub, SECOND)
+    move_to_this_machine()
+    before = [(each["id"], each["state"], each["culprit"]) for each in incidents()]
+    assert "nothing new" in tracker("nightly", "--date", "2026-03-14", "--post").out
+    assert [(each["id"], each["state"], each["culprit"]) for each in incidents()] == before

@@ -157,7 +157,7 @@ def test_bisect_follows_each_metrics_direction_and_can_find_nothing(project, met
 
 @pytest.mark.slow
 def test_commits_that_do_not_build_are_stepped_round_and_each_is_built_once(project):
-    project.settings(build=f"git rev-parse HEAD >> {Path.cwd()}/builds; test ! -s broken")
+    project.settings(build=f"git rev-parse HEAD >> {Path.cwd()}/builds; test ! -s broken", shared_build=False)
     project.grow(12, at4={"broken": "x"}, at8={"broken": ""}, at10={"level": "12"})
     assert bisect(project)["culprit"] == project.shas[10]
     builds = Path("builds").read_text().split()

@@ -120,9 +120,10 @@ def test_a_script_that_is_not_committed_is_a_fault():
     assert found("suites", "--repo", ".") == "ok: 1 of 1 cases can run here"
 
 
-def test_another_projects_database_and_settings_that_are_not_read_are_warned_of(monkeypatch):
-    store_night("2026-03-01", "abcdef0", {"a": 1})
+def test_another_projects_database_and_settings_that_are_not_read_are_found(monkeypatch):
+    store_night("2026-03-01", "abcdef0", {"a": 1}, position=1)
     write("tracker.yaml", "project: Other")
-    assert "warning: It holds Models, not Other" in found("database")
+    assert "holds another project, Models" in found("database", code=1)
+    monkeypatch.setenv("TRACKER_DB", "other.db")
     monkeypatch.chdir(write("below/x", "").parent)
     assert "is not read from here" in found("settings")

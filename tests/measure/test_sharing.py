@@ -1,14 +1,18 @@
 """One machine that several users, projects or databases share."""
 
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from helpers import Repo, light_suite, outcomes, start, tracker, wait_for, write
+from teams import Team
+from tracker.measure.packages.environments import Environments
 
 NOBODY = 65534
 
@@ -49,16 +53,39 @@ def test_prune_leaves_the_logs_and_traces_of_another_database():
     light_suite()
     for db in ("a.db", "b.db"):
         tracker("nightly", "--suite", "suite.yaml", "--db", db, "--date", "2020-01-01")
-    old = [write(f"traces/{where}/operators.json", "{}") for where in ("db-a/t", "db-b/t", "unowned")]
-    old.append(write("logs/2020-01-01/setup.log", "from an earlier release"))
+    old = [write(f"traces/{where}/operators.json", "{}") for where in ("db-a/t", "db-b/t")]
     for path in old:
         os.utime(path, (0, 0))
     tracker("prune", "--db", "a.db")
     assert [path.parts[2] for path in Path("logs").rglob("toy*.log")] == ["db-b"]
-    assert [path.exists() for path in old] == [False, True, True, True]
-    Path("a.db").unlink()
+    assert [path.exists() for path in old] == [False, True]
     tracker("prune", "--db", "b.db")
     assert not any(path.exists() for path in old) and not list(Path("logs").iterdir())
+
+
+def test_nothing_of_the_users_is_removed_from_the_cache_or_from_beside_the_database():
+    team = Team({"train.py": "print('took 1')"}, db="tracker.db", cache="cache", build_cache_gb=0)
+    names = [
+        "logs/2026-03-01/train.log",
+        "traces/run/operators.json",
+        "cache/checkouts/my-work/uncommitted.py",
+        "cache/checkouts/latest",
+        f"cache/checkouts/{team.git('rev-parse', 'HEAD')[:12]}/uncommitted.py",
+        "cache/environments/mine/bin/python",
+    ]
+    for name in names:
+        for path in (write(name, "mine"), *Path(name).parents[:-1]):
+            os.utime(path, (0, 0))
+    team.night()
+    team.commit()
+    team.night()
+    Environments(Path("cache/environments"), [], 60)._own_folder()
+    tracker("prune", "--keep-days", "1")
+    with closing(sqlite3.connect("notes.db")) as connection:
+        connection.execute("CREATE TABLE notes (text)")
+    assert "is no earlier backup" in tracker("backup", "notes.db", code=2).err
+    assert [Path(name).read_text() for name in names] == ["mine"] * len(names)
+    assert len(list(Path("cache/checkouts").glob("*.built"))) == 1
 
 
 def test_a_checkout_that_another_project_is_measuring_stays_in_the_cache():
@@ -81,4 +108,4 @@ def test_a_checkout_that_another_project_is_measuring_stays_in_the_cache():
     assert outcomes() == {"toy": ("ok", None)}
     tracker("nightly", "--config", "quick/tracker.yaml", "--db", "quick.db", "--again")
     checkouts = Path(os.environ["XDG_CACHE_HOME"], "tracker", "checkouts")
-    assert len([path for path in checkouts.iterdir() if path.is_dir()]) == 1
+    assert len([path for path in checkouts.iterdir() if path.is_dir() and not path.suffix]) == 1

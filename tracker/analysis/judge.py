@@ -126,7 +126,7 @@ def night_by_night(
 def _judge(
     table: SeriesTable, points: Ints, bands: Bands, spans: Sequence[Span], refuted: Sequence[int]
 ) -> Judgement:
-    baselines, half_steps = _levels(table, points, spans)
+    baselines, half_steps = _levels(table, points, spans, refuted)
     values, series = table.values[points], table.points.owners[points]
     widths = np.minimum(_widths(table, points, bands, values, baselines), half_steps)
     is_judged = (bands.counts >= FEWEST - 1) & ~np.isnan(baselines) & table.is_watched[series]
@@ -205,7 +205,9 @@ def _widths(table: SeriesTable, points: Ints, bands: Bands, values: Floats, base
     )
 
 
-def _levels(table: SeriesTable, points: Ints, spans: Sequence[Span]) -> tuple[Floats, Floats]:
+def _levels(
+    table: SeriesTable, points: Ints, spans: Sequence[Span], refuted: Sequence[int]
+) -> tuple[Floats, Floats]:
     """Each point's baseline, and half the step of the incident that it lies in, or else infinity."""
     rows = table.points
     firsts = rows.starts[rows.owners[points]]  # where the level began
@@ -224,7 +226,11 @@ def _levels(table: SeriesTable, points: Ints, spans: Sequence[Span]) -> tuple[Fl
     for span in sorted(spans, key=lambda span: (span.is_regression, -span.first)):
         during = between_points(span.first, span.end)
         frozen[during], half_steps[during] = span.before, span.half_step
-    recent = habits.medians(_earlier(table, points, rows.first_tied[points], firsts, RECENT))
+    ends = rows.first_tied[points]
+    earlier = _earlier(table, points, ends, firsts, RECENT)
+    if refuted:
+        earlier[np.isin(ends[:, None] - np.arange(RECENT, 0, -1), refuted)] = np.nan
+    recent = habits.medians(earlier)
     present = np.where(np.isnan(recent), fallbacks, recent)
     return np.where(np.isnan(frozen), present, frozen), half_steps
 

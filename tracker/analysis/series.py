@@ -5,7 +5,7 @@ Everything that judges a history reads it from here.
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -161,7 +161,10 @@ class SeriesTable:
 
     def differences(self, rows: Rows, good: int, bad: int) -> Differences:
         """What else changed between two measurements, besides the commit."""
-        old, new = (conditions(self.runs[rows.runs[row]], self.outcome(rows, row)) for row in (good, bad))
+        outcomes = [self.outcome(rows, row) for row in (good, bad)]
+        if not all(each.details for each in outcomes):  # A comment carries none.
+            outcomes = [replace(each, details={}) for each in outcomes]
+        old, new = map(conditions, (self.runs[rows.runs[row]] for row in (good, bad)), outcomes)
         return differing(old, new)
 
     def packages(self, testbed: Testbed, place: Place) -> Packages:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tracker.cli import options, output
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, listing
 
 app = typer.Typer()
 
@@ -60,12 +60,18 @@ def compare(
     if measure:
         delivery = Delivery(settings, post_to is not None, Lines())
         found = compare.measure(settings, base, head, only or (), Lines())
+        if suite and post_to:
+            found = compare.of_suites(found, settings, load(config, db=db, repo=repo))
         is_worse, fields = bool(found.losses), [json_fields.of_measured_row(row, found) for row in found.rows]
         if shape is options.Shape.json:
             output.show_json(fields)
         else:
             output.show(measured.as_text(found))
         delivery.comparison(found, post_to)
+        if fail_if_slower and found.left_out and not is_worse:
+            raise TrackerError(
+                f"{listing(found.left_out, 3)} could not be compared, so this is no pass. See the table."
+            )
     else:
         two = compare.from_database(settings, base, head, only or (), testbeds)
         rows = stored.rows(two.base, two.head, two.verdicts)

@@ -57,14 +57,14 @@ def nightly(
         lang=lang,
         search_budget_s=budget_s,
     )
-    delivery = Delivery(settings, post, progress.Lines())
+    delivery = Delivery(settings, post, progress.Lines(), date or settings.today())
     if share is None:  # A shard's database holds no incidents.
         delivery.listen(is_first=True)
     with progress.display() as shown:
-        context = Context(settings, shown)
+        context = Context(settings, shown, trials=trials)
         if share is None:
             context.between_cases = delivery.listen
-        run, cases = measure_night(context, Request(only or (), date, again, trials, any_day, share))
+        run, cases = measure_night(context, Request(only or (), date, again, any_day, share))
     delivery.investigate(context, run, cases)
     delivery.finish(run, output.show_report)
 

@@ -19,7 +19,7 @@ from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
 from tracker.text import placeholders
 
-LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch"}
+LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch", "cache"}
 MAX_NAME = 500
 
 
@@ -92,7 +92,7 @@ def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:
 
 
 def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: set[str]) -> None:
-    at_launch = LAUNCH_PLACEHOLDERS | ({"port"} if suite.server else set())
+    at_launch = (LAUNCH_PLACEHOLDERS - ({"cache"} & keys)) | ({"port"} if suite.server else set())
     serving = suite.server.command if suite.server else ()
     templates: list[tuple[KeyPath, str, set[str]]] = [
         (("case",), suite.case or "", set()),

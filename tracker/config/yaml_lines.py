@@ -121,7 +121,7 @@ class _Loader(Composer, BaseResolver):
 
     def _alias(self, event: yaml.AliasEvent) -> yaml.Node:
         """The anchored node, but on the alias's line."""
-        anchored = self.anchors.get(event.anchor)
+        anchored = self.anchors.get(str(event.anchor))
         # A node that has not ended yet would contain itself.
         if anchored is None or anchored.end_mark is None:
             raise _Mistake(_line(event), f"*{event.anchor} is not defined above. Quote it if it is text.")

@@ -1,6 +1,10 @@
 """Carry out the commands that need the machine. Each function returns its answer."""
 
+from collections.abc import Sequence
+
+from tracker.config import selection
 from tracker.context import Context
+from tracker.domain.globs import name_matches
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Measurement
 from tracker.errors import TrackerError
@@ -23,19 +27,30 @@ def bisect(poster: Poster, wanted: Measurement, progress: Progress) -> str:
 
 def compare(poster: Poster, number: int, wanted: Measurement, progress: Progress) -> str:
     issues, say, context = poster.issues, poster.templates.say, Context(poster.settings, progress)
-    pulls.set_status(issues, wanted.head, "pending", say("status_check.pending"))
+    part = () if _chooses_every_case(context, wanted.only) else wanted.only
+    pulls.set_status(issues, wanted.head, part, "pending", say("status_check.pending"))
     try:
         base = context.source.resolve(_merge_base(context, number, wanted))
         found = pairs.measure_in_turns(context, base, context.source.resolve(wanted.head), wanted.only)
     except TrackerError:
-        pulls.set_status(issues, wanted.head, "error", say("status_check.error"))
+        pulls.set_status(issues, wanted.head, part, "error", say("status_check.error"))
         raise
     text = measured.as_comment(found, poster.templates, is_pull_request=True)
-    address = issues.put_comments(number, "comparison", split.split(text))
+    address = issues.put_comments(number, pulls.comment_key(found.part), split.split(text))
     state: pulls.State = "failure" if found.losses else "success" if found.is_settled else "error"
-    pulls.set_status(issues, wanted.head, state, measured.tally(found, say), address)
+    # The pull request's own suites decide. They may have more cases than the working tree's, or fewer.
+    for each in {found.part, part or found.part}:
+        pulls.set_status(issues, wanted.head, each, state, measured.tally(found, say), address)
     commit = markdown.commit(wanted.head, found.repo_url)
     return say("answer.compare", commit=commit, counts=markdown.link(measured.tally(found, say), address))
+
+
+def _chooses_every_case(context: Context, only: Sequence[str]) -> bool:
+    if not only:
+        return True
+    root = context.source.work_tree
+    plans = selection.load_plans(context.settings.suites, (), root, root, Progress()).every
+    return all(name_matches(plan.case.name, only) for plan in plans)
 
 
 def _merge_base(context: Context, number: int, wanted: Measurement) -> str:

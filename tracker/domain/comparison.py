@@ -10,7 +10,7 @@ from tracker.domain.metrics import Metric
 from tracker.domain.night import Word
 from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Revision, Run, Status, Testbed
+from tracker.domain.results import UNMEASURED, Revision, Run, Status, Testbed
 from tracker.domain.series import SeriesKey
 
 Verdict = Literal["slower", "faster", "same", "unsure"]
@@ -34,6 +34,11 @@ class Compared:
     def is_newly_failing(self) -> bool:
         return self.head_status.is_failure and self.base_status is Status.OK
 
+    @property
+    def is_left_out(self) -> bool:
+        """The time ran out before it, or only the base can run it. A new case is not left out."""
+        return self.head_status in UNMEASURED and self.base_status in (Status.OK, Status.MISSING)
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -45,12 +50,17 @@ class Comparison:
     benchmark_files: tuple[str, ...] = ()  # those of the benchmarks themselves that differ
     packages: tuple[PackageChange, ...] = ()
     merge_base: str = ""  # It is set only if `base` has commits that `head` lacks.
+    part: tuple[str, ...] = ()  # what chose the cases, if they are not all that there are
 
     @property
     def is_settled(self) -> bool:
-        """Whether something was measured on both sides, and every figure has a clear verdict."""
+        """Whether something was measured, no case was left out, and every figure has a clear verdict."""
         verdicts = [row.verdict for row in self.rows if row.metric]
-        return bool(verdicts) and "unsure" not in verdicts
+        return bool(verdicts) and "unsure" not in verdicts and not self.left_out
+
+    @property
+    def left_out(self) -> list[str]:
+        return [row.case for row in self.rows if row.is_left_out]
 
     @property
     def losses(self) -> list[Compared]:

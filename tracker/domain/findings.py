@@ -13,7 +13,19 @@ SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
 Outcome = Literal["code", "machine", "persists", "gone", "flaky", "unsure"]
 # Why no more is known: the phrases of these names say it in words.
 Obstacle = Literal[
-    "", "budget", "busy", "wheel", "shallow", "rewritten", "vanished", "unbuildable", "noisy", "packages"
+    "",
+    "budget",
+    "busy",
+    "wheel",
+    "shallow",
+    "rewritten",
+    "vanished",
+    "unbuildable",
+    "noisy",
+    "packages",
+    "unrepeatable",
+    "other_level",
+    "edited",
 ]
 OUTSIDE = "(outside any operator)"
 
@@ -79,6 +91,9 @@ class Finding:
     good: str = ""  # the commits that were compared
     bad: str = ""
     widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
+    # If `good` and `bad` are commits of the suites' own repository, its web address, which may be empty.
+    suites_url: str | None = None
+    has_untried_edits: bool = False  # The suites' own code changed too, and no trial can take that back.
     trials: tuple[SearchTrial, ...] = ()
     commits: tuple[TriedCommit, ...] = ()  # those of the search's trials, oldest first
     flaky: tuple[str, ...] = ()  # cases that passed when tried again

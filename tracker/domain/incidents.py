@@ -8,7 +8,7 @@ from tracker.domain.decisions import Signature
 from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import PackageChange
-from tracker.domain.results import Case, Testbed
+from tracker.domain.results import SUITE_COMMIT, SUITE_EDITS, Case, Testbed
 from tracker.domain.series import Place
 
 Kind = Literal["regression", "improvement", "failure"]
@@ -155,7 +155,15 @@ class Incident:
     def cause(self) -> Literal["code", "machine"] | None:
         if self.finding and (self.finding.outcome == "code" or self.finding.outcome == "machine"):
             return self.finding.outcome
-        return "machine" if self.good and self.good.sha == self.bad.sha else None
+        return "machine" if self.ran_the_same_code else None
+
+    @property
+    def ran_the_same_code(self) -> bool:
+        """Whether its good night and its bad one had one revision, and the same suites."""
+        suites_differ = any(
+            name in (SUITE_COMMIT, SUITE_EDITS, "workload") for name, _, _ in self.differences
+        )
+        return self.good is not None and self.good.sha == self.bad.sha and not suites_differ
 
     @property
     def members(self) -> tuple[AffectedSeries, ...]:

@@ -93,6 +93,7 @@ class CasePlan:
     counts: bool = True  # whether a step's work is counted after it has been timed
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     long: bool = False  # it saves checkpoints, and is run apart from the night
+    warmed_by: tuple["CasePlan", ...] = ()  # the cases that its server serves before it on every night
 
     @property
     def gpus(self) -> int:

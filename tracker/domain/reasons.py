@@ -35,6 +35,10 @@ ENGLISH = {
     "pip_failed": "pip could not get it: {text}",
     "not_in_index": "no index has {text}",
     "not_swapped": "the package {text} cannot be replaced",
+    "stale_build": "it imports {text}, which was not compiled from this commit; set `build` to compile it",
+    "stray_import": "it ran {text} in place of the copy under test; start Python without -I or -E, and "
+    "add to PYTHONPATH without replacing it",
+    "other_python": "it did not start the Python under test, or made that ignore PYTHONPATH; check `python`",
     "zeros": "all of its figures are zero, so it did not run",
     "cut_short": "its output ends before the test did",
     "not_run": "the run ended before this case",
@@ -63,6 +67,7 @@ ENGLISH = {
     "bad_output": "wrote results that cannot be read: {text}",
 }
 DISTURBANCES = ("shared", "throttled", "disturbed")
+REFUSALS = ("stale_build", "stray_import", "other_python")  # The trial did not run what it was meant to.
 
 
 class Reason(str):

@@ -48,6 +48,10 @@ class Issues:
         """Find or create the issue, and return its number."""
         return self.api.retrying(lambda: self._ensure_issue(issue))
 
+    def find(self, issue: Issue) -> int | None:
+        found = self.api.retrying(lambda: self._remembered(issue) or self._listed(issue))
+        return int(found["number"]) if found else None
+
     def put_body(self, number: int, issue: Issue) -> None:
         """Replace the tracker's part of the issue's body. What people wrote above its marker stays."""
 

@@ -1,6 +1,8 @@
 """Pull requests, and the status of their commits."""
 
+import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -11,6 +13,7 @@ from tracker.github.issues import Issues, Item
 
 CONTEXT = "tracker/compare"
 MAX_DESCRIPTION = 140
+MAX_PATTERNS = 100
 
 State = Literal["pending", "success", "failure", "error"]
 
@@ -31,10 +34,25 @@ def as_seen_by(issues: Issues, comment: Comment) -> Pull:
     return Pull(_head_then(issues, pull, repository, comment), base["ref"], base.get("sha", ""), is_fork)
 
 
-def set_status(issues: Issues, sha: str, state: State, description: str, address: str = "") -> None:
-    body = {"state": state, "context": CONTEXT, "description": description[:MAX_DESCRIPTION]}
+def comment_key(part: Sequence[str]) -> str:
+    """A part of the cases has a comment and a status of its own, so that it never stands for the whole."""
+    return f"comparison {_digest(part)}" if part else "comparison"
+
+
+def set_status(
+    issues: Issues, sha: str, part: Sequence[str], state: State, description: str, address: str = ""
+) -> None:
+    patterns = " ".join(sorted(part))
+    if len(patterns) > MAX_PATTERNS:
+        patterns = f"{patterns[:MAX_PATTERNS]} {_digest(part)}"
+    context = f"{CONTEXT} ({patterns})" if part else CONTEXT
+    body = {"state": state, "context": context, "description": description[:MAX_DESCRIPTION]}
     body |= {"target_url": address} if address else {}
     issues.api.retrying(lambda: issues.api.call("POST", f"{issues.root}/statuses/{sha}", body))
+
+
+def _digest(part: Sequence[str]) -> str:
+    return hashlib.sha256(" ".join(sorted(part)).encode()).hexdigest()[:8]
 
 
 def _head_then(issues: Issues, pull: Item, repository: str, comment: Comment) -> str | None:

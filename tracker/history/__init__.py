@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 
@@ -44,20 +44,32 @@ class History:
     @classmethod
     @contextmanager
     def open(cls, settings: Settings, create: bool = False) -> Iterator["History"]:
+        """For a command that stores or posts. The database takes over its floors and aliases."""
         with Database.open(settings.db, create) as database:
-            yield cls(database, settings)
+            yield cls._with_own_rules(database, settings)
+
+    @classmethod
+    @contextmanager
+    def read(cls, settings: Settings) -> Iterator["History"]:
+        """For a command that only reads. With other floors than the database has, it judges a copy."""
+        with ExitStack() as stack:
+            database = stack.enter_context(Database.open(settings.db))
+            if database.exists and _has_other_rules(database, settings):
+                database = stack.enter_context(database.private_copy())
+            yield cls._with_own_rules(database, settings)
+
+    @classmethod
+    def _with_own_rules(cls, database: Database, settings: Settings) -> "History":
+        if _has_other_rules(database, settings):
+            with database.write() as connection:
+                cursor.put_settings(connection, settings.for_analysis())
+        return cls(database, settings)
 
     @cached_property
     def rules(self) -> AnalysisSettings:
-        """The floors and aliases: the settings file's, or with no such file, those that were last used."""
+        """The floors and aliases."""
         with self.database.read() as connection:
-            remembered = cursor.settings(connection)
-        given = self.settings.for_analysis()
-        if not self.settings.has_file or given == remembered:
-            return remembered
-        with self.database.write() as connection:
-            cursor.put_settings(connection, given)
-        return given
+            return cursor.settings(connection)
 
     @cached_property
     def misdated(self) -> list[date]:
@@ -189,6 +201,12 @@ class History:
             incidents.put_finding(connection, number, old.line, night, finding)
             if found:  # their scopes change, and a refuted point leaves its series
                 cursor.invalidate(connection, night)
+
+
+def _has_other_rules(database: Database, settings: Settings) -> bool:
+    """With no settings file, the database's own hold."""
+    with database.read() as connection:
+        return settings.has_file and settings.for_analysis() != cursor.settings(connection)
 
 
 def numbered(connection: Connection, number: int, aliases: Mapping[str, str]) -> Incident:

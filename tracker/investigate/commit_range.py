@@ -81,7 +81,7 @@ def _target(
         raise TrackerError(
             f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE, DIGEST])}"
         )
-    least = floors.least_change(point.metric, point.value, better, runner.settings.for_analysis())
+    least = floors.least_change(point.metric, point.value, better, runner.context.rules)
     return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)
 
 

@@ -1,11 +1,11 @@
 """Measure an incident's two ends again: is it real, and is the code or the machine its cause?"""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tracker.domain.findings import Obstacle, Outcome
-from tracker.domain.incidents import AffectedSeries
+from tracker.domain.incidents import AffectedSeries, Levels
 from tracker.investigate import search
 from tracker.investigate.target import STEP_SHARE, Target
 from tracker.investigate.trials import TrialLog
@@ -24,18 +24,21 @@ class Conclusion(NamedTuple):
 class Confirmation:
     log: TrialLog
     affected: Sequence[AffectedSeries]  # one for each case, the clearest first
+    recurring: Container[AffectedSeries] = ()  # those whose like jump was refuted a few points before
 
     def of_change(self, latest: str) -> None:
         """The clearest case decides, but the incident is dismissed only if every case is clear of it.
 
         `latest` is the newest commit at which the clearest case was measured.
         """
-        undecided = None
+        undecided, gone = None, []
         for series in self.affected:
             conclusion = self._judge(series)
             if conclusion.outcome == "unsure":
                 undecided = conclusion
-            elif conclusion.outcome != "gone":
+            elif conclusion.outcome == "gone":
+                gone.append(series)
+            else:
                 return self._conclude(conclusion, series)
         # What has been there for nights is not dismissed by one sitting.
         has_lasted, finding = any(series.nights > 1 for series in self.affected), self.log.finding
@@ -44,6 +47,9 @@ class Confirmation:
             earlier = tuple(replace(each, stage="search") for each in finding.trials)
             self.log.update(bad=latest, widened=True, trials=earlier)
             return self.of_change(latest)
+        # The nights see something that these trials do not, so the trials cannot clear it a second time.
+        if again := [series for series in self.affected if series in self.recurring and series in gone]:
+            return self._conclude(Conclusion("persists", "unrepeatable"), again[0])
         otherwise = Conclusion("unsure", "noisy") if has_lasted else Conclusion("gone")
         return self._conclude(undecided or otherwise, self.affected[0])
 
@@ -81,7 +87,7 @@ class Confirmation:
                 if old is None or new is None:
                     return Conclusion("unsure", "unbuildable")
                 if is_slow(old) and is_slow(new):
-                    return self._beside_the_machine(target, before)
+                    return self._beside_the_machine(target, series.levels)
                 if ends == "no_worse" and not is_slow(new):
                     return Conclusion("gone")
                 return Conclusion("unsure", "noisy")
@@ -93,11 +99,15 @@ class Confirmation:
             return Conclusion("gone")
         return Conclusion("machine") if good == bad else Conclusion("persists", obstacle)
 
-    def _beside_the_machine(self, target: Target, baseline: float) -> Conclusion:
+    def _beside_the_machine(self, target: Target, nights: Levels) -> Conclusion:
         """Both ends are slow. A slower machine must not hide a smaller loss in the code."""
-        finer = min(target.least, max(2 * STEP_SHARE * target.least, WORTH_BLAME * abs(baseline)))
+        finer = min(target.least, max(2 * STEP_SHARE * target.least, WORTH_BLAME * abs(nights.before)))
         finding = self.log.finding
         if self.log.confirm(replace(target, least=finer), finding.good, finding.bad) != "worse":
+            # Trials that are far slower than the bad night was have measured something else.
+            old = self.log.level(target, finding.good, "confirm") or 0
+            if target.sign * (old - nights.after) > 2 * abs(nights.after - nights.before):
+                return Conclusion("unsure", "other_level")
             return Conclusion("machine")
         self.log.change(machine_too=True)
         return Conclusion("code")
@@ -132,6 +142,8 @@ class Confirmation:
         return self.log.runner.context.source.obstacle(finding.good, finding.bad)
 
     def _conclude(self, conclusion: Conclusion, series: AffectedSeries) -> None:
+        if conclusion.outcome == "machine" and self.log.finding.has_untried_edits:
+            conclusion = Conclusion("persists", "edited")
         self.log.update(
             outcome=conclusion.outcome,
             obstacle=conclusion.obstacle,

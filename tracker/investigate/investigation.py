@@ -4,20 +4,22 @@ import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cached_property
 
 from tracker.context import Context
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.results import Run
-from tracker.domain.series import CaseKey
+from tracker.domain.series import CaseKey, SeriesKey
 from tracker.history import History
-from tracker.investigate import fixes, other_cases, package_search, pick_case, search
+from tracker.investigate import fixes, other_cases, package_search, pick_case, search, suspects
 from tracker.investigate.confirm import Confirmation
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
 from tracker.investigate.target import STEP_SHARE, Target
 from tracker.investigate.trials import TrialLog
 
 GOOD_NEWS_FOR = timedelta(7)  # A night looks for the commit of a gain or a fix that is no older.
+RECURS_WITHIN = 3  # points. Two spikes that lie further apart are the series' ordinary noise.
 
 
 def is_settled(incident: Incident) -> bool:
@@ -109,11 +111,10 @@ class Investigation:
         if self.log.finding.outcome != "unsure" or self.log.finding.is_final:
             return
         self.runner.progress.note(f"Measuring incident {self.incident.id} again.")
-        confirmation = Confirmation(self.log, self.affected)
-        if self.incident.kind == "failure":
-            confirmation.of_failure()
-        else:
-            confirmation.of_change(self._latest_commit())
+        self._confirm()
+        if rest := self._left_after(self.log.finding):
+            self.log.finding = rest
+            self._confirm()
 
     def bisect(self) -> None:
         finding = self.log.finding
@@ -147,6 +148,39 @@ class Investigation:
         except PutOff as why:
             self.log.update(obstacle=why.obstacle)
 
+    def _confirm(self) -> None:
+        confirmation = Confirmation(self.log, self.affected, list(filter(self._was_refuted, self.affected)))
+        if self.incident.kind == "failure":
+            confirmation.of_failure()
+        else:
+            confirmation.of_change(self._latest_commit())
+
+    def _left_after(self, finding: Finding) -> Finding | None:
+        if finding.suites_url is None:
+            return None
+        return suspects.after_the_suites(self._revisions(), finding, self.incident.differences)
+
+    def _was_refuted(self, series: AffectedSeries) -> bool:
+        """Whether one of the last few points before it made a like jump, which trials did not repeat."""
+        table, (before, after) = self.table, series.levels
+        if series.metric is None:
+            return False
+        number = table.series_numbers.get(SeriesKey(self.incident.machine, series.bench_case, series.metric))
+        rows = [] if number is None else table.points.of(number).tolist()
+        places = [table.place(table.points, row) for row in rows]
+        recent = [place for place in places if table.order.is_before(place, series.bad)][-RECURS_WITHIN:]
+        return any(
+            (each.key, each.ending) == (series.key, "refuted")
+            and each.bad in recent
+            and (each.levels.after - each.levels.before) / (after - before) >= 0.5
+            for other in self._others
+            for each in other.affected
+        )
+
+    @cached_property
+    def _others(self) -> list[Incident]:
+        return [each for each in self.history.incidents() if each.machine == self.incident.machine]
+
     def _was_put_off(self) -> bool:
         return self.log.finding.obstacle in (OutOfBudget.obstacle, GpuBusy.obstacle)
 
@@ -155,11 +189,17 @@ class Investigation:
         incident, finding = self.incident, self.incident.finding
         if finding and not self.anew and (finding.is_final or not finding.case or self._searched(finding)):
             return finding
+        return suspects.first(self.runner.context, self._revisions(), incident.differences)
+
+    def _revisions(self) -> Finding:
+        incident = self.incident
         good = self._in_full(incident.good.sha) if incident.good else ""
         return Finding(good=good, bad=self._in_full(incident.bad.sha), is_gain=incident.kind == "improvement")
 
     def _latest_commit(self) -> str:
         """The newest commit at which the clearest case passed."""
+        if self.log.finding.suites_url is not None:
+            return self._in_full("HEAD")
         table, results = self.table, self.table.results
         case = table.case_numbers.get(CaseKey(self.incident.machine, self.affected[0].bench_case))
         if case is not None:
@@ -188,4 +228,6 @@ class Investigation:
     def _save(self, finding: Finding) -> None:
         if self.anew and self.incident.finding and not finding.is_final:
             return
+        if (finding.is_final or finding.outcome != "unsure") and self._left_after(finding):
+            return  # It is no answer yet.
         self.history.file_finding(self.incident.id, self.night, finding)

@@ -34,8 +34,10 @@ def _holds(log: TrialLog, series: AffectedSeries, trials: int) -> bool:
         return log.level(target, sha, "vouch")
 
     def has_moved(old: float | None, new: float | None, share: float) -> bool:
-        """A case that cannot be measured there has nothing against the finding."""
-        return old is None or new is None or target.sign * (new - old) >= share * abs(after - before) / 2
+        """Nothing is blamed for a case that cannot be measured there."""
+        if old is None or new is None:
+            return False
+        return target.sign * (new - old) >= share * abs(after - before) / 2
 
     if not finding.culprits:
         return has_moved(before, level(finding.good), share=1)

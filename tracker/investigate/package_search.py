@@ -18,9 +18,7 @@ from tracker.measure.revisions.base import Unavailable
 def search(log: TrialLog, target: Target, sha: str, earlier: Packages) -> None:
     """It goes on from any trials that the finding has. `target.least` is half of the change to explain."""
     runner = log.runner
-    moved = packages.changes(
-        packages.without(earlier, runner.context.source.own_packages), runner.packages(sha)
-    )
+    moved = packages.changes(packages.without(earlier, runner.own_packages(sha)), runner.packages(sha))
     if not moved:
         return
     trials = log.finding.packages.trials if log.finding.packages else ()
@@ -77,7 +75,7 @@ class _Crossing:
     def _groups(self) -> tuple[list[list[PackageChange]], list[PackageChange]]:
         """The packages in the order of their upgrades, and those whose earlier version cannot be had."""
         workspace = self.runner.workspace(self.sha)
-        installed = self.environments.installed(workspace).folders
+        installed = self.environments.installed(workspace).installed
         old, lacking = {}, []
         for each in self.found.moved:
             self.runner.check_budget()
@@ -89,7 +87,7 @@ class _Crossing:
                 lacking.append(each)
                 self._note(reason=error.reason)
         usable = [each for each in self.found.moved if each not in lacking]
-        new = {n: index.requirements(installed[n], n) for n in _names(usable) if n in installed}
+        new = {n: index.requirements(installed[n].folder, n) for n in _names(usable) if n in installed}
         return package_order.groups(usable, old, new), lacking
 
     def _narrowed(self, target: Target, change: PackageChange, others: Swaps) -> PackageChange:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
 from tracker.analysis import compare
 from tracker.context import Context
+from tracker.domain import reasons
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.globs import name_matches
 from tracker.domain.results import Case, Result, Revision, Status
@@ -13,6 +15,7 @@ from tracker.errors import TrackerError
 from tracker.investigate import benchmark_files, footing
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
+from tracker.measure.server import ServerSlot
 
 MOST_PAIRS = 10
 
@@ -25,17 +28,19 @@ class _Pairs:
         self.base: defaultdict[str, list[Result]] = defaultdict(list, {name: []})
         self.head: defaultdict[str, list[Result]] = defaultdict(list, {name: []})
 
-    def measure(self, sha: str, is_head: bool) -> None:
+    def measure(self, sha: str, is_head: bool, slot: ServerSlot) -> None:
         try:
-            results = self.runner.measure(sha, Case(self.name))
+            results = self.runner.measure(sha, Case(self.name), slot=slot)
         except Unavailable as error:
+            if error.reason.key in reasons.REFUSALS:
+                raise TrackerError(f"{self.name} cannot be measured at {sha[:7]}: {error.reason}.") from None
             results = [Result(Case(self.name), Status.SKIPPED, error.reason)]
         side = self.head if is_head else self.base
         for result in results:
             side[result.case.name].append(result)
 
     def rows(self) -> list[Compared]:
-        floors = self.runner.settings.for_analysis()
+        floors = self.runner.context.rules
         names = dict.fromkeys([*self.head, *self.base])
         return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], floors)]
 
@@ -54,8 +59,15 @@ def measure_in_turns(
     cases: list[_Pairs] = []
     with CommitRunner.open(context) as runner:
         try:
-            runner.cases(base, ["*"])  # This says so if the base does not build.
-            cases = [_Pairs(name, runner) for name in runner.cases(head, only or ["*"])]
+            of_base = runner.cases(base, ["*"])  # This says so if the base does not build.
+            every, chosen = runner.cases(head, ["*"]), runner.cases(head, only or ["*"])
+            lost = [name for name in runner.unable(head) if name in of_base]
+            chosen += [name for name in lost if not only or name_matches(name, only)]
+            if set(chosen) != {*every, *lost} or not all(
+                name_matches(name, only or ["*"]) for name in chosen
+            ):
+                found = replace(found, part=tuple(only))
+            cases = [_Pairs(name, runner) for name in chosen]
             footing.equalise(runner, base, head)
             files = benchmark_files.changed(runner, (pairs.name for pairs in cases), base, head)
             found = replace(found, benchmark_files=files, packages=footing.differences(runner, base, head))
@@ -64,9 +76,10 @@ def measure_in_turns(
                 # Each commit goes first in turn. Its cases run together, since a change may mean building.
                 turns = [(head, True), (base, False)]
                 for sha, is_head in turns if number % 2 else reversed(turns):
-                    for pairs in left:
-                        context.progress.note(f"Round {number}: {sha[:7]} {pairs.name}")
-                        pairs.measure(sha, is_head)
+                    with closing(ServerSlot()) as slot:
+                        for pairs in left:
+                            context.progress.note(f"Round {number}: {sha[:7]} {pairs.name}")
+                            pairs.measure(sha, is_head, slot)
                 left = [pairs for pairs in left if not pairs.is_settled()]
         except PutOff as why:
             cause = "The GPU stayed busy" if why.obstacle == "busy" else "The budget ran out"

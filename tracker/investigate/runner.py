@@ -8,15 +8,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker.context import Built, Context
-from tracker.domain import packages, reasons
+from tracker.domain import packages, reasons, stats
 from tracker.domain.findings import Obstacle
 from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.packages import Packages, Swaps
 from tracker.domain.plans import CasePlan
-from tracker.domain.results import Case, Result, Status
+from tracker.domain.results import UNMEASURED, Case, Result
 from tracker.errors import TrackerError
 from tracker.measure.revisions.base import LocalRevision, Unavailable
 from tracker.measure.revisions.workspace import Workspace
+from tracker.measure.server import ServerSlot
 from tracker.store.paths import logs_folder
 from tracker.text.sanitise import file_name
 
@@ -65,11 +66,11 @@ class CommitRunner:
     def plans(self, sha: str) -> list[CasePlan]:
         """The cases that this commit can run here."""
         commit = self._ready(sha)
-        return [
-            plan
-            for plan in commit.plans
-            if not (plan.long or plan.case in commit.built.why_not or self.context.lacking(plan))
-        ]
+        return [plan for plan in commit.plans if not plan.long and plan.case not in commit.built.why_not]
+
+    def unable(self, sha: str) -> list[str]:
+        """The cases that this commit has, and cannot run here."""
+        return [case.name for case in self._ready(sha).built.why_not]
 
     def cases(self, sha: str, patterns: Sequence[str]) -> list[str]:
         """The suites' cases that the user's patterns ask for.
@@ -99,40 +100,55 @@ class CommitRunner:
         for plan in self.plans(sha):
             if plan.case.name == case.planned_name and case.identity in ("", plan.case.identity):
                 return plan
-        raise Unavailable(self._ready(sha).built.why_not.get(case, reasons.say("other_case")))
+        why_not = {each.name: reason for each, reason in self._ready(sha).built.why_not.items()}
+        raise Unavailable(why_not.get(case.planned_name, reasons.say("other_case")))
 
-    def measure(self, sha: str, case: Case, cold: bool = False, profile: Path | None = None) -> list[Result]:
-        """Make one trial. The case's result comes first, then any others that came with it.
+    def measure(
+        self,
+        sha: str,
+        case: Case,
+        cold: bool = False,
+        profile: Path | None = None,
+        slot: ServerSlot | None = None,
+    ) -> list[Result]:
+        """Get one more figure, as a night would. The case's result comes first, then any that came with it.
 
-        Unless `cold`, it shares a compile cache with the case's other trials at this commit.
+        One launch stands for a night's if that takes a median of independent ones. It shares a compile
+        cache with the case's other trials at this commit, unless `cold`, or unless compiling would show
+        in the night's figure. A workload times its steps after compiling, and a median of three leaves
+        the first out.
         """
         self.check_budget()
-        plan = replace(self.plan_for(sha, case), trials=1)
+        plan = self.plan_for(sha, case)
+        if plan.server or any(source.stat != stats.MEDIAN for source in plan.metrics):
+            cold = True
+        else:
+            cold, plan = cold or (not plan.workload and plan.trials < 3), replace(plan, trials=1)
         self.context.between_cases()
         self.trials += 1
-        logs = self.logs / file_name(f"{self.trials}-{sha[:12]}")
-        runner = self.context.case_runner(self.workspace(sha), logs, self.busy_gpu)
+        logs, built = self.logs / file_name(f"{self.trials}-{sha[:12]}"), self._ready(sha).built
+        runner = self.context.case_runner(built.workspace, logs, self.busy_gpu, built.why_not)
         cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
-        results, _ = runner.measure(plan, cache, profile=profile)
+        results, _ = runner.measure(plan, cache, profile=profile, slot=slot)
         result = next((each for each in results if each.case.name == case.name), results[0])
         if result.is_disturbed:
             self.progress.note(f"{case.name}: {result.disturbance or result.reason}")
             raise GpuBusy
-        if result.status is not Status.OK and not result.status.is_failure:
+        if result.status in UNMEASURED or result.reason.key in reasons.REFUSALS:
             raise Unavailable(result.reason)
         return [result, *(each for each in results if each is not result)]
 
     def workspace(self, sha: str) -> Workspace:
-        return self._ready(sha).local.workspace
+        return self._ready(sha).built.workspace
 
     def packages(self, sha: str) -> Packages:
         """The dependencies that the commit had when it was last built. It is empty if it does not build."""
-        if sha not in self._commits:
-            with suppress(Unavailable):
-                self._ready(sha)
-        known = self._commits[sha]
-        found = known.built.packages if isinstance(known, _Commit) else {}
-        return packages.without(found, self.context.source.own_packages)
+        built = self._last_build(sha)
+        return packages.without(built.packages, built.own_packages) if built else {}
+
+    def own_packages(self, sha: str) -> frozenset[str]:
+        built = self._last_build(sha)
+        return built.own_packages if built else frozenset()
 
     def rebuild(self, sha: str) -> bool:
         """Have the commit built from nothing when it is next needed. It is False if that would be no use."""
@@ -154,6 +170,13 @@ class CommitRunner:
         if time.monotonic() > self.deadline:
             raise OutOfBudget
 
+    def _last_build(self, sha: str) -> Built | None:
+        if sha not in self._commits:
+            with suppress(Unavailable):
+                self._ready(sha)
+        known = self._commits[sha]
+        return known.built if isinstance(known, _Commit) else None
+
     def _ready(self, sha: str) -> _Commit:
         known = self._commits.get(sha)
         if known is None or (isinstance(known, _Commit) and not self.context.source.is_built(known.local)):
@@ -169,9 +192,9 @@ class CommitRunner:
 
     def _vary(self, sha: str, swaps: Swaps) -> _Commit:
         commit = self._ready(sha)
-        workspace = self.context.environments.make(commit.local.workspace, swaps)
-        built = replace(commit.built, packages=packages.swapped(commit.built.packages, swaps))
-        return _Commit(replace(commit.local, workspace=workspace), commit.plans, built)
+        workspace = self.context.environments.make(commit.built.workspace, swaps)
+        swapped = packages.swapped(commit.built.packages, swaps)
+        return replace(commit, built=replace(commit.built, packages=swapped, workspace=workspace))
 
     def _build(self, sha: str) -> _Commit:
         try:

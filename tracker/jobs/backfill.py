@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from tracker.backfill import points, steps
 from tracker.context import Context
 from tracker.errors import TrackerError
-from tracker.history import History, releases
+from tracker.history import History, project, releases
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.report import templates_for
 from tracker.measure.revisions.git import Repository
 from tracker.report.comparison import summary
+from tracker.store.database import Database
 
 
 def backfill(
@@ -28,6 +29,9 @@ def backfill(
     if first == last:
         raise TrackerError(f"--from and --to are the same commit, {first[:7]}. Name an older one as --from.")
     chosen = points.spread(repository.first_parent_range(first, last), count)
+    with Database.open(settings.db) as database:
+        project.check(database, settings)
+    delivery.recover()
     points.measure(context, repository, chosen, only)
     with History.open(settings) as history:
         others = (

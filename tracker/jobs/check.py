@@ -11,7 +11,7 @@ from tracker.history import History
 
 def check(settings: Settings, night: date | None, branch: str | None, progress: Progress) -> list[str]:
     """Returns a line for each thing that trips the gate."""
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         if not history.database.exists and "no_results" not in settings.fail_on:
             raise TrackerError(f"{history.database.path}: there is no database to check. Check --db.")
         history.warn_of_idle_floors()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.context import Context
@@ -45,7 +46,7 @@ def where_they_parted(settings: Settings, base: str, head: str) -> str:
 def from_database(
     settings: Settings, base: str, head: str, only: Sequence[str], testbeds: tuple[str, str] | None
 ) -> lookup.TwoCommits:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         two = lookup.two_commits(history, base, head, only)
     return lookup.across_testbeds(two, *testbeds) if testbeds else two
 
@@ -56,6 +57,13 @@ def measure(settings: Settings, base: str, head: str, only: Sequence[str], progr
     return replace(found, merge_base=where_they_parted(settings, base, head))
 
 
+def of_suites(found: Comparison, chosen: Settings, usual: Settings) -> Comparison:
+    """A comparison of some of the suites that the settings name is only a part too."""
+    if "suites" not in usual.model_fields_set or set(usual.suites) <= set(chosen.suites):
+        return found
+    return replace(found, part=(*found.part, *(Path(suite).name for suite in chosen.suites)))
+
+
 def summarise(settings: Settings, old: str, new: str, only: Sequence[str]) -> str:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         return summary.render(releases.summary(history, old, new, only), templates_for(settings))

@@ -1,7 +1,9 @@
 """Hand a measured night to its readers: the terminal, the step summary, the issue and their chat."""
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
+from datetime import date
 
 from tracker.config.settings import Settings
 from tracker.context import Context
@@ -22,8 +24,9 @@ LISTEN_EVERY_S = 60
 class Delivery:
     """Create this before measuring, so that a broken template or a missing token shows at once."""
 
-    def __init__(self, settings: Settings, post: bool, progress: Progress) -> None:
-        self.settings, self.progress = settings, progress
+    def __init__(self, settings: Settings, post: bool, progress: Progress, night: date | None = None) -> None:
+        self.settings, self.progress, self.night = settings, progress, night
+        self.has_recovered = False
         report.templates_for(settings)
         self.issues, self.chat = None, chat.connect()
         self.is_reachable, self.listened_at = True, time.monotonic()
@@ -32,10 +35,22 @@ class Delivery:
 
             self.issues = nights.connect(settings)
 
+    def recover(self) -> None:
+        """Once for each command, take back from the issue what the database lacks."""
+        if self.issues and not self.has_recovered:
+            from tracker.jobs import recovery
+
+            recovery.recover(self.settings, self.issues, self.night, self.progress)
+            self.has_recovered = True
+
     def post(self) -> None:
         if self.issues:
             from tracker.posting import nights
 
+            try:
+                self.recover()
+            except ServiceError as fault:
+                raise ServiceError(f"Nothing was posted. {fault}\n{nights.KEPT}") from None
             with History.open(self.settings) as history:
                 nights.publish(history, self.issues, None, self.progress)
 
@@ -44,9 +59,9 @@ class Delivery:
         from tracker.conversation.responder import Responder
         from tracker.posting.nights import Poster
 
-        with History.open(self.settings) as history:
-            if self.issues is None or not history.database.exists:
-                return 0
+        assert self.issues is not None
+        self.recover()
+        with History.open(self.settings, create=True) as history:
             return Responder(Poster(history, self.issues), self.progress).respond(may_measure)
 
     def listen(self, is_first: bool = False) -> None:
@@ -61,6 +76,9 @@ class Delivery:
                 self.progress.note(f"Comments could not be answered. {fault}")
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
+        with contextlib.suppress(ServiceError):  # Posting tries again, and raises it.
+            if self.is_reachable:
+                self.recover()
         with History.open(self.settings) as history:
             history.warn_of_idle_floors()
             night_report = history.on(run.line).night(run.night)
@@ -75,7 +93,9 @@ class Delivery:
         text = measured.as_comment(found, report.templates_for(self.settings), pull_request is not None)
         report.write_step_summary(text, self.progress)
         if self.issues and pull_request:
-            address = self.issues.put_comments(pull_request, "comparison", split.split(text))
+            from tracker.github import pulls
+
+            address = self.issues.put_comments(pull_request, pulls.comment_key(found.part), split.split(text))
             self.progress.note(f"Posted: {address}")
 
     def investigate(self, context: Context, run: Run, cases: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from tracker.report.export import write_csv, write_jsonl
 def export(settings: Settings, as_csv: bool, output: TextIO, progress: Progress, **filters: Any) -> None:
     choice = Choice(**filters)
     write = write_csv if as_csv else write_jsonl
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         if not history.database.exists:
             progress.note(f"There is no database at {history.database.path}.")
         for branch in history.every_branch():

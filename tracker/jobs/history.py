@@ -9,5 +9,5 @@ from tracker.history import History, lookup
 def of_cases(
     settings: Settings, pattern: str, metrics: Sequence[str], branch: str | None
 ) -> lookup.CaseResults:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         return lookup.case_history(history, pattern, metrics, branch)

@@ -35,6 +35,7 @@ class Request:
     commit: str = ""
     testbed: str = ""
     is_dry_run: bool = False
+    reports: Sequence[str] = ()  # the tracker's own comments, already fetched
 
 
 def import_results(settings: Settings, request: Request, progress: Progress) -> str:
@@ -50,6 +51,9 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
     for number in request.issues:
         source = Source(f"issue {number}", options)
         read.append(Collected(source, _issue_rows(source, settings, number), directions))
+    if request.reports:
+        source = Source("the issue", options)
+        read.append(Collected(source, _report_rows(source, request.reports), directions))
     directions.check_used([column for each in read for column in each.columns])
     with Database.open(settings.db) as database, database.read() as connection:
         context = Context(
@@ -123,6 +127,10 @@ def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row
         raise TrackerError(
             f"Issue {number} has no reports by {board.author or 'the configured author'}. {fix}"
         )
+    return _report_rows(source, reports)
+
+
+def _report_rows(source: Source, reports: Sequence[str]) -> Iterator[Row]:
     return itertools.chain.from_iterable(detect.read_report(source, body) for body in reports)
 
 

@@ -16,7 +16,7 @@ class Listing:
 
 
 def as_of(settings: Settings, night: date | None, branch: str | None) -> Listing:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         history.warn_of_idle_floors()
         night, own = night or date.max, history.of_branch(branch)
         return Listing(own.incidents(night), history.events(night), str(history.database.path))

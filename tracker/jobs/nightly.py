@@ -8,6 +8,7 @@ from tracker import runs
 from tracker.context import Context
 from tracker.domain.results import Revision, Run
 from tracker.domain.shards import Shard, shard_of
+from tracker.history import project
 from tracker.store import reading, shards
 from tracker.store.database import Database
 from tracker.store.paths import logs_folder
@@ -22,7 +23,6 @@ class Request:
     only: Sequence[str] = ()
     night: date | None = None
     again: bool = False
-    trials: int | None = None
     any_day: bool = False
     shard: Shard | None = None
 
@@ -33,8 +33,11 @@ def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
     night, testbed = request.night or settings.today(), context.testbed
     # A bad database is refused here, before a long set-up.
     with Database.open(settings.db) as database, database.read() as connection:
-        last_project, main = reading.latest_names(connection)
+        _, main = reading.latest_names(connection)
         once_tracked = reading.tracked_commits(connection, settings.branch)
+
+    with Database.open(settings.db) as database:
+        project.check(database, settings)
 
     def interrupted(run: Run) -> date | None:
         with Database.open(settings.db) as database:
@@ -49,15 +52,14 @@ def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:
             logs_folder(settings.db, night) / "setup.log", is_interrupted, once_tracked
         )
         plans = context.plans(local, request.only)
-        plans = [replace(plan, trials=request.trials or plan.trials) for plan in plans]
         plans = [replace(plan, days=()) if request.any_day else plan for plan in plans]
         run = context.new_run(local, night)
         run = replace(run, night=interrupted(run) or night)
         if local.tracked and not run.tracked:
             progress.note(f"This database first tracked {main}, so {run.branch} gets series of its own.")
-        if last_project not in ("", run.project):
-            progress.note(f"This database last tracked {last_project}. Give {run.project} its own with --db.")
         with Database.open(settings.db, create=True) as database:
+            with database.write() as connection:
+                project.remember(connection, settings)
             if shard := request.shard:
                 with database.write() as connection:
                     shards.put_plan(connection, shards.Plan(shard, tuple(plan.case for plan in plans)))

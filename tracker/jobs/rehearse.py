@@ -34,7 +34,7 @@ def rehearse(
             )
         plans = parameters.changed(plans, changes, progress)
         built = context.build(local, plans, logs / "build.log")
-        runner = context.case_runner(local.workspace, logs)
+        runner = context.case_runner(built.workspace, logs, unable=built.why_not)
         for plan in plans:
             if built.failure:
                 yield Rehearsed("build", Result(plan.case, Status.FAILED, built.failure.reason), [])

@@ -23,7 +23,7 @@ def render(night_report: NightReport, settings: Settings) -> str:
 
 
 def of_night(settings: Settings, night: date | None, branch: str | None) -> str:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         night, line = history.choose(night, branch)
         history.warn_of_idle_floors()
         return render(history.on(line).night(night), settings)

@@ -23,7 +23,7 @@ from tracker.store import reading
 
 
 def write_from(settings: Settings, folder: Path, nights: int | None, progress: Progress) -> Path:
-    with History.open(settings) as history:
+    with History.read(settings) as history:
         return write(history, folder, nights, progress)
 
 

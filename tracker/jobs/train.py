@@ -12,6 +12,7 @@ from tracker.domain.globs import name_matches
 from tracker.domain.plans import DAYS, CasePlan
 from tracker.domain.results import Result, Run, Status, Trial
 from tracker.errors import TrackerError
+from tracker.history import project
 from tracker.measure import launch, locks
 from tracker.measure.case import CaseRunner
 from tracker.measure.revisions.base import LocalRevision
@@ -25,8 +26,8 @@ from tracker.text.sanitise import file_name
 
 def train(context: Context, only: Sequence[str], again: bool, any_day: bool) -> Run | None:
     """Returns the run that took the last result, if any case ended."""
-    with Database.open(context.settings.db):
-        pass  # A bad database is refused now, not after hours.
+    with Database.open(context.settings.db) as database:  # A bad one is refused now, not after hours.
+        project.check(database, context.settings)
     trainer = _Trainer(context)
     with context.holding_machine(urgent=False):
         local = trainer.revision_for(only, again)
@@ -58,7 +59,7 @@ class _Trainer:
         for checkpoint, training in self._unfinished(only):
             if again:
                 checkpoint.finish(training)
-            elif source.work_tree and not source.find(training.sha):
+            elif self.settings.repo and not source.find(training.sha):
                 self._drop(checkpoint, training, "that commit is no longer in the repository")
         sha = next((training.sha for _, training in self._unfinished(only)), None)
         with Database.open(self.settings.db) as database, database.read() as connection:
@@ -70,7 +71,7 @@ class _Trainer:
         for checkpoint, training in self._unfinished(only):
             plan = known.get((training.case, training.identity))
             if training.sha != local.revision.sha:
-                if self.context.source.work_tree is None:
+                if self.settings.repo is None:
                     self._drop(checkpoint, training, "torch has changed; give training a `python` of its own")
             elif plan:
                 found.append(plan)
@@ -103,7 +104,7 @@ class _Trainer:
     def run(self, local: LocalRevision, plans: list[CasePlan]) -> Run | None:
         progress, run = self.progress, None
         built = self.context.build(local, plans, self.logs / "build.log")
-        runner = self.context.case_runner(local.workspace, self.logs)
+        runner = self.context.case_runner(built.workspace, self.logs, unable=built.why_not)
         progress.note(f"Training {local.project} {local.revision.sha[:7]} on {self.testbed.name}.")
         progress.planned(len(plans))
         for plan in plans:

@@ -20,5 +20,5 @@ def deciding(settings: Settings, by: str | None) -> Iterator[Triage]:
 
 
 def listed(settings: Settings, kind: RuleKind) -> list[Decision]:
-    with History.open(settings) as history, history.database.read() as connection:
+    with History.read(settings) as history, history.database.read() as connection:
         return [each for each in decisions.every(connection) if each.kind == kind]

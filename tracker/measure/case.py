@@ -1,7 +1,7 @@
 """Measure one case: its data, then its trials, then its points."""
 
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -9,17 +9,20 @@ from pathlib import Path
 from tracker.domain import reasons
 from tracker.domain.outputs import DIGEST
 from tracker.domain.plans import CasePlan
-from tracker.domain.results import Result, Sample, Status, Trial
-from tracker.measure import datasets, launch, limits
+from tracker.domain.results import Case, Result, Sample, Status, Trial
+from tracker.measure import datasets, launch, limits, points
 from tracker.measure.gpu.waiting import BusyGpuPolicy
+from tracker.measure.imports import ImportWatch
 from tracker.measure.launchers.base import Launcher
-from tracker.measure.points import combine, summarise
+from tracker.measure.process.secrets import Secrets
 from tracker.measure.revisions import git
 from tracker.measure.revisions.workspace import Workspace
 from tracker.measure.server import ServerSlot
 from tracker.measure.trial import run_trial
 from tracker.measure.workload_hash import workload_hash
 from tracker.text.sanitise import file_name
+
+Launched = tuple[Trial, list[Result]]  # a trial, and the benchmarks in its result file
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class CaseRunner:
     read_results: Callable[[CasePlan, Path], list[Result]]  # the benchmarks in a case's result file
     data: Mapping[str, Path] = field(default_factory=dict)
     busy_gpu: BusyGpuPolicy = field(default_factory=BusyGpuPolicy)
+    unable: Container[Case] = ()  # the cases that this revision cannot run here
+    stored_names: Callable[[], Container[str]] = frozenset  # of the cases that have results
 
     def measure(
         self,
@@ -47,8 +52,7 @@ class CaseRunner:
         the trials share a new one. The case's server is left up in `slot`, or else ends with the case.
         """
         try:
-            log = self.logs / "data.log"
-            data = datasets.folder_for(plan.data, self.data, self.workspace, log) if plan.data else None
+            data = self._data_of(plan)
         except datasets.DataError as error:
             return [plan.unmeasured(Status.FAILED, reasons.say("data_failed", text=error))], []
         with self.launcher.scratch_folder() as fresh, closing(ServerSlot()) as own_slot:
@@ -62,59 +66,128 @@ class CaseRunner:
                 profile=profile,
                 shared_gpu=self.busy_gpu.shared_gpu,
             )
-            trials, from_files = self._trials(
-                plan, context, slot or own_slot, starts_cold=compile_cache is None
-            )
-        own = summarise(plan.case, plan.metrics, trials)
-        results = [own]
-        if own.status is Status.OK:
-            results = [
-                replace(each, reason=each.reason or own.reason) for each in combine([own, *from_files])
-            ]
-        results[0] = replace(results[0], counts=own.counts)
-        details = {**own.details, **plan.details, "workload": workload_hash(plan)}
-        results = [replace(each, disturbance=own.disturbance, rules=plan.rules) for each in results]
-        shared = {key: value for key, value in details.items() if key != DIGEST}
-        return [replace(each, details=shared if each.case.parent else details) for each in results], trials
+            launched = self._trials(plan, context, slot or own_slot, starts_cold=compile_cache is None)
+        counted = [each for each in launched if not each[0].disturbance] or launched
+        results = _results(plan, counted)
+        if plan.server and plan.trials > 1 and results[0].status is Status.OK:
+            results = points.with_first_trial(results, _results(plan, counted[:1]))
+        return results, [trial for trial, _ in launched]
+
+    def _data_of(self, plan: CasePlan) -> Path | None:
+        log = self.logs / "data.log"
+        return datasets.folder_for(plan.data, self.data, self.workspace, log) if plan.data else None
 
     def _working_folder(self, plan: CasePlan) -> Path:
-        if self.workspace.checkout:
-            return self.workspace.checkout
-        suite_folder = plan.suite_file.parent
+        checkout, suite_folder = self.workspace.checkout, plan.suite_file.parent
+        if checkout and not self.workspace.holds_only_suites:
+            return checkout
         return (git.work_tree_of(suite_folder) if plan.command else None) or suite_folder
 
     def _trials(
         self, plan: CasePlan, context: launch.TrialContext, slot: ServerSlot, starts_cold: bool
-    ) -> tuple[list[Trial], list[Result]]:
-        """Returns every trial, and what is in the result files of the trials that count."""
-        trials: list[Trial] = []
-        undisturbed: list[Trial] = []
-        from_files: dict[int, list[Result]] = {}  # by the trial's index
-
-        def read_results(path: Path) -> list[Sample]:
-            found = from_files[len(trials)] = limits.gated(plan, self.read_results(plan, path))
-            return [Sample(f"{r.case.name} {p.metric.name}", p.value) for r in found for p in r.points]
-
+    ) -> list[Launched]:
+        launched: list[Launched] = []
+        undisturbed = 0
         gpus = launch.gpus_of(plan, self.launcher.machine.own_gpus) if plan.gpus else ()
         repeats = 0 if context.resumable else self.busy_gpu.repeats
-        while len(undisturbed) < plan.trials and len(trials) < plan.trials + repeats:
-            slot.turn_to(plan)
+        while undisturbed < plan.trials and len(launched) < plan.trials + repeats:
+            earlier = [each for each in plan.warmed_by if each.case not in self.unable]
+            warm_up = [each for each in earlier for _ in range(each.trials)] + [plan] * undisturbed
+            slot.turn_to(plan, warm_up)
             is_free = slot.server is not None or self.busy_gpu.wait_for(gpus)
-            if not is_free and len(trials) >= plan.trials:
+            if not is_free and len(launched) >= plan.trials:
                 break  # A repeat would be disturbed too.
-            if (
-                trials and not undisturbed and starts_cold
-            ):  # `prepare` comes from the first trial that counts.
+            if launched and not undisturbed and starts_cold:  # `prepare` is of the first trial that counts.
                 shutil.rmtree(context.compile_cache, ignore_errors=True)
-            log = self.logs / f"{file_name(plan.case.name)}.{len(trials) + 1}.log"
-            failed_start = slot.start(plan, context, log.with_suffix(".server.log"), starts_cold)
-            trial = failed_start or run_trial(plan, context, log, read_results, slot.server)
-            trials.append(trial)
+            log = self.logs / f"{file_name(plan.case.name)}.{len(launched) + 1}.log"
+            trial, found = self._watched_trial(plan, context, slot, warm_up, log, starts_cold)
+            launched.append((trial, found))
             if trial.disturbance or trial.status is not Status.OK:
                 slot.close()  # The server may be stuck, or still at work on this trial's requests.
             if not trial.disturbance:
-                undisturbed.append(trial)
+                undisturbed += 1
                 if trial.status is not Status.OK:
+                    slot.failed.add(plan.case)
                     break
-        counted = [index for index, trial in enumerate(trials) if not undisturbed or not trial.disturbance]
-        return trials, [result for index in counted for result in from_files.get(index, ())]
+        return launched
+
+    def _watched_trial(
+        self,
+        plan: CasePlan,
+        context: launch.TrialContext,
+        slot: ServerSlot,
+        warm_up: list[CasePlan],
+        log: Path,
+        starts_cold: bool,
+    ) -> Launched:
+        """Someone else may have opened a forbidden module, so a trial is refused only the second time."""
+        for _ in range(2):
+            with closing(ImportWatch(self.workspace)) as watch:
+                failed_start = self._warm_server(plan, context, slot, warm_up, log, starts_cold)
+                trial, found = (failed_start, []) if failed_start else self._trial(plan, context, slot, log)
+                if (module := watch.opened()) is None:
+                    return trial, found
+            slot.close()
+        return Trial(Status.FAILED, reasons.say("stray_import", text=module), log=str(log)), []
+
+    def _warm_server(
+        self,
+        plan: CasePlan,
+        context: launch.TrialContext,
+        slot: ServerSlot,
+        warm_up: list[CasePlan],
+        log: Path,
+        starts_cold: bool,
+    ) -> Trial | None:
+        """Have the server serve all that comes before this trial in a whole night. Returns a failed start."""
+        while plan.server:
+            if failed_start := slot.start(plan, context, log.with_suffix(".server.log"), starts_cold):
+                return failed_start
+            if (earlier := slot.next_of(warm_up)) is None:
+                break
+            try:
+                own = replace(context, data=self._data_of(earlier), profile=None)
+                status = self._trial(earlier, own, slot, log.with_suffix(".warm-up.log"))[0].status
+            except datasets.DataError:
+                status = Status.FAILED
+            if status is not Status.OK:
+                slot.close()
+                slot.failed.add(earlier.case)
+        return None
+
+    def _trial(self, plan: CasePlan, context: launch.TrialContext, slot: ServerSlot, log: Path) -> Launched:
+        found: list[Result] = []
+
+        def read_results(path: Path, secrets: Secrets) -> list[Sample]:
+            results = limits.gated(plan, self.read_results(plan, path))
+            found[:] = [self._masked(plan, each, secrets) for each in results]
+            return [Sample(f"{r.case.name} {p.metric.name}", p.value) for r in found for p in r.points]
+
+        slot.served.append(plan.case)
+        return run_trial(plan, context, log, read_results, slot.server), found
+
+    def _masked(self, plan: CasePlan, result: Result, secrets: Secrets) -> Result:
+        """A tool may name a benchmark by its command line. A series that exists keeps its name."""
+        case, reason = result.case, result.reason
+        if (name := secrets.mask_name(case.name)) != case.name and case.name not in self.stored_names():
+            params = {
+                key: secrets.mask(value) if isinstance(value, str) else value
+                for key, value in case.params.items()
+            }
+            case = replace(case, name=name, params={**params, **plan.case.params})
+        if secrets.mask(reason) != reason:
+            reason = reasons.quote(secrets.mask(reason))
+        return replace(result, case=case, reason=reason)
+
+
+def _results(plan: CasePlan, launched: list[Launched]) -> list[Result]:
+    own = points.summarise(plan.case, plan.metrics, [trial for trial, _ in launched])
+    results = [own]
+    if own.status is Status.OK:
+        combined = points.combine([own, *(result for _, found in launched for result in found)])
+        results = [replace(each, reason=each.reason or own.reason) for each in combined]
+    results[0] = replace(results[0], counts=own.counts)
+    details = {**own.details, **plan.details, "workload": workload_hash(plan)}
+    results = [replace(each, disturbance=own.disturbance, rules=plan.rules) for each in results]
+    shared = {key: value for key, value in details.items() if key != DIGEST}
+    return [replace(each, details=shared if each.case.parent else details) for each in results]

@@ -1,16 +1,16 @@
 """Decide whether a trial failed, and why: from how its process ended, and from what it reported."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
-from tracker.domain.results import Sample, Status
+from tracker.domain.results import Status
 from tracker.domain.work import COUNTS, Counts
 from tracker.measure import limits, protocol
 from tracker.measure.process import child
 from tracker.measure.protocol import Failure
+from tracker.measure.readings import Readings
 
 # These exist only on some devices or for some workloads, so their absence is no failure.
 OPTIONAL_METRICS = {"memory", "torch_memory", "input_wait", "peak_share", "step_energy"}
@@ -60,10 +60,10 @@ def own_output(log: Path, lines: int) -> tuple[str, int | None]:
     return "\n".join(kept), int(failed[1]) if failed else None
 
 
-def of_samples(plan: CasePlan, samples: Sequence[Sample]) -> Failure | None:
+def of_samples(plan: CasePlan, readings: Readings) -> Failure | None:
     for source in plan.metrics:
         metric = source.metric
-        values = [sample.value for sample in samples if sample.metric == metric.name and not sample.warmup]
+        values = readings.extremes(metric.name)
         if not values and metric.name not in OPTIONAL_METRICS:
             return Failure(Status.FAILED, reasons.say("no_metric", text=metric.name))
         for value in values:
@@ -71,8 +71,7 @@ def of_samples(plan: CasePlan, samples: Sequence[Sample]) -> Failure | None:
                 return Failure(Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}"))
         if reason := limits.broken(plan.limits, metric.name, values):
             return Failure(Status.FAILED, reason)
-    wanted, reported = {source.metric.name for source in plan.metrics}, {sample.metric for sample in samples}
-    if not plan.results and wanted.isdisjoint(reported):
+    if not plan.results and not any(source.metric.name in readings for source in plan.metrics):
         return Failure(Status.FAILED, reasons.say("no_metric", text=plan.metrics[0].metric.name))
     return None
 

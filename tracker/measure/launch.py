@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tracker import bundled
 from tracker.domain.plans import CasePlan
+from tracker.measure import imports
 from tracker.measure.gpu.devices import Gpu
 from tracker.measure.launchers.base import Job, Launcher
 from tracker.measure.revisions.workspace import Workspace
@@ -101,12 +102,14 @@ def server_job(plan: CasePlan, context: TrialContext, scratch: Path) -> Job:
     gpus, values = gpus_of(plan, context.launcher.machine.own_gpus), _values(plan, context, scratch)
     command = [placeholders.fill(word, values) for word in plan.server.command]
     env = _environment(replace(plan, workload=None), context, gpus, values)
+    env = imports.with_orders(env, context.workspace, scratch)
     return context.launcher.wrap(Job(command, env, gpus=plan.gpus), scratch)
 
 
 def _values(plan: CasePlan, context: TrialContext, scratch: Path) -> dict[str, str]:
     """What the suite's placeholders stand for."""
     values = {
+        "cache": str(context.workspace.cache),  # A parameter of the same name goes first.
         **plan.spelled,
         "python": context.workspace.python,
         "checkout": str(context.folder),
@@ -122,6 +125,7 @@ def _trial_environment(
     plan: CasePlan, context: TrialContext, gpus: Sequence[Gpu], values: Mapping[str, str], scratch: Path
 ) -> dict[str, str]:
     env = _environment(plan, context, gpus, values) | {"TRACKER_TRIAL": str(scratch / "trial.json")}
+    env = imports.with_orders(env, context.workspace, scratch)
     return env | ONE_RANK if plan.workload and _is_one_rank(plan) else env
 
 

@@ -1,13 +1,17 @@
 """Samples to points."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import median
 
 from tracker.domain import stats, units
-from tracker.domain.metrics import Metric
+from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.outputs import DIGEST, VARYING
 from tracker.domain.plans import MetricSource
 from tracker.domain.results import Case, Point, Result, Status, Trial
+from tracker.domain.rules import Floor
+
+FIRST_FLOOR = 0.2  # One trial on a server that has just started is as unsteady as its start.
 
 
 def summarise(case: Case, sources: Iterable[MetricSource], trials: Sequence[Trial]) -> Result:
@@ -52,6 +56,26 @@ def _digest(trials: Sequence[Trial]) -> dict[str, str]:
     """Trials that disagree have no one digest, and that is a change from a night on which they agreed."""
     found = {trial.details[DIGEST] for trial in trials if DIGEST in trial.details}
     return {DIGEST: VARYING} if len(found) > 1 else {}
+
+
+def with_first_trial(results: Sequence[Result], first: Sequence[Result]) -> list[Result]:
+    """Add the speeds of a server's first trial as metrics of their own.
+
+    Later trials find the server's caches warm, so the median of all would hide a slower cold request.
+    """
+    of_case = {each.case: each.points for each in first}
+
+    def extended(result: Result) -> Result:
+        points, floors = list(result.points), dict(result.rules.floors)
+        for point in of_case.get(result.case, ()) if result.points else ():
+            metric = point.metric
+            if units.kind(metric.unit) not in (None, "bytes") and metric.name not in SECONDARY:
+                points.append(Point(replace(metric, name=f"{metric.name}_first"), point.value))
+                own = floors.get(metric.name, Floor())
+                floors[f"{metric.name}_first"] = replace(own, relative=max(own.relative or 0, FIRST_FLOOR))
+        return replace(result, points=tuple(points), rules=replace(result.rules, floors=floors))
+
+    return list(map(extended, results))
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from tracker.domain import reasons
 from tracker.domain.outputs import DIGEST
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Sample, Status
+from tracker.domain.results import Status
+from tracker.measure.process.secrets import Secrets
+from tracker.measure.readings import Readings
 from tracker.text import sanitise
 
 VERSION = 1
@@ -28,7 +30,7 @@ class RankError(NamedTuple):
 
 @dataclass
 class Output:
-    samples: list[Sample] = field(default_factory=list)
+    readings: Readings = field(default_factory=Readings)
     peaks: dict[str, float] = field(default_factory=dict)  # the largest over the ranks
     notes: dict[str, str] = field(default_factory=dict)
     digests: list[str] = field(default_factory=list)  # in the order of the ranks, and of each rank's records
@@ -38,7 +40,7 @@ class Output:
     disturbance: Reason = reasons.NONE  # as the agents on other nodes saw it
     warm_at: float = 0  # Unix time; the timed steps lie between these two
     ended_at: float = math.inf
-    # The ends of the last block of warm-up and of each timed block, in Unix time.
+    # The earliest and the latest end of a block, from the last one of warm-up on, in Unix time.
     block_ends: list[float] = field(default_factory=list)
     watts: list[float] = field(default_factory=list)  # of each node, as its agent saw it
     counts: dict[str, int] = field(default_factory=dict)
@@ -48,9 +50,8 @@ class Output:
     left_mib: float = 0  # of the GPU's memory, that counting left in use
 
     def note_block(self, ended_at: float, is_warmup: bool) -> None:
-        if is_warmup:
-            self.block_ends.clear()
-        self.block_ends.append(ended_at)
+        ends = [ended_at] if is_warmup else [*self.block_ends, ended_at]
+        self.block_ends = [min(ends), max(ends)]
 
     def timed_stretch(self) -> tuple[float, float]:
         """When nothing but timed steps ran."""
@@ -66,26 +67,26 @@ class Output:
         return min(self.errors).failure if self.errors else None
 
 
-def read(folder: Path) -> Output:
+def read(folder: Path, secrets: Secrets) -> Output:
     output = Output()
     for path in sorted(folder.glob("rank[0-9]*.jsonl")):
-        # What follows the last newline is half a line from a rank that was killed.
-        for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
-            try:
-                _add(output, int(path.stem.removeprefix("rank")), json.loads(line))
-            except (ValueError, KeyError, TypeError, OverflowError) as error:
-                output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {error}")
+        with path.open("rb") as file:
+            # What follows the last newline is half a line from a rank that was killed.
+            for number, line in enumerate((line for line in file if line.endswith(b"\n")), 1):
+                try:
+                    _add(output, int(path.stem.removeprefix("rank")), json.loads(line), secrets)
+                except (ValueError, KeyError, TypeError, OverflowError) as error:
+                    problem = secrets.mask(str(error))
+                    output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {problem}")
     return output
 
 
-def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
+def _add(output: Output, rank: int, record: dict[str, Any], secrets: Secrets) -> None:
     if record["v"] != VERSION:
         raise ValueError(f"format version {record['v']}; this tracker reads version {VERSION}")
     match record["type"]:
         case "sample":
-            output.samples.append(
-                Sample(str(record["metric"]), float(record["value"]), bool(record.get("warmup")))
-            )
+            output.readings.add(str(record["metric"]), float(record["value"]), bool(record.get("warmup")))
             if record.get("warmup") and output.ended_at == math.inf:
                 output.warm_at = float(record.get("at", 0))
             if record["metric"] == "latency" and "at" in record:
@@ -95,11 +96,12 @@ def _add(output: Output, rank: int, record: dict[str, Any]) -> None:
                 float(record["value"]), output.peaks.get(record["metric"], 0)
             )
         case "note":
-            output.notes[str(record["name"])] = sanitise.one_line(str(record["value"]))
+            name, value = (secrets.mask(str(record[key])) for key in ("name", "value"))
+            output.notes[name] = sanitise.one_line(value)
         case "digest":
             output.digests.append(str(record["value"]))
         case "error":
-            failure = Failure(Status(record["status"]), reasons.read(str(record["reason"])))
+            failure = Failure(Status(record["status"]), reasons.read(secrets.mask(str(record["reason"]))))
             output.errors.append(RankError(float(record["at"]), failure))
         case "disturbance":
             output.disturbance = reasons.from_json(record["reason"])

@@ -15,8 +15,8 @@ import psutil
 
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan, ServerPlan
-from tracker.domain.results import Status, Trial
-from tracker.measure import failures, launch
+from tracker.domain.results import Case, Status, Trial
+from tracker.measure import failures, imports, launch
 from tracker.measure.gpu.devices import MIB, GpuWatch
 from tracker.measure.gpu.disturbance import processes_on
 from tracker.measure.process import child
@@ -44,6 +44,18 @@ def by_server(plans: Sequence[CasePlan]) -> list[CasePlan]:
     return [plan for group in groups.values() for plan in group]
 
 
+def with_warm_up(plans: Sequence[CasePlan]) -> list[CasePlan]:
+    """Tell each case which ones its server serves first. Those that are not run every night do not count."""
+    earlier: dict[Hashable, tuple[CasePlan, ...]] = {}
+    found = []
+    for plan in plans:
+        key = sharing_key(plan)
+        found.append(replace(plan, warmed_by=earlier.get(key, ())))
+        if key and not plan.days and not plan.long:
+            earlier[key] = (*earlier.get(key, ()), plan)
+    return found
+
+
 class Server:
     """One server process. It runs under a warden, so it ends with the tracker, however that ends."""
 
@@ -54,7 +66,8 @@ class Server:
         gpus = launch.gpus_of(plan, context.launcher.machine.own_gpus)
         self.idle_mib, self.strangers = GpuWatch(gpus).idle, processes_on(gpus)
         self._scratch = context.launcher.scratch_folder()
-        scratch = Path(self._scratch.name)
+        self.scratch = scratch = Path(self._scratch.name)
+        self._workspace = context.workspace
         cache = scratch if is_cold else context.compile_cache
         job = launch.server_job(plan, replace(context, port=self.port, compile_cache=cache), scratch)
         self._should_stop = threading.Event()
@@ -92,6 +105,8 @@ class Server:
 
     def why_it_ended(self) -> Trial:
         text, _ = failures.own_output(self.log, lines=200)
+        if refusal := imports.refusal(self._workspace, self.scratch):
+            return self._failed(Failure(Status.FAILED, refusal))
         status, reason = failures.of_exit(self._exit.result(), text, math.inf)
         return self._failed(Failure(status, reasons.say("server_ended", text=reason)))
 
@@ -108,6 +123,7 @@ class Server:
         self._should_stop.set()
         self._thread.shutdown()
         self._scratch.cleanup()
+        self._workspace.restore()
 
     def _note_warden(self, pid: int) -> None:
         self._warden = pid
@@ -122,15 +138,23 @@ class ServerSlot:
 
     def __init__(self) -> None:
         self.server: Server | None = None
+        self.served: list[Case] = []  # one for each trial since the server started
+        self.failed: set[Case] = set()  # They warm no server.
         self._key: Hashable = None
         self._failed_start: Trial | None = None
 
-    def turn_to(self, plan: CasePlan) -> None:
-        """End the server, unless it is still running and this case shares it."""
-        key = sharing_key(plan)
-        if key != self._key or (self.server and self.server.has_ended):
-            self.close()
+    def turn_to(self, plan: CasePlan, warm_up: Sequence[CasePlan]) -> None:
+        """End the server, unless this case shares it, and it has served nothing but a start of `warm_up`."""
+        key, wanted = sharing_key(plan), [each.case for each in self._without_failed(warm_up)]
+        if key != self._key:
             self._key, self._failed_start = key, None
+            self.close()
+        elif self.served != wanted[: len(self.served)] or (self.server and self.server.has_ended):
+            self.close()
+
+    def next_of(self, warm_up: Sequence[CasePlan]) -> CasePlan | None:
+        """The first trial that the server has yet to serve."""
+        return next(iter(self._without_failed(warm_up)[len(self.served) :]), None)
 
     def start(self, plan: CasePlan, context: launch.TrialContext, log: Path, is_cold: bool) -> Trial | None:
         """Have the case's server up, or return a trial that says why not. A failed start is not repeated."""
@@ -142,9 +166,12 @@ class ServerSlot:
         return self._failed_start
 
     def close(self) -> None:
-        if self.server:
-            self.server.stop()
-            self.server = None
+        server, self.server, self.served = self.server, None, []
+        if server:
+            server.stop()
+
+    def _without_failed(self, plans: Sequence[CasePlan]) -> list[CasePlan]:
+        return [each for each in plans if each.case not in self.failed]
 
 
 def _free_port() -> int:

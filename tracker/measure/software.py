@@ -14,9 +14,18 @@ from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.reasons import Reason
 from tracker.measure.process import child
+from tracker.measure.process.secrets import Secrets
 from tracker.text import sanitise
 
 PROBE_TIMEOUT_S = 300
+
+
+@dataclass(frozen=True)
+class Installed:
+    folder: Path  # the one that holds its modules
+    source: Path | None  # the folder or file that it was installed from, if it came from no index
+    is_editable: bool
+    modules: tuple[str, ...]  # at the top level
 
 
 @dataclass(frozen=True)
@@ -30,8 +39,9 @@ class Software:
     broken: Mapping[str, str] = field(default_factory=dict)  # why a module that was tried does not import
     error: Reason | None = None  # the Python itself did not run
     packages: Packages = field(default_factory=dict)
-    folders: Mapping[str, Path] = field(default_factory=dict)  # where each package is installed
+    installed: Mapping[str, Installed] = field(default_factory=dict)  # where each package is
     site_folders: tuple[Path, ...] = ()
+    path: tuple[Path, ...] = ()  # where it looks for modules
 
 
 def probe(
@@ -54,14 +64,17 @@ def probe(
         if not output.exists():
             return Software(error=child.explain(ended, child.tail(log), PROBE_TIMEOUT_S))
         facts = json.loads(output.read_text())
-        broken = facts["broken"]
+        secrets = Secrets(env)
+        broken = {name: secrets.mask(why) for name, why in facts["broken"].items()}
         if "importing" in facts:
             broken[facts["importing"]] = child.explain(ended, child.tail(log), PROBE_TIMEOUT_S)
     commit = facts.get("commit") or ""
-    packages = {name: about for name, about in facts["packages"].items() if not _is_the_code(about, checkout)}
+    installed = {name: _installed(about) for name, about in facts["packages"].items()}
+    installed = {name: each for name, each in installed.items() if not _is_the_code(each, checkout)}
     return Software(
-        packages={sanitise.one_line(name): _version(about) for name, about in packages.items()},
-        folders={name: Path(about["folder"]) for name, about in packages.items()},
+        packages={sanitise.one_line(name): _version(facts["packages"][name]) for name in installed},
+        installed=installed,
+        path=tuple(Path(each).resolve() for each in facts["path"]),
         site_folders=tuple(map(Path, facts["site_folders"])),
         versions={
             key: str(facts[key]) for key in ("python", "torch", "cuda", "cudnn", "nccl") if facts.get(key)
@@ -70,17 +83,24 @@ def probe(
         modules=frozenset(facts["modules"]),
         headers=facts["headers"],
         gpus=facts.get("gpus"),
-        cuda_error=facts.get("cuda_error", ""),
+        cuda_error=secrets.mask(facts.get("cuda_error", "")),
         broken=broken,
     )
 
 
-def _is_the_code(about: Mapping[str, Any], checkout: Path | None) -> bool:
-    """The project's own package was made from a checkout. It is the code under test, and no dependency."""
-    source = unquote(about["origin"].get("url", "")).removeprefix("file://")
-    if not source and not about["has_installer"]:
-        source = about["folder"]
-    return checkout is not None and Path(source).is_relative_to(checkout.parent.resolve())
+def _installed(about: Mapping[str, Any]) -> Installed:
+    """A package with no installer, as after `setup.py develop`, is taken to lie where its source does."""
+    folder, origin = Path(about["folder"]), about["origin"]
+    source = folder.resolve() if not about["has_installer"] and "-packages" not in folder.name else None
+    is_editable = source is not None or bool(origin.get("dir_info", {}).get("editable"))
+    if origin.get("url", "").startswith("file://"):
+        source = Path(unquote(origin["url"]).removeprefix("file://")).resolve()
+    return Installed(folder, source, is_editable, tuple(about["modules"]))
+
+
+def _is_the_code(installed: Installed, checkout: Path | None) -> bool:
+    """The project's own package was made from this checkout. It is the code under test, and no dependency."""
+    return bool(checkout and installed.source and installed.source.is_relative_to(checkout.resolve()))
 
 
 def _version(about: Mapping[str, Any]) -> str:

@@ -11,8 +11,9 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.domain.work import COUNTS
 from tracker.errors import TrackerError
-from tracker.measure import failures, launch, patterns, protocol
+from tracker.measure import failures, imports, launch, patterns, protocol
 from tracker.measure.process import child, logs
+from tracker.measure.process.secrets import Secrets
 from tracker.measure.server import Server
 from tracker.measure.traces import files as trace_files
 from tracker.measure.watch import TrialWatch
@@ -20,7 +21,7 @@ from tracker.measure.watch import TrialWatch
 PAUSE_WITHIN_S = 300
 PATTERNS_WITHIN_S = 60
 
-ReadResults = Callable[[Path], list[Sample]]
+ReadResults = Callable[[Path, Secrets], list[Sample]]
 
 
 def run_trial(
@@ -30,78 +31,108 @@ def run_trial(
     read_results: ReadResults,
     server: Server | None = None,
 ) -> Trial:
-    """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
+    """`read_results` is called with the suite's result file, if it has one and the trial ended well.
+
+    The checkout is then put back as it was built. A server still needs its files, and does that as it ends.
+    """
+    trial = _run(plan, context, log, read_results, server)
+    if server is None:
+        context.workspace.restore()
+    if trial is None:  # The profiler has crashed or hung, which is no fault of the case's.
+        again = run_trial(
+            replace(plan, counts=False), replace(context, profile=None), log, read_results, server
+        )
+        return replace(again, details={**again.details, "not_counted": "the process ended while counting"})
+    return trial
+
+
+def _run(
+    plan: CasePlan, context: launch.TrialContext, log: Path, read_results: ReadResults, server: Server | None
+) -> Trial | None:
+    """It is None if the process ended while its work was being counted."""
     log.unlink(missing_ok=True)
-    with context.launcher.scratch_folder() as scratch:
-        started = launch.prepare(plan, replace(context, port=server.port if server else None), Path(scratch))
+    with context.launcher.scratch_folder() as folder, logs.raw_output(log) as raw:
+        scratch = Path(folder)
+        profile = context.profile and scratch / "profile"
+        own = replace(context, port=server.port if server else None, profile=profile)
+        started = launch.prepare(plan, own, scratch)
         oom_kills, stale = failures.oom_kills(), _stamp(started.results)
         watch = TrialWatch(plan, started.gpus, server)
         pause = _Pause(context.resumable, started.stop)
-        clock = context.launcher.clock(Path(scratch), plan.timeout_s)
+        clock = context.launcher.clock(scratch, plan.timeout_s)
 
         def poll() -> bool:
             watch.poll()
             return pause.is_overdue() or clock.is_overdue() or bool(server and server.has_ended)
 
         ended = child.run(
-            started.command, cwd=context.folder, env=started.env, log=log, timeout_s=math.inf, poll=poll
+            started.command,
+            cwd=context.folder,
+            env=started.env,
+            log=log,
+            timeout_s=math.inf,
+            poll=poll,
+            raw=raw,
         )
         if server and server.has_ended:  # Its client may have ended well, with figures that mean nothing.
             return server.why_it_ended()
         if ended.timed_out and (reason := clock.why_not_started()):
             return Trial(Status.MISSING, reason, log=str(log))
-        ended = replace(ended, duration_s=ended.duration_s - clock.waited_s())
-        for written in started.output.glob("*.jsonl"):
-            logs.mask(written, started.env)
-        output = protocol.read(started.output)
+        if reason := imports.refusal(context.workspace, scratch, *([server.scratch] if server else [])):
+            return Trial(Status.FAILED, reason, log=str(log))
+        ended, secrets = replace(ended, duration_s=ended.duration_s - clock.waited_s()), Secrets(started.env)
+        if profile and context.profile:
+            _keep_masked(profile, context.profile, secrets)
+        output = protocol.read(started.output, secrets)
         output.counts = {**trace_files.read_counts(started.output), **output.counts}
+        readings = output.readings
         if ended.ok and not output.errors:
             try:
-                output.samples += patterns.samples(plan.metrics, log, min(plan.timeout_s, PATTERNS_WITHIN_S))
+                patterns.read(plan.metrics, raw, readings, secrets, min(plan.timeout_s, PATTERNS_WITHIN_S))
                 if started.results:
                     if _stamp(started.results) in (None, stale):
                         raise patterns.Unmatched(reasons.say("no_file", text=plan.results))
-                    output.samples += read_results(started.results)
+                    in_the_suite = " ".join([plan.case.name, *plan.spelled.values(), *plan.command])
+                    for sample in read_results(started.results, Secrets(started.env, in_the_suite)):
+                        readings.add(sample.metric, sample.value)
             except patterns.Unmatched as error:
                 output.unreadable = error.reason
             except TrackerError as error:
-                output.unreadable = reasons.say("bad_output", text=error)
+                output.unreadable = reasons.say("bad_output", text=secrets.mask(str(error)))
 
     seen = watch.conditions.summary(output.warm_at, output.ended_at, context.shared_gpu)
     details = output.notes | output.digest() | watch.gpu_memory.details() | seen.details
     trial = Trial(Status.OK, reasons.NONE, (), ended.duration_s, str(log), details)
     counts = {name: output.counts[name] for name in COUNTS if name in output.counts}
     trial = replace(trial, disturbance=seen.disturbance or output.disturbance, counts=counts)
-    if output.counting and plan.counts:  # The profiler has crashed or hung, which is no fault of the case's.
-        again = run_trial(
-            replace(plan, counts=False), replace(context, profile=None), log, read_results, server
-        )
-        return replace(again, details={**again.details, "not_counted": "the process ended while counting"})
+    if output.counting and plan.counts:
+        return None
     if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
         return replace(trial, status=Status.MISSING, reason=reasons.say("paused"))
-    samples = list(output.samples)
-    samples += [Sample(name, value) for name, value in output.peaks.items() if name not in ("rss", "gpu")]
-    reported = {sample.metric for sample in samples}
-    if "memory" not in reported:
+    for name in sorted(output.peaks.keys() - {"rss", "gpu"}):
+        readings.add(name, output.peaks[name])
+    if "memory" not in readings:
         details["memory_source"], memory = watch.memory(output, ended.peak_rss_mib)
         if memory is not None:
-            samples.append(Sample("memory", memory))
-    if "step_energy" not in reported and (joules := watch.step_joules(output)):
-        samples.append(Sample("step_energy", joules))
+            readings.add("memory", memory)
+    if "step_energy" not in readings and (joules := watch.step_joules(output)):
+        readings.add("step_energy", joules)
     if server:
-        samples = [sample for sample in samples if sample.metric != "prepare"]
-        samples.append(Sample("prepare", server.start_up_s))
+        readings.forget("prepare")
+        readings.add("prepare", server.start_up_s)
     kernel_killed = failures.oom_kills() > oom_kills
     failure = (
         failures.of_process(plan, ended, output, log, kernel_killed)
-        or failures.of_samples(plan, samples)
+        or failures.of_samples(plan, readings)
         or (None if context.profile else failures.of_counts(plan, counts))
     )
     if failure is None:
-        return replace(trial, samples=tuple(samples))
+        return replace(trial, samples=readings.samples(plan.metrics))
     if failure.status.is_failure:
         details["log_tail"], _ = failures.own_output(log, lines=20)
-    return replace(trial, status=failure.status, reason=failure.reason, samples=tuple(samples))
+    return replace(
+        trial, status=failure.status, reason=failure.reason, samples=readings.samples(plan.metrics)
+    )
 
 
 @dataclass
@@ -117,6 +148,13 @@ class _Pause:
             self.stop.touch()
             self.asked_at = time.monotonic()
         return self.asked_at is not None and time.monotonic() - self.asked_at > PAUSE_WITHIN_S
+
+
+def _keep_masked(written: Path, kept: Path, secrets: Secrets) -> None:
+    """A profile holds the compiler's messages, and whatever else the script has put into it."""
+    kept.mkdir(parents=True, exist_ok=True)
+    for file in filter(Path.is_file, written.glob("*")):
+        logs.copy_masked(file, kept / file.name, secrets)
 
 
 def _stamp(path: Path | None) -> int | None:

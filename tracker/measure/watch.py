@@ -1,7 +1,6 @@
 """What is seen of a running trial from outside: its memory, its power, and what disturbs it."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 from tracker.domain import units
 from tracker.domain.plans import CasePlan
@@ -54,8 +53,8 @@ class TrialWatch:
         watts = self.energy.watts(*output.timed_stretch())
         if len(output.watts) == (plan.topology.nodes if plan.topology else 1):
             watts = sum(output.watts)
-        times = [each.value for each in output.samples if each.metric == "latency" and not each.warmup]
+        step_time = output.readings.mean("latency")
         unit = latency.unit if latency else "ms"
-        if not watts or not times or units.kind(unit) != "time":
+        if not watts or not step_time or units.kind(unit) != "time":
             return None
-        return watts * units.convert(fmean(times), unit, "s")
+        return watts * units.convert(step_time, unit, "s")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import date
@@ -22,6 +23,8 @@ from tracker.report.comment import issue as issue_text
 from tracker.report.comment.incidents import illustrated
 from tracker.report.templates import Templates
 from tracker.store import memo, outbox, reading
+
+KEPT = "The results are kept; `tracker publish` sends them."
 
 
 def connect(settings: Settings) -> Issues:
@@ -69,7 +72,7 @@ def publish(
                 if not isinstance(fault, Refused) or fault.status == 401:
                     break
     if faults:
-        raise ServiceError("\n".join([*faults, "The results are kept; `tracker publish` sends them."]))
+        raise ServiceError("\n".join([*faults, KEPT]))
     return addresses
 
 
@@ -87,7 +90,7 @@ class Poster:
 
     def post(self, due: outbox.Due) -> str:
         night_report = self._with_retractions(self.history.on(due.line).night(due.night))
-        key = _comment_key(due)
+        key = _comment_key(due.night, due.line)
         mentions = headline.mentions(night_report, self.settings.owners)
         # An edit notifies nobody, so an incident that the first post lacked gets a comment of its own.
         first = self._in_first_post(key, list(mentions))
@@ -99,7 +102,7 @@ class Poster:
         is_latest = self._is_latest_of_month(due)
         try:
             number = self.issues.ensure_issue(issue)
-            self._remember(f"issue {self.place} {issue.title}", str(number))
+            self.remember_issue(issue, number)
             address = self.issues.put_comments(number, key, parts)
             self._announce_late(number, key, night_report, late_mentions)
             self._retract(number, key, night_report)
@@ -112,6 +115,27 @@ class Poster:
         with self.database.write() as connection:
             outbox.mark_sent(connection, due)
         return address
+
+    def issue_of(self, month: date, line: str, project: str, main: str) -> Issue:
+        """It has no body. `project` and `main` are the names that the runs of the main branch have."""
+        pattern, (project, branch) = self.settings.github.issue_title, self._names(line, project, main)
+        title = issue_text.title(pattern, month, project, branch)
+        if line and title == issue_text.title(pattern, month, project, ""):
+            title = f"{title} ({line})"  # Each branch needs an issue of its own for its incidents.
+        number = self._recall(f"issue {self.place} {title}")
+        return Issue(title, "", month, self.settings.github.labels, int(number) if number else None)
+
+    def remember_issue(self, issue: Issue, number: int) -> None:
+        self._remember(f"issue {self.place} {issue.title}", str(number))
+
+    def posted_nights(self, number: int, line: str) -> dict[date, list[str]]:
+        """The parts of each night's comment on an issue, as the server has them."""
+        found: dict[date, list[str]] = {}
+        for body in self.issues.comments(number)[0]:
+            marker = re.search(r"<!-- tracker:comment ((\d{4}-\d\d-\d\d).*) part \d+ -->\Z", body)
+            if marker and marker[1] == _comment_key(night := date.fromisoformat(marker[2]), line):
+                found.setdefault(night, []).append(body)
+        return found
 
     def own_issues(self) -> set[int]:
         with self.database.read() as connection:
@@ -136,7 +160,7 @@ class Poster:
         """A comment that belongs to no night goes on the present month's issue."""
         issue = self._issue(self.history.night(self.history.nights()[-1]), self.settings.today())
         number = self.issues.ensure_issue(issue)
-        self._remember(f"issue {self.place} {issue.title}", str(number))
+        self.remember_issue(issue, number)
         self.issues.put_body(number, issue)
         return self.issues.put_comments(number, key, split.split(text))
 
@@ -200,18 +224,22 @@ class Poster:
 
     def _issue(self, night_report: NightReport, day: date) -> Issue:
         """The issue of that day's month, for the report's branch and with its incidents."""
-        settings, month, line = self.settings, day.replace(day=1), night_report.line
         with self.database.read() as connection:
-            stored_project, stored_branch = reading.latest_names(connection)
+            names = reading.latest_names(connection)
+        issue = self.issue_of(day.replace(day=1), night_report.line, *names)
+        project, branch = self._names(night_report.line, *names)
+        return replace(
+            issue, body=issue_text.body(night_report, self.templates, project, branch, issue.month)
+        )
+
+    def _names(self, line: str, project: str, main: str) -> tuple[str, str]:
+        settings = self.settings
+        with self.database.read() as connection:
             is_another = bool(reading.line_of(connection, settings.branch))
-        project = settings.project or stored_project or str(settings.github.repository).rpartition("/")[2]
-        branch = line or (None if is_another else settings.branch) or stored_branch or "main"
-        title = issue_text.title(settings.github.issue_title, month, project, branch)
-        if line and title == issue_text.title(settings.github.issue_title, month, project, ""):
-            title = f"{title} ({line})"  # Each branch needs an issue of its own for its incidents.
-        body = issue_text.body(night_report, self.templates, project, branch, month)
-        number = self._recall(f"issue {self.place} {title}")
-        return Issue(title, body, month, settings.github.labels, int(number) if number else None)
+        return (
+            settings.project or project or str(settings.github.repository).rpartition("/")[2],
+            line or (None if is_another else settings.branch) or main or "main",
+        )
 
     def _is_latest_of_month(self, due: outbox.Due) -> bool:
         """The issue's body shows the incidents of the month's latest night."""
@@ -227,8 +255,6 @@ class Poster:
             memo.put(connection, key, value)
 
 
-def _comment_key(due: outbox.Due) -> str:
+def _comment_key(night: date, line: str) -> str:
     """The name of a night's comment in its hidden marker."""
-    if not due.line:
-        return str(due.night)
-    return f"{due.night} {hashlib.sha256(due.line.encode()).hexdigest()[:8]}"
+    return f"{night} {hashlib.sha256(line.encode()).hexdigest()[:8]}" if line else str(night)

@@ -56,7 +56,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 _is_tracked(origin, tracked),
                 origin.tracker_version,
                 origin.attempt,
-                environment={"machine": origin.machine} if origin.machine else {},
+                environment={"machine": origin.machine} if origin.machine else dict(origin.environment),
                 measured_at=time,
                 is_tip=origin.is_tip,
                 is_backfill=origin.is_backfill,
@@ -66,7 +66,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
         names = listing(apart, 5)
         source.note(f"kept apart from the tracked branch: {names}; --branch names the tracked one")
     last = context.machines
-    for run in sorted((run for run in runs if run.environment), key=lambda run: run.night):
+    for run in sorted((run for run in runs if "machine" in run.environment), key=lambda run: run.night):
         new = run.environment["machine"]
         if last.setdefault(run.testbed.name, new) != new and len(source.notes) < MOST_NOTES:
             fix = "--testbed gives each machine a baseline of its own"

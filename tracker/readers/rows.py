@@ -43,6 +43,7 @@ class Origin(NamedTuple):
     is_backfill: bool = False
     ancestors: tuple[str, ...] = ()
     descendants: tuple[str, ...] = ()
+    environment: tuple[tuple[str, str], ...] = ()
 
 
 class Naming(NamedTuple):

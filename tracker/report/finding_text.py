@@ -16,13 +16,19 @@ def pull_request(subject: str) -> int | None:
     return int(match[1] or match[2]) if match else None
 
 
+def address(finding: Finding, repo_url: str) -> str:
+    """That of the repository which holds the finding's commits."""
+    return repo_url if finding.suites_url is None else finding.suites_url
+
+
 def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
+    repo_url = address(finding, repo_url)
     found = [benchmark_changed(files, say)] if (files := _benchmark_files(finding)) else []
     found += [_culprit(each, finding, repo_url, say) for each in finding.culprits]
     if finding.outcome == "machine" and finding.good != finding.bad and not _blames_a_package(finding):
         key = "machine_gain" if finding.is_gain else "machine" if finding.metric else "machine_failure"
         found.append(say(f"finding.{key}", commit=markdown.commit(finding.good, repo_url)))
-    elif finding.outcome in ("code", "persists") and not found:
+    elif finding.outcome in ("code", "persists") and not found and finding.obstacle != "unrepeatable":
         found.append(
             say(f"finding.{finding.outcome}" if finding.verdict != "no_change" else "finding.no_change")
         )

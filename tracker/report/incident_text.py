@@ -11,7 +11,7 @@ from tracker.domain.findings import Culprit, Finding
 from tracker.domain.globs import name_matches
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
 from tracker.domain.night import NightReport
-from tracker.domain.results import MAIN_COMMIT
+from tracker.domain.results import MAIN_COMMIT, SUITE_COMMIT
 from tracker.domain.series import Place
 from tracker.domain.shas import is_sha, same_commit
 from tracker.report import decision_text, finding_text, markdown, package_text
@@ -127,12 +127,19 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     sentences = []
     good, bad = incident.good, incident.bad
     finding = incident.finding or Finding()
-    if good and good.sha == bad.sha:
+    if incident.ran_the_same_code:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
-    elif good and not finding.culprits and incident.cause != "machine":
+    elif good and good.sha != bad.sha and not finding.culprits and incident.cause != "machine":
         sentences.append(_commits_in_question(incident, good, repo_url, say))
     sentences += finding_text.sentences(finding, repo_url, say)
-    if differences := [each for each in incident.differences if each[0] != MAIN_COMMIT]:
+    told = (
+        (MAIN_COMMIT, SUITE_COMMIT) if finding.suites_url is not None and finding.culprits else (MAIN_COMMIT,)
+    )
+    if differences := [
+        (name, *map(markdown.short, (old, new))) if name == SUITE_COMMIT else (name, old, new)
+        for name, old, new in incident.differences
+        if name not in told
+    ]:
         changes = (
             f"{say.term('fact', name)} {markdown.code(old)} → {markdown.code(new)}"
             for name, old, new in differences
@@ -207,7 +214,7 @@ def _credit(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
 
 
 def to_author(incident: Incident, culprit: Culprit, login: str, repo_url: str, say: Phrases) -> str:
-    commit = markdown.commit(culprit.sha, repo_url)
+    commit = markdown.commit(culprit.sha, finding_text.address(incident.finding or Finding(), repo_url))
     return say("story.to_author", login=login, commit=commit, id=incident.id, text=summary(incident, say))
 
 
@@ -293,7 +300,9 @@ def command(incident: Incident) -> str:
     """The command with which a reader can see the incident for themselves."""
     names = sorted({series.case for series in incident.current})
     cases = names[0] if len(names) == 1 else _pattern(incident)
-    if incident.good is None or incident.cause == "machine":
+    has_culprit = bool(incident.finding and incident.finding.culprits)
+    is_one_revision = incident.good is not None and incident.good.sha == incident.bad.sha and not has_culprit
+    if incident.good is None or incident.cause == "machine" or is_one_revision:
         return shlex.join(["tracker", "history", cases])
     # The cases' steps may lie a commit apart, and the command is to show the one that the summary names.
     worst = max(incident.current, key=lambda series: series.size)

@@ -57,12 +57,15 @@ class Checkpoint:
         partial.replace(self.folder / RECORD)
 
     def start(self, training: Training) -> None:
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._clear()
         self.write(training)
 
     def finish(self, training: Training) -> None:
         """The record stays, to say when the case last started."""
         self.write(replace(training, is_finished=True))
+        self._clear()
+
+    def _clear(self) -> None:
         for folder in (self.work, self.compile_cache):
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -1,6 +1,7 @@
 """Open, migrate and back up the database, and hand out transactions."""
 
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
@@ -12,7 +13,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 from tracker import bundled
 from tracker.errors import ServiceError, TrackerError
 from tracker.store import postgres
-from tracker.store.paths import folder_of_server, is_sqlite, sqlite_path
+from tracker.store.paths import folder_of_server, sqlite_path
 
 LOCK_WAIT_S = 120
 
@@ -59,6 +60,15 @@ class Database:
             database._engine.dispose()
 
     @contextmanager
+    def private_copy(self) -> Iterator["Database"]:
+        """One that may be changed freely. It goes by this one's name."""
+        with tempfile.TemporaryDirectory(prefix="tracker-") as folder:
+            self.back_up(Path(folder, "copy.db"))
+            with Database.open(str(Path(folder, "copy.db"))) as copy:
+                copy.path = self.path
+                yield copy
+
+    @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._transaction() as connection:
             yield connection
@@ -96,7 +106,7 @@ class Database:
             raise TrackerError(f"{target}: is the database itself. Name another file.")
         if target.parts[:1] and target.parts[0].endswith(":"):
             raise TrackerError("A backup is written to a file, not to an address. Name a file.")
-        if target.is_dir() or (target.is_file() and target.stat().st_size and not is_sqlite(target)):
+        if target.is_dir() or (target.is_file() and target.stat().st_size and not _is_ours(target)):
             raise TrackerError(f"{target}: exists, and is no earlier backup. Name another file.")
         partial = target.with_name(target.name + ".partial")
         try:
@@ -177,6 +187,17 @@ class Database:
 def formats() -> list[str]:
     """The oldest first."""
     return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("*.py"))
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether the file is a tracker's database, and not another program's."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+            return bool(
+                connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'bench_case'").fetchall()
+            )
+    except sqlite3.Error:
+        return False
 
 
 def _begin(connection: Connection) -> None:

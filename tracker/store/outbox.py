@@ -41,3 +41,9 @@ def mark_sent(connection: Connection, sent: Due) -> None:
     """Results that arrived while it was being posted leave it due."""
     update = schema.outbox.update().filter_by(night=sent.night, line=sent.line)
     connection.execute(update.values(sent_version=sent.version))
+
+
+def mark_posted(connection: Connection, night: date, line: str) -> None:
+    """The night was taken back from its comment. From now on, that is kept up to date like any other."""
+    connection.execute(schema.outbox.delete().filter_by(night=night, line=line))
+    connection.execute(schema.outbox.insert().values(night=night, line=line, version=1, sent_version=1))

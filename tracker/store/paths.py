@@ -1,6 +1,5 @@
 """Where a database is, and where the files that belong to it go."""
 
-import os
 import re
 from datetime import date
 from pathlib import Path
@@ -35,24 +34,6 @@ def own_folder(path_or_url: str) -> str:
     """Several databases may share a folder, and each prunes only its own logs and traces."""
     name = "server" if postgres.is_url(path_or_url) else sqlite_path(path_or_url).name
     return OWNED + file_name(name.removesuffix(".db"))
-
-
-def has_neighbours(path_or_url: str) -> bool:
-    """Whether another database lies in the same folder. Its own backups from upgrades are none."""
-    if postgres.is_url(path_or_url):
-        return False
-    own = sqlite_path(path_or_url)
-    others = (
-        path for path in own.parent.iterdir() if path != own and not path.name.startswith(f"{own.name}.")
-    )
-    return any(is_sqlite(path) for path in others)
-
-
-def is_sqlite(path: Path) -> bool:
-    if not path.is_file() or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
 
 
 def name_of(path_or_url: str) -> str:

@@ -86,7 +86,11 @@ function otherTrialsSection(incident, finding) {
     return [
       breakable(first.case),
       first.metric && term("metric", first.metric),
-      [commitLink(first.sha), " ", searched && commit && roleText(searched, commit)],
+      [
+        commitLink(first.sha, null, incident.suitesUrl),
+        " ",
+        searched && commit && roleText(searched, commit),
+      ],
       separated(outcomes, ", "),
     ];
   });

@@ -34,7 +34,7 @@ function searchRow(search, commit, firstLevel) {
   );
   const isCulprit = commit.roles.includes("culprit");
   return [
-    [commitLink(commit.sha), " ", commit.subject],
+    [commitLink(commit.sha, null, search.suitesUrl), " ", commit.subject],
     h("span", { class: isCulprit ? "culprit" : "muted" }, roleText(search, commit)),
     sideLabel(search, commit),
     isFigure && amount(commit.level, search.unit, firstLevel),

@@ -74,18 +74,22 @@ function shortSha(sha) {
   return /^[0-9a-f]{13,}$/.test(sha) ? sha.slice(0, 7) : sha;
 }
 
-/** @param {string} sha */
-function commitUrl(sha) {
-  const repository = findCommit(sha)?.repoUrl || dashboard.repoUrl;
+/**
+ * @param {string} sha
+ * @param {string | null} [suitesUrl] Set for a commit of the suites' own repository.
+ */
+function commitUrl(sha, suitesUrl) {
+  const repository = suitesUrl ?? (findCommit(sha)?.repoUrl || dashboard.repoUrl);
   return /^https?:\/\//.test(repository) && isGitSha(sha) ? `${repository}/commit/${sha}` : null;
 }
 
 /**
  * @param {string} sha
  * @param {string | null} [fallback] Where the link leads if the repository has no web address.
+ * @param {string | null} [suitesUrl]
  */
-function commitLink(sha, fallback) {
-  const href = commitUrl(sha) ?? fallback;
+function commitLink(sha, fallback, suitesUrl) {
+  const href = commitUrl(sha, suitesUrl) ?? fallback;
   const code = h("code", null, shortSha(sha));
   return href ? h("a", { href }, code) : code;
 }

@@ -103,6 +103,8 @@ interface Incident {
   environment: Record<string, { before: string; after: string }>;
   changes: Change[];
   /** Where each of `changes` begins. */
+  /** Set if the commits that were measured again are those of the suites' own repository. */
+  suitesUrl: string | null;
   starts: Place[];
   command: string;
   /** By language. */
@@ -124,6 +126,7 @@ interface Search {
   metric: string;
   unit: string;
   kind: "speed" | "level" | "failure";
+  suitesUrl: string | null;
   isGain: boolean;
   /** Otherwise only the two ends were measured. */
   isBisected: boolean;

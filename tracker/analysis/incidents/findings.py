@@ -33,7 +33,7 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
             replace(each, flaky=each.flaky or each.case in finding.flaky) for each in incident.affected
         )
         return replace(incident, affected=tuple(affected))
-    if finding.widened and finding.bad != incident.bad.sha:
+    if finding.widened and finding.suites_url is None and finding.bad != incident.bad.sha:
         incident = replace(incident, bad=Place(night, finding.bad))
     if finding.outcome == "gone":
         affected = (

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError, counted
+from tracker.history import project
 from tracker.jobs.doctor.check import Check, Status
 from tracker.measure import locks
 from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
@@ -21,9 +22,7 @@ def git(settings: Settings) -> Iterator[Check]:
     if settings.repo is None:
         if settings.build:
             raise TrackerError("`build` needs a repository. Add `repo: .` to tracker.yaml.")
-        yield Check(
-            "git", "ok", "no `repo`: results go under the installed torch's commit, and are not bisected"
-        )
+        yield Check("git", "ok", "no `repo`: results go under the installed torch's commit")
         return
     repository = Repository.open(settings.repo)
     revision = repository.revision(settings.ref)
@@ -64,22 +63,19 @@ def disk(settings: Settings) -> Iterator[Check]:
 
 def database(settings: Settings) -> Iterator[Check]:
     with Database.open(settings.db, migrate=False) as store:
-        version, project = store.examine(), ""
+        version = store.examine()
         if version is None:
             found = "is new; the first night fills it"
         elif version != formats()[-1]:
             found = f"has format {version}; the next command backs it up and upgrades it"
         else:
             with store.read() as connection:
-                nights, (project, _) = reading.nights(connection, None), reading.latest_names(connection)
+                nights = reading.nights(connection, None)
+            project.check(store, settings)
             found = f"holds {counted(len(nights), 'night')}"
             if nights:
                 found += f", up to {nights[-1]}"
     yield Check("database", "ok", f"{store.path} {found}")
-    if project and settings.project not in (None, project):
-        yield Check(
-            "database", "warning", f"It holds {project}, not {settings.project}. Set `db` to another file."
-        )
     if isinstance(store.path, Path) and settings.repo:
         root = work_tree_of(settings.repo)
         if root and store.path.resolve().is_relative_to(root):

@@ -19,6 +19,7 @@ from tracker.measure.gpu.energy import EnergyWatch
 from tracker.measure.launch import RENDEZVOUS
 from tracker.measure.launchers import remote
 from tracker.measure.process import child
+from tracker.measure.process.secrets import Secrets
 
 JOIN_S = 120
 
@@ -59,7 +60,7 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     ended = child.run(
         command, cwd=Path.cwd(), env=env, log=log, timeout_s=math.inf, poll=poll, output_to=sys.stdout.buffer
     )
-    written = protocol.read(output)
+    written = protocol.read(output, Secrets())
     seen = conditions.summary(written.warm_at, written.ended_at, spec["shared_gpu"])
     notes = watch.details() | seen.details
     gpu_mib = watch.peak_mib(written.counting_at, written.counted_at, written.left_mib)

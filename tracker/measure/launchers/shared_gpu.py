@@ -1,10 +1,8 @@
 """Run all ranks of a trial on this machine's first GPU, over NCCL. Its figures mean nothing."""
 
-import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tracker import bundled
 from tracker.measure.launchers.base import Job
 from tracker.measure.launchers.local import Local
 from tracker.measure.machine import Machine, this_machine
@@ -28,6 +26,6 @@ class SharedGpu(Local):
             **job.env,
             "NCCL_SOCKET_IFNAME": "lo",
             "NCCL_IB_DISABLE": "1",
-            "PYTHONPATH": os.pathsep.join([str(bundled.REHEARSAL), job.env["PYTHONPATH"]]),
+            "TRACKER_REHEARSAL": "1",  # for model_suites/workloads/startup/sitecustomize.py
         }
         return job._replace(env=env)

@@ -22,11 +22,13 @@ from tracker.domain.packages import Swaps
 from tracker.measure import software
 from tracker.measure.packages.index import Index, parsed
 from tracker.measure.revisions.base import Unavailable
+from tracker.measure.revisions.copies import MOST_WATCHED
 from tracker.measure.revisions.workspace import Workspace
 from tracker.measure.software import Software
 from tracker.text.sanitise import file_name
 
 ABANDONED_AFTER_S = 7 * 86400
+MARK = "made-by-tracker"
 
 
 @dataclass
@@ -65,9 +67,8 @@ class Environments:
         if failure := workspace.run(venv, folder.with_suffix(".log"), self.timeout_s):
             raise Unavailable(failure.reason)
         target = next(folder.glob("lib/*/site-packages"))
-        replaced = {
-            path for name in swaps if name in base.folders for path in _files(base.folders[name], name)
-        }
+        folders = {name: each.folder for name, each in base.installed.items()}
+        replaced = {path for name in swaps if name in folders for path in _files(folders[name], name)}
         for source in (*fetched.values(), *base.site_folders):
             _link(source, target, replaced)
         _wrap_scripts(
@@ -77,10 +78,19 @@ class Environments:
         elsewhere = [
             str(path)
             for name, path in fetched.items()
-            if name in base.folders and base.folders[name] not in base.site_folders
+            if name in folders and folders[name] not in base.site_folders
         ]
         env = _with_first(_with_first(workspace.env, "PYTHONPATH", elsewhere), "PATH", [str(folder / "bin")])
-        copy = replace(workspace, python=str(folder / "bin" / "python"), env=env)
+        modules = sorted(
+            (Path(each) for each in replaced if each.endswith(".py")), key=lambda p: len(p.parts)
+        )
+        redirects = replace(
+            workspace.redirects,
+            forbidden=(*workspace.redirects.forbidden, *modules[:MOST_WATCHED]),
+            usual_packages=base.site_folders,
+            swapped_packages=target,
+        )
+        copy = replace(workspace, python=str(folder / "bin" / "python"), env=env, redirects=redirects)
         found = self.installed(copy).packages
         for change in packages.changes(packages.swapped(base.packages, swaps), found):
             if parsed(change.before) is None or parsed(change.before) != parsed(change.after):
@@ -96,10 +106,11 @@ class Environments:
     def _own_folder(self) -> Path:
         if self._folder is None:
             self.home.mkdir(parents=True, exist_ok=True)
-            for other in self.home.iterdir():  # A tracker that was killed has left its folder.
-                if other.stat().st_mtime < time.time() - ABANDONED_AFTER_S:
-                    shutil.rmtree(other, ignore_errors=True)
+            for mark in self.home.glob(f"*/{MARK}"):  # A tracker that was killed has left its folder.
+                if mark.parent.stat().st_mtime < time.time() - ABANDONED_AFTER_S:
+                    shutil.rmtree(mark.parent, ignore_errors=True)
             self._folder = Path(tempfile.mkdtemp(dir=self.home))
+            (self._folder / MARK).touch()
         return self._folder
 
 

@@ -16,6 +16,7 @@ from typing import BinaryIO
 from tracker.domain import reasons
 from tracker.domain.reasons import Reason
 from tracker.measure.process import logs
+from tracker.measure.process.secrets import SECRET_NAME, Secrets
 from tracker.text import sanitise
 
 # A variable for the warden: the command, a word on each line, that it runs if it has to end the child early.
@@ -57,7 +58,7 @@ def child_environment(pass_env: Collection[str] = ()) -> dict[str, str]:
         for name, value in os.environ.items()
         if name not in _TOKENS
         and not any(token in value for token in tokens)
-        and (name in pass_env or not (name in _WITHHELD or logs.SECRET_NAME.search(name)))
+        and (name in pass_env or not (name in _WITHHELD or SECRET_NAME.search(name)))
     }
 
 
@@ -69,19 +70,24 @@ def run(
     log: Path,
     timeout_s: float,
     poll: Callable[[], bool | None] = lambda: None,
+    raw: BinaryIO | None = None,
     output_to: BinaryIO | None = None,
     started: Callable[[int], None] = lambda _: None,
 ) -> Exit:
     """Append the command's output to `log`. When this returns or raises, all its processes have ended.
 
-    `poll` is called meanwhile, and can end it early, as a time-out would, by returning True. With
-    `output_to`, the output goes there instead, as it comes. `started` is called with the id of the process
-    from which all of the command's descend.
+    `poll` is called meanwhile, and can end it early, as a time-out would, by returning True. The log is
+    masked, and `raw` is a file of `logs.raw_output` for a caller that needs the output as it was. With
+    `output_to`, the output goes there instead. `started` is called with the id of the process from which
+    all of the command's descend.
     """
     log.parent.mkdir(parents=True, exist_ok=True)
-    start = time.monotonic()
-    read_end, write_end = os.pipe()
-    with log.open("ab") as output, os.fdopen(read_end, "rb") as report:
+    with contextlib.ExitStack() as stack:
+        output = raw or stack.enter_context(logs.raw_output(log))
+        follower = logs.Follower(output, stack.enter_context(log.open("ab")), Secrets(env))
+        start = time.monotonic()
+        read_end, write_end = os.pipe()
+        report = stack.enter_context(os.fdopen(read_end, "rb"))
         try:
             warden = subprocess.Popen(
                 [sys.executable, "-I", "-S", str(_WARDEN), str(write_end), *command],
@@ -98,7 +104,7 @@ def run(
         try:
             started(warden.pid)
             while not (ended := select.select([report], [], [], POLL_S)[0]):
-                logs.trim(log)
+                follower.follow()
                 if poll() or time.monotonic() - start > timeout_s:
                     break
         finally:
@@ -107,10 +113,11 @@ def run(
             # A process stuck in the driver cannot be killed; the warden stays behind to reap it.
             with contextlib.suppress(subprocess.TimeoutExpired):
                 warden.wait(STOP_S)
-            logs.mask(log, env)
+            duration_s = time.monotonic() - start
+            follower.finish()
         words = report.read().split() if ended else []
     code, peak = (int(words[0]), float(words[1])) if words else (warden.returncode or -signal.SIGKILL, None)
-    return Exit(code, not ended, time.monotonic() - start, peak)
+    return Exit(code, not ended, duration_s, peak)
 
 
 def tail(log: Path, lines: int = 30, size: int = 8000) -> str:

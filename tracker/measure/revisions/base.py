@@ -51,6 +51,9 @@ class RevisionSource(Protocol):
     def own_packages(self) -> frozenset[str]:
         """The installed packages that are the revision itself, and so are no dependency."""
 
+    def names(self) -> tuple[str, str]:
+        """The project, and its tracked branch."""
+
     def set_up(
         self,
         log: Path,

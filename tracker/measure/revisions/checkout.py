@@ -4,97 +4,131 @@ import contextlib
 import hashlib
 import json
 import os
-import shutil
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from tracker.domain.progress import Progress
 from tracker.measure.locks import Lock
 from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.snapshot import Snapshot, remove
+
+# A build may take a file that it left for a sign that it has nothing to do. So a quick one starts from
+# nothing whenever it runs again, and only a longer one is trusted to go by its files' times.
+QUICK_BUILD_S = 30
+STAMP, SPARES, RECORD, LOCK = ".built", ".spares", ".files", ".lock"
 
 
 class Checkout:
-    """A *shared* build installs somewhere outside its folder, so it lasts only until the next build."""
+    """A *shared* build installs somewhere outside its folder, so it lasts only until the next build.
 
-    def __init__(self, cache: Path, repository: Repository, sha: str, recipe: object) -> None:
-        self.repository, self.sha = repository, sha
-        self.path = cache / "checkouts" / sha[:12]
-        self._stamp = self.path.with_suffix(".built")
-        self.lock = Lock(self.path.with_suffix(".lock"))  # shared while it is in use; exclusive to change it
-        self._latest = self.path.parent / "latest"
+    A stamp beside the folder is written before the folder is made. It marks the folder as the tracker's.
+    """
+
+    def __init__(self, cache: Path, repository: Repository, sha: str, recipe: object, builder: str) -> None:
+        """`builder` names this command. Anyone may have overwritten what an earlier one installed."""
+        self.repository, self.sha, self.builder = repository, sha, builder
+        names = (cache.resolve() / "checkouts" / sha[:length] for length in range(12, len(sha) + 1))
+        self.path = next(path for path in names if _is_ours(path) or not os.path.lexists(path))
+        self.snapshot = Snapshot(
+            self.path, self.path.with_suffix(SPARES), self.path.with_suffix(RECORD), repository, sha
+        )
+        self.lock = Lock(self.path.with_suffix(LOCK))
+        self._stamp = self.path.with_suffix(STAMP)
+        self._latest = self.path.parent / "latest-build.json"
         self._key = hashlib.sha256(repr((sha, recipe)).encode()).hexdigest()
+        self._earlier_s = 0.0  # how long the build from nothing took, while it is being run again
 
     @property
     def is_built(self) -> bool:
-        stamp = _read(self._stamp)
-        if not self.path.is_dir() or stamp.get("key") != self._key:
+        if not self._was_built:
             return False
-        return not stamp["shared"] or _read(self._latest).get("key") == self._key
+        return not _read(self._stamp)["shared"] or _read(self._latest) == self._as_latest
 
     def claim(self, progress: Progress) -> None:
-        """Keep other trackers from removing it. One that is not built is claimed for this tracker alone."""
-        for shared in (True, False):
-            if not self.lock.take(wait=False, shared=shared):
-                progress.note(f"Another tracker is using {self.path}; waiting for it.")
-                self.lock.take(shared=shared)
-            if self.is_built:
-                self.lock.take(shared=True)
-                return
+        """Keep other trackers from using or removing it."""
+        if not self.lock.take(wait=False):
+            progress.note(f"Another tracker is using {self.path}; waiting for it.")
+            self.lock.take()
 
     def discard(self) -> None:
-        """It waits for any other tracker that is using the build."""
-        self.lock.take()
-        self._stamp.unlink(missing_ok=True)
+        self._stamp.write_text(json.dumps({"key": ""}))
 
-    def refresh(self) -> None:
-        """Get the folder ready for a build. What an earlier build of this commit left is kept, for speed."""
-        is_reusable = self.path.is_dir() and _read(self._stamp).get("key") == self._key
-        self._stamp.unlink(missing_ok=True)
-        self._latest.unlink(missing_ok=True)
-        if not is_reusable:
-            shutil.rmtree(self.path, ignore_errors=True)
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+    def refresh(self) -> bool:
+        """Get the folder ready for a build. Returns whether it now holds nothing but the commit."""
+        was_built = self._was_built
+        is_kept = was_built and _read(self._stamp)["seconds"] > QUICK_BUILD_S
+        self._earlier_s = _read(self._stamp)["seconds"] if is_kept else 0
+        self.discard()
+        if not was_built:
+            remove(self.path)
             self.repository.check_out(self.sha, self.path)
+            return True
+        self.snapshot.restore()
+        if not is_kept:
+            Repository(self.path).clean(self.sha)
+        for file in self._files_to_build_again():
+            os.utime(file, follow_symlinks=False)
+        return not is_kept
 
-    def mark_built(self, shared: bool) -> None:
-        stamp = json.dumps({"key": self._key, "shared": shared, "bytes": _size(self.path)})
-        self._latest.write_text(stamp)
-        self._stamp.write_text(stamp)
-        self.lock.take(shared=True)
+    def mark_building(self) -> None:
+        """A build that fails may have installed a part."""
+        self._latest.write_text("{}")
+
+    def mark_built(self, shared: bool, seconds: float) -> None:
+        size, seconds = self.snapshot.take(), max(seconds, self._earlier_s)
+        self._latest.write_text(json.dumps(self._as_latest))
+        stamp = {"key": self._key, "shared": shared, "bytes": size, "seconds": seconds}
+        self._stamp.write_text(json.dumps(stamp))
 
     def make_room(self, limit_bytes: float) -> None:
         """Keep this one, and the others from the most recently used for as long as they fit."""
         self._stamp.touch()
-        stamps = sorted(self.path.parent.glob("*.built"), key=lambda path: -path.stat().st_mtime_ns)
-        kept, used = {self.path}, 0
-        for stamp in stamps:
-            used += int(_read(stamp).get("bytes", 0))
-            if used <= limit_bytes:
-                kept.add(stamp.with_suffix(""))
-        for folder in self.path.parent.iterdir():
-            if folder.is_dir() and folder not in kept:
-                _remove_unless_in_use(folder)
+        used = 0
+        for stamp in sorted(self.path.parent.glob(f"*{STAMP}"), key=lambda path: -path.stat().st_mtime_ns):
+            folder, size = stamp.with_suffix(""), _read(stamp).get("bytes")
+            if _is_ours(folder):
+                used += size or 0
+                if folder != self.path and (size is None or used > limit_bytes):
+                    _remove_unless_in_use(folder)
+
+    @property
+    def _was_built(self) -> bool:
+        has_files = self.path.is_dir() and self.snapshot.record.is_file()
+        return has_files and _read(self._stamp).get("key") == self._key
+
+    @property
+    def _as_latest(self) -> dict[str, str]:
+        return {"key": self._key, "sha": self.sha, "builder": self.builder}
+
+    def _files_to_build_again(self) -> Iterator[Path]:
+        """Those that differ in the commit that was installed last. Changing branch touches them too."""
+        latest = _read(self._latest)
+        if latest.get("builder") == self.builder:
+            names = list(map(Path, self.repository.changed_files(latest["sha"], self.sha)))
+        else:
+            names = Repository(self.path).tracked_files()
+        for path in (self.path / name for name in names):
+            if path.is_dir() and not path.is_symlink():  # a submodule
+                yield from (path / name for name in Repository(path).tracked_files())
+            elif os.path.lexists(path):
+                yield path
+
+
+def _is_ours(folder: Path) -> bool:
+    return "key" in _read(folder.with_suffix(STAMP))
 
 
 def _remove_unless_in_use(folder: Path) -> None:
     """Another project may share the cache, and measure under another `lock`."""
-    with contextlib.closing(Lock(folder.with_suffix(".lock"))) as lock:
+    with contextlib.closing(Lock(folder.with_suffix(LOCK))) as lock, contextlib.suppress(PermissionError):
         if lock.take(wait=False):
-            folder.with_suffix(".built").unlink(missing_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)
-            lock.path.unlink()
+            for suffix in (RECORD, SPARES, "", STAMP, LOCK):
+                remove(folder.with_suffix(suffix))
 
 
-def _read(stamp: Path) -> dict[str, str | int]:
+def _read(stamp: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(stamp.read_bytes()))
     except (OSError, ValueError, TypeError):
         return {}
-
-
-def _size(folder: Path) -> int:
-    total = 0
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            with contextlib.suppress(OSError):
-                total += Path(parent, name).lstat().st_size
-    return total

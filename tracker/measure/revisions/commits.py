@@ -1,16 +1,21 @@
 """Revisions that are the commits of a git repository."""
 
+import time
+import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tracker.domain.findings import Culprit, Obstacle
 from tracker.domain.progress import Progress
 from tracker.domain.results import BuildFailure, Revision
+from tracker.errors import TrackerError
 from tracker.measure.revisions.base import LocalRevision
 from tracker.measure.revisions.checkout import Checkout
 from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.overlay import Overlay
+from tracker.measure.revisions.shared_builds import is_shared
+from tracker.measure.revisions.suite_files import Uncommitted
 from tracker.measure.revisions.workspace import Recipe
 
 
@@ -24,14 +29,20 @@ class Commits:
     project: str | None = None
     branch: str | None = None
     repo_url: str | None = None
-    overlay: Overlay | None = None
+    overlay: Overlay | Uncommitted | None = None
+    fetches_submodules: bool = True  # those that the user's clone lacks
     _claimed: Checkout | None = None
+    _builder: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     own_packages = frozenset[str]()  # The probe leaves out a package that was made from the checkout.
 
     @property
     def work_tree(self) -> Path:
         return self.repository.root
+
+    def names(self) -> tuple[str, str]:
+        self.repository.revision(self.ref)  # A repository with no commit has no branch either.
+        return self.project or self.repository.name(), self.repository.tracked_branch(self.branch)
 
     def set_up(
         self,
@@ -49,16 +60,17 @@ class Commits:
     def build(self, local: LocalRevision, log: Path) -> BuildFailure | None:
         checkout, workspace = self._checkout(local.revision.sha), local.workspace
         if not checkout.is_built:
-            packages = workspace.packages_stamp()
             commands = [self.recipe.build] if self.recipe.build else []
-            if (checkout.path / ".gitmodules").exists():
+            if (checkout.path / ".gitmodules").exists() and self.fetches_submodules:
                 commands.insert(0, ("git", "submodule", "update", "--init", "--recursive"))
             if commands:
                 self.progress.note(f"Building {local.revision.sha[:7]} (log: {log}).")
+            started_at = time.monotonic()
+            checkout.mark_building()
             for command in commands:
                 if failure := workspace.run(command, log, self.recipe.build_timeout_s):
                     return failure
-            checkout.mark_built(self._is_shared(has_installed=packages != workspace.packages_stamp()))
+            checkout.mark_built(is_shared(self.recipe), time.monotonic() - started_at)
         checkout.make_room(self.recipe.build_cache_gb * 1e9)
         return None
 
@@ -104,8 +116,9 @@ class Commits:
         if ref == "HEAD" and repository.has_edits():
             self.progress.note(f"Uncommitted changes in {repository.root} are not measured; {sha[:7]} is.")
         checkout = self._checkout(sha)
-        if not checkout.is_built:
-            checkout.refresh()
+        if checkout.is_built:
+            self._restore(sha)  # A tracker that was killed has not tidied up.
+        elif checkout.refresh():
             if lacking := self.repository.fetch_lfs_files(checkout.path):
                 self.progress.note(lacking)
             if self.overlay:
@@ -114,7 +127,7 @@ class Commits:
             revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
             project=self.project or repository.name(),
             branch=branch if tracked else repository.branch_of(ref, sha, branch),
-            workspace=self.recipe.workspace(checkout.path),
+            workspace=replace(self.recipe.workspace(checkout.path), restore=lambda: self._restore(sha)),
             tracked=tracked,
             is_tip=repository.is_tip(sha, branch),
         )
@@ -126,14 +139,15 @@ class Commits:
             recipe = self.recipe
             how = (recipe.build, recipe.python, recipe.env, recipe.shared_build)
             key = (how, self.overlay.digest()) if self.overlay else how
-            self._claimed = Checkout(recipe.cache, self.repository, sha, key)
+            self._claimed = Checkout(recipe.cache, self.repository, sha, key, self._builder)
             self._claimed.claim(self.progress)
         return self._claimed
 
-    def _is_shared(self, has_installed: bool) -> bool:
-        """Whether the build seems to leave something outside its checkout, which the next one overwrites."""
-        recipe = self.recipe
-        if recipe.shared_build is not None or not recipe.build:
-            return bool(recipe.shared_build)
-        words, has_own_python = repr((recipe.build, recipe.env)), "{checkout}" in (recipe.python or "")
-        return "{cache}" in words or (not has_own_python and (has_installed or "install" in words))
+    def _restore(self, sha: str) -> None:
+        try:
+            self._checkout(sha).snapshot.restore()
+        except OSError as error:
+            raise TrackerError(
+                f"{error.filename}: a trial left this, and it cannot be put back: {error.strerror}. "
+                "Remove it, and have the command write under {scratch} or {cache}."
+            ) from None

@@ -11,6 +11,7 @@ from tracker.domain.results import Revision
 from tracker.domain.shas import is_sha
 from tracker.errors import TrackerError, listing
 from tracker.measure.process.child import child_environment
+from tracker.measure.process.secrets import Secrets
 from tracker.measure.revisions.base import NoRange
 
 # Set inside a git hook, these would point every command at the user's own working tree.
@@ -36,7 +37,7 @@ def _git(folder: Path, *args: str, given: str = "") -> str:
     except FileNotFoundError:
         raise GitError("git is not installed. Install it to measure a repository.") from None
     if done.returncode:
-        message = re.sub(r"://[^/@\s]+@", "://", done.stderr.strip())
+        message = Secrets().mask(re.sub(r"://[^/\s]+@", "://", done.stderr.strip()))
         raise GitError(f"git {args[0]} failed in {folder}: {message}")
     return done.stdout.strip()
 
@@ -46,6 +47,10 @@ def _ask(folder: Path, *args: str) -> str | None:
         return _git(folder, *args)
     except GitError:
         return None
+
+
+def _names(listed: str) -> list[str]:
+    return list(filter(None, listed.split("\0")))
 
 
 def without_password(url: str) -> str:
@@ -167,6 +172,49 @@ class Repository:
         listed = _git(self.root, "ls-files", "-z", "-co", "--exclude-standard", "--", *patterns)
         return sorted({self.root / name for name in listed.split("\0") if name})
 
+    def tracked_files(self, *patterns: str) -> list[Path]:
+        """Relative to the root. A bare repository has none."""
+        return list(map(Path, _names(_ask(self.root, "ls-files", "-z", "--", *patterns) or "")))
+
+    def unchanged_files(self, sha: str) -> set[str]:
+        """Those that are as the commit has them, so that git can restore them."""
+        entries = (each.partition("\t") for each in _names(_git(self.root, "ls-tree", "-r", "-z", sha)))
+        files = {name for about, _, name in entries if " blob " in about}
+        flags = ["-z", "--name-only", "--no-renames", "--ignore-submodules"]
+        return files - set(_names(_git(self.root, "diff", *flags, sha, "--")))
+
+    def edited_files(self) -> list[Path]:
+        """The tracked files that differ from HEAD."""
+        flags = ["--porcelain=v2", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules"]
+        entries = _names(_ask(self.root, "--no-optional-locks", "status", *flags) or "")
+        return [Path(each.split(" ", 8 if each[0] == "1" else 10)[-1]) for each in entries]
+
+    def untracked_files(self) -> list[Path]:
+        """Without those that git ignores."""
+        return list(map(Path, _names(_git(self.root, "ls-files", "-z", "--others", "--exclude-standard"))))
+
+    def untracked_entries(self) -> list[Path]:
+        """With those that git ignores. A folder stands for all that is in it."""
+        return list(map(Path, _names(_git(self.root, "ls-files", "-z", "--others", "--directory"))))
+
+    def restore(self, sha: str, names: Sequence[str]) -> None:
+        flags = ["-q", "-f", sha, "--pathspec-from-file=-", "--pathspec-file-nul"]
+        _git(self.root, "--literal-pathspecs", "checkout", *flags, given="\0".join(names))
+
+    def clean(self, sha: str) -> None:
+        """Leave only the commit's own files. It is for the tracker's checkouts, and never the user's clone."""
+        _git(self.root, "checkout", "-q", "-f", "--detach", sha)
+        _git(self.root, "clean", "-qffdx")
+        for name in self.tracked_files() if (self.root / ".gitmodules").exists() else ():
+            if (self.root / name / ".git").exists() and not (self.root / name).is_symlink():
+                Repository(self.root / name).clean("HEAD")
+
+    def first_commit(self) -> str | None:
+        """It tells one project from another. A shallow clone does not know it."""
+        if self.is_shallow():
+            return None
+        return _ask(self.root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+
     def holds(self, ref: str, path: str) -> bool:
         """Whether the commit has this file, or a submodule in which it may be."""
         listed = _git(self.root, "ls-tree", "-r", "-z", self.find(ref) or ref).split("\0")
@@ -174,8 +222,7 @@ class Repository:
         return bool(names & {str(each) for each in (Path(path), *Path(path).parents)})
 
     def changed_files(self, base: str, head: str) -> list[str]:
-        listed = _git(self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head)
-        return list(filter(None, listed.split("\0")))
+        return _names(_git(self.root, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, head))
 
     def author(self, sha: str) -> str:
         return _git(self.root, "log", "-1", "--no-show-signature", "--format=%aN", sha)

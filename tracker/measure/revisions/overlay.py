@@ -1,6 +1,7 @@
 """Tell a benchmark's own files from the code under test, and lay today's over an old commit."""
 
 import hashlib
+import os
 import re
 import shutil
 from collections.abc import Iterable, Sequence
@@ -37,6 +38,13 @@ def inputs(plan: CasePlan, root: Path, files: Iterable[Path]) -> list[Path]:
     ]
 
 
+def _only_measures(plan: CasePlan, script: Path, root: Path) -> bool:
+    """Any other script, such as train.py, is itself the code under test."""
+    is_beside_its_suite = script.parent == plan.suite_file.parent != root
+    is_named_so = re.search(r"bench|perf", os.path.relpath(script, root), re.IGNORECASE) is not None
+    return plan.workload is not None or is_beside_its_suite or is_named_so
+
+
 def _named(plan: CasePlan, root: Path) -> set[Path]:
     given = " ".join([*plan.command, *plan.spelled.values(), *plan.env.values()])
     given = given.replace("{checkout}", str(root)).replace("{suite_dir}", str(plan.suite_file.parent))
@@ -58,7 +66,11 @@ class Overlay:
         """`files` are all those of the working tree. `patterns` name more of the benchmark's own."""
         own = {path for plan in plans for path in (plan.suite_file, *scripts(plan, root))}
         folders = {path.parent for path in own} - {root}
-        read = {path for plan in plans for path in inputs(plan, root, files)}
+        under_test = {
+            path for plan in plans for path in scripts(plan, root) if not _only_measures(plan, path, root)
+        }
+        read = under_test | {path for plan in plans for path in inputs(plan, root, files)}
+        own -= under_test
         return cls(
             root,
             frozenset(file for file in files if root / file in own or name_matches(str(file), patterns)),

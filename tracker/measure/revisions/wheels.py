@@ -50,6 +50,9 @@ class TorchWheels:
     work_tree = None
     own_packages = frozenset({"torch"})
 
+    def names(self) -> tuple[str, str]:
+        return self.project or "PyTorch", self.branch or "main"
+
     def set_up(
         self,
         log: Path,
@@ -197,9 +200,8 @@ class TorchWheels:
                 child.run(command, cwd=Path(folder), env=env, log=log, timeout_s=GIT_TIMEOUT_S)
                 match = re.search(r"nightly release \(([0-9a-f]{40})\)", child.tail(log))
             self._main_commits[sha] = match[1] if match else ""
-        return (
-            replace(local, facts={MAIN_COMMIT: self._main_commits[sha]}) if self._main_commits[sha] else local
-        )
+        on_main = self._main_commits[sha]
+        return replace(local, facts={MAIN_COMMIT: on_main}) if on_main else local
 
     def _revision_in(self, workspace: Workspace) -> LocalRevision:
         """The revision's SHA is empty where there is no torch."""
@@ -208,7 +210,7 @@ class TorchWheels:
         revision = Revision(
             found.torch_commit or version, SUBJECT + version, None, self.repo_url or TORCH_URL
         )
-        return LocalRevision(revision, self.project or "PyTorch", self.branch or "main", workspace)
+        return LocalRevision(revision, *self.names(), workspace)
 
 
 def _version_of(revision: Revision) -> str:

@@ -2,9 +2,8 @@
 
 import math
 import shlex
-import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,11 +15,27 @@ from tracker.text import placeholders
 
 
 @dataclass(frozen=True)
+class Redirects:
+    """What a trial's Python must import in place of what it would find by itself."""
+
+    # The other copies of the project, each with its counterpart in the checkout.
+    copies: Mapping[Path, Path] = field(default_factory=dict)
+    absent: frozenset[Path] = frozenset()  # modules that the working tree has, and the checkout lacks
+    forbidden: tuple[Path, ...] = ()  # modules that a trial opens only if it runs something else
+    # In a search for a package, one folder of packages takes the place of the usual ones.
+    usual_packages: tuple[Path, ...] = ()
+    swapped_packages: Path | None = None
+
+
+@dataclass(frozen=True)
 class Workspace:
     cache: Path
     checkout: Path | None
     python: str
     env: Mapping[str, str]
+    redirects: Redirects = field(default_factory=Redirects)
+    restore: Callable[[], None] = lambda: None  # puts the checkout back as it was built
+    holds_only_suites: bool = False  # The checkout is of the suites' repository, and the revision is torch's.
 
     def run(self, command: Command, log: Path, timeout_s: float) -> BuildFailure | None:
         """Run a set-up or build command."""
@@ -42,11 +57,6 @@ class Workspace:
             return None
         output = child.tail(log)
         return BuildFailure(child.explain(ended, output, timeout_s), output)
-
-    def packages_stamp(self) -> list[int]:
-        """This changes when something is installed into `python`'s environment."""
-        prefix = Path(shutil.which(self.python, path=self.env.get("PATH")) or self.python).parent.parent
-        return [folder.stat().st_mtime_ns for folder in sorted(prefix.glob("lib*/python*/*-packages"))]
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,7 @@ def read(source: Source, text: str) -> Iterator[Row]:
             is_tip=None if run["is_tip"].value is None else run["is_tip"].is_true(),
             ancestors=tuple(each.name() for each in run["ancestors"].items()),
             descendants=tuple(each.name() for each in run["descendants"].items()),
+            environment=tuple((name, fact.text()) for name, fact in run["environment"].members()),
         )
         source.timed(origin, dates.in_utc(run["measured_at"].text(), line))
         for result in run["results"].items():

@@ -73,6 +73,7 @@ def _hidden(run: Run) -> list[str]:
         "measured_at": export.moment(run),
         "is_tip": run.is_tip,
         "ancestors": run.revision.ancestors,
+        "environment": dict(run.environment),
         "descendants": run.revision.descendants,
     }
     results: list[object] = [

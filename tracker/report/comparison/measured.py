@@ -36,7 +36,7 @@ def as_text(comparison: Comparison) -> str:
 
 def caveats(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[str]:
     """What a reader must know before the figures."""
-    found = []
+    found = [say("measured.part", patterns=say.join(map(code, comparison.part)))] if comparison.part else []
     if comparison.benchmark_files:
         found.append(finding_text.benchmark_changed(comparison.benchmark_files, say, code))
     if comparison.merge_base:

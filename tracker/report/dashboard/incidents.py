@@ -16,6 +16,7 @@ def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> d
     finding = incident.finding or Finding()
     return json_fields.of_incident(incident, languages[0]) | {
         "command": incident_text.command(incident),
+        "suitesUrl": finding.suites_url,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
         "searched": _search(incident, finding),
         "fixSearched": _search(incident, finding.fix) if finding.fix else None,
@@ -38,6 +39,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
         "metric": finding.metric,
         "unit": metric.unit if metric else "",
         "kind": kind if metric else "failure",
+        "suitesUrl": finding.suites_url,
         "isGain": finding.is_gain,
         "isBisected": len(commits) > 2 or bool(finding.culprits),
         "commits": [

@@ -1,0 +1,62 @@
+"""Take back from the issue what the database lacks, before anything is posted over it.
+
+A runner may keep nothing, or a database may be an old backup. The comments then hold the only record of
+what is open.
+"""
+
+from datetime import date, timedelta
+
+from tracker.config.settings import Settings
+from tracker.context import Context
+from tracker.domain.progress import Progress
+from tracker.errors import counted
+from tracker.github.issues import Issues
+from tracker.history import History
+from tracker.jobs import import_results
+from tracker.posting import nights
+from tracker.readers import detect
+from tracker.readers.rows import Options
+from tracker.store import outbox, reading
+from tracker.store.database import Database
+
+
+def recover(settings: Settings, issues: Issues, night: date | None, progress: Progress) -> None:
+    """It reads the issues of the months that may be posted to: `night`'s, the latest, and any that is due.
+
+    Where the database does not know a month's issue, it reads the month before too.
+    """
+    with Database.open(settings.db) as database:
+        with database.read() as connection:
+            stored = {line: set(reading.nights(connection, line)) for line in reading.lines(connection)}
+            names, due = reading.latest_names(connection), outbox.due(connection)
+        project, branch = names if stored else Context(settings, Progress()).source.names()
+        poster = nights.Poster(History(database, settings), issues)
+        latest = night or max(stored.get("") or [settings.today()])
+        months = {day.replace(day=1) for day in (latest, *(each.night for each in due))}
+        found = []
+        lacking: dict[tuple[date, str], list[str]] = {}
+        for line in dict.fromkeys(["", *stored]):
+            unknown = [month for month in months if not poster.issue_of(month, line, project, branch).number]
+            for month in months | {(month - timedelta(1)).replace(day=1) for month in unknown}:
+                issue = poster.issue_of(month, line, project, branch)
+                if (number := issues.find(issue)) is None:
+                    continue
+                found.append((issue, number))
+                posted = poster.posted_nights(number, line)
+                lacking |= {(day, line): posted[day] for day in posted.keys() - stored.get(line, set())}
+    reports = {place: parts for place, parts in lacking.items() if any(map(detect.is_report, parts))}
+    if not reports:
+        return
+    progress.note(
+        f"The database lacks {counted(len(reports), 'night')} that the issue has; taking them back."
+    )
+    bodies = [body for _, parts in sorted(reports.items()) for body in parts if detect.is_report(body)]
+    import_results.import_results(
+        settings, import_results.Request((), (), Options(), reports=bodies), progress
+    )
+    with History.open(settings) as history:
+        for issue, number in found:
+            nights.Poster(history, issues).remember_issue(issue, number)
+        with history.database.write() as connection:
+            for day, line in reports:
+                outbox.mark_posted(connection, day, line)
