@@ -202,7 +202,7 @@ class Repository:
         _git(self.root, "--literal-pathspecs", "checkout", *flags, given="\0".join(names))
 
     def clean(self, sha: str) -> None:
-        """Leave only the commit's own files. It is for the tracker's checkouts, and never the user's clone."""
+        """Leave only the commit's own files. It is for the tracker's checkouts, never the user's clone."""
         _git(self.root, "checkout", "-q", "-f", "--detach", sha)
         _git(self.root, "clean", "-qffdx")
         for name in self.tracked_files() if (self.root / ".gitmodules").exists() else ():
