@@ -7,7 +7,16 @@ from helpers import light_suite, tracker, values, write
 
 @pytest.mark.parametrize(
     ("stat", "expected"),
-    [("median", 50.5), ("mean", 50.5), ("min", 1), ("MAX", 100), ("p99", 99), ("p7", 7), ("p99.9", 100)],
+    [
+        ("median", 50.5),
+        ("mean", 50.5),
+        ("min", 1),
+        ("MAX", 100),
+        ("p99", 99),
+        ("p7", 7),
+        ("p99.9", 100),
+        ("last", 1),
+    ],
 )
 def test_a_stat_is_of_the_samples_after_warm_up(stat, expected):
     body = 'report("latency", 900, True)\nfor ms in range(100, 0, -1): report("latency", ms)'

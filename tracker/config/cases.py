@@ -19,7 +19,8 @@ from tracker.domain.results import Case, case_identity
 from tracker.errors import TrackerError, suggest
 from tracker.text import placeholders
 
-LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch", "cache"}
+LAUNCH_PLACEHOLDERS = {"python", "checkout", "suite_dir", "scratch"}
+UNLESS_A_PARAMETER = {"cache", "data"}
 MAX_NAME = 500
 
 
@@ -92,7 +93,7 @@ def first_clash(plans: Iterable[CasePlan]) -> tuple[CasePlan, CasePlan] | None:
 
 
 def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: set[str]) -> None:
-    at_launch = (LAUNCH_PLACEHOLDERS - ({"cache"} & keys)) | ({"port"} if suite.server else set())
+    at_launch = LAUNCH_PLACEHOLDERS | (UNLESS_A_PARAMETER - keys) | ({"port"} if suite.server else set())
     serving = suite.server.command if suite.server else ()
     templates: list[tuple[KeyPath, str, set[str]]] = [
         (("case",), suite.case or "", set()),
@@ -104,6 +105,9 @@ def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: 
     ]
     for place, template, extra in templates:
         check_placeholders(document, place, template, keys | extra)
+        if "data" in extra.intersection(placeholders.names(template)) and not suite.data:
+            fix = "Add `data: {name: NAME}` to the suite, and the folder as `data.NAME` to tracker.yaml."
+            raise document.error(place, f"uses {{data}}, but the suite names no data. {fix}")
         for name in set(placeholders.names(template)) - extra:
             if (lacking := next((cell for cell in cells if name not in cell), None)) is not None:
                 shown = ", ".join(f"{key}: {value.text}" for key, value in lacking.items())

@@ -5,13 +5,16 @@ import re
 import statistics
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from operator import itemgetter
 
-MEDIAN = "median"
+MEDIAN, LAST = "median", "last"
+OF_EACH_TRIAL = (MEDIAN, LAST)  # A point is the median of the trials' own figures.
 NAMED: dict[str, Callable[[Sequence[float]], float]] = {
     MEDIAN: statistics.median,
     "mean": statistics.fmean,
     "min": min,
     "max": max,
+    LAST: itemgetter(-1),
 }
 _PERCENTILE = re.compile(r"p([0-9]{1,2}(?:\.[0-9]+)?|100)")
 

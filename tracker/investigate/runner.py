@@ -120,7 +120,7 @@ class CommitRunner:
         """
         self.check_budget()
         plan = self.plan_for(sha, case)
-        if plan.server or any(source.stat != stats.MEDIAN for source in plan.metrics):
+        if plan.server or any(source.stat not in stats.OF_EACH_TRIAL for source in plan.metrics):
             cold = True
         else:
             cold, plan = cold or (not plan.workload and plan.trials < 3), replace(plan, trials=1)

@@ -109,7 +109,8 @@ def server_job(plan: CasePlan, context: TrialContext, scratch: Path) -> Job:
 def _values(plan: CasePlan, context: TrialContext, scratch: Path) -> dict[str, str]:
     """What the suite's placeholders stand for."""
     values = {
-        "cache": str(context.workspace.cache),  # A parameter of the same name goes first.
+        "cache": str(context.workspace.cache),
+        "data": str(context.data),  # A parameter of the same name goes before these two.
         **plan.spelled,
         "python": context.workspace.python,
         "checkout": str(context.folder),

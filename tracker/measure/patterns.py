@@ -1,29 +1,40 @@
 """Take samples from a command's output by pattern."""
 
 import codecs
+import heapq
 import re
 import signal
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import BinaryIO
+from operator import attrgetter
+from typing import BinaryIO, NamedTuple
 
-from tracker.domain import reasons, units
+from tracker.domain import reasons
 from tracker.domain.plans import MetricSource
 from tracker.domain.reasons import Reason
+from tracker.measure import printed
 from tracker.measure.process import logs
 from tracker.measure.process.secrets import Secrets
 from tracker.measure.readings import Readings
-from tracker.text import numerals, sanitise
+from tracker.text import sanitise
 
 LONGEST_MATCH = 1 << 20  # characters. The output is searched piece by piece, and the pieces overlap so far.
-_PLAIN, _EXPONENT = re.compile(r"[0-9]+(\.[0-9]+)?"), re.compile(r"[eE][-+]?\d+")
 
 
 class Unmatched(Exception):
     def __init__(self, reason: Reason) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+class _Figure(NamedTuple):
+    """Where a figure stands in a piece of the output."""
+
+    start: int
+    end: int
+    text: str
+    match: re.Match[str]  # It may be a match in the plain copy of the text.
 
 
 def read(
@@ -36,29 +47,70 @@ def read(
     for source in sources:
         if source.pattern is None:
             continue
-        name, count = source.metric.name, 0
+        name, count, numbers = source.metric.name, 0, printed.Numbers(source.metric)
+        has_unit = "unit" in source.pattern.groupindex
         with _interrupted_at(time.monotonic() + within_s, Unmatched(reasons.say("slow_pattern", text=name))):
-            for count, match in enumerate(_matches(source.pattern, raw), 1):
-                if (value := _value(source, match)) is None:
-                    raise Unmatched(reasons.say("not_a_number", text=_shown(match, secrets)))
+            for count, figure in enumerate(_figures(source.pattern, numbers, raw), 1):
+                unit = figure.text[slice(*figure.match.span("unit"))] if has_unit else ""
+                if (value := numbers.value(figure.text, figure.start, figure.end, unit)) is None:
+                    raise Unmatched(reasons.say("not_a_number", text=_shown(figure, secrets)))
                 readings.add(name, value, is_warmup=count <= source.skip)
         if not count:
             raise Unmatched(reasons.say("no_match", text=name))
 
 
-def _matches(pattern: re.Pattern[str], raw: BinaryIO) -> Iterator[re.Match[str]]:
+def _figures(pattern: re.Pattern[str], numbers: printed.Numbers, raw: BinaryIO) -> Iterator[_Figure]:
     text, start = "", 0
     for piece, is_last in _text(raw):
         text += piece
         settled = len(text) + 1 if is_last else max(start, len(text) - LONGEST_MATCH)
-        for match in pattern.finditer(text, start) if settled > start else ():
-            if match.start() >= settled:
+        read_to = 0  # A pattern may match in each part of one number.
+        for figure in _search(pattern, numbers, text, start) if settled > start else ():
+            if figure.match.start() >= settled:
                 break
-            start = match.end()
-            yield match
+            if figure.start >= read_to:
+                read_to, start = figure.end, max(start, figure.end, figure.match.end())
+                yield figure
         # What lies just before the next search is kept for `^` and for looking behind.
         dropped = max(0, settled - 1024)
         text, start = text[dropped:], max(start, settled) - dropped
+
+
+def _search(pattern: re.Pattern[str], numbers: printed.Numbers, text: str, start: int) -> Iterator[_Figure]:
+    """A pattern of digits passes over `nan` and `1,200 ms`, so it also searches a plain copy of the text."""
+    group = pattern.groupindex.get("value", 1)
+    found = (_whole(match, group, numbers, text) for match in pattern.finditer(text, start))
+    if (plain := numbers.plainly(text)) == text:
+        return found
+    passed_over = (
+        _whole(match, group, numbers, text)
+        for match in pattern.finditer(plain, start)
+        if match[group] != text[slice(*match.span(group))] or printed.is_rate_of_bar(text, match.end(group))
+    )
+    return heapq.merge(found, passed_over, key=attrgetter("start"))
+
+
+def _whole(match: re.Match[str], group: int, numbers: printed.Numbers, text: str) -> _Figure:
+    """The figure is the whole number, of which the group may hold only a part."""
+    start, end = match.span(group) if match[group] else (match.start(), match.start())
+    if not numbers.stands_alone(text, start, end) and start < end:
+        end = start + len(text[start:end].rstrip(".,"))
+        number = numbers.around(text, start, end)
+        if number and (number.span() == (start, end) or not _spells_the_rest(match, group, number)):
+            start, end = number.span()
+    return _Figure(start, end, text, match)
+
+
+def _spells_the_rest(match: re.Match[str], group: int, number: re.Match[str]) -> bool:
+    """Whether the pattern needs the rest of the number to match, as `^\\d+,(\\d+)` does in `5,100`.
+
+    Its author has then said that these are separate things.
+    """
+    text, (start, end) = match.string, match.span(group)
+    first = text.rfind("\n", max(0, match.start() - 1024), match.start()) + 1 or max(0, match.start() - 1024)
+    before = text[first : min(start, number.start())]
+    shortened = before + match[group] + text[max(end, number.end()) : max(match.end(), number.end()) + 1024]
+    return all(each.start(group) != len(before) for each in match.re.finditer(shortened))
 
 
 def _text(raw: BinaryIO) -> Iterator[tuple[str, bool]]:
@@ -88,22 +140,9 @@ def _interrupted_at(deadline: float, error: Exception) -> Iterator[None]:
         signal.signal(signal.SIGALRM, previous)
 
 
-def _value(source: MetricSource, match: re.Match[str]) -> float | None:
-    groups, metric = match.groupdict(), source.metric
-    text = groups["value"] if "value" in groups else match[1]
-    # A pattern of digits and dots stops short in 1.5e-03, and would be wrong a thousandfold.
-    end = match.end("value" if "value" in groups else 1)
-    exponent = _EXPONENT.match(match.string, end)
-    text = (text or "").rstrip(".,") + (exponent[0] if exponent else "")
-    value = float(text) if _PLAIN.fullmatch(text) else numerals.printed(text)
-    if value is None or not groups.get("unit"):
-        return value
-    unit = units.spell(groups["unit"])
-    return units.convert(value, unit, metric.unit) if units.factor(unit, metric.unit) else None
-
-
-def _shown(match: re.Match[str], secrets: Secrets) -> str:
+def _shown(figure: _Figure, secrets: Secrets) -> str:
     """Its whole line is masked, since the match may hold only half of a secret."""
-    before, after = match.string[: match.start()], match.string[match.end() :]
-    line = before.rpartition("\n")[2] + match[0] + after.partition("\n")[0]
-    return match[0] if secrets.mask(line) == line else secrets.mask(line)
+    start, end = min(figure.start, figure.match.start()), max(figure.end, figure.match.end())
+    matched = figure.text[start:end]
+    line = figure.text[:start].rpartition("\n")[2] + matched + figure.text[end:].partition("\n")[0]
+    return matched if secrets.mask(line) == line else secrets.mask(line)

@@ -45,10 +45,10 @@ def summarise(case: Case, sources: Iterable[MetricSource], trials: Sequence[Tria
 def _figure(stat: str, by_trial: Sequence[Sequence[float]]) -> float:
     """A median is that of the trials' medians, since the steps of one process are not independent.
 
-    Any other figure is of all the samples together: the largest, say, may be in any trial.
+    So is the last sample. Any other figure is of all samples together: the largest may be in any trial.
     """
-    if stat == stats.MEDIAN:
-        return median(map(median, by_trial))
+    if stat in stats.OF_EACH_TRIAL:
+        return median(stats.figure(stat, values) for values in by_trial)
     return stats.figure(stat, [value for values in by_trial for value in values])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from tracker.domain import stats
 from tracker.domain.plans import MetricSource
 from tracker.domain.results import Sample
 
@@ -53,6 +54,8 @@ def _thinned(values: "array[float]", stat: str | None) -> Sequence[float]:
     """At most MOST_KEPT values that give the same figure as all of them."""
     if len(values) <= MOST_KEPT:
         return values
+    if stat == stats.LAST:
+        return values[-MOST_KEPT:]
     every = np.frombuffer(values)
     if stat == "mean":
         return [float(part.sum()) * MOST_KEPT / len(every) for part in np.array_split(every, MOST_KEPT)]
