@@ -2,17 +2,21 @@
 
 import json
 import shutil
+import sys
 import time
 from pathlib import Path
 from types import SimpleNamespace
 
+import model_server
 import pynvml
 import pytest
 
 from helpers import exported, light_suite, outcomes, tracker, values, write
 from projects import Project
+from tracker import bundled
 from tracker.measure.gpu import energy
 from tracker.measure.gpu.devices import visible_gpus
+from tracker.measure.launchers import agent
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +35,8 @@ def three_gpus(monkeypatch):
         "nvmlDeviceGetUUID": lambda index: f"GPU-{index}",
         "nvmlDeviceGetName": lambda _: "Fake H100",
         "nvmlDeviceGetMemoryInfo": memory,
+        "nvmlDeviceGetPciInfo": lambda index: SimpleNamespace(domain=0, bus=0x10 + index, device=0),
+        "nvmlDeviceGetMigMode": lambda _: [0, 0],
         "nvmlSystemGetDriverVersion": lambda: "580.1",
     }.items():
         monkeypatch.setattr(pynvml, name, fake)
@@ -56,7 +62,7 @@ def command_suite(body, topologies):
 def test_memory_is_the_peak_on_the_fullest_gpu_less_its_idle_level():
     command_suite(
         """
-        assert os.environ["CUDA_VISIBLE_DEVICES"] == "GPU-0,GPU-1"
+        assert os.environ["CUDA_VISIBLE_DEVICES"] == "0,1"
         for index, used in [(0, 3000), (1, 9700), (1, 800), (2, 70000)]:
             open("new", "w").write(str(used))
             os.replace("new", f"GPU-{index}")
@@ -190,9 +196,58 @@ def test_a_gpu_whose_memory_cannot_be_read_still_runs_its_cases(code, monkeypatc
 
 def test_a_mig_slice_is_found_by_its_uuid(monkeypatch):
     monkeypatch.setattr(pynvml, "nvmlDeviceGetHandleByUUID", {"MIG-a": 7}.get)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetUUID", lambda index: "MIG-a" if index == 7 else f"GPU-{index}")
     write("GPU-7", "0")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-a")
     assert [gpu.handle for gpu in visible_gpus()] == [7]
+    assert given_to_a_trial("1n1g") == "PCI_BUS_ID MIG-a"
+
+
+SHOW_GPUS = "open('given', 'w').write('{CUDA_DEVICE_ORDER} {CUDA_VISIBLE_DEVICES}'.format(**os.environ))"
+
+
+def given_to_a_trial(topology):
+    command_suite(f"{SHOW_GPUS}; report('latency', 1)", f"[{topology}]")
+    tracker("nightly", "--suite", "suite.yaml")
+    return Path("given").read_text()
+
+
+def test_a_trial_gets_the_users_own_choice_of_gpus_as_numbers_on_the_bus(monkeypatch):
+    buses = [0x9B, 0x1A, 0x3D]
+    monkeypatch.setattr(
+        pynvml, "nvmlDeviceGetPciInfo", lambda index: SimpleNamespace(domain=0, bus=buses[index], device=0)
+    )
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "GPU-2,0")
+    monkeypatch.setenv("CUDA_DEVICE_ORDER", "FASTEST_FIRST")
+    assert given_to_a_trial("1n2g") == "PCI_BUS_ID 1,2"
+
+
+@pytest.mark.parametrize("first_gpu", ["sliced", "lost"])
+def test_where_cudas_numbers_are_uncertain_a_trial_gets_uuids(first_gpu, monkeypatch):
+    def handle(index):
+        if index == 0 and first_gpu == "lost":
+            raise pynvml.NVMLError(pynvml.NVML_ERROR_GPU_IS_LOST)
+        return index
+
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetHandleByIndex", handle)
+    monkeypatch.setattr(pynvml, "nvmlDeviceGetMigMode", lambda index: [int(index == 0)] * 2)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "2")
+    assert given_to_a_trial("1n1g") == "PCI_BUS_ID GPU-2"
+
+
+def test_on_a_node_cuda_is_told_the_order_in_which_slurm_numbered_the_gpus(monkeypatch, capfd):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1,2")
+    spec = {"gpus": 2, "ranks": 2, "energy": False, "shared_gpu": False, "output": "."}
+    write("trial.json", json.dumps(spec))
+    assert agent.run(Path.cwd(), "SLURM_NODEID", [sys.executable, "-c", f"import os; {SHOW_GPUS}"]) == 0
+    assert Path("given").read_text() == "PCI_BUS_ID 1,2"
+
+
+def test_the_vllm_example_starts_on_a_gpu_and_its_memory_is_not_the_cards_size(monkeypatch):
+    model_server.install(monkeypatch)
+    example = write("suite.yaml", (bundled.SUITES / "examples" / "vllm.yaml").read_text())
+    report = tracker("nightly", "--suite", example, "--only", "vllm_c1").out
+    assert set(values("memory").values()) == {3000 + 4096}, report
 
 
 def is_red_for(cause, *flags):
@@ -313,7 +368,7 @@ def test_a_rehearsal_gives_every_rank_the_first_gpu_and_a_host_of_its_own_and_st
         tracker("rehearse", "--suite", "suite.yaml", "--set", "batch=16", "--format", "json").out
     )
     assert (row["rehearsal"], row["case"], row["figures"]["latency"]) == (True, "toy_1n4g", 16)
-    assert Path("ranks").read_text().splitlines() == [f"rehearsal-{rank} 0 GPU-0" for rank in range(4)]
+    assert Path("ranks").read_text().splitlines() == [f"rehearsal-{rank} 0 0" for rank in range(4)]
     assert exported() == []
     assert "KeyError: 'batch'; log: " in tracker("rehearse", "--suite", "suite.yaml", code=1).out
     assert "NAME=VALUE" in tracker("rehearse", "--suite", "suite.yaml", "--set", "batch", code=2).err

@@ -3,9 +3,9 @@
 import json
 import os
 import signal
-import sys
 from pathlib import Path
 
+import model_server
 import psutil
 import pytest
 
@@ -19,11 +19,7 @@ BENCH = "[vllm, bench, serve, --port, '{port}', --endpoint, '{path}']"
 
 @pytest.fixture(autouse=True)
 def vllm(monkeypatch):
-    script = Path(__file__).with_name("model_server.py")
-    write("bin/vllm", f'#!/bin/sh\nexec {sys.executable} -S {script} "$@"').chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:{os.environ['PATH']}")
-    monkeypatch.setenv("STARTS", str(write("starts", "").resolve()))
-    write("level", "10")
+    model_server.install(monkeypatch)
 
 
 def starts():
@@ -69,6 +65,13 @@ def test_the_vllm_example_keeps_its_metrics_and_starts_one_server():
     assert by_parent == {"vllm_c1": 100, "vllm_c16": 1600, "vllm_c64": 6400}, report
     kept = {"memory", "prepare", "output_throughput", "median_ttft", "median_tpot", "p99_tpot", "completed"}
     assert {row["metric"] for row in exported()} == kept and len(starts()) == 1
+
+
+def test_no_night_finds_what_vllm_compiled_on_an_earlier_one():
+    for day in ("2026-01-01", "2026-01-02"):
+        tracker("nightly", "--suite", suite("{model: [small], path: [/a]}"), "--date", day)
+    logs = Path(os.environ["XDG_DATA_HOME"]).rglob("*.server.log")
+    assert [log.read_text().count("compiling") for log in logs] == [1, 1]
 
 
 def test_a_server_that_dies_fails_that_case_and_is_started_again_for_the_next():

@@ -10,7 +10,7 @@ from pathlib import Path
 from tracker import bundled
 from tracker.domain.plans import CasePlan
 from tracker.measure import imports
-from tracker.measure.gpu.devices import Gpu
+from tracker.measure.gpu.devices import Gpu, selecting
 from tracker.measure.launchers.base import Job, Launcher
 from tracker.measure.revisions.workspace import Workspace
 from tracker.text import placeholders
@@ -137,15 +137,16 @@ def _environment(
         "PYTHONUNBUFFERED": "1",
         "TORCHINDUCTOR_CACHE_DIR": str(context.compile_cache / "inductor"),
         "TRITON_CACHE_DIR": str(context.compile_cache / "triton"),
+        "VLLM_CACHE_ROOT": str(context.compile_cache / "vllm"),
     }
-    if context.launcher.machine.is_remote:
-        env.pop("CUDA_VISIBLE_DEVICES", None)  # The scheduler sets it.
-    elif plan.topology or gpus:
-        # By UUID, so that the GPUs used are the GPUs watched: CUDA and NVML number them differently.
-        env["CUDA_VISIBLE_DEVICES"] = ",".join(gpu.uuid for gpu in gpus)
     if plan.topology and plan.workload:
         env["OMP_NUM_THREADS"] = "1"  # torchrun sets this only for several ranks, which would skew scaling.
     env |= {name: placeholders.fill(value, values) for name, value in plan.env.items()}
+    if "CUDA_VISIBLE_DEVICES" not in plan.env:
+        if context.launcher.machine.is_remote:
+            env.pop("CUDA_VISIBLE_DEVICES", None)  # The scheduler sets it.
+        elif plan.topology or gpus:
+            env |= selecting(gpus)
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [env.get("PYTHONPATH"), str(bundled.HARNESS)]))
     return env
 

@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import pynvml
@@ -19,6 +19,7 @@ class Gpu:
     name: str
     total_mib: float | None  # None where NVML cannot read its memory
     handle: Any = field(compare=False, repr=False)
+    number: int | None = None  # CUDA's, in the order of the PCI bus; None where that is not certain
 
     def used_mib(self) -> float:
         return float(pynvml.nvmlDeviceGetMemoryInfo(self.handle).used / MIB)
@@ -52,6 +53,8 @@ def find_gpus() -> Found:
             trouble = f"NVML: {error}"
     if not by_index:
         return Found((), trouble or "NVML lists none", is_broken=bool(trouble))
+    if not trouble:  # CUDA may or may not count a GPU that NVML cannot open.
+        by_index = _numbered(by_index)
     if allowed is None:
         return Found(tuple(by_index.values()))
     chosen = []
@@ -62,6 +65,40 @@ def find_gpus() -> Found:
     if not chosen:
         return Found((), f"CUDA_VISIBLE_DEVICES={allowed} names none of them", is_broken=True)
     return Found(tuple(dict.fromkeys(chosen)))
+
+
+def selecting(gpus: Sequence[Gpu]) -> dict[str, str]:
+    """The variables that give a process just these GPUs, so that the GPUs used are the GPUs watched.
+
+    Programs such as vLLM read only numbers there. Left alone, CUDA would number the fastest GPU first.
+    """
+    are_numbered = all(gpu.number is not None for gpu in gpus)
+    names = (str(gpu.number) if are_numbered else gpu.uuid for gpu in gpus)
+    return {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_VISIBLE_DEVICES": ",".join(names)}
+
+
+def _numbered(by_index: Mapping[str, Gpu]) -> dict[str, Gpu]:
+    """In a container or a Slurm job, NVML and CUDA both count only the GPUs that were given to it."""
+    if any(map(_is_sliced, by_index.values())):  # CUDA then counts slices, and leaves other GPUs out.
+        return dict(by_index)
+    try:
+        on_the_bus = sorted(by_index.values(), key=_place_on_the_bus)
+    except pynvml.NVMLError:
+        return dict(by_index)
+    return {index: replace(gpu, number=on_the_bus.index(gpu)) for index, gpu in by_index.items()}
+
+
+def _place_on_the_bus(gpu: Gpu) -> tuple[int, int, int]:
+    pci = pynvml.nvmlDeviceGetPciInfo(gpu.handle)
+    return pci.domain, pci.bus, pci.device
+
+
+def _is_sliced(gpu: Gpu) -> bool:
+    try:
+        current, _ = pynvml.nvmlDeviceGetMigMode(gpu.handle)
+    except pynvml.NVMLError:  # Most GPUs have no MIG.
+        return False
+    return bool(current == pynvml.NVML_DEVICE_MIG_ENABLE)
 
 
 def _named(word: str, by_index: Mapping[str, Gpu]) -> Gpu | None:

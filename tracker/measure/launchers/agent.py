@@ -13,7 +13,7 @@ from pathlib import Path
 
 from tracker.domain import reasons
 from tracker.measure import machine, protocol
-from tracker.measure.gpu.devices import GpuWatch, visible_gpus
+from tracker.measure.gpu.devices import GpuWatch, selecting, visible_gpus
 from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.gpu.energy import EnergyWatch
 from tracker.measure.launch import RENDEZVOUS
@@ -48,6 +48,7 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     command = [part for word in command for part in (words if word == RENDEZVOUS else [word])]
     env = {name: value for name, value in os.environ.items() if name != child.CANCEL_COMMAND}
     gpus = visible_gpus() if spec["gpus"] else ()
+    env |= selecting(gpus) if gpus else {}  # Slurm numbers GPUs as NVML does, and does not tell CUDA so.
     watch, conditions = GpuWatch(gpus), Conditions(gpus, spec["ranks"])
     energy = EnergyWatch(gpus if spec["energy"] else ())
 
