@@ -122,3 +122,12 @@ def test_unchanged_code_gives_no_explanation(profiles):
     change_ms = before[0].step_ms
     assert kinds.of_time(before, after, change_ms) == kinds.of_memory(before, after) == ()
     assert operators.grown(before, before[::-1], change_ms / 10) == ()
+
+
+@pytest.mark.parametrize("name", ["PYTORCH_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF"])
+def test_the_allocators_settings_are_recorded_under_either_name(name, monkeypatch):
+    monkeypatch.syspath_prepend(bundled.HARNESS)
+    import perftrace
+
+    monkeypatch.setenv(name, "expandable_segments:True")
+    assert perftrace._settings()[name] == "expandable_segments:True"

@@ -21,7 +21,12 @@ import torch
 
 STEP, LINE = "perftrial.step", "perftrial.line "  # the names of the ranges in a trace
 MOST_LINES = 50_000  # A long loop in Python would otherwise fill the memory with ranges.
-SWITCHES = ("CUDA_LAUNCH_BLOCKING", "PYTORCH_CUDA_ALLOC_CONF", "PYTORCH_NO_CUDA_MEMORY_CACHING")
+SWITCHES = (
+    "CUDA_LAUNCH_BLOCKING",
+    "PYTORCH_ALLOC_CONF",
+    "PYTORCH_CUDA_ALLOC_CONF",  # the older name, which torch still reads
+    "PYTORCH_NO_CUDA_MEMORY_CACHING",
+)
 
 Line = tuple[str, int, str]  # a file, a line's number and its function
 
