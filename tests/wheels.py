@@ -1,17 +1,26 @@
-"""A package index in a folder, with wheels that hold one small module each."""
+"""A package index in a folder, with wheels that hold one small module each.
+
+Like PyTorch's, it serves each wheel's metadata as a file of its own.
+"""
 
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
+OLD_PIP = next(Path("/usr/share/python-wheels").glob("pip-23.0*.whl"), None)
+needs_old_pip = pytest.mark.skipif(OLD_PIP is None, reason="needs Debian 12's python3-pip-whl")
+
 
 class Index:
-    def __init__(self, monkeypatch):
-        self.path = Path("index").resolve()
+    def __init__(self, monkeypatch, folder="index"):
+        self.path = Path(folder).resolve()
         self.path.mkdir()
-        monkeypatch.delenv("PIP_NO_INDEX")
+        monkeypatch.delenv("PIP_NO_INDEX", raising=False)
         monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
+        monkeypatch.delenv("PIP_FIND_LINKS", raising=False)
         monkeypatch.setenv("PIP_INDEX_URL", self.path.as_uri())
 
     def release(self, name, version, cost=0, requires=(), files=None):
@@ -24,18 +33,23 @@ class Index:
             f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         }
         content[f"{about}/RECORD"] = "".join(f"{path},,\n" for path in [*content, f"{about}/RECORD"])
-        (self.path / name).mkdir(exist_ok=True)
-        with zipfile.ZipFile(self.path / name / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
+        file = self.path / name.lower() / f"{name}-{version}-py3-none-any.whl"
+        file.parent.mkdir(exist_ok=True)
+        Path(f"{file}.metadata").write_text(content[f"{about}/METADATA"])
+        with zipfile.ZipFile(file, "w") as wheel:
             for path, text in content.items():
                 wheel.writestr(path, text)
-        self._list(name)
+        self._list(name.lower())
 
     def withdraw(self, name, version):
         (self.path / name / f"{name}-{version}-py3-none-any.whl").unlink()
         self._list(name)
 
     def _list(self, name):
-        links = (f'<a href="{each.name}">{each.name}</a>' for each in (self.path / name).glob("*.whl"))
+        links = (
+            f'<a href="{each.name}" data-dist-info-metadata="true" data-core-metadata="true">{each.name}</a>'
+            for each in (self.path / name).glob("*.whl")
+        )
         (self.path / name / "index.html").write_text("<!DOCTYPE html>" + "".join(links))
 
 
@@ -48,3 +62,7 @@ def own_environment():
 def pip(python, *words):
     command = [sys.executable, "-m", "pip", "--python", python, "--disable-pip-version-check", *words]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def with_old_pip(python):
+    pip(python, "install", "--no-compile", str(OLD_PIP))

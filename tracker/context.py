@@ -1,5 +1,6 @@
 """Turn the settings into the parts that measure: a launcher, a source of revisions and a case runner."""
 
+import os
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
@@ -26,7 +27,7 @@ from tracker.measure.launchers.local import Local
 from tracker.measure.launchers.shared_gpu import SharedGpu
 from tracker.measure.launchers.slurm import Slurm
 from tracker.measure.machine import Machine
-from tracker.measure.packages import index
+from tracker.measure.packages import sources
 from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions import copies, suite_files
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
@@ -72,10 +73,11 @@ class Context:
         self.is_backfill, self.trials = is_backfill, trials
         self.between_cases: Callable[[], None] = lambda: None  # for what cannot wait until a night is over
         self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
-        pip_options = settings.pip_options or index.options_in([settings.setup, settings.build])
-        self.environments = Environments(
-            settings.cache / "environments", pip_options, settings.build_timeout_s
-        )
+        if settings.pip_options:
+            where = sources.Sources(settings.pip_options)
+        else:
+            where = sources.used_by([settings.setup, settings.build], {**os.environ, **settings.env})
+        self.environments = Environments(settings.cache / "environments", where, settings.build_timeout_s)
 
     @cached_property
     def recipe(self) -> Recipe:

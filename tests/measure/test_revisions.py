@@ -164,6 +164,7 @@ def test_nightly_wheels_are_upgraded_in_their_own_environment_and_named_by_torch
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", Path("index").resolve().as_uri())
     monkeypatch.setenv("PIP_DISABLE_PIP_VERSION_CHECK", "1")
     settings = re.sub(r"https://\S+", Path("index").resolve().as_uri(), recipe("PyTorch's nightly wheels"))
     write("tracker.yaml", re.sub(r" (numpy|pillow|torchcodec)\b", "", settings))

@@ -13,6 +13,7 @@ import pytest
 from helpers import Repo, light_suite, outcomes, start, tracker, wait_for, write
 from teams import Team
 from tracker.measure.packages.environments import Environments
+from tracker.measure.packages.sources import Sources
 
 NOBODY = 65534
 
@@ -79,7 +80,7 @@ def test_nothing_of_the_users_is_removed_from_the_cache_or_from_beside_the_datab
     team.night()
     team.commit()
     team.night()
-    Environments(Path("cache/environments"), [], 60)._own_folder()
+    Environments(Path("cache/environments"), Sources(), 60)._own_folder()
     tracker("prune", "--keep-days", "1")
     with closing(sqlite3.connect("notes.db")) as connection:
         connection.execute("CREATE TABLE notes (text)")

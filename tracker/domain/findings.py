@@ -17,6 +17,7 @@ Obstacle = Literal[
     "budget",
     "busy",
     "wheel",
+    "expired",
     "shallow",
     "rewritten",
     "vanished",

@@ -9,12 +9,14 @@ from typing import Literal
 from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.outputs import OutputChange
+from tracker.domain.packages import night_of
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Run
+from tracker.domain.results import WHEELS, Run
 from tracker.domain.series import SeriesKey
 from tracker.domain.work import CountChange
 
 Word = Literal["worse", "same", "better"]
+WHEEL_STOPPED_AFTER_DAYS = 7  # PyTorch's nightly builds often fail for a few days.
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,16 @@ class NightReport:
     def new_outputs(self) -> list[str]:
         """The cases whose output changed, without those whose output always does."""
         return sorted({each.case for each in self.outputs if not each.is_habit})
+
+    @property
+    def stopped_wheels(self) -> list[date]:
+        """The dates of nightly wheels that should have been replaced long ago."""
+        nights = (
+            night_of(run.environment.get("torch", "")) for run in self.runs if WHEELS in run.environment
+        )
+        return sorted(
+            {each for each in nights if each and (self.night - each).days > WHEEL_STOPPED_AFTER_DAYS}
+        )
 
     @cached_property
     def worse_without_incident(self) -> list[SeriesKey]:

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import date
 
 Packages = Mapping[str, str]  # versions, by normalised name
 Swaps = Mapping[str, str | None]  # the versions to put in place of the installed ones; None removes one
@@ -36,3 +38,12 @@ def without(packages: Packages, names: Collection[str]) -> Packages:
 
 def digest(packages: Packages) -> str:
     return hashlib.sha256(json.dumps(dict(packages), sort_keys=True).encode()).hexdigest()[:16]
+
+
+def night_of(version: str) -> date | None:
+    """The date of a nightly wheel, whose version is written as 2.14.0.dev20260301."""
+    match = re.search(r"\.dev(\d{8})\b", version)
+    try:
+        return date.fromisoformat(match[1]) if match else None
+    except ValueError:
+        return None

@@ -33,6 +33,7 @@ class Status(StrEnum):
 _FAILURES = frozenset({Status.FAILED, Status.OOM, Status.TIMEOUT})
 IMPORTED = "imported"  # the testbed of results that name none, which keeps them out of local baselines
 MAIN_COMMIT = "main_commit"  # in a run's environment: the commit of main that a nightly wheel holds
+WHEELS = "wheels"  # in a run's environment: `nightly` if its set-up is to bring a new wheel each night
 # A run's environment also says which of the suites' own code it ran, where that is not the revision's.
 SUITE_COMMIT, SUITE_EDITS = "suite_commit", "suite_edits"
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place

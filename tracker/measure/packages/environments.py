@@ -21,6 +21,7 @@ from tracker.domain import packages, reasons
 from tracker.domain.packages import Swaps
 from tracker.measure import software
 from tracker.measure.packages.index import Index, parsed
+from tracker.measure.packages.sources import Sources
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.revisions.copies import MOST_WATCHED
 from tracker.measure.revisions.workspace import Workspace
@@ -34,7 +35,7 @@ MARK = "made-by-tracker"
 @dataclass
 class Environments:
     home: Path
-    pip_options: Sequence[str]
+    sources: Sources
     timeout_s: float
     _folder: Path | None = None
     _installed: dict[str, Software] = field(default_factory=dict)
@@ -45,8 +46,7 @@ class Environments:
         return self._installed[workspace.python]
 
     def index(self, workspace: Workspace) -> Index:
-        has_pip = "pip" in self.installed(workspace).packages
-        return Index(workspace, has_pip, self.pip_options, self.timeout_s)
+        return Index(workspace, self.installed(workspace).packages, self.sources, self.timeout_s)
 
     def fetch(self, workspace: Workspace, name: str, version: str) -> Path:
         """A folder that holds this version and nothing else. Raises Unavailable."""

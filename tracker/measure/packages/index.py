@@ -1,12 +1,12 @@
 """Ask pip what its index has, and fetch from it. Nothing is installed into the user's environment."""
 
+import contextlib
 import importlib.metadata
 import json
 import re
-import shlex
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,28 +15,17 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from tracker.domain import reasons
-from tracker.domain.plans import Command
+from tracker.domain.packages import Packages
+from tracker.measure.packages.sources import Sources
 from tracker.measure.process import child
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.revisions.workspace import Workspace
 from tracker.text import placeholders
 
-_INDEX_OPTION = re.compile(
-    r"""\s(--index-url|--extra-index-url|--find-links|--trusted-host|-i|-f)[\s=]+("[^"]*"|'[^']*'|\S+)"""
-    r"|\s(--no-index)\b"
-)
-
-
-def options_in(commands: Iterable[Command | None]) -> list[str]:
-    """Where the user's own calls of pip look for packages. An option that the shell fills in is left out."""
-    scripts = (each if isinstance(each, str) else shlex.join(each) for each in commands if each)
-    parts = (part for script in scripts for part in re.split(r"[\n;&|]", script.replace("\\\n", " ")))
-    found = []
-    for call in (part for part in parts if re.search(r"\bpip3?\b.* install ", part)):
-        for option, value, flag in _INDEX_OPTION.findall(call):
-            if "$" not in value:
-                found += [flag] if flag else [option, value.strip("\"'")]
-    return found
+TORCH_INDEXES = "https://download.pytorch.org/whl"
+OLDEST_PIP = Version(
+    "23.2"
+)  # Earlier ones refuse packages in an index that serves metadata, as PyTorch's does.
 
 
 def parsed(version: str | None) -> Version | None:
@@ -45,6 +34,17 @@ def parsed(version: str | None) -> Version | None:
         return Version(version or "")
     except InvalidVersion:
         return None
+
+
+def as_listed(versions: Sequence[str], version: Version) -> Version | None:
+    """PyPI lists as 2.11.0 the wheel that calls itself 2.11.0+cu130. So no label matches any label."""
+    alike = [
+        each
+        for each in map(Version, versions)
+        if each.public == version.public
+        and (each.local == version.local or None in (each.local, version.local))
+    ]
+    return version if version in alike else max(alike, default=None)
 
 
 def between(versions: Sequence[str], first: str | None, last: str | None) -> list[str]:
@@ -83,36 +83,59 @@ class Index:
     """As the Python of one workspace sees it."""
 
     workspace: Workspace
-    has_pip: bool
-    options: Sequence[str]
+    installed: Packages
+    sources: Sources
     timeout_s: float
 
     def versions(self, name: str) -> list[str]:
         """Oldest first, with the pre-releases."""
-        listed = re.search(r"^Available versions: (.*)", self._pip("index", "versions", "--pre", name), re.M)
-        return sorted(filter(parsed, listed[1].split(", ")), key=Version) if listed else []
+        return self._versions(name, self._options_for(name))
 
     def fetch(self, name: str, version: str, folder: Path) -> None:
-        self._pip(
-            "install", "--quiet", "--no-deps", "--no-compile", "--target", str(folder), _pin(name, version)
-        )
+        words = ("--quiet", "--no-deps", "--no-compile", "--target", str(folder), _pin(name, version))
+        self._pip(self._options_for(name), "install", *words)
 
     def resolve(self, wanted: dict[str, str]) -> dict[str, str]:
-        """All that installing these versions would change."""
+        """All that installing these versions would change. It asks every index, so it builds nothing."""
+        first = (word for url in self.sources.first for word in ("--extra-index-url", url))
+        options = ("--only-binary", ":all:", *self._options(), *first)
         with tempfile.NamedTemporaryFile(prefix="tracker-") as report:
             pins = (_pin(name, version) for name, version in wanted.items())
-            self._pip("install", "--quiet", "--dry-run", "--report", report.name, *pins)
+            self._pip(options, "install", "--quiet", "--dry-run", "--report", report.name, *pins)
             entries = [each["metadata"] for each in json.loads(Path(report.name).read_bytes())["install"]]
         return {canonicalize_name(each["name"]): each["version"] for each in entries}
 
-    def _pip(self, *words: str) -> str:
+    def _versions(self, name: str, options: Sequence[str]) -> list[str]:
+        output = self._pip(options, "index", "versions", "--pre", name)
+        listed = re.search(r"^Available versions: (.*)", output, re.M)
+        return sorted(filter(parsed, listed[1].split(", ")), key=Version) if listed else []
+
+    def _options(self) -> list[str]:
+        """The label of the installed torch tells which index uv's `auto` chose."""
+        backend: str | None = self.sources.torch_backend
+        if backend == "auto":
+            backend = torch.local if (torch := parsed(self.installed.get("torch"))) else None
+        return [
+            *self.sources.options,
+            *(["--extra-index-url", f"{TORCH_INDEXES}/{backend}"] if backend else []),
+        ]
+
+    def _options_for(self, name: str) -> list[str]:
+        for url in self.sources.first:
+            options = [*self._options(), "--index-url", url]  # Of two, pip takes the last.
+            with contextlib.suppress(Unavailable):
+                if self._versions(name, options):
+                    return options
+        return self._options()
+
+    def _pip(self, options: Sequence[str], *words: str) -> str:
         workspace = self.workspace
         folder = workspace.checkout or Path.cwd()
         places = {"cache": str(workspace.cache), "checkout": str(folder)}
         pip = [workspace.python, "-m", "pip"]
-        if not self.has_pip:
+        if (own := parsed(self.installed.get("pip"))) is None or own < OLDEST_PIP:
             pip = [sys.executable, "-m", "pip", "--python", workspace.python]
-        options = [placeholders.fill(option, places) for option in self.options]
+        options = [placeholders.fill(option, places) for option in options]
         command = [*pip, "--disable-pip-version-check", "--no-input", *words, *options]
         with tempfile.NamedTemporaryFile(prefix="tracker-") as file:
             log = Path(file.name)

@@ -1,6 +1,7 @@
 """Without a repository, the revisions are torch's wheels: the installed one, and those in its index.
 
 A wheel is named by the commit that it was built from, or by its version until it has been fetched.
+Its subject holds the version that the wheel calls itself, which may have a label that the index leaves out.
 """
 
 import re
@@ -14,13 +15,15 @@ from packaging.version import Version
 
 from tracker.domain import reasons
 from tracker.domain.findings import Culprit, Obstacle
+from tracker.domain.packages import night_of
 from tracker.domain.progress import Progress
-from tracker.domain.results import MAIN_COMMIT, Revision
+from tracker.domain.results import MAIN_COMMIT, WHEELS, Revision
 from tracker.domain.shas import same_commit
 from tracker.errors import TrackerError
 from tracker.measure import software
+from tracker.measure.packages import companions
 from tracker.measure.packages.environments import Environments
-from tracker.measure.packages.index import between, parsed
+from tracker.measure.packages.index import as_listed, between, parsed
 from tracker.measure.process import child
 from tracker.measure.revisions.base import LocalRevision, NoRange, Unavailable
 from tracker.measure.revisions.workspace import Recipe, Workspace
@@ -67,7 +70,9 @@ class TorchWheels:
             failure = self.recipe.set_up(local.workspace, log, self.progress)
             local = replace(self._revision_in(workspace), setup_failure=failure)
         if local.revision.sha:
-            return self._with_main_commit(local)
+            local = self._with_main_commit(local)
+            facts = {WHEELS: "nightly"} if self._follows_nightlies(local) else {}
+            return replace(local, facts={**local.facts, **facts})
         if local.setup_failure:
             return replace(local, revision=Revision("unknown"))
         raise TrackerError(
@@ -84,9 +89,7 @@ class TorchWheels:
             raise Unavailable(reasons.say("not_installed"))
         if version not in self._fetched:
             self.progress.note(f"Fetching torch {version}.")
-            wanted = {"torch": version, **self._companions(self.environments, installed.workspace, version)}
-            swaps = self.environments.index(installed.workspace).resolve(wanted)
-            self._fetched[version] = self._revision_in(self.environments.make(installed.workspace, swaps))
+            self._fetched[version] = self._swapped_in(self.environments, installed.workspace, version)
         return self._fetched[version]
 
     def build(self, local: LocalRevision, log: Path) -> None:
@@ -123,13 +126,15 @@ class TorchWheels:
     def between(self, good: str, bad: str) -> list[Revision]:
         """Nightly wheels lie between two nightly ones, and releases between two releases."""
         first, last = (parsed(self._version(sha)) for sha in (good, bad))
-        if first is None or last is None or first not in map(Version, self._in_index):
-            raise NoRange("wheel", f"pip's index has no torch {first or good[:7]}. Check `pip_options`.")
-        if first >= last:
+        if first is None or last is None or (start := as_listed(self._in_index, first)) is None:
+            raise self._not_listed(str(first or good[:7]))
+        # The last may be installed, and no longer listed. It is then taken to be built as the first is.
+        end = as_listed(self._in_index, last) or (last if start.local else Version(last.public))
+        if start >= end:
             raise NoRange(
                 "wheel", f"torch {first} is not older than {last}. Name an older one as the good one."
             )
-        inner = (Revision(text, SUBJECT + text) for text in between(self._in_index, str(first), str(last)))
+        inner = (Revision(text, SUBJECT + text) for text in between(self._in_index, str(start), str(end)))
         return [self.resolve(good), *inner, self.resolve(bad)]
 
     def changed_files(self, base: str, head: str) -> list[str]:
@@ -173,22 +178,41 @@ class TorchWheels:
         """A SHA of digits alone would also read as a version."""
         return self._known_versions.get(sha) or (sha if "." in sha and parsed(sha) else None)
 
-    def _companions(self, environments: Environments, workspace: Workspace, version: str) -> dict[str, str]:
-        """A package such as torchvision has nightly wheels too, and each works only with its night's."""
-        installed = environments.installed(workspace).packages
-        tonight, wanted = _night(installed.get("torch")), _night(version)
-        names = (name for name in installed if name != "torch" and _night(installed[name]) == tonight)
-        return {
-            name: each
-            for name in (names if tonight and wanted else ())
-            for each in environments.index(workspace).versions(name)
-            if _night(each) == wanted
-        }
+    def _not_listed(self, version: str) -> NoRange:
+        if self.environments is None:
+            return NoRange("wheel", f"torch {version} cannot be fetched, since `bisect_packages` is false.")
+        night, nightlies = (
+            night_of(version),
+            {day: each for each in self._in_index if (day := night_of(each))},
+        )
+        if night and nightlies and night < min(nightlies):
+            oldest = nightlies[min(nightlies)]
+            return NoRange(
+                "expired",
+                f"The nightly index keeps only its newest wheels, and has dropped torch {version}. "
+                f"The oldest that can still be measured is {oldest}.",
+            )
+        return NoRange("wheel", f"pip's index has no torch {version}. Check `pip_options`.")
+
+    def _swapped_in(self, environments: Environments, workspace: Workspace, version: str) -> LocalRevision:
+        listed = str(as_listed(self._in_index, Version(version)) or version)
+        wanted = {"torch": listed, **companions.of_torch(environments, workspace, listed)}
+        swaps = environments.index(workspace).resolve(wanted)
+        local = self._revision_in(environments.make(workspace, swaps))
+        # A wheel that is listed with no label may be another build, such as for CUDA in place of the CPU.
+        if as_listed(list(filter(parsed, [_version_of(local.revision)])), Version(version)) is None:
+            raise Unavailable(reasons.say("not_in_index", text=SUBJECT + version))
+        return local
+
+    def _follows_nightlies(self, local: LocalRevision) -> bool:
+        """Whether `setup` is there to bring a new wheel each night. One that names this wheel is not."""
+        night = night_of(_version_of(local.revision))
+        return bool(night and self.recipe.setup and f"{night:%Y%m%d}" not in str(self.recipe.setup))
 
     def _with_main_commit(self, local: LocalRevision) -> LocalRevision:
         """A nightly wheel is built from a squashed commit, whose subject names the commit of main."""
         sha = local.revision.sha
-        if not _night(_version_of(local.revision)) or not re.fullmatch(r"[0-9a-f]{40}", sha):
+        if not night_of(_version_of(local.revision)) or not re.fullmatch(r"[0-9a-f]{40}", sha):
             return local
         if sha not in self._main_commits:
             with tempfile.TemporaryDirectory(prefix="tracker-") as folder:
@@ -215,9 +239,3 @@ class TorchWheels:
 
 def _version_of(revision: Revision) -> str:
     return revision.subject.removeprefix(SUBJECT)
-
-
-def _night(version: str | None) -> int | None:
-    """A nightly wheel's date, as a number."""
-    found = parsed(version)
-    return found.dev if found else None

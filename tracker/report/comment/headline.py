@@ -101,6 +101,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     if worse := sorted({key.case.name for key in report.worse_without_incident}):
         lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
+    lines += [say("gaps.stopped_wheel", night=night) for night in report.stopped_wheels]
     lines += [say("gaps.misdated", night=night) for night in report.gaps.misdated]
     for each in report.derived:
         if each.falls_short and each.minimum is not None:

@@ -65,6 +65,7 @@ def of(report: NightReport) -> Tally:
             "disturbed": sum(result.is_disturbed for _, result in results),
             "no_graph": len(without_graphs(report)),
             "lost": len(report.gaps.lost_baselines),
+            "stopped_wheel": len(report.stopped_wheels),
             "misdated": len(report.gaps.misdated),
         },
         known={
