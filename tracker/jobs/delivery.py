@@ -14,7 +14,6 @@ from tracker.errors import ServiceError
 from tracker.history import History
 from tracker.investigate import investigation
 from tracker.jobs import report
-from tracker.posting import chat
 from tracker.report.comment import split
 from tracker.report.comparison import measured
 
@@ -28,7 +27,7 @@ class Delivery:
         self.settings, self.progress, self.night = settings, progress, night
         self.has_recovered = False
         report.templates_for(settings)
-        self.issues, self.chat = None, chat.connect()
+        self.issues = None
         self.is_reachable, self.listened_at = True, time.monotonic()
         if post:
             from tracker.posting import nights  # PyGithub is slow to import
@@ -76,6 +75,8 @@ class Delivery:
                 self.progress.note(f"Comments could not be answered. {fault}")
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
+        from tracker.posting import chat  # requests is slow to import
+
         with contextlib.suppress(ServiceError):  # Posting tries again, and raises it.
             if self.is_reachable:
                 self.recover()
@@ -85,8 +86,8 @@ class Delivery:
             text = report.render(night_report, self.settings)
             show(text)
             report.write_step_summary(text, self.progress)
-            if self.chat:
-                chat.announce(self.chat, history, night_report, self.progress)
+            if chats := chat.connect():
+                chat.announce(chats, history, night_report, self.progress)
         self.post()
 
     def comparison(self, found: Comparison, pull_request: int | None) -> None:

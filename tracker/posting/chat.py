@@ -1,62 +1,135 @@
-"""Send new incidents to a chat service, through apprise."""
+"""Send new incidents to chat services, through apprise. No fault of a chat stops a night.
 
+An address is a secret, so messages name it by its place in the list, and the database by a digest.
+"""
+
+import contextlib
+import hashlib
 import logging
 import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
+import requests
+
 from tracker.domain.night import NightReport
 from tracker.domain.progress import Progress
-from tracker.errors import TrackerError
 from tracker.history import History
+from tracker.measure import locks
 from tracker.report import incident_text
 from tracker.report.comment import headline
 from tracker.report.phrases import Phrases
 from tracker.store import memo
 
 VARIABLE = "TRACKER_NOTIFY"
-RETRY_FOR = timedelta(3)
+NEW_FOR = timedelta(3)
+MOST_BYTES = 1900  # WeCom takes 2,048 bytes, where apprise counts characters. Discord takes 2,000 characters.
+# These services refuse a message under HTTP 200, with a code in this field. apprise does not always read it.
+ERROR_FIELDS = {"dingtalk": "errcode", "wecombot": "errcode", "feishu": "code", "lark": "code"}
 
 
-def connect() -> Any:
-    """It is None if no address is set. No message repeats an address, since that is the secret."""
+@dataclass(frozen=True)
+class Chat:
+    number: int
+    digest: str
+    service: Any = field(default=None, repr=False)  # an Apprise with this one address
+    fault: str = ""  # why there is no service
+
+    def send(self, title: str, text: str) -> bool:
+        if self.service is None:
+            return False
+        error_field = ERROR_FIELDS.get(str(self.service[0].secure_protocol))
+        text = text.encode()[: MOST_BYTES - len(title.encode())].decode(errors="ignore")
+        with _replies() as replies:
+            is_sent = bool(self.service.notify(text, title=title, body_format="text"))
+        return is_sent and not (error_field and any(_refuses(each, error_field) for each in replies))
+
+
+def connect() -> list[Chat]:
+    """One for each address. Nothing is sent yet."""
     addresses = os.environ.get(VARIABLE, "").split()
-    if not addresses:
-        return None
+    return [_chat(addresses.index(address) + 1, address) for address in dict.fromkeys(addresses)]
+
+
+def announce(chats: Sequence[Chat], history: History, report: NightReport, progress: Progress) -> None:
+    """Each chat gets each new incident once. One that a chat lacks stays due for as long as it is open."""
+    database, say = history.database, Phrases(history.settings.lang, history.settings.templates)
+    project = next((f"{run.project} {run.branch}" for run in report.runs), "")
+    title, failed = f"{project} {report.night}".strip(), set()
+
+    def record(key: str) -> None:
+        with database.write() as connection:
+            memo.put(connection, key, str(report.night))
+
+    doing = "sending to chats"
+    with locks.held(database.beside(".chat.lock"), doing, progress), database.on_one_machine(doing):
+        with database.read() as connection:
+            sent, due = (memo.starting_with(connection, key) for key in ("sent to chat ", "due in chat "))
+        for incident in headline.active(report.incidents):
+            sent_to_all, is_due = f"sent to chat {incident.id}", f"due in chat {incident.id}"
+            is_new = incident.confirmed_on and report.night - incident.confirmed_on <= NEW_FOR
+            if sent_to_all in sent or not (is_new or is_due in due):
+                continue
+            record(is_due)
+            lacking = {chat.number for chat in chats if f"{sent_to_all} {chat.digest}" not in sent}
+            for chat in chats:
+                if chat.number in lacking and chat.send(title, incident_text.for_chat(incident, report, say)):
+                    record(f"{sent_to_all} {chat.digest}")
+                    lacking.remove(chat.number)
+            if not lacking:
+                record(sent_to_all)
+            failed |= lacking
+    for chat in chats:
+        if chat.fault:
+            progress.note(chat.fault)
+        elif chat.number in failed:
+            progress.note(
+                f"{VARIABLE}: a message could not be sent to address {chat.number}. "
+                "The next night tries again."
+            )
+
+
+def _chat(number: int, address: str) -> Chat:
+    # An address may hold a password that a person chose, so its digest is short and slow to guess from.
+    digest = hashlib.pbkdf2_hmac("sha256", os.fsencode(address), b"tracker chat", 200_000, dklen=4).hex()
     try:
         import apprise
     except ImportError:
-        raise TrackerError(
-            f"{VARIABLE} is set, but apprise is not installed. Run `pip install apprise`."
-        ) from None
+        fault = f"{VARIABLE}: address {number} needs apprise. Run `pip install apprise`."
+        return Chat(number, digest, fault=fault)
     logging.getLogger("apprise").disabled = True
-    services = apprise.Apprise()
-    for number, address in enumerate(addresses, 1):
-        if not services.add(address):
-            fix = "Write it as apprise does, such as slack://A/B/C or feishu://TOKEN."
-            raise TrackerError(f"{VARIABLE}: address {number} is not one that apprise knows. {fix}")
-    return services
+    with contextlib.suppress(Exception):  # Each service parses its own addresses, and an error may quote one.
+        if (plugin := apprise.Apprise.instantiate(address)) is not None:
+            # If a message went in parts and one was refused, trying again would repeat the others.
+            plugin.overflow_mode = apprise.OverflowMode.TRUNCATE
+            return Chat(number, digest, apprise.Apprise(plugin))
+    fix = "Write it as apprise does, such as slack://A/B/C or feishu://TOKEN."
+    return Chat(number, digest, fault=f"{VARIABLE}: address {number} is not one that apprise knows. {fix}")
 
 
-def announce(services: Any, history: History, report: NightReport, progress: Progress) -> None:
-    """Each incident is sent once. If sending fails, the next few nights try again."""
-    with history.database.read() as connection:
-        sent = memo.starting_with(connection, "sent to chat ")
-    new = [
-        each
-        for each in headline.active(report.incidents)
-        if each.confirmed_on
-        and report.night - each.confirmed_on <= RETRY_FOR
-        and f"sent to chat {each.id}" not in sent
-    ]
-    if not new:
-        return
-    say = Phrases(history.settings.lang, history.settings.templates)
-    project = next((f"{run.project} {run.branch}" for run in report.runs), "")
-    body = "\n\n".join(incident_text.for_chat(each, report, say) for each in new)
-    if not services.notify(body, title=f"{project} {report.night}".strip(), body_format="text"):
-        progress.note(f"The chat message could not be sent. Check {VARIABLE}; the next night tries again.")
-        return
-    with history.database.write() as connection:
-        for incident in new:
-            memo.put(connection, f"sent to chat {incident.id}", str(report.night))
+@contextlib.contextmanager
+def _replies() -> Iterator[list[requests.Response]]:
+    """Collect the replies that apprise gets meanwhile. It has no hook for them, and returns none."""
+    replies: list[requests.Response] = []
+    sessions: Any = requests.Session
+    send = sessions.send
+
+    def send_and_keep(*args: Any, **kwargs: Any) -> requests.Response:
+        replies.append(send(*args, **kwargs))
+        return replies[-1]
+
+    sessions.send = send_and_keep
+    try:
+        yield replies
+    finally:
+        sessions.send = send
+
+
+def _refuses(reply: requests.Response, error_field: str) -> bool:
+    try:
+        content = reply.json()
+    except ValueError:
+        return False
+    return isinstance(content, dict) and bool(content.get(error_field))

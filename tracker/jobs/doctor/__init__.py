@@ -34,6 +34,7 @@ def examine(config: Path | None, progress: Progress, **flags: object) -> Iterato
         "database": lambda: storage.database(settings),
         "permissions": lambda: storage.permissions(settings),
         "owners": lambda: posting.owners(settings),
+        "chat": posting.chats,
         "token": lambda: posting.token(settings),
     }
     for name, check in checks.items():

@@ -15,6 +15,15 @@ def owners(settings: Settings) -> Iterator[Check]:
         )
 
 
+def chats() -> Iterator[Check]:
+    """The addresses are only read. Nothing is sent."""
+    from tracker.posting import chat  # requests is slow to import
+
+    for each in chat.connect():
+        if each.fault:
+            yield Check("chat", "fault", each.fault)
+
+
 def token(settings: Settings) -> Iterator[Check]:
     """With no token, nothing is sent anywhere."""
     if not os.environ.get("GITHUB_TOKEN", "").strip():
