@@ -33,6 +33,7 @@ class FakeGitHub(ThreadingHTTPServer):
         self.permissions = {}  # by login
         self.pulls, self.activity, self.reactions, self.statuses, self.commits = {}, {}, set(), [], {}
         self.contexts = {}  # the latest state of each status
+        self.edits = {}  # when each comment was last edited, by its node id; only GraphQL tells
         self.ids = itertools.count(1)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -52,8 +53,18 @@ class FakeGitHub(ThreadingHTTPServer):
         key = next(self.ids)
         comment = {"id": key, "issue": number, "html_url": f"{self.url}/issues/{number}#issuecomment-{key}"}
         comment |= {"issue_url": f"{self.url}{REPO}/issues/{number}", "created_at": now, "updated_at": now}
+        comment |= {"node_id": f"IC_{key}"}
         self.comments.append(comment | {"body": body, "user": {"login": login or self.login}})
         return self.comments[-1]
+
+    def edit_comment(self, comment, at):
+        comment["updated_at"] = self.edits[comment["node_id"]] = at
+
+    def graphql(self, body):
+        node = body["variables"]["id"]
+        if "lastEditedAt" in body["query"] and any(each.get("node_id") == node for each in self.comments):
+            return {"data": {"node": {"lastEditedAt": self.edits.get(node)}}}
+        return {"data": {"node": None}, "errors": [{"type": "NOT_FOUND"}]}
 
     def add_pull(self, sha, repository="team/models", pushed_at="2020-01-01T00:00:00Z"):
         number = self.add_issue("A pull request", login="someone", pull_request={})["number"]
@@ -81,6 +92,8 @@ class FakeGitHub(ThreadingHTTPServer):
         return None
 
     def answer(self, verb, path, body):
+        if path == "/graphql":
+            return 200, self.graphql(body)
         if path == "/user" and self.user:
             return 200, {"login": self.user}
         if path == "/user":

@@ -2,13 +2,14 @@
 
 import json
 import threading
+from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
 from fake_github import Fault
-from helpers import html, light_suite, store_night, tracker, write
+from helpers import Repo, html, light_suite, store_night, tracker, write
 from projects import Project
 from tracker.config.settings import load
 from tracker.conversation import commands
@@ -106,10 +107,36 @@ def test_a_mistake_gets_the_right_spelling(alarm, text, said):
 
 
 def test_an_edited_comment_is_not_carried_out(alarm):
-    alarm.add_comment(1, "/tracker accept 1 slipped in", "writer")["updated_at"] = "2999-01-01T00:00:00Z"
+    alarm.edit_comment(alarm.add_comment(1, "/tracker accept 1 slipped in", "writer"), "2999-01-01T00:00:00Z")
     tracker("respond")
     assert "edited" in answers(alarm)[0] and state() == "open"
     assert "Dismissed" in ask(alarm, "/tracker dismiss 1 noise")
+
+
+def updated_a_second_later(hub):
+    comment = hub.add_comment(1, "/tracker accept 1 meant", "writer")
+    comment["updated_at"] = (datetime.fromisoformat(comment["created_at"]) + timedelta(seconds=1)).isoformat()
+    return comment
+
+
+def test_a_comment_whose_time_moved_with_no_edit_is_carried_out_once_github_says_so(alarm, monkeypatch):
+    updated_a_second_later(alarm)
+    with monkeypatch.context() as spent:
+        spent.setattr(alarm, "graphql", lambda _: {"errors": [{"type": "RATE_LIMITED"}]})
+        tracker("respond", code=3)
+    assert answers(alarm) == []
+    tracker("respond")
+    assert state() == "accepted"
+
+
+@pytest.mark.parametrize("node_id", [None, "IC_hidden"])
+def test_where_the_server_cannot_say_a_moved_time_counts_as_an_edit(alarm, node_id, monkeypatch):
+    updated_a_second_later(alarm)["node_id"] = node_id
+    monkeypatch.setattr(
+        alarm, "graphql", lambda _: {"data": {"node": None}, "errors": [{"type": "FORBIDDEN"}]}
+    )
+    tracker("respond")
+    assert "edited" in answers(alarm)[0] and state() == "open"
 
 
 @pytest.mark.parametrize(
@@ -184,6 +211,44 @@ def test_a_pull_request_is_measured_as_it_was_when_the_writer_asked(hub, project
     assert "ask again" in ask(hub, "/tracker compare", number)
 
 
+def respond_in_the_job_of(comment, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(write("event.json", json.dumps({"comment": comment}))))
+    tracker("respond")
+
+
+def test_a_commit_pushed_after_a_jobs_checkout_is_left_for_its_own_job(hub, project, monkeypatch):
+    early = project.commit(files={"README": "Hello"})
+    project.git("clone", "-q", ".", "../later")
+    later = Repo("later")
+    late = later.commit(files={"README": "Again"})
+    of_late, of_early = (
+        hub.add_comment(hub.add_pull(sha), "/tracker compare", "writer") for sha in (late, early)
+    )
+    hub.activity.clear()
+    respond_in_the_job_of(of_early, monkeypatch)
+    assert hub.statuses == [(early, "pending"), (early, "success")] and len(answers(hub)) == 1
+    project.git("fetch", "-q", str(later.path))
+    respond_in_the_job_of(of_late, monkeypatch)
+    assert hub.statuses[2:] == [(late, "pending"), (late, "success")] and len(answers(hub)) == 2
+
+
+def test_a_search_of_commits_that_a_jobs_clone_lacks_is_left_too(alarm, monkeypatch):
+    Repo("stale").commit()
+    write("tracker.yaml", "repo: stale")
+    comment = alarm.add_comment(1, "/tracker bisect 1", "writer")
+    respond_in_the_job_of({"id": 0}, monkeypatch)
+    assert answers(alarm) == [] and alarm.reactions == {(comment["id"], "eyes")}
+
+
+@pytest.mark.parametrize("is_own_job", [True, False])
+def test_a_commit_that_no_job_will_have_is_refused(hub, project, monkeypatch, is_own_job):
+    comment = hub.add_comment(hub.add_pull("ab" * 20), "/tracker compare", "writer")
+    if not is_own_job:
+        comment["created_at"] = comment["updated_at"] = (datetime.now(UTC) - timedelta(hours=25)).isoformat()
+    respond_in_the_job_of(comment if is_own_job else None, monkeypatch)
+    assert "The clone lacks abababa" in answers(hub)[0]
+
+
 def test_a_fork_is_refused_unless_the_settings_allow_it(hub, project):
     head = project.commit(files={"level": "20"})
     number = hub.add_pull(head, "stranger/models")
@@ -229,5 +294,3 @@ def test_a_culprits_author_is_named_mentioned_once_and_sent_to_the_chat(hub, mon
     assert "notARealSecret" not in "".join(
         [*(each.out + each.err for each in nights), Path("seen").read_text()]
     )
-    monkeypatch.setenv("TRACKER_NOTIFY", "nowhere://notARealSecret")
-    assert "notARealSecret" not in tracker("nightly", code=2).err

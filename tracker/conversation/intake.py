@@ -65,7 +65,7 @@ class Intake:
         with self.database.read() as connection:
             if requests.is_known(connection, place, comment.id):
                 return None
-        request, where = Request(comment.id, comment.issue), self._where(comment)
+        request, where = Request(comment.id, comment.issue, asked_at=comment.created_at), self._where(comment)
         if where is None:
             with self.database.write() as connection:
                 return requests.put(connection, place, request, is_closed=True)
@@ -101,7 +101,7 @@ class Intake:
     def _orders(
         self, comment: Comment, lines: list[str], where: str
     ) -> list[Command | Measurement | Declined]:
-        if comment.updated_at != comment.created_at:  # Any writer can edit anyone's comment.
+        if comments.may_be_edited(self.issues, comment):  # Any writer can edit anyone's comment.
             return [Declined(self.say("answer.edited"))]
         if len(lines) > commands.MOST:
             return [Declined(self.say("answer.too_many", n=commands.MOST))]

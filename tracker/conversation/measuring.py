@@ -17,6 +17,19 @@ from tracker.report.comment import split
 from tracker.report.comparison import measured
 
 
+def has_commit(poster: Poster, number: int, wanted: Measurement) -> bool:
+    """Whether the clone has the newest commit to be measured. Any other fault is left to the command."""
+    if poster.settings.repo is None:
+        return True
+    try:
+        repository = Repository.open(poster.settings.repo)
+        if wanted.head:
+            return _fetched(repository, number, wanted.head)
+        return repository.find(poster.history.incident(wanted.incident).bad.sha) is not None
+    except TrackerError:
+        return True
+
+
 def bisect(poster: Poster, wanted: Measurement, progress: Progress) -> str:
     history, say = poster.history, poster.templates.say
     finding = on_request.search(history, wanted.incident, progress)
@@ -57,9 +70,7 @@ def _merge_base(context: Context, number: int, wanted: Measurement) -> str:
     if context.settings.repo is None:
         raise TrackerError("A pull request can be measured only with `repo: .` in tracker.yaml.")
     repository = Repository.open(context.settings.repo)
-    if repository.find(wanted.head) is None:
-        repository.fetch(f"refs/pull/{number}/head")
-    if repository.find(wanted.head) is None:
+    if not _fetched(repository, number, wanted.head):
         raise TrackerError(
             f"The clone lacks {wanted.head[:7]}, and could not fetch it. Push it to a branch here."
         )
@@ -69,3 +80,9 @@ def _merge_base(context: Context, number: int, wanted: Measurement) -> str:
             "The pull request shares no commit with its base. Check out with `fetch-depth: 0`."
         )
     return base
+
+
+def _fetched(repository: Repository, number: int, head: str) -> bool:
+    if repository.find(head) is None:
+        repository.fetch(f"refs/pull/{number}/head")
+    return repository.find(head) is not None

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from tracker.conversation import measuring
+from tracker.conversation import measuring, own_job
 from tracker.conversation.intake import Intake, answer_key
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Request
@@ -27,13 +27,26 @@ class Responder:
         with self._alone("answering comments", ".respond.lock"):
             Intake(self.poster).take_new()
             answered = self._answer()
-        if may_measure and any(request.waiting for request in self._unanswered()):
+        if may_measure and self._next_to_measure():
             with self._alone("measuring for a comment", ".requests.lock"):
-                while request := next((each for each in self._unanswered() if each.waiting), None):
+                while request := self._next_to_measure():
                     self._put(self._measured(request))
                     with self._alone("answering comments", ".respond.lock"):
                         answered += self._answer()
         return answered
+
+    def _next_to_measure(self) -> Request | None:
+        """A job's clone lacks what was pushed after its checkout, and git gets no token to fetch that.
+
+        Such a request is left for a later job, whose checkout has the commit.
+        """
+        for request in self._unanswered():
+            if request.waiting and (
+                not own_job.may_come(request)
+                or measuring.has_commit(self.poster, request.issue, request.waiting[0])
+            ):
+                return request
+        return None
 
     def _measured(self, request: Request) -> Request:
         wanted, *rest = request.waiting

@@ -1,6 +1,7 @@
 """A comment with commands in it, from when it is read until it has been answered."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 
 @dataclass(frozen=True)
@@ -20,3 +21,4 @@ class Request:
     answers: tuple[str, ...] = ()
     waiting: tuple[Measurement, ...] = ()
     has_mistake: bool = False
+    asked_at: datetime | None = None

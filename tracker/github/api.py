@@ -1,4 +1,4 @@
-"""Calls to GitHub's REST API, with every fault sorted into "try again" or "refused"."""
+"""Calls to GitHub's API, with every fault sorted into "try again" or "refused"."""
 
 import logging
 import time
@@ -73,6 +73,18 @@ class Api:
 
     def call(self, verb: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
         return self._request(verb, path, None, body)[1]
+
+    def query(self, text: str, **variables: str) -> dict[str, Any]:
+        """Ask the GraphQL API, which reports its faults under HTTP 200."""
+        answer = self.call("POST", self._requester.graphql_url, {"query": text, "variables": variables})
+        if not isinstance(answer, dict):
+            raise Passing("GitHub's answer to a GraphQL query is not an object.")
+        kinds = [str(error.get("type")) for error in answer.get("errors") or ()]
+        if any(kind.startswith("RATE_LIMIT") for kind in kinds):
+            raise Passing("GitHub's rate limit for GraphQL is spent.", 60)
+        if kinds:
+            raise Refused(f"GitHub refused a GraphQL query: {sanitise.one_line(kinds[0])}.", 400)
+        return dict(answer.get("data") or {})
 
     def list(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
         query = {"per_page": "100", **query}

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
+from tracker.github.api import Refused
 from tracker.github.issues import Issues, Item, login_of, text_of
 
 Reaction = Literal["+1", "confused", "eyes"]
+_LAST_EDIT = "query($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }"
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Comment:
     created_at: datetime
     updated_at: datetime
     key: str  # It is empty unless the tracker wrote the comment.
+    node_id: str  # Its name in GraphQL. It is empty on Gitea, which has none.
 
 
 def since(issues: Issues, moment: datetime) -> list[Comment]:
@@ -26,6 +29,19 @@ def since(issues: Issues, moment: datetime) -> list[Comment]:
     path, start = f"{issues.root}/issues/comments", f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
     items = issues.api.retrying(lambda: list(issues.api.list(path, since=start)))
     return sorted((_comment(issues, item) for item in items), key=lambda comment: comment.id)
+
+
+def may_be_edited(issues: Issues, comment: Comment) -> bool:
+    """GitHub can move `updated_at` with no edit, and only GraphQL tells. Without its word, assume an edit."""
+    if comment.updated_at == comment.created_at:
+        return False
+    if not comment.node_id:
+        return True
+    try:
+        found = issues.api.retrying(lambda: issues.api.query(_LAST_EDIT, id=comment.node_id))
+    except Refused:
+        return True
+    return found.get("node") != {"lastEditedAt": None}
 
 
 def react(issues: Issues, comment: int, content: Reaction) -> None:
@@ -45,4 +61,5 @@ def _comment(issues: Issues, item: Item) -> Comment:
         created_at=datetime.fromisoformat(item["created_at"]),
         updated_at=datetime.fromisoformat(item["updated_at"]),
         key=marker[1] if marker and issues.is_ours(item) else "",
+        node_id=str(item.get("node_id") or ""),
     )
