@@ -74,6 +74,8 @@ jobs:
           [ -n "$SOURCE" ] || fail "Set the repository variable TRACKER_SOURCE."
           python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "python3 must be 3.11 or later."
           python3 -m venv "$venv" || fail "python3 cannot make an environment. On Debian, install python3-venv."
+          # An earlier pip, such as Debian 12's, cannot read PyTorch's index.
+          "$venv/bin/pip" install --quiet 'pip>=23.2' || fail "pip could not be upgraded. Check this machine's access to PyPI."
 
           # torch is installed first, and again when the choice changes. Nothing may replace it.
           read -ra torch <<<"${TORCH:-torch}"
@@ -100,6 +102,7 @@ jobs:
       - name: Check the set-up
         env:
           GITHUB_TOKEN: ${{ github.token }}
+          TRACKER_NOTIFY: ${{ secrets.TRACKER_NOTIFY }}
         run: '"$HOME/.tracker-venv/bin/tracker" doctor'
 
       - name: Measure and post
@@ -122,7 +125,7 @@ jobs:
         with:
           name: tracker-db-${{ github.run_attempt }}
           path: ${{ runner.temp }}/tracker.db
-          retention-days: 30
+          retention-days: 3  # On the free plan, a private repository has 500 MB for all artifacts.
 
       - name: Build the dashboard
         id: site
@@ -134,7 +137,7 @@ jobs:
         with:
           name: dashboard-${{ github.run_attempt }}
           path: ${{ runner.temp }}/site
-          retention-days: 7
+          retention-days: 3
 
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
         id: pages

@@ -22,12 +22,9 @@ concurrency:
 jobs:
   respond:
     name: Carry out and answer
-    # This only spares the machine the jobs of passers-by. A private member of the organisation may show as
-    # a contributor, so it cannot be stricter. A command that it misses is found by the next run.
-    if: >-
-      contains(github.event.comment.body, '/tracker') &&
-      github.event.comment.user.type != 'Bot' &&
-      !contains(fromJSON('["NONE", "FIRST_TIMER", "FIRST_TIME_CONTRIBUTOR"]'), github.event.comment.author_association)
+    # The tracker asks who may write. The comment's `author_association` cannot tell, since a private member
+    # of the organisation may show as NONE there.
+    if: contains(github.event.comment.body, '/tracker') && github.event.comment.user.type != 'Bot'
     runs-on: [self-hosted, linux]  # add your GPU machine's label
     timeout-minutes: 720
     permissions:

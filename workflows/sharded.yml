@@ -27,6 +27,8 @@ env:
     [ -n "$SOURCE" ] || fail "Set the repository variable TRACKER_SOURCE."
     python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "python3 must be 3.11 or later."
     python3 -m venv "$venv" || fail "python3 cannot make an environment. On Debian, install python3-venv."
+    # An earlier pip, such as Debian 12's, cannot read PyTorch's index.
+    "$venv/bin/pip" install --quiet 'pip>=23.2' || fail "pip could not be upgraded. Check this machine's access to PyPI."
 
     # torch is installed first, and again when the choice changes. Nothing may replace it.
     read -ra torch <<<"${TORCH:-torch}"
@@ -100,6 +102,7 @@ jobs:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/shard.db
           overwrite: true
+          retention-days: 3  # On the free plan, a private repository has 500 MB for all artifacts.
 
   report:
     name: Merge and report

@@ -1,10 +1,13 @@
 """Run the shipped workflows with act. `.ci/rehearse` starts these tests, in a network namespace."""
 
+import ensurepip
 import os
 import re
 import shutil
 import socket
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +18,7 @@ import yaml
 from helpers import Repo, light_suite, tracker, write
 from stage import JOB_TOKEN, WITH_ARTIFACTS, GitServer, Runner, copy_of_the_tracker
 from tracker import bundled
+from wheels import Index, needs_old_pip, pip, with_old_pip
 
 SOURCE_TOKEN, CHECKOUT_TOKEN = "read-the-source-1234", "read-the-submodules-1234"
 needs_act = pytest.mark.skipif("TEST_ACT" not in os.environ, reason="run .ci/rehearse")
@@ -134,13 +138,15 @@ def test_training_comparisons_and_comments_use_what_the_night_installed(runner, 
 
     hub.permissions["writer"], head = "write", runner.project.git("rev-parse", "slower")
     comment = hub.add_comment(hub.add_pull(head), "/tracker compare *short", "writer")
-    for association, statuses in (("NONE", []), ("CONTRIBUTOR", [(head, "pending"), (head, "failure")])):
-        runner.run(
-            "respond.yml",
-            "issue_comment",
-            {"action": "created", "comment": comment | {"author_association": association}},
-        )
-        assert hub.statuses == statuses
+    # This is how a private member of the organisation can show.
+    runner.run(
+        "respond.yml",
+        "issue_comment",
+        {"action": "created", "comment": comment | {"author_association": "NONE"}},
+    )
+    assert hub.statuses[0] == (head, "pending")
+    # A long case is never compared, so the pattern covers the whole too.
+    assert hub.contexts == {"tracker/compare": "failure", "tracker/compare (*short)": "failure"}
 
 
 @pytest.mark.slow
@@ -170,3 +176,32 @@ def test_both_nightly_workflows_install_in_the_same_way():
         yaml.safe_load((bundled.WORKFLOWS / name).read_text()) for name in ("nightly.yml", "sharded.yml")
     )
     assert nightly["jobs"]["nightly"]["steps"][1]["run"] == sharded["env"]["INSTALL"]
+
+
+@pytest.mark.slow
+@needs_old_pip
+def test_torch_is_installed_from_its_own_index_where_python_brings_debians_pip(monkeypatch):
+    pytorchs = Index(monkeypatch)
+    pytorchs.release("Jinja2", "3.1")
+    pytorchs.release("torch", "2.11.0+cu126", requires=["jinja2"])
+    python = str(Path(".tracker-venv/bin/python").absolute())
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".tracker-venv"], check=True)
+    with_old_pip(python)
+    write("bin/python3", "#!/bin/sh").chmod(0o755)  # The environment is made already.
+    env = os.environ | {
+        "PATH": f"{Path('bin').resolve()}:{os.environ['PATH']}",
+        "PIP_FIND_LINKS": str(Path(ensurepip.__file__).with_name("_bundled")),  # for a newer pip
+        "TORCH_INDEX": pytorchs.path.as_uri(),
+        "SOURCE": "./absent",
+        **dict.fromkeys(("HOME", "RUNNER_TEMP"), str(Path.cwd())),
+    }
+    script = yaml.safe_load((bundled.WORKFLOWS / "sharded.yml").read_text())["env"]["INSTALL"]
+    done = subprocess.run(["bash", "-ec", script], env=env, capture_output=True, text=True)
+    assert "torch==2.11.0+cu126" in pip(python, "freeze"), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", ["nightly.yml", "sharded.yml"])
+def test_no_artifact_is_kept_for_more_than_three_days(name):
+    jobs = yaml.safe_load((bundled.WORKFLOWS / name).read_text())["jobs"].values()
+    uploads = [step for job in jobs for step in job["steps"] if "/upload-artifact@" in step.get("uses", "")]
+    assert {step["with"].get("retention-days", 90) for step in uploads} == {3}
