@@ -55,6 +55,7 @@ class Point(TypedDict):
     excluded: str | None
     backfill: bool
     incidents: None
+    floors: str | None
     subject: str
     params: dict[str, str | int | float | bool]
     versions: dict[str, str]

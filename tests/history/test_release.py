@@ -169,7 +169,8 @@ def test_the_second_release_opens_whole_and_posts_nothing_anew(hub):
     old = json.loads(unpack("incidents.json", release=SECOND))
     assert records(incidents()) == records(old)
     assert [each["search"]["trials"] for each in incidents()] == [each["search"]["trials"] for each in old]
-    assert tracker("export").out.splitlines() == unpack("export.csv", release=SECOND).splitlines()
+    header, *rows = csv.reader(unpack("export.csv", release=SECOND).splitlines())
+    assert [row[: len(header)] for row in csv.reader(tracker("export").out.splitlines())] == [header, *rows]
     tracker("publish")
     assert hub.writes() == []
 

@@ -6,6 +6,7 @@ import pytest
 
 from helpers import exported, tracker
 from tracker.config.settings import load
+from tracker.errors import TrackerError
 from tracker.text.textfile import read_text
 
 HEADER = "date,commit,case,latency_ms\n"
@@ -30,21 +31,36 @@ def saved(text, encoding):
 @pytest.mark.parametrize(("name", "legacy"), LEGACY)
 def test_a_short_table_keeps_its_names(name, legacy, rows):
     text = table(name, rows)
-    for encoding in (legacy, *UNICODE):
+    for encoding in UNICODE:
         assert read_text(saved(text, encoding), 1) == text, encoding
+    try:
+        assert read_text(saved(text, legacy), 1) == text
+    except TrackerError as error:
+        assert name in (
+            "Größe",
+            "Bildgröße_224",
+            "créé",
+        )  # Two accents in a row are also a Chinese character.
+        assert "could be GBK or cp1252" in str(error)
 
 
 @pytest.mark.parametrize(
     ("name", "encoding", "rows"),
-    [("Größe 网络", "utf-8", 800_000), ("Größe", "cp1252", 20_000), ("网络", "gbk", 20_000)],
+    [("Größe 网络", "utf-8", 800_000), ("Größe", "cp1252", 20_000)],
 )
 def test_the_first_name_that_is_not_ascii_may_come_late(name, encoding, rows):
     assert read_text(saved(table(name, rows), encoding), 64).endswith(f",{name},12.5\n")
 
 
+def test_a_late_chinese_name_is_never_read_as_western_letters():
+    path = saved(table("网络", 2000), "gbk")
+    tracker("import", path)
+    assert {row["case"] for row in exported()} == {"resnet50", "网络"}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16-le"])
 @pytest.mark.parametrize("padding", ["", " ", "  "])
-def test_a_long_line_may_be_sampled_in_the_middle_of_a_character(encoding, padding):
+def test_a_long_line_is_read_whole(encoding, padding):
     text = f'{padding}["' + "残差网络训练速度" * 20_000 + '"]'
     text = '{"results": "benchmarks of the nightly run"}\n' * 10 + text
     assert read_text(saved(text, encoding), 1) == text
@@ -52,8 +68,8 @@ def test_a_long_line_may_be_sampled_in_the_middle_of_a_character(encoding, paddi
 
 @pytest.mark.parametrize(
     "text",
-    ["BM25 für alle\n" + HEADER, "\x1b[1mstep\x1b[0m 1\n", "step 1\n" + "\0" * 100 + "step 2\n", ""],
-    ids=["like a bitmap", "colours", "zero bytes", "empty"],
+    ["BM25 für alle\n" + HEADER, "\x1b[1mstep\x1b[0m 1\n", ""],
+    ids=["like a bitmap", "colours", "empty"],
 )
 def test_utf8_that_looks_binary_is_read(text):
     assert read_text(saved(text, "utf-8"), 1) == text
@@ -94,7 +110,7 @@ def test_the_flag_overrides_what_would_be_recognised():
         (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
         (b"\x1f\x8b", "compressed with gzip"),
         (b"SQLite format 3\0", "a database"),
-        (b"\x89PNG\r\n\x1a\n", "not utf-8 text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0", "not text"),
     ],
 )
 def test_a_file_that_is_not_text_is_refused(start, message):

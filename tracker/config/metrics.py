@@ -14,7 +14,7 @@ from tracker.errors import suggest
 
 def read_metrics(
     suite: Suite, document: Document, specs: Mapping[str, MetricSpec], place: KeyPath
-) -> tuple[tuple[MetricSource, ...], dict[str, Metric]]:
+) -> tuple[tuple[MetricSource, ...], dict[str, MetricSource]]:
     """The metrics that a trial reports itself, and those that it chooses from its result file."""
     if not specs and not suite.results:
         raise document.error(place, "is required. Add it, such as `metrics: [memory, latency]`.")
@@ -26,13 +26,13 @@ def read_metrics(
     own = [each for each in sources if not suite.results or each.pattern or each.metric.name in watched]
     from_file = [each for each in sources if each not in own]
     for each in from_file:
-        if each.stat != stats.MEDIAN:
+        if each.stat not in stats.OF_EACH_TRIAL:
             raise document.error(
                 (*place, each.metric.name, "stat"),
                 "needs samples, and a result file gives one figure for each benchmark. "
                 "Name the file's own figure, such as `p99_ttft`, or read the samples with a `pattern`.",
             )
-    return tuple(own), {each.metric.name: each.metric for each in from_file}
+    return tuple(own), {each.metric.name: each for each in from_file}
 
 
 def names_in(suite: Suite) -> set[str]:

@@ -85,9 +85,7 @@ class CasePlan:
     data: DataSet | None = None
     rules: Rules = field(default_factory=Rules)
     results: str | None = None  # a file that the trial writes, in any format that can be imported
-    file_metrics: Mapping[str, Metric] = field(
-        default_factory=dict
-    )  # those that the suite wants of that file
+    file_metrics: Mapping[str, MetricSource] = field(default_factory=dict)  # what the suite wants of it
     timing: Mapping[str, float] = field(default_factory=dict)
     limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric or count
     counts: bool = True  # whether a step's work is counted after it has been timed

@@ -10,6 +10,7 @@ from tracker.analysis import floors
 from tracker.analysis.incidents import events, findings
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
+from tracker.domain.branches import plain_name
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
@@ -95,11 +96,12 @@ class History:
             return self
         with self.database.read() as connection:
             lines, main = reading.lines(connection), reading.latest_names(connection)[1]
-        if branch not in (*lines, main):
+            line = reading.line_of(connection, branch)
+        if not line and plain_name(branch) != plain_name(main):
             raise TrackerError(
                 f"No results for branch '{branch}'. {suggest(branch, filter(None, [main, *lines]))}"
             )
-        return self.on(branch if branch in lines else "")
+        return self.on(line)
 
     def choose(self, night: date | None, branch: str | None) -> tuple[date, str]:
         """The night and line to report: by default the latest night, on the main branch if it ran then."""

@@ -4,7 +4,7 @@ import itertools
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +16,9 @@ from tracker.history import History, ancestry, transport
 from tracker.measure.machine import testbed_name
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
-from tracker.readers.collect import Collected
+from tracker.readers.collect import Collected, settle
 from tracker.readers.directions import Directions
-from tracker.readers.origins import Context
+from tracker.readers.origins import Context, run_key
 from tracker.readers.rows import Options, Row, Source
 from tracker.report.terminal import preview
 from tracker.store import bulk_import, cursor, reading
@@ -42,18 +42,19 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
     """A dry run stores nothing, and returns what it would have."""
     with Database.open(settings.db) as database, database.read() as connection:
         directions = Directions.from_flags(request.better, reading.metrics(connection))
-        last_branch, cases = reading.latest_names(connection)[1], reading.case_names(connection)
+        last_branch, cases = reading.latest_names(connection)[1], reading.case_params(connection)
     options = replace(request.options, metrics=frozenset(directions.named))
     read = []
     for path in request.files:
         source = Source(str(path), options)
-        read.append(Collected(source, detect.read_file(source, path), directions, cases))
+        read.append(Collected(source, detect.read_file(source, path)))
     for number in request.issues:
         source = Source(f"issue {number}", options)
-        read.append(Collected(source, _issue_rows(source, settings, number), directions))
+        read.append(Collected(source, _issue_rows(source, settings, number)))
     if request.reports:
         source = Source("the issue", options)
-        read.append(Collected(source, _report_rows(source, request.reports), directions))
+        read.append(Collected(source, _report_rows(source, request.reports)))
+    settle(read, directions, cases)
     directions.check_used([column for each in read for column in each.columns])
     with Database.open(settings.db) as database, database.read() as connection:
         context = Context(
@@ -67,8 +68,14 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
             known=_commits_in_git(settings),
             machines=reading.last_machines(connection),
             own_testbed=_own_testbed(settings),
+            lines=reading.lines(connection),
         )
-        runs = [each.runs(context) for each in read]
+        for sha, testbed, moment, night in reading.moments(connection):
+            context.moments.setdefault(run_key(sha, testbed), []).append((moment, night))
+        # A run that is spread over several files belongs to the night of the earliest.
+        in_order = sorted(read, key=lambda each: min(each.source.times.values(), default=datetime.min))
+        runs_of = {each: each.runs(context) for each in in_order}
+        runs = [runs_of[each] for each in read]
     carried = [piece for each in read for piece in _carried(each.source)]
     if request.is_dry_run:
         return "\n\n".join(

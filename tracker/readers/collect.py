@@ -1,9 +1,11 @@
-"""Gather a file's rows, in any order, into runs. Repeated values of one metric become their median."""
+"""Gather a file's rows, in any order, into runs.
+
+Repeated values of one metric become their median. A curve gives its final loss or accuracy.
+"""
 
 import itertools
-import re
 from array import array
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from operator import itemgetter
@@ -12,12 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracker.domain import reasons, units
+from tracker.domain import reasons, stats, units
 from tracker.domain.metrics import Metric
-from tracker.domain.results import Case, Point, Result, Revision, Run, Scalar, Status, Testbed
+from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.domain.rules import NO_RULES, Rules
 from tracker.errors import TrackerError
-from tracker.readers import case_names, metric_names, origins
+from tracker.readers import case_names, metric_names, origins, spellings
 from tracker.readers.directions import Directions
 from tracker.readers.formats import oneflow
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
@@ -25,9 +27,9 @@ from tracker.readers.rows import Column, Origin, Outcome, Row, Source
 _WORST_FIRST = [Status.OOM, Status.TIMEOUT, Status.FAILED, Status.OK, Status.SKIPPED, Status.MISSING]
 _CHUNK_ROWS = 50_000  # how many rows are turned into Python objects at a time
 
-# A row as numbers: run, case, column, outcome (0 if it has a value instead), value and variant.
+# A row as numbers: run, case, column, outcome (0 if it has a value instead), value, variant and step.
 # It is a bare tuple because a named one is too slow to make a million times.
-_Packed = tuple[int, int, int, int, float, int]
+_Packed = tuple[int, int, int, int, float, int, float]
 _RUN_NUMBER, _CASE_NUMBER = itemgetter(0), itemgetter(1)
 
 
@@ -51,20 +53,19 @@ class Collected:
     """All the rows of one file.
 
     Each distinct origin, column and outcome is kept once, and a row holds only their numbers, in arrays.
-    A row then takes 28 bytes, so that a file of millions fits in memory.
+    A row then takes 36 bytes, so that a file of millions fits in memory.
     """
 
-    def __init__(
-        self, source: Source, rows: Iterable[Row], directions: Directions, stored_cases: Collection[str] = ()
-    ) -> None:
-        self.source, self._stored = source, directions.stored
+    def __init__(self, source: Source, rows: Iterable[Row]) -> None:
+        """`settle` comes next."""
+        self.source = source
         origin_ids: dict[Origin, int] = {}
         column_ids: dict[Column, int] = {}
         outcome_ids: dict[Outcome | None, int] = {None: 0}
         self._origin, self._column, self._outcome = array("i"), array("i"), array("i")
-        self._value, self._variant = array("d"), array("q")
+        self._value, self._variant, self._step = array("d"), array("q"), array("d")
         last_origin, origin_id = None, 0
-        for origin, column, value, variant in rows:
+        for origin, column, value, variant, step in rows:
             if origin is not last_origin:
                 last_origin, origin_id = origin, origin_ids.setdefault(origin, len(origin_ids))
             self._origin.append(origin_id)
@@ -74,27 +75,27 @@ class Collected:
             )
             self._value.append(0 if isinstance(value, tuple) else value)
             self._variant.append(variant)
+            self._step.append(step)
         if not origin_ids:
             raise source.error(None, f"holds no results (read as {source.format}).")
         self.origins, self.columns, self._outcomes = list(origin_ids), list(column_ids), list(outcome_ids)
-        if any(
-            column.naming and (column.naming.former or column.naming.is_partial) for column in self.columns
-        ):
-            self.columns = case_names.settled(source, self.columns, self._together(), stored_cases)
-        self.columns = case_names.as_stored(self.columns, stored_cases)
-        with_values = np.unique(np.asarray(self._column)[np.asarray(self._outcome) == 0]).tolist()
-        self._better = directions.settle(source, [self.columns[index] for index in with_values])
 
-    def _together(self) -> Iterator[tuple[int, int]]:
-        """Each night's commit with each of its columns, by their numbers."""
-        numbers: dict[object, int] = {}
-        places = [
+    def _take(self, columns: list[Column], directions: Directions) -> None:
+        self.columns, self._stored = columns, directions.stored
+        with_values = np.unique(np.asarray(self._column)[np.asarray(self._outcome) == 0]).tolist()
+        self._better = directions.settle(self.source, [self.columns[index] for index in with_values])
+
+    def _runs_of_columns(self, numbers: dict[object, int]) -> list[set[int]]:
+        """For each column, the runs that have it. `numbers` gives each run a number, across files."""
+        runs = [
             numbers.setdefault((o.night, o.commit, o.testbed, o.branch), len(numbers)) for o in self.origins
         ]
-        pairs = np.unique(
-            np.array(places, np.int64)[np.asarray(self._origin)] * len(self.columns) + self._column
-        )
-        return (divmod(pair, len(self.columns)) for pair in pairs.tolist())
+        count = len(self.columns)
+        pairs = np.unique(np.array(runs, np.int64)[np.asarray(self._origin)] * count + self._column)
+        found: list[set[int]] = [set() for _ in self.columns]
+        for pair in pairs.tolist():
+            found[pair % count].add(pair // count)
+        return found
 
     def runs(self, context: origins.Context) -> Iterator[Run]:
         """The file's runs with their results, oldest first."""
@@ -130,7 +131,7 @@ class Collected:
 
     def _sorted_rows(self, run_of_row: Any, case_of_row: Any) -> Iterator[_Packed]:
         order = np.lexsort((case_of_row, run_of_row))
-        stored = (self._column, self._outcome, self._value, self._variant)
+        stored = (self._column, self._outcome, self._value, self._variant, self._step)
         fields = [run_of_row, case_of_row, *map(np.asarray, stored)]
         for start in range(0, len(order), _CHUNK_ROWS):
             chunk = order[start : start + _CHUNK_ROWS]
@@ -147,7 +148,7 @@ class Collected:
                 name,
                 identity,
                 table=column.table or oneflow.caption_for(name),
-                params=_params(column),
+                params=case_names.params(column),
                 parent=column.parent,
             )
             for (name, identity), column in sorted(by_name.items())
@@ -194,46 +195,48 @@ class Collected:
         )
 
     def _result(self, case: Case, rows: list[_Packed], metrics: Sequence[Metric | None]) -> Result | None:
-        if len(rows) == 1:  # Most cases have one row in a run, and this shortcut speeds up large files.
-            _, _, index, outcome_id, value, _ = rows[0]
-            if not outcome_id and (only := metrics[index]) and only.admits(value):
-                return Result(
-                    case,
-                    Status.OK,
-                    points=(Point(only, _in_unit(value, self.columns[index].unit, only)),),
-                )
-        values: dict[Metric, list[float]] = {}
+        _, _, index, outcome_id, value, _, _ = rows[0]
+        floors = self.columns[index].floors
+        rules = Rules(dict(floors)) if floors else NO_RULES
+        # Most cases have one row in a run, and this shortcut speeds up large files.
+        if len(rows) == 1 and not outcome_id and (only := metrics[index]) and only.admits(value):
+            point = Point(only, _in_unit(value, self.columns[index].unit, only))
+            return Result(case, Status.OK, points=(point,), rules=rules)
+        values: dict[Metric, dict[float, list[float]]] = {}  # by step
         outcomes: list[Outcome] = []
         failed_metrics: set[str] = set()
-        variants: dict[str, int] = {}
-        for _, _, index, outcome_id, value, variant in rows:
+        variants: dict[tuple[str, float], int] = {}
+        for _, _, index, outcome_id, value, variant, step in rows:
             column, metric, outcome = self.columns[index], metrics[index], self._outcomes[outcome_id]
-            if variant and variants.setdefault(column.metric, variant) != variant:
+            # Along a curve anything may change. Rows of one step are repeats, or else different cases.
+            place = column.metric, step if self.source.is_curve else 0
+            if variant and variants.setdefault(place, variant) != variant:
                 raise self._clash(case)
             if outcome is None and metric is not None:
                 if metric.admits(value):
-                    values.setdefault(metric, []).append(_in_unit(value, column.unit, metric))
+                    by_step = values.setdefault(metric, {})
+                    is_final = column.stat == stats.LAST or not metric_names.is_cost(metric.name, metric.unit)
+                    by_step.setdefault(step if is_final else 0, []).append(
+                        _in_unit(value, column.unit, metric)
+                    )
                     continue
                 outcome = Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
             is_wanted = not column.on_request and (not column.optional or _has_direction(column))
             if outcome is not None and (metric is not None or is_wanted):
                 outcomes.append(outcome)
                 failed_metrics.add(column.metric)
-        if any(len(each) > 1 for each in values.values()) and not self.source.has_samples:
+        final = {metric: by_step[max(by_step)] for metric, by_step in values.items()}
+        if any(len(each) > 1 for each in final.values()) and not self.source.has_samples:
             self.source.repeated.add(case.name)
         points = [
-            Point(metric, each[0] if len(each) == 1 else median(each))
-            for metric, each in values.items()
-            if metric.name not in failed_metrics
+            Point(metric, median(each)) for metric, each in final.items() if metric.name not in failed_metrics
         ]
         if not outcomes:
-            return Result(case, Status.OK, reasons.NONE, tuple(points)) if points else None
-        _, _, first_column, *_ = rows[0]
-        floors = self.columns[first_column].floors
+            return Result(case, Status.OK, reasons.NONE, tuple(points), rules=rules) if points else None
         if points and all(status is not Status.OK for status, _ in outcomes):
             outcomes.append((Status.OK, reasons.NONE))
         status, reason = min(outcomes, key=_worst_first)
-        return Result(case, status, reason, tuple(points), rules=Rules(dict(floors)) if floors else NO_RULES)
+        return Result(case, status, reason, tuple(points), rules=rules)
 
     def results(self) -> tuple[Result, ...]:
         """Everything as one run, for a file that a trial has just written."""
@@ -241,16 +244,17 @@ class Collected:
         return next(self._grouped([anywhere], [0] * len(self.origins))).results
 
 
-def _params(column: Column) -> dict[str, Scalar]:
-    return {key: _typed(value) for key, value in column.naming.settings if value} if column.naming else {}
-
-
-def _typed(text: str) -> Scalar:
-    if re.fullmatch(r"0|[1-9]\d{0,17}", text):
-        return int(text)
-    if re.fullmatch(r"\d+\.\d+", text):
-        return float(text)
-    return text
+def settle(files: Sequence[Collected], directions: Directions, stored: case_names.Stored) -> None:
+    """Name the cases and metrics, and give them their directions. One run may be spread over many files."""
+    numbers: dict[object, int] = {}
+    entries = [
+        case_names.Entry(each.source, column, runs)
+        for each in files
+        for column, runs in zip(each.columns, each._runs_of_columns(numbers), strict=True)
+    ]
+    columns = iter(spellings.of_metrics(case_names.settled(entries, stored), directions.stored))
+    for each in files:
+        each._take(list(itertools.islice(columns, len(each.columns))), directions)
 
 
 def _in_unit(value: float, unit: str, metric: Metric) -> float:

@@ -48,7 +48,7 @@ class Dates:
         if not text:
             return origin
         night, moment = self._read(text, place)
-        return self.source.timed(origin._replace(night=night), moment)
+        return self.source.timed(origin._replace(night=night, hour=moment.hour if moment else None), moment)
 
     def in_utc(self, text: str, place: int | str) -> datetime | None:
         """The moment in UTC, or None if `text` is empty or has no time of day."""

@@ -43,8 +43,8 @@ _KNOWN_FORMATS = (
     "The tracker reads tables (CSV, TSV, Markdown, JSON records), its own exports and comments, OneFlow's "
     "report, vLLM, SGLang, llama-bench, nccl-tests, PyTorch's benchmarks, Hugging Face Trainer, asv, pyperf, "
     "pytest-benchmark, Google Benchmark, hyperfine, TorchBench, dllogger and github-action-benchmark. "
-    "To track any other tool, run it from a suite: give each metric a `pattern` for its output, or for a "
-    "JSON file under `results` name each metric by its path."
+    "To track a training script or any other tool, run it from a suite: give each metric a `pattern` for its "
+    "output, or for a JSON file under `results` name each metric by its path."
 )
 
 
@@ -67,7 +67,7 @@ class JsonFormat(NamedTuple):
 
 def read_file(source: Source, path: Path) -> Iterator[Row]:
     with open_text(path, MAX_MIB, source.options.encoding) as text:
-        if not source.options.encoding and text.encoding not in ("utf-8", "utf-8-sig"):
+        if not source.options.encoding and text.encoding not in ("ascii", "utf-8", "utf-8-sig"):
             source.note(f"read as {text.encoding}, not UTF-8; --encoding overrides that")
         yield from _read(source, text)
 
@@ -94,10 +94,13 @@ def _read(source: Source, text: TextIO) -> Iterator[Row]:
         if recognises(head):
             return read(source, text)
     # CSV and TSV have no mark of their own, so what is left is searched for a header.
-    rows = delimited.read(source, text)
-    if rows is None:
-        raise source.error(None, f"is in no format that the tracker knows. {_KNOWN_FORMATS}")
-    return rows
+    if (rows := delimited.read(source, text)) is not None:
+        return rows
+    text.seek(0)
+    if any(map(nccl_tests.recognises, text)):  # With NCCL_DEBUG its table comes after a log of any length.
+        text.seek(0)
+        return nccl_tests.read(source, text)
+    raise source.error(None, f"is in no format that the tracker knows. {_KNOWN_FORMATS}")
 
 
 def _read_json(source: Source, text: TextIO) -> Iterator[Row]:

@@ -46,6 +46,9 @@ class Directions:
                 source.notes[f"kept '{column.metric}' as it is stored, with {stored} as better; {fix}"] = 1
             if better := given or stored or inferred or self.default:
                 settled[column] = better
+            elif column.trend:
+                source.note(f"names no metric; took {column.trend} for better, since the curve goes that way")
+                settled[column] = column.trend
             else:
                 unknown[label] = column.optional
         if needed := sorted(name for name, optional in unknown.items() if not optional or not settled):
@@ -92,4 +95,5 @@ def _fix(source: Source, names: Sequence[str]) -> str:
 def is_called(column: Column, name: str) -> bool:
     """Whether `name` is the column's case or its metric. The name may have the header's unit in it."""
     without_unit, _ = metric_names.metric_and_unit(name)
-    return name == column.case.lower() or column.metric.lower() in (name, without_unit.lower())
+    spellings = map(metric_names.plain, (name, without_unit))
+    return name == column.case.lower() or metric_names.plain(column.metric) in spellings

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tracker.domain.rules import Floor
 from tracker.errors import TrackerError
 from tracker.readers import rows
 from tracker.readers.rows import Outcome, Source
-from tracker.text import numerals
+from tracker.text import codec, numerals
 
 MAX_DEPTH = 64
 MAX_MIB = 256
@@ -83,9 +84,18 @@ class Node:
             raise self.error(f"'{text}' is not a number. Mend it.")
         return value
 
+    def floors(self) -> tuple[tuple[str, Floor], ...]:
+        """A suite's floors by metric, as comments and exports carry them."""
+        try:
+            return tuple((metric, codec.decode(Floor, floor.value)) for metric, floor in self.members())
+        except ValueError:
+            raise self.error("are no floors. Import the file as the tracker wrote it.") from None
+
 
 def looks_like_json(head: str) -> bool:
     """A leading comment counts, so that the error can say what is wrong with the file."""
+    if re.match(r"\{'.*\}", head):  # A script has printed a Python dictionary.
+        return False
     return bool(re.match(r'\{|\[\s*[{\[\]"]|//|/\*', head))
 
 

@@ -44,6 +44,15 @@ def key(header: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """What is left of a name however it is spelt. `Tokens/sec`, `tok_s` and `tokens per s` give the same."""
+    words = [word for word in key(name).split("_") if word != "per"]
+    if words[1:] and words[-1] in ("s", "sec", "secs", "second", "seconds"):
+        words[-2:] = units.COUNTED.get(words[-2], words[-2]), "s"
+    return re.sub(r"(?<!\d)_|_(?!\d)", "", "_".join(words))  # `p9.9` is not `p99`.
+
+
+@lru_cache(maxsize=4096)
 def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     """`Latency (ms)` and `latency_ms` are both the metric `latency` in `ms`."""
     unit = units.spell(unit)
@@ -132,3 +141,10 @@ def direction(label: str, unit: str) -> Better | None:
     if lower == higher:
         return None
     return "lower" if lower else "higher"
+
+
+@lru_cache(maxsize=4096)
+def is_cost(label: str, unit: str) -> bool:
+    """Whether it measures time or memory, which each step samples. A loss or an accuracy is cumulative."""
+    costs = {"latency", "time", "duration", "elapsed", "mfu", *_SPEEDS.split(), *_MEMORY}
+    return units.kind(unit) is not None or bool(_words(label) & costs)

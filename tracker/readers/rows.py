@@ -36,6 +36,7 @@ class Origin(NamedTuple):
     project: str = ""
     position: int | None = None
     machine: str = ""  # as the file names it. It is no testbed, since a host's name may change every night.
+    hour: int | None = None  # of the day, which tells two runs of one commit and date apart
     # Only the tracker's own comments and exports have these.
     hardware: str = ""
     tracker_version: str = ""
@@ -53,6 +54,9 @@ class Naming(NamedTuple):
     former: str = ""  # the name without the settings that earlier releases did not know
     is_preferred: bool = False  # A new series gets the full name even where the former one would do.
     is_partial: bool = False  # A crash has lost the case's settings, so the name is only its start.
+    # The entry's other fields. One joins the name where it tells two entries of a run apart.
+    further: tuple[tuple[str, str], ...] = ()
+    telling: tuple[tuple[str, str], ...] = ()  # those that a new case has in its name in any event
 
 
 class Column(NamedTuple):
@@ -69,6 +73,8 @@ class Column(NamedTuple):
     floors: tuple[tuple[str, Floor], ...] = ()  # the suite's, by metric
     naming: Naming | None = None
     on_request: bool = False  # left out, unless the user names it or it is stored already
+    trend: Better | None = None  # the way that a curve with no name goes, which is how training improves it
+    stat: str = ""  # only if a suite asks for `last`
 
 
 class Row(NamedTuple):
@@ -76,6 +82,7 @@ class Row(NamedTuple):
     column: Column
     value: float | Outcome
     variant: int = 0  # a hash of the cells that were left out, which may have told two cases apart
+    step: float = 0  # its place on a curve, which grows with the epoch and the step
 
 
 @dataclass(frozen=True)
@@ -101,6 +108,7 @@ class Source:
     one_direction: bool = False  # the format has one direction for the whole file
     has_samples: bool = False  # The format repeats a figure on purpose, so a median is no news.
     repeated: set[str] = field(default_factory=set)  # the cases whose rows became a median
+    is_curve: bool = False  # Its rows follow a training from step to step.
     has_columns: bool = False  # so that --case-column applies
     left_out: list[str] = field(default_factory=list)  # the columns behind `Row.variant`
     first_blank: dict[str, int] = field(default_factory=dict)  # lines, by the field of `Origin`

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from tracker.readers import metric_names, rows
-from tracker.readers.rows import Column, Naming
+from tracker.readers.rows import Column, Naming, Options
 
 # These have always been part of a case's name.
 FIXED = re.compile(
@@ -37,14 +37,34 @@ _WORDS = re.compile(
     ) | type_[kv]""",
     re.VERBOSE,
 )
-_DESCRIPTIONS = re.compile(
+# These describe the work. They are in no name, but two entries that differ in one are no repeats.
+_SIZES = re.compile(r"(\w+_)?(params|parameters|param_count|g?macs|macts|crop_pct|epochs)")
+# These may differ between repeats.
+_TALLIES = re.compile(
     r"""(\w+_)?(
-        params | parameters | param_count | g?macs | macts | flos | crop_pct | epochs? | completed
-        | build(_number)? | (total|num)_\w*tokens\w* | calls_captured | unique_graphs | autograd_\w+
-        | cudagraph_skips | warmups? | iters | iterations | repeats | runs | rounds | pid
+        flos | epoch | completed | build(_number)? | (total|num)_\w*tokens\w* | calls_captured | unique_graphs
+        | autograd_\w+ | cudagraph_skips | warmups? | iters | iterations | repeats | runs | rounds | pid
     )""",
     re.VERBOSE,
 )
+REMARKS = (
+    *("note", "notes", "comment", "comments", "remark", "remarks", "description", "url", "link", "author"),
+    *("message", "subject", "id", "index", "unnamed_0", "seed", "trial", "repeat", "repetition", "run"),
+    *("run_id", "iteration", "range", "extra", "备注"),
+)
+MACHINES = ("machine", "host", "hostname", "gpu", "gpu_name", "cpu", "cpu_name", "机器")
+# These belong to one launch, or must never be shown.
+_OF_A_LAUNCH = re.compile(
+    r"""(\w+_)?(
+        date | time | timestamp | at | seed | port | addr(ess)? | url | uuid | pid | status | key | token
+        | secret | password | (run|job|build|request|workflow|trial)(_id|_number|_attempt)?
+    )""",
+    re.VERBOSE,
+)
+_OF_A_NIGHT = re.compile(
+    r"(\w+_)?(version|commit|sha|hash|branch|id|image|host(name)?|node|runner|user|dir|file)"
+)
+_LONGEST_LIST = 8  # A longer one holds samples.
 _IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,\s'’]\d{3})+|(\.\d{3}){2,})")
 
 
@@ -56,7 +76,7 @@ def is_numeric_setting(header: str) -> bool:
     """A name with a unit or a direction is a result, such as `batch_size_mb` or `time_per_batch`."""
     label, unit = metric_names.metric_and_unit(header)
     key = _key(header)
-    is_named = bool(_NUMBERS.fullmatch(key)) and not _DESCRIPTIONS.fullmatch(key)
+    is_named = bool(_NUMBERS.fullmatch(key)) and not is_description(header)
     return is_named and not unit and "_per_" not in key and metric_names.direction(label, unit) is None
 
 
@@ -65,7 +85,35 @@ def is_worded_setting(header: str) -> bool:
 
 
 def is_description(header: str) -> bool:
-    return bool(_DESCRIPTIONS.fullmatch(_key(header)))
+    return is_size(header) or bool(_TALLIES.fullmatch(_key(header)))
+
+
+def is_size(header: str) -> bool:
+    return bool(_SIZES.fullmatch(_key(header)))
+
+
+def may_change_nightly(key: str) -> bool:
+    """A version or a host in a case's name would start a new series whenever it changed."""
+    return _key(key) in MACHINES or bool(_OF_A_NIGHT.fullmatch(_key(key)))
+
+
+def among(fields: Mapping[str, object], options: Options) -> dict[str, object]:
+    """The fields that may be settings. Nested ones are named by their paths, such as `server.tp_size`."""
+    found: dict[str, object] = {}
+    ignored = set(map(_key, options.ignored_columns))
+    for key, value in fields.items():
+        plain = _key(key)
+        if plain in (*ignored, *REMARKS) or _OF_A_LAUNCH.fullmatch(plain) or _TALLIES.fullmatch(plain):
+            continue
+        if isinstance(value, dict):
+            nested = {f"{key}.{inner}": each for inner, each in among(value, options).items()}
+            found |= {path: each for path, each in nested.items() if _key(path) not in ignored}
+        elif isinstance(value, list):
+            if len(value) <= _LONGEST_LIST and not any(isinstance(each, dict | list) for each in value):
+                found[key] = ",".join(map(str, value))
+        else:
+            found[key] = value
+    return found
 
 
 def spelled(value: object) -> str:
@@ -86,10 +134,24 @@ def name(start: str, settings: Iterable[tuple[str, str]]) -> str:
     return rows.name(" ".join([start, *(f"{key}={value}" for key, value in sorted(settings) if value)]))
 
 
-def column(start: str, settings: Mapping[str, object], former: str = "") -> Column:
-    """The column of a whole case that a tool's own format describes. A setting that is None is left out."""
-    given = tuple(sorted((key, spelled(value)) for key, value in settings.items() if value not in (None, "")))
-    return Column(name(start, given) or rows.NO_CASE, naming=Naming(given, former, is_preferred=True))
+def column(
+    start: str,
+    settings: Mapping[str, object],
+    former: str = "",
+    further: Mapping[str, object] | None = None,
+    telling: Mapping[str, object] | None = None,
+) -> Column:
+    """The column of a whole case that a tool's own format describes. `Naming` explains the arguments."""
+    given, always = _pairs(settings), _pairs(telling or {})
+    others = _pairs({key: value for key, value in (further or {}).items() if key not in settings})
+    naming = Naming(given, former, is_preferred=True, further=others, telling=always)
+    return Column(name(start, given) or rows.NO_CASE, naming=naming)
+
+
+def _pairs(settings: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
+    """A setting that is None is left out."""
+    given = ((rows.name(key), spelled(value)) for key, value in settings.items() if value not in (None, ""))
+    return tuple(sorted(given))
 
 
 def _key(header: str) -> str:

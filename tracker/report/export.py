@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from tracker.domain.results import Run
-from tracker.text import comment_data, sanitise
+from tracker.text import codec, comment_data, sanitise
 
 COLUMNS = (
     *("date", "commit", "testbed", "case", "status", "metric", "value", "unit", "better"),
@@ -32,7 +32,7 @@ def rows(runs: Iterable[Run], pieces: Iterable[Piece] = ()) -> Iterator[tuple[ob
             due.append(left.popleft())
         own = (row for run in of_night for row in _rows_of(run))
         if not due:
-            yield from ((*row, None) for row in own)
+            yield from own
         elif listed := list(own):
             yield from _with_pieces(listed, due)
         else:
@@ -51,6 +51,7 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
     ancestors = " ".join(revision.ancestors) or None
     for result in sorted(run.results, key=lambda result: result.case.name):
         start = (str(run.night), revision.sha, run.testbed.name, result.case.name, result.status.value)
+        floors = result.rules.floors
         end = (
             result.reason or None,
             run.branch or None,
@@ -63,6 +64,8 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             json.dumps(dict(result.counts)) if result.counts else None,
             result.excluded or None,
             run.is_backfill,
+            None,  # `_with_pieces` fills in the incidents.
+            json.dumps({name: codec.encode(each) for name, each in floors.items()}) if floors else None,
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
             yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)
@@ -78,8 +81,10 @@ def _with_pieces(own: list[tuple[object, ...]], pieces: list[Piece]) -> Iterator
     for number, piece in enumerate(pieces):
         case = piece["series"]["case"] if "series" in piece else case_of_incident.get(piece["id"])
         cells[row_of_case.get(case, number % len(own))].append(piece)
+    column = COLUMNS.index("incidents")
     for number, row in enumerate(own):
-        yield (*row, json.dumps(cells[number], ensure_ascii=False) if number in cells else None)
+        cell = json.dumps(cells[number], ensure_ascii=False) if number in cells else None
+        yield (*row[:column], cell, *row[column + 1 :])
 
 
 def write_jsonl(runs: Iterable[Run], pieces: Iterable[Piece], output: TextIO) -> None:

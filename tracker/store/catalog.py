@@ -59,6 +59,9 @@ class Catalog:
             # What a suite says of its case replaces what is stored. An import lacks most of that.
             if case.suite:
                 self.connection.execute(schema.case.update().filter_by(id=case_id).values(described))
+            elif case.params:
+                imported = schema.case.update().filter_by(id=case_id, suite="", identity="")
+                self.connection.execute(imported.values(params=described["params"]))
             self._cases[key] = case_id
         return self._cases[key]
 

@@ -11,10 +11,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import units
+from tracker.domain.branches import plain_name
 from tracker.domain.decisions import Decision, covering, standing
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import Packages
-from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Testbed
+from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Scalar, Testbed
 from tracker.store import ancestry, codec, columns, decisions, schema
 from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
@@ -178,7 +179,15 @@ def subjects(connection: Connection) -> dict[str, str]:
 
 def line_of(connection: Connection, branch: str | None) -> str:
     """A branch has a line of its own once it has results there. Until then it is taken for the main one."""
-    return branch if branch and branch != latest_names(connection)[1] and branch in lines(connection) else ""
+    name = plain_name(branch or "")
+    if name == plain_name(latest_names(connection)[1]):
+        return ""
+    stored = lines(connection)
+    return (
+        branch
+        if branch and branch in stored
+        else next((each for each in stored if plain_name(each) == name), "")
+    )
 
 
 def tracked_commits(connection: Connection, branch: str | None) -> list[str]:
@@ -199,6 +208,20 @@ def metrics(connection: Connection) -> dict[tuple[str, str], Metric]:
 
 def case_names(connection: Connection) -> set[str]:
     return set(connection.scalars(sa.select(schema.case.c.name)))
+
+
+def case_params(connection: Connection) -> dict[str, dict[str, Scalar]]:
+    rows = connection.execute(sa.select(*schema.case.c["name", "params"]).order_by(schema.case.c.id))
+    return {name: json.loads(params) for name, params in rows}
+
+
+def moments(connection: Connection) -> list[tuple[str, str, datetime, date]]:
+    """The commit, testbed, time and night of each imported run that has a time."""
+    run = schema.run
+    query = sa.select(schema.revision.c.sha, schema.testbed.c.name, run.c.measured_at, run.c.night)
+    query = query.join_from(run, schema.revision).join(schema.testbed)
+    rows = connection.execute(query.where(run.c.measured_at.is_not(None), run.c.tracker_version == ""))
+    return [(sha, testbed, moment, night) for sha, testbed, moment, night in rows]
 
 
 def last_machines(connection: Connection) -> dict[str, str]:

@@ -18,7 +18,7 @@ MAX_UNPACKED = 8 << 20
 # An export carries the same in these columns.
 EXPORT_COLUMNS = (
     *("identity", "hardware", "measured_at", "tracker_version"),
-    *("is_tip", "position", "ancestors", "parent", "counts", "excluded", "backfill", "incidents"),
+    *("is_tip", "position", "ancestors", "parent", "counts", "excluded", "backfill", "incidents", "floors"),
 )
 
 LINE = re.compile(r"^<!-- tracker:data (\d+) (\S*) -->[ \t]*$", re.MULTILINE)

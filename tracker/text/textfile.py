@@ -1,7 +1,7 @@
 """Open a text file in whichever encoding an editor or a spreadsheet saved it."""
 
 import io
-import itertools
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,15 +9,17 @@ from typing import TextIO
 
 from tracker.errors import TrackerError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+_LEGACY = ("gb18030", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *_LEGACY)
+_CHINESE_WORD = re.compile(rb"[\xa1-\xfe]{4}")
+_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
+_CONTROLS_TO_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _ARCHIVES = (
     (b"PK\x03\x04", "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook. Save the sheet as CSV"),
     (b"\x1f\x8b", "compressed with gzip. Unpack it first"),
     (b"SQLite format 3", "a database. Turn it into text with `tracker export --db FILE`"),
 )
-_SAMPLE_LINES = 1000
-_SAMPLE_LINE_BYTES = 4096  # a longer line counts as several
 
 
 @contextmanager
@@ -32,9 +34,8 @@ def open_text(path: Path, limit_mib: int, encoding: str | None = None) -> Iterat
         source = raw if raw.seekable() else io.BytesIO(raw.read(limit + 1))
         if source.seek(0, io.SEEK_END) > limit:
             raise TrackerError(f"{path}: is larger than the limit of {limit_mib} MiB. Split it.")
-        if not encoding:
-            _refuse_archive(path, source)
-            encoding = _encoding_of(source)
+        source.seek(0)
+        encoding = encoding or _encoding_of(path, source.read())
         source.seek(0)
         try:
             text = io.TextIOWrapper(source, encoding=encoding)
@@ -51,42 +52,23 @@ def read_text(path: Path, limit_mib: int, encoding: str | None = None) -> str:
         return text.read()
 
 
-def _refuse_archive(path: Path, raw: io.BufferedIOBase) -> None:
-    raw.seek(0)
-    head = raw.read(16)
-    for magic, what in _ARCHIVES:
-        if head.startswith(magic):
-            raise TrackerError(f"{path}: is {what}.")
-
-
-def _encoding_of(raw: io.BufferedIOBase) -> str:
+def _encoding_of(path: Path, content: bytes) -> str:
     import chardet  # here, so that a command that reads no file does not wait for it
 
-    found = chardet.detect(_sample(raw), include_encodings=_ENCODINGS, compat_names=False)
-    # chardet names no encoding for what looks binary to it, which includes text that starts with "BM".
-    return found["encoding"] or "utf-8"
-
-
-def _sample(raw: io.BufferedIOBase) -> bytes:
-    """The first line and the lines that are not plain ASCII. It is empty if all of the file is ASCII.
-
-    chardet weighs only the start of what it is given, and a large file may have its first accent on its
-    last line. Lines with a zero byte are kept too, because UTF-16 has them.
-    """
-    raw.seek(0)
-    first_line = raw.readline(_SAMPLE_LINE_BYTES)
-    # Passing over whole blocks is much quicker than looking at each of a million lines.
-    blocks = iter(lambda: raw.read(1 << 20) + raw.readline(_SAMPLE_LINE_BYTES), b"")
-    lines = itertools.chain.from_iterable(map(_lines, itertools.filterfalse(_is_plain_ascii, blocks)))
-    others = itertools.islice(itertools.filterfalse(_is_plain_ascii, lines), _SAMPLE_LINES)
-    sample = first_line + b"".join(others)
-    return b"" if _is_plain_ascii(sample) else sample
-
-
-def _lines(block: bytes) -> Iterator[bytes]:
-    stream = io.BytesIO(block)
-    return iter(lambda: stream.readline(_SAMPLE_LINE_BYTES), b"")
-
-
-def _is_plain_ascii(data: bytes) -> bool:
-    return data.isascii() and 0 not in data
+    for magic, what in _ARCHIVES:
+        if content.startswith(magic):
+            raise TrackerError(f"{path}: is {what}.")
+    content = content.translate(_CONTROLS_TO_SPACES)  # chardet takes a log with colours for a binary file.
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    encoding = found["encoding"]
+    if not encoding:
+        raise TrackerError(f"{path}: is not text. Save it as UTF-8.")
+    # A few names are too little to go by, and a name that is misread would start a new series.
+    if encoding in _LEGACY and (encoding == "gb18030") != bool(_CHINESE_WORD.search(content)):
+        raise TrackerError(
+            f"{path}: is not UTF-8, and could be GBK or cp1252. "
+            "Save it as UTF-8, or import it with --encoding."
+        )
+    return encoding

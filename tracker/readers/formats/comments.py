@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from tracker.domain import reasons
 from tracker.domain.results import Status
-from tracker.domain.rules import Floor
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Column, Origin, Row, Source
-from tracker.text import codec, comment_data
+from tracker.text import comment_data
 
 
 def read(source: Source, text: str) -> Iterator[Row]:
@@ -49,7 +48,7 @@ def read(source: Source, text: str) -> Iterator[Row]:
                 table=result["table"].text(),
                 identity=result["identity"].text(),
                 parent=result["parent"].text(),
-                floors=_floors(result["floors"]),
+                floors=result["floors"].floors(),
             )
             if result["status"].text() not in list(Status):
                 raise result["status"].error("is not a status. Copy the comment's Markdown again, whole.")
@@ -62,10 +61,3 @@ def read(source: Source, text: str) -> Iterator[Row]:
                 yield Row(
                     origin, named._replace(better="higher" if higher else "lower"), point["value"].figure()
                 )
-
-
-def _floors(node: Node) -> tuple[tuple[str, Floor], ...]:
-    try:
-        return tuple((metric, codec.decode(Floor, floor.value)) for metric, floor in node.members())
-    except ValueError:
-        raise node.error("are no floors. Copy the comment's Markdown again, whole.") from None

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tracker.readers import metric_names
+from tracker.readers import metric_names, settings
 from tracker.readers.json_node import Node
-from tracker.readers.rows import Column, Origin, Row
+from tracker.readers.rows import Origin, Row
 
 _UNITS = {"runtime": "s", "samples_per_second": "samples/s", "steps_per_second": "steps/s", "_delta": "B"}
+_OWN = re.compile(r"(train|eval|test|predict|init|before_init)_\w+|epoch|step|total_flos|perplexity")
 _COUNTS = re.compile(r"epoch|step|total_flos|num_\w+|\w+_(samples|delta|steps_per_second|preparation_time)")
 
 
@@ -35,12 +36,14 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
     source = records[0].source
     source.format = "Hugging Face Trainer"
     for record in records:
+        added = {key: node.value for key, node in record.members() if not _OWN.fullmatch(key)}
+        case = settings.column(source.options.case, {}, further=settings.among(added, source.options))
         for key, node in record.members():
             if node.is_number():
                 unit = next((unit for ending, unit in _UNITS.items() if key.endswith(ending)), "")
                 # `train_samples_per_second` is the metric `train` in any table, and must be so here too.
                 name = metric_names.metric_and_unit(key)[0] if unit == "samples/s" else key
-                column = Column(
-                    source.options.case, name, unit, optional=True, on_request=bool(_COUNTS.fullmatch(key))
+                column = case._replace(
+                    metric=name, unit=unit, optional=True, on_request=bool(_COUNTS.fullmatch(key))
                 )
                 yield Row(Origin(), column, node.figure())

@@ -1,5 +1,6 @@
 """llama.cpp's llama-bench, as JSON, JSON lines or CSV. Its Markdown is an ordinary table."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tracker.readers import metric_names, rows, settings
@@ -7,6 +8,7 @@ from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Origin, Row
 
+_NO_SETTING = re.compile(r"(avg|stddev|samples)_\w+|build_commit")
 _ALWAYS = ("backends", "n_threads")
 # These are in the name only where they differ from the tool's defaults, so that a new one renames nothing.
 _DEFAULTS = {
@@ -46,16 +48,17 @@ def recognises(record: Node) -> bool:
 def read(records: Sequence[Node]) -> Iterator[Row]:
     source, dates = records[0].source, Dates(records[0].source)
     source.format, source.has_columns = "llama-bench", True
-    starts: dict[str, Node] = {}  # A run that goes past midnight keeps its first test's night.
     for record in records:
         commit = rows.commit_id(record["build_commit"].text())
-        start = starts.setdefault(commit, record["test_time"])
+        start = record["test_time"]
         machine = ", ".join(filter(None, (record[key].text() for key in ("gpu_info", "cpu_info"))))
         origin = dates.dated(Origin(commit=commit, machine=machine), start.text(), start.path)
         chosen = (*_ALWAYS, *map(metric_names.key, source.options.case_columns))
         given = {key: _spelled(record[key]) for key in (*chosen, *_DEFAULTS)}
         given = {key: value for key, value in given.items() if key in chosen or value not in _DEFAULTS[key]}
-        case = settings.column(f"{record['model_type'].text()} {_test(record)}", given)
+        fields = settings.among(record.mapping(), source.options)
+        further = {key: _spelled(record[key]) for key in fields if not _NO_SETTING.fullmatch(key)}
+        case = settings.column(f"{record['model_type'].text()} {_test(record)}", given, further=further)
         assert case.naming is not None
         lengths = tuple((key, _spelled(record[key])) for key in ("n_prompt", "n_gen", "n_depth"))
         naming = case.naming._replace(settings=(*case.naming.settings, *lengths))

@@ -32,7 +32,9 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
             "dtype": benchmark["dtype"].text(),
             "backend": model["backend"].text(),
         }
-        case = settings.column(model["name"].text() or benchmark["name"].name(), given)
+        extra.pop("args", None)
+        further = settings.among({**extra, "benchmark": benchmark["name"].text()}, source.options)
+        case = settings.column(model["name"].text() or benchmark["name"].name(), given, further=further)
         origin = Origin(commit=rows.commit_id(record["head_sha"].text()))
         origin = dates.dated(origin, record["timestamp"].text(), record["timestamp"].path)
         name, unit = metric_names.metric_and_unit(metric["name"].name(), metric["extra_info"]["unit"].text())

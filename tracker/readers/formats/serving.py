@@ -1,6 +1,7 @@
 """The results of vLLM's and SGLang's serving benchmarks: one record a run, with settings beside figures."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from tracker.domain import units
 from tracker.readers import metric_names, rows, settings
@@ -32,6 +33,11 @@ _WATCHED = {
 _COMMITS = ("commit", "commit_id", "git_sha")
 _ORIGIN = ("date", *_COMMITS)
 _NOT_SETTINGS = ("model_id", "tokenizer_id", "endpoint_type", "concurrency")  # SGLang measures the last.
+# Figures whose names give no direction.
+_FIGURES = re.compile(
+    r"concurrency|failed|errors|rtfx|accept_length|(total|max_output|max_concurrent|spec_decode)_.*"
+)
+_SERVER_SIZES = ("tp_size", "dp_size", "pp_size", "ep_size")
 
 
 def recognises(record: Node) -> bool:
@@ -54,7 +60,10 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
         former = settings.name(
             "", ((key, node.text()) for key, node in fields.items() if settings.FIXED.fullmatch(key))
         )
-        case = settings.column(record["model_id"].text(), given, former or rows.NO_CASE)
+        further = _further(record, given)
+        case = settings.column(
+            record["model_id"].text(), given, former or rows.NO_CASE, further, _telling(record, further)
+        )
         commit = next(filter(None, (record[key].text() for key in _COMMITS)), "")
         origin = dates.dated(
             Origin(commit=rows.commit_id(commit)), record["date"].text(), record["date"].path
@@ -75,6 +84,45 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
                         metric=metric, unit=unit, better=better, on_request=metric not in _WATCHED
                     )
                     yield Row(origin, column, node.figure())
+
+
+def _further(record: Node, given: Mapping[str, object]) -> dict[str, object]:
+    """Whatever else the tool or its user has recorded, apart from figures and their lists of samples."""
+    fields = {
+        key.lower(): node.value
+        for key, node in record.members()
+        if not isinstance(node.value, list)
+        and not _FIGURES.fullmatch(key.lower())
+        and not metric_names.direction(*metric_names.metric_and_unit(key))
+        and key.lower() not in (*given, *_ORIGIN, "model_id", "burstiness")
+    }
+    return settings.among(fields, record.source.options)
+
+
+def _telling(record: Node, further: Mapping[str, object]) -> dict[str, object]:
+    """The server's model and layout, and the user's own fields, which both tools write as text.
+
+    Each run is often a file of its own, so these cannot wait until two entries are seen to differ.
+    """
+    if not record.source.options.command:
+        return {}  # A suite's own case says what was served.
+    server = {
+        key.rpartition(".")[2]: value for key, value in further.items() if key.startswith("server_info.")
+    }
+    own = {
+        key: value
+        for key, value in further.items()
+        if "." not in key and isinstance(value, str) and not settings.may_change_nightly(key)
+    }
+    own = {key: value for key, value in own.items() if key not in _NOT_SETTINGS}
+    sizes = {key: server[key] for key in _SERVER_SIZES if server.get(key, 1) != 1}
+    model = record["model_id"].text() or server.get("model_path")
+    return {
+        **own,
+        **sizes,
+        "quantization": server.get("quantization", own.get("quantization")),
+        "model": model,
+    }
 
 
 def _is_setting(key: str, node: Node) -> bool:

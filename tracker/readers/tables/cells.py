@@ -26,6 +26,14 @@ def figure_in(cell: str) -> tuple[str, str] | None:
     return parts[0], re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit.strip())
 
 
+def is_number(cell: str) -> bool:
+    parts = figure_in(cell)
+    if parts is None or re.fullmatch(r"\d+[a-f]+", cell):  # the latter is a short SHA
+        return False
+    _, unit = parts
+    return bool(re.fullmatch(r"%|[^\W\d]{0,12}(/\w+)?", unit))
+
+
 class Numbers:
     def __init__(self, source: Source, delimiter: str) -> None:
         self.source, self.delimiter = source, delimiter

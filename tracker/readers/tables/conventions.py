@@ -21,6 +21,7 @@ _CONVENTIONS = (
     Convention(_DYNAMO, "(eager|dynamo)_peak_mem", "GB", "lower"),
     Convention(_DYNAMO, "compression_ratio", "", "higher"),
     Convention(_TIMM, "(infer|train)_(step|fwd|bwd|opt)_time", "ms", "lower"),
+    Convention("created", "runtime", "s", "lower"),
     Convention("top1", "top5", "%", "higher"),
     Convention("top1", "top[15]_err", "%", "lower"),
 )
@@ -30,3 +31,8 @@ def of(metric: str, keys: Collection[str]) -> Convention | None:
     """`keys` are those of all the table's columns."""
     own = (each for each in _CONVENTIONS if re.fullmatch(each.metric, metric))
     return next((each for each in own if any(re.fullmatch(each.beside, key) for key in keys)), None)
+
+
+def lists_runs(keys: Collection[str]) -> bool:
+    """Whether Weights & Biases exported the table. It has a column for whatever a run has logged or set."""
+    return {"name", "created", "runtime"} <= set(keys)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TextIO
 from tracker.domain import units
 from tracker.readers import metric_names
 from tracker.readers.rows import Row, Source
+from tracker.readers.tables.cells import is_number
 from tracker.readers.tables.layout import header_score
 from tracker.readers.tables.table import Table
 from tracker.text import sanitise
@@ -17,6 +18,7 @@ HEAD_LINES = 50
 MAX_COLUMNS = 20_000
 SURE_SCORE = 3  # a line with this `header_score` is plainly a header
 
+_OF_A_LOG = re.compile(r'[{}"]|\S\s*=\s*\d|^\[\d|:\s+[-+]?\d')
 _TOTAL = re.compile(r"(grand )?totals?:?|sum|average|mean|合计|总计|平均", re.IGNORECASE)
 
 
@@ -57,11 +59,19 @@ def _find_header(lines: list[str]) -> _Header | None:
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
             cells = _split(line, delimiter)
-            if any(re.search(r'[{}"]|\S\s*=\s*\d|^\[\d', cell) for cell in cells):
-                continue  # It is a line of a log.
-            if score := header_score(cells) or (number == 1 and _heads_numbers(cells, lines[1:3], delimiter)):
+            if any(map(_OF_A_LOG.search, cells)):
+                continue
+            score = header_score(cells) or (number == 1 and _heads_numbers(cells, lines[1:3], delimiter))
+            if score > 1 or (score and _has_rows_below(cells, lines[number:], delimiter)):
                 candidates.append(_Header(number, cells, delimiter, min(score, SURE_SCORE)))
     return max(candidates, key=lambda each: (each.score, -each.line, len(each.cells)), default=None)
+
+
+def _has_rows_below(cells: list[str], below: list[str], delimiter: str) -> bool:
+    """Any line of a log may have a word such as `loss`. A header has rows below it, with bare figures."""
+    rows = [_split(line, delimiter) for line in below if line.strip(f"{delimiter}\n -:")][:3]
+    has_figures = any(is_number(cell.strip()) for row in rows for cell in row)
+    return has_figures and not any(is_number(cell.strip()) for cell in cells)
 
 
 def _heads_numbers(cells: list[str], below: list[str], delimiter: str) -> bool:

@@ -12,25 +12,13 @@ from tracker.errors import suggest
 from tracker.readers import json_node, metric_names, rows, settings
 from tracker.readers.dates import Dates
 from tracker.readers.rows import Column, Naming, Origin, Outcome, Row, Source
-from tracker.readers.tables import conventions
+from tracker.readers.tables import conventions, curves
 from tracker.readers.tables.cells import Numbers, is_absent
-from tracker.readers.tables.layout import lay_out
+from tracker.readers.tables.layout import STATUSES, lay_out
 
 Records = Callable[[], Iterable[tuple[int, list[str]]]]  # each call starts again; every record is full width
 
 SAMPLE_CELLS = 200
-_STATUSES = {
-    **dict.fromkeys(
-        ["", "ok", "pass", "passed", "success", "succeeded", "done", "completed", "成功"], Status.OK
-    ),
-    **dict.fromkeys(["failed", "fail", "failure", "error", "crash", "crashed", "失败"], Status.FAILED),
-    "oom": Status.OOM,
-    "timeout": Status.TIMEOUT,
-    "timed out": Status.TIMEOUT,
-    "skip": Status.SKIPPED,
-    "skipped": Status.SKIPPED,
-    "missing": Status.MISSING,
-}
 _TRUTH = {"": None, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _DIRECTIONS: dict[str, Better] = {
     "lower": "lower",
@@ -56,8 +44,10 @@ class Table:
         self.numbers, self.dates = Numbers(source, delimiter), Dates(source)
         sample: list[dict[str, None]] = [{} for _ in header]
         day_first: list[set[str]] = [set() for _ in header]
+        head: list[list[str]] = []
         remaining = (cells for _, cells in records())
         while batch := list(itertools.islice(remaining, 5000)):
+            head = head or batch
             for index, column in enumerate(zip(*batch, strict=True)):
                 cells = set(column) - {""}
                 self.numbers.learn(index, cells)
@@ -68,6 +58,9 @@ class Table:
             raise source.error(line, "has a header and no results below it.")
         self.layout = lay_out(source, line, header, [list(cells) for cells in sample])
         self.roles = self.layout.roles
+        self.curve = curves.Curve(source, self.layout, head)
+        if (source.is_curve or conventions.lists_runs(self.keys)) and not self.layout.is_long:
+            self.layout.make_optional(self.layout.values, source)
         self.numbers.shown = {index: self.numbers.shown[index] for index in self.layout.values}
         if "date" in self.roles:
             self.dates.learn(day_first[self.roles["date"]])
@@ -78,10 +71,12 @@ class Table:
         origin_cells = self._picker((*_ORIGIN, *_EXPORTED), layout.machine)
         outcome_cells = self._picker(("status", "reason", "exit_code"))
         column_cells = self._picker(
-            ("case", "metric", "unit", "better", "identity", "parent"), [*layout.axes, *layout.settings]
+            ("case", "metric", "unit", "better", "identity", "parent", "floors"),
+            [*layout.axes, *layout.settings],
         )
         incidents = self.roles.get("incidents", _NO_COLUMN)
-        may_crash, first_value = len(layout.values) > 1, next(iter(layout.values), _NO_COLUMN)
+        may_crash = len(layout.values) > 1 and not self.source.is_curve
+        first_value = next(iter(layout.values), _NO_COLUMN)
         origins: dict[tuple[str, ...], Origin] = {}
         columns: dict[tuple[str, ...], tuple[Column, list[Column]]] = {}
         for line, cells in self.records():
@@ -109,7 +104,7 @@ class Table:
             if may_crash and cells[first_value][:1] == "0" and self._is_all_zeros(cells, value_columns):
                 yield Row(origin, self._crashed(line, key), (Status.FAILED, reasons.say("zeros")))
                 continue
-            has_value = False
+            has_value, step = False, self.curve.place(cells) if layout.counters else 0
             # The figures of a failed case are dropped. An export has only figures that were worth keeping.
             if is_ok or is_own_export:
                 for index, column in zip(layout.values, value_columns, strict=True):
@@ -118,11 +113,11 @@ class Table:
                         if unit != column.unit:
                             column = column._replace(unit=unit)
                         has_value = True
-                        yield Row(origin, column, value, variant)
-            if outcome is None and not has_value:
+                        yield Row(origin, column, value, variant, step)
+            if outcome is None and not has_value and not self.source.is_curve:
                 outcome = (Status.OK, reasons.NONE) if status and is_own_export else rows.failure("")
             if outcome:
-                yield Row(origin, whole_case, outcome, variant)
+                yield Row(origin, whole_case, outcome, variant, step)
 
     def _is_all_zeros(self, cells: Sequence[str], columns: Sequence[Column]) -> bool:
         """Some runners write zeros for a case that did not run. No error and no loss is a true result."""
@@ -134,7 +129,7 @@ class Table:
 
     def _crashed(self, line: int, key: tuple[str, ...]) -> Column:
         """Such a runner also writes zeros for the case's settings."""
-        lost = [cell if number < 6 or not _ZERO.fullmatch(cell) else "" for number, cell in enumerate(key)]
+        lost = [cell if number < 7 or not _ZERO.fullmatch(cell) else "" for number, cell in enumerate(key)]
         column, _ = self._columns(line, *lost)
         if column.naming is None or tuple(lost) == key:
             return column
@@ -201,6 +196,7 @@ class Table:
         better: str,
         identity: str,
         parent: str,
+        floors: str,
         *axes: str,
     ) -> tuple[Column, list[Column]]:
         """A column for the case as a whole, and one for each of the table's columns of values."""
@@ -225,16 +221,15 @@ class Table:
             raise self.source.error(
                 line, f"the direction is '{better}'. {suggest(better, ('lower', 'higher'))}"
             )
-        whole_case = Column(case, identity=identity, parent=parent, naming=naming)
+        own_floors = json_node.parse(self.source, floors or "{}", line, f"line {line}").floors()
+        whole_case = Column(case, identity=identity, parent=parent, floors=own_floors, naming=naming)
         value_columns = []
         for index in self.layout.values:
-            label, own_unit = self._metric_and_unit(header[index], metric, unit)
+            label, own_unit = self._metric_and_unit(header[index], metric or self.curve.tag, unit)
             column = whole_case._replace(metric=label, unit=own_unit, better=_DIRECTIONS.get(word))
             if not layout.is_own_export and not own_unit and (usual := conventions.of(label, self.keys)):
                 column = column._replace(unit=usual.unit, better=column.better or usual.better)
-            value_columns.append(
-                column._replace(optional=not layout.is_long and settings.is_description(header[index]))
-            )
+            value_columns.append(column._replace(optional=index in layout.optional, trend=self.curve.trend))
         return whole_case, value_columns
 
     def _metric_and_unit(self, heading: str, metric: str, unit: str) -> tuple[str, str]:
@@ -255,7 +250,7 @@ class Table:
         """None for a case that simply succeeded."""
         if not re.fullmatch(r"0*([.,]0*)?", exit_code):
             return Status.FAILED, reasons.say("exit", code=exit_code)
-        known = _STATUSES.get(status.lower())
+        known = STATUSES.get(status.lower())
         if known is None:
             valid = suggest(status, (each.value for each in Status))
             raise self.source.error(line, f"the status is '{status}'. {valid} Or use --ignore-column status.")
