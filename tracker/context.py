@@ -16,7 +16,7 @@ from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
-from tracker.domain.results import SUITE_EDITS, BuildFailure, Case, Run, Testbed
+from tracker.domain.results import SUITE_COMMIT, SUITE_EDITS, BuildFailure, Case, Run, Testbed
 from tracker.domain.rules import AnalysisSettings
 from tracker.errors import TrackerError
 from tracker.measure import locks, needs, server, software
@@ -34,6 +34,7 @@ from tracker.measure.revisions.base import LocalRevision, RevisionSource
 from tracker.measure.revisions.commits import Commits
 from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.measure.revisions.overlay import Overlay
+from tracker.measure.revisions.uncommitted import Uncommitted
 from tracker.measure.revisions.wheels import TorchWheels
 from tracker.measure.revisions.wheels_and_suites import WheelsAndSuites
 from tracker.measure.revisions.workspace import Recipe, Workspace
@@ -236,6 +237,8 @@ class Context:
         )
 
     def new_run(self, local: LocalRevision, night: date) -> Run:
+        if branch := self._other_branch_of_the_suites(local):
+            local = replace(local, branch=branch, tracked=False)
         return Run(
             night=night,
             revision=local.revision,
@@ -255,7 +258,11 @@ class Context:
         root = self.source.work_tree if self.settings.repo else None
         folders = suite_files.folders_of(self.settings.suites)
         outside = [folder for folder in folders if not (root and folder.is_relative_to(root))]
-        return suite_files.digest_of_edits(outside, self.suites_repository)
+        repository = self.suites_repository
+        untracked = Uncommitted(repository, self.settings.cache, False).untracked() if repository else []
+        # The tracker's own files come and go beside the database.
+        others = [name for name in untracked if not Path(name).name.startswith(Path(self.settings.db).stem)]
+        return suite_files.digest_of_edits(outside, repository, others)
 
     def _wheels(self) -> RevisionSource:
         settings, repository = self.settings, self.suites_repository
@@ -276,7 +283,7 @@ class Context:
                 replace(self.recipe, shared_build=False),
                 self.progress,
                 branch="HEAD",
-                overlay=suite_files.Uncommitted(repository, settings.cache, with_edits),
+                overlay=Uncommitted(repository, settings.cache, with_edits),
                 fetches_submodules=False,
             )
             for with_edits in (False, True)
@@ -309,6 +316,17 @@ class Context:
             return local.tracked or local.branch == main
         is_another = self.source.find(main) is not None if self.settings.repo else bool(self.settings.branch)
         return not is_another
+
+    def _other_branch_of_the_suites(self, local: LocalRevision) -> str | None:
+        """With no `repo`, a working tree may have left the branch that has been measured so far."""
+        repository, commit = self.suites_repository, local.facts.get(SUITE_COMMIT)
+        if repository is None or commit is None:
+            return None
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            last = reading.latest_environment(connection).get(SUITE_COMMIT)
+        main = repository.default_branch()
+        has_left = last is not None and repository.is_on(last, main) and not repository.is_on(commit, main)
+        return repository.branch_of("HEAD", commit, main) if has_left else None
 
     def _stored_subjects(self) -> dict[str, str]:
         with Database.open(self.settings.db) as database, database.read() as connection:

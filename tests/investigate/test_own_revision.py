@@ -9,7 +9,7 @@ import pytest
 from helpers import Repo, exported, outcomes, slow, tracker, write
 from histories import incidents
 from teams import Team, only_incident
-from tracker.measure.revisions import checkout
+from tracker.measure.revisions import checkout, uncommitted
 from tracker.measure.revisions.shared_builds import is_shared
 from tracker.measure.revisions.workspace import Recipe
 from wheels import Index, pip
@@ -228,6 +228,53 @@ def test_with_no_repo_the_machine_is_blamed_once_the_suites_commits_are_cleared(
     team.commit()
     write(team.path / "data/set", "x" * 51)
     assert "the machine is the cause" in team.night()
+
+
+def test_with_no_repo_an_untracked_file_that_came_is_not_blamed_on_the_machine():
+    team = without_repo()
+    write(team.path / "more", "x")
+    write(team.path / "data/set", "x" * 51)
+    assert "neither a commit nor the machine is named" in team.night()
+
+
+def test_with_no_repo_a_cache_that_the_users_own_run_left_changes_nothing():
+    script = "import os\nprint('took', 50 if os.path.exists('cache/x') else 100)\n"
+    script += "os.makedirs('cache', exist_ok=True)\nopen('cache/x', 'w')"
+    team = Team({"train.py": script, ".gitignore": "cache"}, repo=None, python=None)
+    team.night()
+    write(team.path / "cache/x", "")
+    team.night()
+    assert [row["value"] for row in exported()] == [100, 100]
+
+
+@pytest.mark.parametrize("most_bytes", [1000, 10], ids=["copied", "left out"])
+def test_with_no_repo_a_trial_never_writes_over_a_checkpoint(monkeypatch, most_bytes):
+    for name, size in [("MOST_COPIED", 5), ("SMALLEST_CHECKPOINT", 5), ("MOST_CHECKPOINT", most_bytes)]:
+        monkeypatch.setattr(uncommitted, f"{name}_BYTES", size)
+    script = "import os\nos.makedirs('out', exist_ok=True)\nopen('out/latest.pt', 'w')\nprint('took 1')"
+    team = Team({"train.py": script, ".gitignore": "out\n.env"}, repo=None, python=None)
+    mine = write(team.path / "out/ckpt.pt", "weeks of training")
+    (team.path / "out/latest.pt").symlink_to(Path(mine).resolve())
+    write(team.path / ".env", "KEY=x")
+    team.night()
+    assert Path(mine).read_text() == "weeks of training" and [row["value"] for row in exported()] == [1]
+    assert [(each / ".env").is_symlink() for each in team.checkouts()] == [True]
+
+
+def test_with_no_repo_a_night_on_another_branch_stays_off_the_main_one():
+    team = without_repo()
+    team.git("checkout", "-q", "-b", "experiment")
+    team.commit(files={"net.py": "MS = 149"})
+    team.night()
+    assert [(row["branch"], row["tracked"]) for row in exported()][-1] == ("experiment", False)
+    assert incidents() == []
+
+
+def test_a_folder_of_files_with_no_init_is_the_commits_too():
+    script = "from importlib.resources import files\nprint('took', (files('conf') / 'ms').read_text())"
+    team = Team(PROJECT | {"train.py": script, "src/conf/ms": "100"})
+    by_path(team)
+    assert "+50%" in compared(team, {"src/conf/ms": "150.0"}).out
 
 
 def test_an_edit_to_a_suite_outside_git_is_not_blamed_on_the_machine():

@@ -150,3 +150,35 @@ def test_real_training_logs(log, metric, expected):
     write("s.yaml", f"name: k\ncommand: [cat, '{LOGS / log}.log']\nmetrics: {{m: {{{metric}}}}}")
     tracker("nightly", "--suite", "s.yaml")
     assert values("m") == {"k": pytest.approx(expected)}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "output"),
+    [
+        ("loss:  ([0-9.]+)", "loss:  2.5000 | x\nloss:     nan | x\n"),
+        (r"val (\d+\.\d{4})", "loss 2.5000 val 2.5000\nloss nan val nan\n"),
+        ("time ([0-9.]+)ms", "time nanms\ntime 2.5ms\n"),
+        ("loss ([0-9.]+)", "loss 2.5/2.6\nloss nan/nan\n"),
+        (r"loss [0-9.]+/(\d\.\d)", "loss 2.5/2.6\nloss inf/inf\n"),
+    ],
+)
+def test_a_nan_fails_whatever_shape_the_pattern_expects(pattern, output):
+    with pytest.raises(patterns.Unmatched, match="in place of a number"):
+        samples(pattern, output)
+
+
+def test_a_nan_of_another_figure_and_words_like_it_do_not():
+    output = "info nano\nloss 2.5000 norm inf\nbest loss was nan, 5 inf/s\nloss 2.4000 norm 1.0\n"
+    assert samples(r"loss (\d\.\d{4})", output) == [2.5, 2.4]
+
+
+@pytest.mark.parametrize(
+    ("printed", "seconds"), [("1h 2m", 3720), ("1 min 30 s", 90), ("2 hours, 1 minute, 1.5 seconds", 7261.5)]
+)
+def test_a_duration_in_words(printed, seconds):
+    assert samples("took ([0-9.]+)", f"took 45 s\ntook {printed}\n", "s") == [45, seconds]
+
+
+def test_a_time_for_each_step_may_change_its_unit():
+    output = "10/10 - 9s/epoch - 900ms/step\n10/10 - 20s/epoch - 2s/step\n10/10 - 1s/epoch - 500us/step\n"
+    assert samples("([0-9.]+)ms/step", output, "ms") == [900, 2000, 0.5]

@@ -166,3 +166,21 @@ def test_very_many_samples_are_thinned_and_keep_their_figure(stat):
     kept = [each.value for each in found.samples([MetricSource(BUILT_IN["latency"], stat=stat)])]
     assert len(kept) == readings.MOST_KEPT
     assert stats.figure(stat, kept) == pytest.approx(stats.figure(stat, every))
+
+
+KEY = "0f3c9a7d51e24b68aa90c1d2e3f4a5b6c7d8e9f0"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "printed"),
+    [
+        ("DSN", "host=db user=bob password=tiger42", "tiger42"),
+        ("LOGIN", "bob:correcthorse", "correcthorse"),
+        ("HEADER", "Bearer abcdefghijklmnopqrst", "abcdefghijklmnopqrst"),
+        ("REDIS_PW", "hunter", "hunter"),
+        ("NEPTUNE", KEY, KEY[:30]),
+        ("NEPTUNE", KEY, KEY[27:]),
+    ],
+)
+def test_a_part_of_a_value_is_masked_too(name, value, printed):
+    assert Secrets({name: value}).mask(f"got {printed} here") == "got *** here"

@@ -171,3 +171,28 @@ class TestPublicExcerpts:
         assert (
             "run it from a suite" in tracker("import", SHARED / f"{name}.log", "--commit", "a1", code=2).err
         )
+
+
+@pytest.mark.parametrize(
+    "table", [",loss,val_loss\n0,9,9\n1,5,5\n2,3,3\n3,1,1", "epoch,loss\n1/12,9\n2/12,5\n3/12,3\n12/12,1"]
+)
+def test_other_ways_to_count_epochs(table):
+    assert set(imported(table).values()) == {1}
+
+
+def test_a_curve_whose_last_cells_pandas_left_empty_fails():
+    tracker("import", write("in.csv", "epoch,loss,acc\n0,3,1\n1,2,2\n2,1,3\n3,,0\n4,,0"), "--commit", "a1")
+    assert {row["status"] for row in exported()} == {"failed"}
+
+
+def test_a_test_after_the_training_is_no_nan():
+    table = "step,train_loss,test_loss\n1,3,\n2,2,\n3,1,\n4,,1.5"
+    assert imported(table) == {("results", "train_loss"): 1, ("results", "test_loss"): 1.5}
+
+
+def test_ultralytics_scores_are_no_bytes_and_its_time_is_a_total():
+    rows = [f"{epoch},{epoch * 51.5},{epoch / 10}" for epoch in range(1, 8)]
+    assert imported("\n".join(["epoch,time,metrics/mAP50(B)", *rows])) == {
+        ("results", "time"): 360.5,
+        ("results", "metrics/map50(b)"): 0.7,
+    }

@@ -21,6 +21,9 @@ from tracker.text import sanitise
 
 LONGEST_MATCH = 1 << 20  # characters. The output is searched piece by piece, and the pieces overlap so far.
 
+_NOT_FINITE = re.compile(r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/[\din]|[^\w/]|$))")
+_TIME_FOR_EACH = re.compile(r"([mnuµ]?s)/([a-z]+)")
+
 
 class Unmatched(Exception):
     def __init__(self, reason: Reason) -> None:
@@ -34,7 +37,8 @@ class _Figure(NamedTuple):
     start: int
     end: int
     text: str
-    match: re.Match[str]  # It may be a match in the plain copy of the text.
+    matched: tuple[int, int]  # the part of the text that the whole pattern covers
+    unit: str = ""
 
 
 def read(
@@ -48,11 +52,9 @@ def read(
         if source.pattern is None:
             continue
         name, count, numbers = source.metric.name, 0, printed.Numbers(source.metric)
-        has_unit = "unit" in source.pattern.groupindex
         with _interrupted_at(time.monotonic() + within_s, Unmatched(reasons.say("slow_pattern", text=name))):
             for count, figure in enumerate(_figures(source.pattern, numbers, raw), 1):
-                unit = figure.text[slice(*figure.match.span("unit"))] if has_unit else ""
-                if (value := numbers.value(figure.text, figure.start, figure.end, unit)) is None:
+                if (value := numbers.value(figure.text, figure.start, figure.end, figure.unit)) is None:
                     raise Unmatched(reasons.say("not_a_number", text=_shown(figure, secrets)))
                 readings.add(name, value, is_warmup=count <= source.skip)
         if not count:
@@ -60,26 +62,33 @@ def read(
 
 
 def _figures(pattern: re.Pattern[str], numbers: printed.Numbers, raw: BinaryIO) -> Iterator[_Figure]:
-    text, start = "", 0
+    text, start, sample = "", 0, None
     for piece, is_last in _text(raw):
         text += piece
         settled = len(text) + 1 if is_last else max(start, len(text) - LONGEST_MATCH)
         read_to = 0  # A pattern may match in each part of one number.
-        for figure in _search(pattern, numbers, text, start) if settled > start else ():
-            if figure.match.start() >= settled:
+        sample = sample or (pattern.search(text) if settled > start else None)
+        for figure in _search(pattern, numbers, text, start, sample) if settled > start else ():
+            if figure.matched[0] >= settled:
                 break
             if figure.start >= read_to:
-                read_to, start = figure.end, max(start, figure.end, figure.match.end())
+                read_to, start = figure.end, max(start, figure.end, figure.matched[1])
                 yield figure
         # What lies just before the next search is kept for `^` and for looking behind.
         dropped = max(0, settled - 1024)
         text, start = text[dropped:], max(start, settled) - dropped
 
 
-def _search(pattern: re.Pattern[str], numbers: printed.Numbers, text: str, start: int) -> Iterator[_Figure]:
+def _search(
+    pattern: re.Pattern[str], numbers: printed.Numbers, text: str, start: int, sample: re.Match[str] | None
+) -> Iterator[_Figure]:
     """A pattern of digits passes over `nan` and `1,200 ms`, so it also searches a plain copy of the text."""
     group = pattern.groupindex.get("value", 1)
-    found = (_whole(match, group, numbers, text) for match in pattern.finditer(text, start))
+    found: Iterator[_Figure] = (
+        _whole(match, group, numbers, text) for match in pattern.finditer(text, start)
+    )
+    if sample and sample[group] and (unlike := list(_in_place_of(sample, group, text, start))):
+        found = heapq.merge(found, unlike, key=attrgetter("start"))
     if (plain := numbers.plainly(text)) == text:
         return found
     passed_over = (
@@ -87,7 +96,7 @@ def _search(pattern: re.Pattern[str], numbers: printed.Numbers, text: str, start
         for match in pattern.finditer(plain, start)
         if match[group] != text[slice(*match.span(group))] or printed.is_rate_of_bar(text, match.end(group))
     )
-    return heapq.merge(found, passed_over, key=attrgetter("start"))
+    return heapq.merge(found, passed_over, unlike, key=attrgetter("start"))
 
 
 def _whole(match: re.Match[str], group: int, numbers: printed.Numbers, text: str) -> _Figure:
@@ -98,7 +107,31 @@ def _whole(match: re.Match[str], group: int, numbers: printed.Numbers, text: str
         number = numbers.around(text, start, end)
         if number and (number.span() == (start, end) or not _spells_the_rest(match, group, number)):
             start, end = number.span()
-    return _Figure(start, end, text, match)
+    unit = text[slice(*match.span("unit"))] if "unit" in match.re.groupindex else ""
+    return _Figure(start, end, text, match.span(), unit)
+
+
+def _in_place_of(sample: re.Match[str], group: int, text: str, start: int) -> Iterator[_Figure]:
+    """Figures that the pattern would match if they were written as the sample is.
+
+    They are a padded `nan`, and a time in another unit, such as `2s/step` after `900ms/step`.
+    """
+    first, last = sample.span(group)
+    before = sample.string[max(0, first - printed.LONGEST) : first]
+    usual = before[len(before.rstrip(" ")) :] + sample[group]
+    rate = _TIME_FOR_EACH.match(sample.string, last)
+    timed = (
+        rf"|(?<![\d.])(?P<time>\d+(?:\.\d+)?)(?!{rate[1]}/)(?P<unit>[mnuµ]?s)(?=/{rate[2]}\b)" if rate else ""
+    )
+    for odd in re.compile(_NOT_FINITE.pattern + timed).finditer(text, start):
+        is_time = odd.lastgroup == "unit"
+        head = text[max(0, odd.start() - 1024) : odd.start()].rpartition("\n")[2].rstrip(" ")
+        tail = text[odd.end() : odd.end() + 1024].partition("\n")[0]
+        head, tail = (_NOT_FINITE.sub(sample[group].replace("\\", ""), each) for each in (head, tail))
+        line = head + usual + (rate[1] if rate and is_time else "") + tail
+        if any(each.end(group) == len(head + usual) for each in sample.re.finditer(line)):
+            span = odd.span("time") if is_time else odd.span()
+            yield _Figure(*span, text, odd.span(), odd["unit"] if is_time else "")
 
 
 def _spells_the_rest(match: re.Match[str], group: int, number: re.Match[str]) -> bool:
@@ -142,7 +175,7 @@ def _interrupted_at(deadline: float, error: Exception) -> Iterator[None]:
 
 def _shown(figure: _Figure, secrets: Secrets) -> str:
     """Its whole line is masked, since the match may hold only half of a secret."""
-    start, end = min(figure.start, figure.match.start()), max(figure.end, figure.match.end())
+    start, end = min(figure.start, figure.matched[0]), max(figure.end, figure.matched[1])
     matched = figure.text[start:end]
     line = figure.text[:start].rpartition("\n")[2] + matched + figure.text[end:].partition("\n")[0]
     return matched if secrets.mask(line) == line else secrets.mask(line)

@@ -14,17 +14,21 @@ _START = r"(?<![\d._])(?<!\d[,'’\u00a0\u202f])(?:(?<![\w)\]-])[-−]|(?<![\s=:
 _DIGITS = r"(?:\d+(?:[.,]\d+|[_'’\u00a0\u202f]\d{3}(?!\d))*|(?<!\w)\.\d+)"
 _NOT_FINITE = r"(?<![\w/.])(?i:nan|inf(?:inity)?)(?![\w/])"
 _AMOUNT = rf"(?P<numeral>{_DIGITS}(?:[eE][-+]?\d+)?)(?P<prefix>[kKMGTB](?!\w))?"
+_LONG_UNIT = r"(?:d|days?|h|hrs?|hours?|m|mins?|minutes?)"
+_SECONDS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _DURATION = (
     r"(?<![A-Za-z])(?:(?P<days>\d+) days?, )?"
     r"(?:(?P<clock>\d+(?::[0-5]\d){1,2}(?:\.\d+)?)(?![\d:]|\.\d| ?[mnuµμ]s\b)"
-    r"|(?P<spoken>(?:\d+h ?)?\d+m(?:in)? ?\d+(?:\.\d+)?)(?=s\b))"
+    rf"|(?P<spoken>(?:\d+ ?{_LONG_UNIT},? ?){{1,3}}\d+(?:\.\d+)?)(?= ?(?:{_LONG_UNIT}|s|secs?|seconds?)\b))"
 )
 _NUMBER = re.compile(rf"{_START}(?:{_NOT_FINITE}|{_AMOUNT})", re.MULTILINE)
 _TIME = re.compile(rf"{_START}(?<!\d:(?=\d\d:))(?:{_DURATION}|{_NOT_FINITE}|{_AMOUNT})", re.MULTILINE)
 # The rate of a tqdm bar, which turns from `it/s` to `s/it` once a step takes more than a second.
 _BAR = re.compile(r"(?<=\d\.\d\d)(?:s/(?P<slow>[A-Za-z]+)|(?P<fast>[A-Za-z]+)/s)(?=[\],])")
 _PLAIN, _NOT_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?"), re.compile(r"[^\d.]")
-_ALONE = re.compile(r"(?<![^ \t\n=(\[|])(?<!\d[mn] )[0-9]+(?:\.[0-9]+)?(?=,? (?!day)|\n)")
+_ALONE = re.compile(r"(?<![^ \t\n=(\[|])[0-9]+(?:\.[0-9]+)?(?=,? |\n)")
+_AFTER_A_PART = re.compile(rf"\d ?{_LONG_UNIT},? $")
+_BEFORE_A_PART = re.compile(rf" {_LONG_UNIT}\b")
 _POWERS = {"k": 1, "K": 1, "M": 2, "G": 3, "B": 3, "T": 4}
 
 
@@ -54,7 +58,11 @@ class Numbers:
     def stands_alone(self, text: str, start: int, end: int) -> bool:
         """A quick test for what is usual: plain digits, with nothing beside them that belongs to them."""
         alone = _ALONE.match(text, start)
-        return alone is not None and alone.end() == end
+        if alone is None or alone.end() != end:
+            return False
+        return self._number is _NUMBER or not (
+            _BEFORE_A_PART.match(text, end) or _AFTER_A_PART.search(text, max(0, start - 12), start)
+        )
 
     def around(self, text: str, start: int, end: int) -> re.Match[str] | None:
         """The whole number that this part of the text belongs to."""
@@ -111,6 +119,12 @@ def _scale(prefix: str, unit: str) -> float:
 
 
 def _seconds(duration: re.Match[str]) -> float:
-    parts = re.findall(r"[\d.]+", duration["clock"] or duration["spoken"])
-    seconds: float = sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
-    return seconds + 86_400 * int(duration["days"] or 0)
+    if duration["clock"]:
+        parts = reversed(duration["clock"].split(":"))
+        seconds: float = sum(float(part) * 60**place for place, part in enumerate(parts))
+    else:
+        spoken = duration.string[duration.start("spoken") : duration.end() + 2]  # with its last unit
+        seconds = sum(
+            float(each) * _SECONDS[unit] for each, unit in re.findall(r"([\d.]+) ?([dhms])", spoken)
+        )
+    return seconds + _SECONDS["d"] * int(duration["days"] or 0)

@@ -5,7 +5,7 @@ Repeated values of one metric become their median. A curve gives its final loss 
 
 import itertools
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from operator import itemgetter
@@ -203,6 +203,7 @@ class Collected:
             point = Point(only, _in_unit(value, self.columns[index].unit, only))
             return Result(case, Status.OK, points=(point,), rules=rules)
         values: dict[Metric, dict[float, list[float]]] = {}  # by step
+        stat: dict[Metric, str] = {}
         outcomes: list[Outcome] = []
         failed_metrics: set[str] = set()
         variants: dict[tuple[str, float], int] = {}
@@ -214,19 +215,18 @@ class Collected:
                 raise self._clash(case)
             if outcome is None and metric is not None:
                 if metric.admits(value):
-                    by_step = values.setdefault(metric, {})
-                    is_final = column.stat == stats.LAST or not metric_names.is_cost(metric.name, metric.unit)
-                    by_step.setdefault(step if is_final else 0, []).append(
+                    values.setdefault(metric, {}).setdefault(step, []).append(
                         _in_unit(value, column.unit, metric)
                     )
+                    stat[metric] = column.stat
                     continue
                 outcome = Status.FAILED, reasons.say("bad_value", text=f"{metric.name} = {value:g}")
             is_wanted = not column.on_request and (not column.optional or _has_direction(column))
             if outcome is not None and (metric is not None or is_wanted):
                 outcomes.append(outcome)
                 failed_metrics.add(column.metric)
-        final = {metric: by_step[max(by_step)] for metric, by_step in values.items()}
-        if any(len(each) > 1 for each in final.values()) and not self.source.has_samples:
+        final = {metric: _samples(metric, stat[metric], by_step) for metric, by_step in values.items()}
+        if any(len(each[max(each)]) > 1 for each in values.values()) and not self.source.has_samples:
             self.source.repeated.add(case.name)
         points = [
             Point(metric, median(each)) for metric, each in final.items() if metric.name not in failed_metrics
@@ -255,6 +255,22 @@ def settle(files: Sequence[Collected], directions: Directions, stored: case_name
     columns = iter(spellings.of_metrics(case_names.settled(entries, stored), directions.stored))
     for each in files:
         each._take(list(itertools.islice(columns, len(each.columns))), directions)
+
+
+def _samples(metric: Metric, stat: str, by_step: Mapping[float, list[float]]) -> list[float]:
+    """Each step samples a cost. Of a loss, an accuracy or a running total, the last step's value counts."""
+    in_order = [by_step[step] for step in sorted(by_step)]
+    firsts = [each[0] for each in in_order]
+    # No step's own cost grows so steadily, and in proportion to the steps so far.
+    is_total = (
+        len(firsts) > 3
+        and metric.better == "lower"
+        and firsts == sorted(set(firsts))
+        and firsts[-1] >= firsts[0] * len(firsts) / 2
+    )
+    if stat == stats.LAST or is_total or not metric_names.is_cost(metric.name, metric.unit):
+        return in_order[-1]
+    return [value for each in in_order for value in each]
 
 
 def _in_unit(value: float, unit: str, metric: Metric) -> float:

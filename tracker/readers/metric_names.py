@@ -58,7 +58,8 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     unit = units.spell(unit)
     if match := re.fullmatch(r"(.+?)\s*[(\[（]([^()\[\]]+)[)\]）]", label):
         inner = units.spell(match[2])
-        if inner == unit or (not unit and (units.kind(inner) or inner == "%")):
+        is_of_boxes = inner == "B" and is_detection_score(match[1])
+        if not is_of_boxes and (inner == unit or (not unit and (units.kind(inner) or inner == "%"))):
             label, unit = match[1], inner
     elif match := re.fullmatch(
         r"(.+?)[_ /-]([^_ /-]+(?:(?:/|_per_)s(?:ec(?:ond)?)?)?)", label, re.IGNORECASE
@@ -77,6 +78,11 @@ def metric_and_unit(label: str, unit: str = "") -> tuple[str, str]:
     if not unit and label in BUILT_IN:
         unit = BUILT_IN[label].unit
     return label, unit
+
+
+def is_detection_score(label: str) -> bool:
+    """Ultralytics writes `metrics/mAP50(B)`, where the letter stands for boxes and not for bytes."""
+    return bool(re.match(r"metrics/(precision|recall|map\d)", label, re.IGNORECASE))
 
 
 def _rate_in(label: str) -> str:
@@ -121,6 +127,8 @@ def direction(label: str, unit: str) -> Better | None:
     """Which way is better. None if neither the name nor the unit says, or if they disagree."""
     if label in BUILT_IN and units.factor(unit, BUILT_IN[label].unit):
         return BUILT_IN[label].better
+    if is_detection_score(label):
+        return "higher"
     words = _words(label)
     if any(map(_DOUBTFUL.fullmatch, words)):
         return None

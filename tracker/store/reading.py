@@ -45,6 +45,14 @@ def latest_names(connection: Connection) -> tuple[str, str]:
     return project or "", branch or ""
 
 
+def latest_environment(connection: Connection) -> dict[str, str]:
+    """That of the latest run on the tracked line that has one."""
+    run = schema.run
+    query = sa.select(run.c.environment).filter_by(line="", purpose=schema.NIGHTLY)
+    latest = query.where(run.c.environment != "{}").order_by(run.c.id.desc()).limit(1)
+    return dict(json.loads(connection.scalar(latest) or "{}"))
+
+
 def run_headers(
     connection: Connection,
     first: date = date.min,

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+class NamespacePath(list):  # type: ignore[type-arg]
+    """`importlib.resources` knows the folders of such a package by this name in their text."""
+
+    def __repr__(self) -> str:
+        return f"NamespacePath({super().__repr__()})"
+
+
 class Redirect:
     """Finds a module as the other finders do, and takes the checkout's in place of a copy from elsewhere."""
 
@@ -59,7 +66,13 @@ class Redirect:
             # The revision may have a module that has since been deleted, or lack one that is generated.
             own = [place for each in path or sys.path if (place := self.counterpart(str(each)))]
             spec = PathFinder.find_spec(name, [*own, *self.redirected.get(name.rpartition(".")[0], ())])
-        return self._of_the_revision(spec) if spec and spec.has_location else spec
+        if spec and spec.has_location:
+            return self._of_the_revision(spec)
+        # A package with no `__init__.py` may hold files that are read, such as configurations.
+        folders = list(spec.submodule_search_locations or ()) if spec else []
+        if spec and (own := [each for each in map(self.counterpart, folders) if os.path.isdir(each)]):
+            spec.submodule_search_locations = NamespacePath([*own, *folders])
+        return spec
 
     def _of_the_revision(self, spec: ModuleSpec) -> ModuleSpec | None:
         name, origin = spec.name, str(spec.origin)

@@ -12,6 +12,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 MASK = b"***"
 LONG = 8  # A shorter text also occurs by chance, so it is masked only as a whole word.
+PIECE = 12  # So much of a key gives it away where it is wrapped or cut short.
 SHORTEST = 4  # A shorter one is masked only after its variable's name.
 
 # The variables that say how the machine is set up, and which job this is.
@@ -43,9 +44,11 @@ _HARMLESS_VALUE = re.compile(
 SECRET_NAME = re.compile(
     r"(^|_)(TOKEN|SECRET|(PG)?PASSWORD|PASSWD|PAT|API_KEY|PRIVATE_KEY|TRACKER_NOTIFY)($|_)", re.IGNORECASE
 )
+_PRIVATE = re.compile(r"(^|_)(pass\w*|pw|pwd|pin|key|creds?|credentials|auth|secret|token)$", re.IGNORECASE)
+_KEY = re.compile(r"(?=.*[0-9])(?=.*[A-Za-z])[\w+=-]{24,512}")
 _ORDINARY_WORD = re.compile(r"[A-Za-z][a-z_.-]*")
 _IN_ADDRESS = re.compile(r"://([^\s/]*)@")
-_ASSIGNED = re.compile(r"""(?:=|["']\s*:)\s*["']?([^\s;&,"']+)""")
+_ASSIGNED = re.compile(r"""(\w{0,40})(?:=|["']\s*:)\s*["']?([^\s;&,"']+)""")
 
 # What a workload may have read from a file: GitHub's and Hugging Face's tokens, and a password in an address.
 _SHAPES = {
@@ -69,6 +72,8 @@ class Secrets:
         texts = {text for name, value in hidden for text in _texts(name, value)}
         # The longest goes first, since it may hold a shorter one.
         self._texts = sorted(texts, key=lambda text: (-len(text), text))
+        keys = (part for name, value in hidden if "\n" not in value for part in _parts(name, value))
+        self._pieces = [piece for key in sorted(set(filter(_KEY.fullmatch, keys))) for piece in _pieces(key)]
         self._after_names = [
             (os.fsencode(name), os.fsencode(value)) for name, value in hidden if len(value) < LONG
         ]
@@ -93,6 +98,9 @@ class Secrets:
                 content = content.replace(text, MASK)
             elif text in content:
                 content = re.sub(rb"(?<![A-Za-z0-9])%s(?![A-Za-z0-9])" % re.escape(text), MASK, content)
+        for piece in self._pieces:
+            if piece in content:
+                content = re.sub(rb"[\w+-]{0,%d}%s[\w+-]*" % (PIECE, re.escape(piece)), MASK, content)
         for name, value in self._after_names:
             if name in content:
                 pattern = rb"""\b(%s[\s"':=]{1,6})%s""" % (re.escape(name), re.escape(value))
@@ -132,16 +140,33 @@ def _texts(name: str, value: str) -> frozenset[bytes]:
 def _parts(name: str, value: str) -> Iterator[str]:
     """The value, its lines, the password of an address, what it assigns, and its words that look made up."""
     for whole in (value.strip(), *map(str.strip, value.splitlines())):
-        if len(whole) >= LONG or SECRET_NAME.search(name) or not _ORDINARY_WORD.fullmatch(whole):
+        if (
+            len(whole) >= LONG
+            or SECRET_NAME.search(name)
+            or _PRIVATE.search(name)
+            or not _ORDINARY_WORD.fullmatch(whole)
+        ):
             yield whole
     for login in _IN_ADDRESS.findall(value):
         _, has_password, password = login.partition(":")
         if has_password or len(login) >= LONG:  # A token may stand in place of the user.
             yield password or login
-    yield from (each for each in _ASSIGNED.findall(value) if len(each) >= LONG)
+    yield from (each for key, each in _ASSIGNED.findall(value) if len(each) >= LONG or _PRIVATE.search(key))
+    # The second of two words is a password or a token, as in `user:password` and `Bearer token`.
+    if (pair := re.fullmatch(r"[\w.@-]+[: ]([^\s/]+)", value.strip())) and (
+        len(pair[1]) >= LONG or _PRIVATE.search(name)
+    ):
+        yield pair[1]
     for word in re.findall(r"""[^\s:@,;&?"'{}\[\]()<>]+""", value):
         pieces = (word, *re.split(r"[=/]", word))
         yield from (each for each in pieces if len(each) >= LONG and not _is_ordinary(each))
+
+
+def _pieces(key: str) -> list[bytes]:
+    """Those that look made up. A long name, such as a model's, also has plain words."""
+    starts = [*range(0, len(key) - PIECE, PIECE), len(key) - PIECE]
+    pieces = (key[start : start + PIECE] for start in starts)
+    return [os.fsencode(each) for each in pieces if not re.search(r"[_-].*[_-]|^[A-Za-z]?[a-z_-]*$", each)]
 
 
 def _is_ordinary(text: str) -> bool:

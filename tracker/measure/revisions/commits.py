@@ -15,7 +15,7 @@ from tracker.measure.revisions.checkout import Checkout
 from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.shared_builds import is_shared
-from tracker.measure.revisions.suite_files import Uncommitted
+from tracker.measure.revisions.uncommitted import Uncommitted
 from tracker.measure.revisions.workspace import Recipe
 
 
@@ -145,9 +145,11 @@ class Commits:
 
     def _restore(self, sha: str) -> None:
         try:
-            self._checkout(sha).snapshot.restore()
+            new = self._checkout(sha).snapshot.restore()
         except OSError as error:
             raise TrackerError(
                 f"{error.filename}: a trial left this, and it cannot be put back: {error.strerror}. "
                 "Remove it, and have the command write under {scratch} or {cache}."
             ) from None
+        if isinstance(self.overlay, Uncommitted):
+            self.overlay.note_made_by_a_trial(new)

@@ -32,15 +32,17 @@ class Snapshot:
         in_git = Repository(self.checkout).unchanged_files(self.sha)
         own = {name: each for name, each in states.items() if name not in in_git}
         self.spares.mkdir(exist_ok=True)
-        for name in _clear(self.spares, own):
+        for name in _clear(self.spares, own, []):
             _copy(self.checkout / name, self.spares / name, own[name])
         self.record.write_text(json.dumps(states))
         self.__dict__.pop("_states", None)
         return sum(each[1] for each in (*states.values(), *own.values()) if len(each) > 1)
 
-    def restore(self) -> None:
-        from_git = []
-        for name in _clear(self.checkout, self._states):
+    def restore(self) -> list[str]:
+        """Returns the files that were new."""
+        from_git: list[str] = []
+        new: list[str] = []
+        for name in _clear(self.checkout, self._states, new):
             if os.path.lexists(self.spares / name):
                 _copy(self.spares / name, self.checkout / name, self._states[name])
             else:
@@ -50,6 +52,7 @@ class Snapshot:
             self.repository.fetch_lfs_files(self.checkout)
             for name in from_git:
                 _set_state(self.checkout / name, self._states[name])
+        return new
 
     @cached_property
     def _states(self) -> dict[str, State]:
@@ -88,14 +91,21 @@ def _walk(root: Path, ignored: str = ".git") -> Iterator[tuple[str, State]]:
                 yield folder + name, [about.st_mode, about.st_size, about.st_mtime_ns]
 
 
-def _clear(root: Path, wanted: dict[str, State]) -> list[str]:
-    """Remove all that is not as wanted. Returns what is then lacking, with folders before their files."""
+def _clear(root: Path, wanted: dict[str, State], new: list[str]) -> list[str]:
+    """Remove all that is not as wanted, and add the files that were not wanted at all to `new`.
+
+    Returns what is then lacking, with folders before their files.
+    """
     kept = set()
     for name, state in _walk(root):
         if wanted.get(name) == state:
             kept.add(name)
-        else:
-            remove(root / name)
+            continue
+        if name not in wanted and stat.S_ISDIR(state[0]):
+            new += [f"{name}/{inner}" for inner, own in _walk(root / name) if not stat.S_ISDIR(own[0])]
+        elif name not in wanted:
+            new.append(name)
+        remove(root / name)
     return [name for name in wanted if name not in kept]
 
 

@@ -28,6 +28,14 @@ class Curve:
         self.trend: Better | None = None
         trainings = _trainings(layout, head) if layout.counters else []
         source.is_curve = any(map(self._is_regular, trainings))
+        # pandas writes NaN as an empty cell. Other loggers leave cells empty all along a curve.
+        self.has_every_cell = source.is_curve and all(
+            re.fullmatch(
+                "xx+ *", "".join("x" if cells[index] else " " for cells in sorted(rows, key=self.place))
+            )
+            for rows in trainings
+            for index in layout.values
+        )
         is_unnamed = bool(trainings) and layout.is_long and "metric" not in layout.roles
         if is_unnamed:
             self.tag = _tag_in(source.name)
@@ -43,8 +51,10 @@ class Curve:
 
     def place(self, cells: Cells) -> float:
         """A number that grows along the curve."""
-        epoch = re.sub(r"[^\d.]", "", cells[self._epoch].replace(",", ".")) if self._epoch is not None else ""
-        step = re.sub(r"[.,]0{0,2}$|\D", "", cells[self._step]) if self._step is not None else ""
+        epoch, step = (
+            "" if each is None else cells[each].partition("/")[0] for each in (self._epoch, self._step)
+        )
+        epoch, step = re.sub(r"[^\d.]", "", epoch.replace(",", ".")), re.sub(r"[.,]0{0,2}$|\D", "", step)
         return float(epoch or 0) * _STEPS_AN_EPOCH + float(step or 0)
 
     def _is_regular(self, rows: Sequence[Cells]) -> bool:

@@ -46,8 +46,8 @@ _PLACES = {
     ),
 }
 _COUNTER = {
-    "epoch": re.compile(r"\d+([.,]\d*)?|-|n/a|nan", re.IGNORECASE),
-    "step": re.compile(r"\d+([.,]0*)?|\d{1,3}([.,\s'’]\d{3})+([.,]0{1,2})?|-|n/a|nan", re.IGNORECASE),
+    "epoch": re.compile(r"\d+([.,]\d*|/\d+)?|-|n/a|nan", re.IGNORECASE),
+    "step": re.compile(r"\d+([.,]0*|/\d+)?|\d{1,3}([.,\s'’]\d{3})+([.,]0{1,2})?|-|n/a|nan", re.IGNORECASE),
 }
 STATUSES = {
     **dict.fromkeys(
@@ -145,6 +145,8 @@ def lay_out(source: Source, line: int, header: Sequence[str], sample: Sequence[S
             layout.roles[role] = free.pop(name)
             break
     named = set(map(metric_names.key, source.options.metrics))
+    if keys[0] in ("", "unnamed_0") and "loss" in free and not layout.roles:
+        free.setdefault("epoch", 0)  # pandas has saved a Keras history, whose index counts the epochs.
     for role, spellings in _PLACES.items():
         for index in (free[name] for name in spellings if name in free and name not in named):
             if sample[index] and all(map(_COUNTER[role].fullmatch, sample[index])):

@@ -114,6 +114,8 @@ class Table:
                             column = column._replace(unit=unit)
                         has_value = True
                         yield Row(origin, column, value, variant, step)
+                    elif self.curve.has_every_cell and not cells[index]:
+                        yield Row(origin, column, rows.failure(""), variant, step)
             if outcome is None and not has_value and not self.source.is_curve:
                 outcome = (Status.OK, reasons.NONE) if status and is_own_export else rows.failure("")
             if outcome:
