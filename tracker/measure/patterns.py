@@ -21,7 +21,7 @@ from tracker.text import sanitise
 
 LONGEST_MATCH = 1 << 20  # characters. The output is searched piece by piece, and the pieces overlap so far.
 
-_NOT_FINITE = re.compile(r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/[\din]|[^\w/]|$))")
+_NOT_FINITE = re.compile(r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/(?:[\din]|$)|[^\w/]|$))")
 _TIME_FOR_EACH = re.compile(r"([mnuµ]?s)/([a-z]+)")
 
 
@@ -84,12 +84,9 @@ def _search(
 ) -> Iterator[_Figure]:
     """A pattern of digits passes over `nan` and `1,200 ms`, so it also searches a plain copy of the text."""
     group = pattern.groupindex.get("value", 1)
-    found: Iterator[_Figure] = (
-        _whole(match, group, numbers, text) for match in pattern.finditer(text, start)
-    )
-    if sample and sample[group] and (unlike := list(_in_place_of(sample, group, text, start))):
-        found = heapq.merge(found, unlike, key=attrgetter("start"))
-    if (plain := numbers.plainly(text)) == text:
+    found = (_whole(match, group, numbers, text) for match in pattern.finditer(text, start))
+    unlike = list(_in_place_of(sample, group, text, start)) if sample and sample[group] else []
+    if (plain := numbers.plainly(text)) == text and not unlike:
         return found
     passed_over = (
         _whole(match, group, numbers, text)
