@@ -16,7 +16,16 @@ from tracker.domain.packages import Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
-from tracker.domain.results import SUITE_COMMIT, SUITE_EDITS, BuildFailure, Case, Run, Testbed
+from tracker.domain.results import (
+    HOST,
+    SUITE_COMMIT,
+    SUITE_EDITS,
+    BuildFailure,
+    Case,
+    Run,
+    Testbed,
+    case_identity,
+)
 from tracker.domain.rules import AnalysisSettings
 from tracker.errors import TrackerError
 from tracker.measure import locks, needs, server, software
@@ -79,6 +88,12 @@ class Context:
         else:
             where = sources.used_by([settings.setup, settings.build], {**os.environ, **settings.env})
         self.environments = Environments(settings.cache / "environments", where, settings.build_timeout_s)
+
+    def with_todays_benchmarks(self) -> "Context":
+        """The same machine, on which any commit is measured as a backfill measures it."""
+        other = Context(self.settings, self.progress, is_backfill=True, trials=self.trials)
+        other.launcher, other.between_cases = self.launcher, self.between_cases
+        return self if self.is_backfill else other
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -144,9 +159,27 @@ class Context:
             return machine  # A command that needs the database says what is wrong with it.
         return replace(machine, should_have_gpus=had_gpus)
 
-    @property
+    @cached_property
     def testbed(self) -> Testbed:
-        return self.machine.testbed(self.settings.testbed)
+        """A host that is made for one job has a new name each night. It goes on from the last of its kind."""
+        own = self.machine.testbed(self.settings.testbed)
+        if self.settings.testbed or self.is_rehearsal:
+            return own
+        try:
+            with Database.open(self.settings.db) as database, database.read() as connection:
+                known = reading.nights_by_testbed(connection)
+        except TrackerError:
+            return own  # A command that needs the database says what is wrong with it.
+        if any(each.name == own.name for each in known):
+            return own
+        # A host that has come back is a machine of its own. So is one that has run beside this one today.
+        passing = {
+            each: last
+            for each, (nights, last, has_had_others) in known.items()
+            if each.fingerprint == own.fingerprint
+            and (has_had_others or (nights == 1 and last < self.settings.today()))
+        }
+        return max(passing, key=passing.__getitem__, default=own)
 
     @contextmanager
     def holding_machine(self, urgent: bool = True) -> Iterator[None]:
@@ -166,8 +199,10 @@ class Context:
         found = selection.load_plans(self.settings.suites, only, root, checkout, progress)
         selection.check_data(self.settings.data, found)
         every = (replace(plan, trials=self.trials or plan.trials) for plan in found.every)
-        warmed = {each.case: each for each in server.with_warm_up(list(every))}
-        return [warmed[plan.case] for plan in found.chosen]
+        warmed = {
+            each.case.name: each for each in server.with_warm_up(list(map(self._with_its_stats, every)))
+        }
+        return [warmed[plan.case.name] for plan in found.chosen]
 
     def lacking(self, plan: CasePlan) -> Reason | None:
         """Why no revision could run the case here, if so."""
@@ -190,6 +225,8 @@ class Context:
         if found.error:
             failure = BuildFailure(found.error, "")
         environment = {**found.versions, **local.facts, **self.machine.environment()}
+        if not self.settings.testbed and self.testbed != self.machine.testbed(None):
+            environment[HOST] = self.machine.name
         if self._suite_edits:
             environment[SUITE_EDITS] = self._suite_edits
         if self.settings.data:
@@ -314,8 +351,12 @@ class Context:
             _, main = reading.latest_names(connection)
         if not main or local.branch == main or not local.tracked:
             return local.tracked or local.branch == main
-        is_another = self.source.find(main) is not None if self.settings.repo else bool(self.settings.branch)
-        return not is_another
+        if not self.settings.repo or self.source.find(main) is None:
+            return bool(self.settings.repo) or not self.settings.branch
+        # A runner's clone keeps the old name as a stale branch, which lies behind the new default one.
+        repository = Repository.open(self.settings.repo)
+        is_default = local.branch == repository.default_branch()
+        return is_default and all(repository.is_on(tip, local.branch) for tip in repository.tips(main))
 
     def _other_branch_of_the_suites(self, local: LocalRevision) -> str | None:
         """With no `repo`, a working tree may have left the branch that has been measured so far."""
@@ -327,6 +368,22 @@ class Context:
         main = repository.default_branch()
         has_left = last is not None and repository.is_on(last, main) and not repository.is_on(commit, main)
         return repository.branch_of("HEAD", commit, main) if has_left else None
+
+    def _with_its_stats(self, plan: CasePlan) -> CasePlan:
+        """A case whose `stat` differs from the first that was recorded is in another form."""
+        own = {source.metric.name: source.stat for source in (*plan.metrics, *plan.file_metrics.values())}
+        first = self._first_stats.get(plan.case, {})
+        case = plan.case
+        if changed := {name: stat for name, stat in own.items() if first.get(name, stat) != stat}:
+            case = replace(case, identity=case_identity(changed, case.identity))
+        return replace(plan, case=case, rules=replace(plan.rules, stats=own))
+
+    @cached_property
+    def _first_stats(self) -> dict[Case, dict[str, str]]:
+        if self.is_rehearsal:
+            return {}
+        with Database.open(self.settings.db) as database, database.read() as connection:
+            return reading.first_stats(connection)
 
     def _stored_subjects(self) -> dict[str, str]:
         with Database.open(self.settings.db) as database, database.read() as connection:

@@ -136,27 +136,67 @@ def test_accepting_a_partial_fix_makes_it_the_baseline(add, nights):
 @pytest.mark.parametrize(
     "other", [{"testbed": Testbed("box", "another GPU")}, {"case": Case("net", "version 2")}]
 )
-def test_hardware_or_a_version_that_comes_back_has_kept_its_own(other):
+def test_a_regression_stays_open_in_a_form_that_cannot_be_compared_and_goes_on_in_its_own(other):
     own = {"case": Case("net", "version 1")}
     measured(noisy((100, 10), (130, 4)), **own)
     [incident] = regressions()
-    measured(noisy((300, 6)), 14, **own | other)
-    assert mark() == "🟢" and "🔴" not in report()
-    measured(noisy((130, 2)), 20, **own)
+    measured(noisy((300, 16)), 14, **own | other)
+    assert mark() == "🟠" and "no commit was measured both ways" in report()
+    tracker("check", "--date", night(29), code=1)
+    measured(noisy((130, 2)), 30, **own)
     assert [(each["id"], each["state"]) for each in incidents()] == [(incident["id"], "open")]
-    assert "🔴 +30%" in report()
-    assert dashboard_index()["cases"][0]["metrics"][0]["marks"] == "nn" + "=" * 8 + "3333nn====33"
+    assert "🔴 +30%" in report() and "both ways" not in report()
+    assert dashboard_index()["cases"][0]["metrics"][0]["marks"].endswith("==33")
 
 
-@pytest.mark.parametrize("successor", [{}, {Case("net", "version 2"): 500}], ids=["removed", "a new version"])
-def test_an_incident_whose_case_is_gone_is_closed_and_said_once(successor):
+@pytest.mark.parametrize(
+    "other", [{"testbed": Testbed("box", "another GPU")}, {"case": Case("net", "version 2")}]
+)
+def test_a_regression_is_carried_by_a_commit_that_both_forms_measured(other):
+    own = {"case": Case("net", "version 1"), "testbed": Testbed("box", "a GPU")}
+    measured(noisy((100, 10), (130, 4)), **own)
+    before = incidents()
+    new = own | other
+    store_night(night(14), sha(13), {new["case"]: 65}, testbed=new["testbed"])
+    measured(noisy((65, 2)), 15, **new)
+    [incident] = incidents()
+    assert (incident["id"], incident["state"], incident["bad_commit"]) == (1, "open", sha(10))
+    assert [each["before"] for each in incident["changes"]] == [pytest.approx(50, rel=0.01)]
+    assert "🔴 +30%" in report() and incidents("--date", night(13)) == before
+    measured(noisy((50, 3)), 17, **new)
+    assert [each["state"] for each in incidents()] == ["recovered"] and mark() == "🟢"
+
+
+def test_an_incident_whose_case_is_gone_is_closed_and_said_once():
     for number, value in enumerate(noisy((100, 10), (130, 4))):
-        store_night(night(number), sha(number), {Case("net", "version 1"): value, "other": 5})
+        store_night(night(number), sha(number), {"net": value, "other": 5})
     for number in range(14, 28):
-        store_night(night(number), sha(number), {"other": 5} | successor)
+        store_night(night(number), sha(number), {"other": 5})
     assert [(each["state"], each["closed_because"]) for each in incidents()] == [("dismissed", "unmeasured")]
     assert sum("No longer measured: net" in report("--date", night(n)) for n in range(14, 28)) == 1
     assert mark() == "🟢"
+
+
+@pytest.mark.parametrize("is_analysed_meanwhile", [False, True])
+def test_a_case_keeps_its_level_however_long_it_was_away(is_analysed_meanwhile):
+    imported(noisy((100, 15)), case="away")
+    imported(noisy((5, 145)), case="steady")
+    if is_analysed_meanwhile:
+        incidents()
+    imported(noisy((150, 3)), 145, "away")
+    assert [(each["state"], percent(each)) for each in regressions()] == [("open", pytest.approx(50, abs=1))]
+    assert "🔴 +" in report()
+
+
+def test_an_open_incident_keeps_its_baseline_however_old_it_is():
+    imported(noisy((100, 10), (130, 10), (170, 126), noise=0.0001))
+    assert "🔴 +70%" in report()
+
+
+@pytest.mark.parametrize(("levels", "is_said"), [((12, 13), True), ((0.5, 0.6), True), ((12, 14), False)])
+def test_a_step_of_one_tick_says_so(levels, is_said):
+    imported([levels[0]] * 14 + [levels[1]] * 6)
+    assert ("one step of the figures' resolution" in report()) == is_said
 
 
 def test_a_weekly_case_is_not_gone_between_its_runs():

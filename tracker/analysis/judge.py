@@ -19,12 +19,11 @@ from tracker.analysis.detect.changes import FEWEST
 from tracker.analysis.detect.habits import Flags
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.incidents.findings import refuted_points
-from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable, grouped
+from tracker.analysis.series import RECENT, WINDOW_NIGHTS, SeriesTable, grouped
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.night import Trend, Word
 from tracker.domain.series import Place, SeriesKey
 
-RECENT = 14  # points that make a baseline
 WORSE, SAME, BETTER = 1, 0, -1
 _WORDS: dict[int, Word] = {WORSE: "worse", SAME: "same", BETTER: "better"}
 _AT_ONCE = 2048  # points; their matrices then stay in the processor's cache
@@ -80,6 +79,7 @@ class Span(NamedTuple):
     next_first: int  # the first point of the level that is the baseline from `end` on
     next_level: float
     is_regression: bool
+    rank: float  # of the commit at which it began, which may be older than any point in view
 
     @property
     def half_step(self) -> float:
@@ -129,7 +129,8 @@ def _judge(
     baselines, half_steps = _levels(table, points, spans, refuted)
     values, series = table.values[points], table.points.owners[points]
     widths = np.minimum(_widths(table, points, bands, values, baselines), half_steps)
-    is_judged = (bands.counts >= FEWEST - 1) & ~np.isnan(baselines) & table.is_watched[series]
+    has_enough = (bands.counts >= FEWEST - 1) | table.starts_with_a_baseline[series]
+    is_judged = has_enough & ~np.isnan(baselines) & table.is_watched[series]
     found = verdicts(values, baselines, widths, table.signs[series])
     found[np.isin(points, refuted)] = SAME  # trials have outvoted it
     return Judgement(baselines, widths, found, is_judged)
@@ -179,6 +180,7 @@ def _earlier(table: SeriesTable, points: Ints, ends: Ints, firsts: Ints, width: 
     """The values before `ends`, as far as they were known on each point's night and lie in its window."""
     values = habits.before_each(table.values, ends, firsts, width)
     ages = table.points.nights[points, None] - habits.windows(table.points.nights, ends, width)
+    ages[:, -RECENT:] = np.minimum(ages[:, -RECENT:], 0)
     np.putmask(values, (ages < 0) | (ages >= WINDOW_NIGHTS), np.nan)
     return values
 
@@ -223,7 +225,7 @@ def _levels(
         later = between_points(span.end, span.series_end)
         firsts[later], fallbacks[later] = span.next_first, span.next_level
     # Of several that last at once, the oldest regression gives the baseline.
-    for span in sorted(spans, key=lambda span: (span.is_regression, -span.first)):
+    for span in sorted(spans, key=lambda span: (span.is_regression, -span.first, -span.rank)):
         during = between_points(span.first, span.end)
         frozen[during], half_steps[during] = span.before, span.half_step
     ends = rows.first_tied[points]
@@ -241,7 +243,7 @@ def spans_of(table: SeriesTable, incidents: Iterable[Incident]) -> list[Span]:
         span
         for incident in incidents
         for each in incident.affected
-        if each.metric and each.ending in (None, "recovered", "unmeasured", "dismissed")
+        if each.metric and each.ending in (None, "recovered", "unmeasured", "dismissed", "carried")
         if (span := _span(table, incident, each, SeriesKey(incident.machine, each.bench_case, each.metric)))
     ]
 
@@ -276,4 +278,7 @@ def _span(table: SeriesTable, incident: Incident, change: AffectedSeries, key: S
     else:
         end, next_first, next_level = series_end, series_end, after
     is_regression = incident.kind == "regression"
-    return Span(first, max(first, end), series_end, before, after, next_first, next_level, is_regression)
+    rank = table.order.rank(change.bad)
+    return Span(
+        first, max(first, end), series_end, before, after, next_first, next_level, is_regression, rank
+    )

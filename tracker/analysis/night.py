@@ -11,7 +11,7 @@ import numpy as np
 
 from tracker.analysis import judge
 from tracker.analysis.detect.partition import Ints
-from tracker.analysis.series import WINDOW_NIGHTS, Rows, SeriesTable
+from tracker.analysis.series import RECENT, Rows, SeriesTable
 from tracker.domain import units
 from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import Incident
@@ -46,8 +46,8 @@ def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], 
     """The series' value and the night, for each of the last times that its case ran."""
     testbed, case, _ = table.keys[series]
     results = table.results.of(table.case_numbers[CaseKey(testbed, case)])
-    results = results[table.has_ended[table.results.outcomes[results]]][-judge.RECENT :]
-    points = table.points.of(series)[-judge.RECENT :]
+    results = results[table.has_ended[table.results.outcomes[results]]][-RECENT:]
+    points = table.points.of(series)[-RECENT:]
     values = dict(zip(table.points.stops[points].tolist(), table.values[points].tolist(), strict=True))
     stops = [
         stop
@@ -163,9 +163,13 @@ def _in_a_new_form(table: SeriesTable, night: date) -> set[str]:
     if night not in table.night_numbers:
         return set()
     number = table.night_numbers[night]
-    is_known = table.ended_on[:, max(0, number - WINDOW_NIGHTS + 1) : number].any(axis=1)
+    is_known = table.ended_on[:, :number].any(axis=1)
     new = _names(table, np.flatnonzero(table.ended_on[:, number] & ~is_known))
-    return {case for _, case in new & _names(table, np.flatnonzero(is_known))} if new else set()
+    if not new:
+        return set()
+    tonight = table.points.owners[table.points.on(number)]
+    bridged = {table.keys[each].case.name for each in tonight[table.starts_with_a_baseline[tonight]].tolist()}
+    return {case for _, case in new & _names(table, np.flatnonzero(is_known))} - bridged
 
 
 def _in_a_new_unit(table: SeriesTable, night: date) -> set[str]:

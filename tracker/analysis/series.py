@@ -20,11 +20,12 @@ from tracker.analysis.order import Order
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
 from tracker.domain.packages import Packages
-from tracker.domain.results import Case, Result, Run, Status, Testbed
+from tracker.domain.results import SUITE_COMMIT, Case, Result, Run, Status, Testbed
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import CaseKey, Place, SeriesKey, StoredResults
 
 WINDOW_NIGHTS = 120  # a night is judged by so many nights with results, which is enough for a weekly case
+RECENT = 14  # points that make a baseline. A series keeps so many in view, however old they are.
 
 
 class Excluded(NamedTuple):
@@ -63,7 +64,10 @@ class Rows:
         if night is None:
             return np.arange(start, end)
         nights = self.nights[start:end]
-        rows: Ints = start + np.flatnonzero((nights <= night) & (nights > night - WINDOW_NIGHTS))
+        known = np.flatnonzero(nights <= night)
+        is_in_view = nights[known] > night - WINDOW_NIGHTS
+        is_in_view[-RECENT - 1 :] = True
+        rows: Ints = start + known[is_in_view]
         return rows
 
     def on(self, night: int) -> Ints:
@@ -151,6 +155,38 @@ class SeriesTable:
         for number, key in enumerate(self.keys):
             by_name[key.testbed, key.case, key.metric.name].append(number)
         return [alike for alike in by_name.values() if len(alike) > 1]
+
+    @cached_property
+    def forms(self) -> list[list[int]]:
+        """For each series, all that have its names: on other hardware, or in another version or unit."""
+        by_name: defaultdict[object, list[int]] = defaultdict(list)
+        for number, key in enumerate(self.keys):
+            by_name[key.testbed.name, key.case.name, key.metric.name].append(number)
+        return [by_name[key.testbed.name, key.case.name, key.metric.name] for key in self.keys]
+
+    @cached_property
+    def starts_with_a_baseline(self) -> Flags:
+        """For each series, whether its first point was measured to be one, or links it to another form."""
+        found = np.zeros(len(self.keys), bool)
+        for number, first in enumerate(self.points.starts[:-1].tolist()):
+            if first < self.points.starts[number + 1]:
+                night, others = int(self.points.nights[first]), set(self.forms[number]) - {number}
+                is_bridged = any(self.ratio(other, number, night) for other in others)
+                found[number] = is_bridged or self.runs[self.points.runs[first]].is_backfill
+        return found
+
+    def ratio(self, old: int, new: int, night: int) -> float | None:
+        """What the series `new` reads for each unit of `old`, at the latest code that both have measured."""
+
+        def by_code(series: int) -> dict[object, float]:
+            rows = self.points.of(series, night).tolist()
+            runs = (self.runs[self.points.runs[row]] for row in rows)
+            codes = ((run.revision.sha, run.environment.get(SUITE_COMMIT)) for run in runs)
+            return dict(zip(codes, self.values[rows].tolist(), strict=True))
+
+        one, other = by_code(old), by_code(new)
+        both = (code for code in reversed(one) if one[code] * other.get(code, 0) > 0)
+        return next((other[code] / one[code] for code in both), None)
 
     def place(self, rows: Rows, row: int) -> Place:
         return self.order.places[int(rows.stops[row])]

@@ -21,7 +21,8 @@ Ending = Literal[
     "passed",  # It was a suspicion, and did not last.
     "refuted",  # It did not repeat when it was measured again.
     "withdrawn",  # The results or the floors have changed, and there is no such step in them.
-    "unmeasured",  # The case is no longer measured in this form, or on this hardware.
+    "unmeasured",  # The case is no longer measured.
+    "carried",  # The case has a new form, and its change goes on in that one's series.
     "dismissed",  # Someone has called it a false alarm.
     "merged",  # Another incident holds the same step.
     "split",  # It has another cause, and so an incident of its own.
@@ -71,6 +72,7 @@ class AffectedSeries:
     nights: int = 1  # for a failure, how many in a row; for a change, 2 once it has lasted a second night
     confirmed: bool = False
     flaky: bool = False
+    superseded: bool = False  # Its case now runs in a form whose figures cannot be compared with these.
     reason: str = ""
     ended_on: date | None = None
     ending: Ending | None = None
@@ -171,7 +173,7 @@ class Incident:
         belonging = [
             each for each in self.affected if each.ending in (None, "recovered", "unmeasured", "dismissed")
         ]
-        return tuple(belonging or (each for each in self.affected if each.ending != "split"))
+        return tuple(belonging or (each for each in self.affected if each.ending not in ("split", "carried")))
 
     @property
     def live(self) -> tuple[AffectedSeries, ...]:

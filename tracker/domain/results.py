@@ -36,6 +36,7 @@ MAIN_COMMIT = "main_commit"  # in a run's environment: the commit of main that a
 WHEELS = "wheels"  # in a run's environment: `nightly` if its set-up is to bring a new wheel each night
 # A run's environment also says which of the suites' own code it ran, where that is not the revision's.
 SUITE_COMMIT, SUITE_EDITS = "suite_commit", "suite_edits"
+HOST = "host"  # in a run's environment, where its testbed is named after an earlier host
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
 
 

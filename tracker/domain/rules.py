@@ -41,6 +41,7 @@ class Rules:
     shown: tuple[str, ...] = ()  # secondary metrics and ratios that belong in the main table
     timed: str = ""  # what its times cover
     metrics: tuple[str, ...] = ()  # in the order in which the suite names them
+    stats: Mapping[str, str] = field(default_factory=dict)  # by metric
 
 
 NO_RULES = Rules()

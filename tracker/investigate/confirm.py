@@ -1,6 +1,7 @@
 """Measure an incident's two ends again: is it real, and is the code or the machine its cause?"""
 
-from collections.abc import Container, Sequence
+import math
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from tracker.investigate.trials import TrialLog
 RETRIES = 2  # of a new failure
 ALONE = 3  # trials of a commit that has nothing to be compared with
 WORTH_BLAME = 0.02  # of the level
+BY_CHANCE = 0.001  # A commit is blamed only if a second mode would give its slow trials less often.
+MOST_FOR_A_MODE = 12  # trials
 
 
 class Conclusion(NamedTuple):
@@ -25,6 +28,8 @@ class Confirmation:
     log: TrialLog
     affected: Sequence[AffectedSeries]  # one for each case, the clearest first
     recurring: Container[AffectedSeries] = ()  # those whose like jump was refuted a few points before
+    # For a series, the values of its last ordinary nights, and of the trials that were made on them.
+    earlier: Callable[[AffectedSeries], Sequence[float]] = lambda _: ()
 
     def of_change(self, latest: str) -> None:
         """The clearest case decides, but the incident is dismissed only if every case is clear of it.
@@ -48,7 +53,7 @@ class Confirmation:
             self.log.update(bad=latest, widened=True, trials=earlier)
             return self.of_change(latest)
         # The nights see something that these trials do not, so the trials cannot clear it a second time.
-        if again := [series for series in self.affected if series in self.recurring and series in gone]:
+        if again := [each for each in gone if each in self.recurring and not self._has_shown_in_trials(each)]:
             return self._conclude(Conclusion("persists", "unrepeatable"), again[0])
         otherwise = Conclusion("unsure", "noisy") if has_lasted else Conclusion("gone")
         return self._conclude(undecided or otherwise, self.affected[0])
@@ -81,7 +86,8 @@ class Confirmation:
         if good != bad and not obstacle:
             ends = search.compare_ends(log, target)
             if ends == "worse":
-                return Conclusion("code")
+                is_real = self._is_more_than_a_mode(target, series, is_slow)
+                return Conclusion("code") if is_real else Conclusion("unsure", "noisy")
             if None not in log.values(target, good, "confirm"):
                 old, new = log.level(target, good, "confirm"), log.level(target, bad, "confirm")
                 if old is None or new is None:
@@ -98,6 +104,43 @@ class Confirmation:
         if not is_slow(log.level(target, bad, "retry")):
             return Conclusion("gone")
         return Conclusion("machine") if good == bad else Conclusion("persists", obstacle)
+
+    def _is_more_than_a_mode(
+        self, target: Target, series: AffectedSeries, is_slow: Callable[[float | None], bool]
+    ) -> bool:
+        """Whether the bad commit is slow more often than earlier ones were. Trials go on until it shows."""
+        log, (before, after) = self.log, series.levels
+        earlier = self.earlier(series)
+        visits = sum(is_slow(each) and abs(each - after) < abs(after - before) for each in earlier)
+        if visits < 2:
+            return True
+        share = visits / len(earlier)
+        while True:
+            own = log.values(target, log.finding.bad, "confirm") + log.values(
+                target, log.finding.bad, "retry"
+            )
+            count, slow = len(own), sum(map(is_slow, own))
+            chance = sum(
+                math.comb(count, n) * share**n * (1 - share) ** (count - n) for n in range(slow, count + 1)
+            )
+            if chance < BY_CHANCE or count >= MOST_FOR_A_MODE:
+                return chance < BY_CHANCE or slow == count
+            log.trial(target, log.finding.bad, "retry")
+
+    def _has_shown_in_trials(self, series: AffectedSeries) -> bool:
+        """Then it does repeat on demand, by chance, and the nights see nothing that trials do not."""
+        (before, after), finding = series.levels, self.log.finding
+        own = (
+            each.value
+            for each in finding.trials
+            if (each.case, each.metric) == (series.case, series.metric_name)
+        )
+        slow = [
+            each
+            for each in (*own, *self.earlier(series))
+            if each is not None and abs(each - after) < abs(each - before)
+        ]
+        return len(slow) > 1  # The refuted night is one.
 
     def _beside_the_machine(self, target: Target, nights: Levels) -> Conclusion:
         """Both ends are slow. A slower machine must not hide a smaller loss in the code."""

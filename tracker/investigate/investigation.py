@@ -19,6 +19,7 @@ from tracker.investigate.target import STEP_SHARE, Target
 from tracker.investigate.trials import TrialLog
 
 GOOD_NEWS_FOR = timedelta(7)  # A night looks for the commit of a gain or a fix that is no older.
+ORDINARY_NIGHTS = 30
 RECURS_WITHIN = 3  # points. Two spikes that lie further apart are the series' ordinary noise.
 
 
@@ -58,6 +59,22 @@ def investigate(
 
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
+    backfilled = history.backfilled()
+
+    def spans_two_forms(incident: Incident) -> bool:
+        """Its older commits can then be measured only with today's benchmarks laid over them."""
+        is_carried = any(each.ending == "carried" for each in incident.affected)
+        return context.settings.repo is not None and (is_carried or incident.good in backfilled)
+
+    if plain := [each for each in incidents if not spans_two_forms(each)]:
+        yield from _investigate(history, context, night, plain, anew)
+    if others := [each for each in incidents if spans_two_forms(each)]:
+        yield from _investigate(history, context.with_todays_benchmarks(), night, others, anew)
+
+
+def _investigate(
+    history: History, context: Context, night: date, incidents: Sequence[Incident], anew: bool
+) -> Iterator[tuple[Incident, Finding]]:
     active = [each for each in incidents if each.is_active]
     with CommitRunner.open(context) as runner:
         yield from _settle(history, runner, night, [i for i in active if i.kind != "improvement"], anew)
@@ -149,7 +166,9 @@ class Investigation:
             self.log.update(obstacle=why.obstacle)
 
     def _confirm(self) -> None:
-        confirmation = Confirmation(self.log, self.affected, list(filter(self._was_refuted, self.affected)))
+        confirmation = Confirmation(
+            self.log, self.affected, list(filter(self._was_refuted, self.affected)), self._earlier
+        )
         if self.incident.kind == "failure":
             confirmation.of_failure()
         else:
@@ -176,6 +195,28 @@ class Investigation:
             for other in self._others
             for each in other.affected
         )
+
+    def _earlier(self, series: AffectedSeries) -> list[float]:
+        """Its values since its last real change, on nights and in the trials that cleared some of those."""
+        table, order = self.table, self.table.order
+        assert series.metric is not None
+        number = table.series_numbers.get(SeriesKey(self.incident.machine, series.bench_case, series.metric))
+        if number is None:
+            return []
+        own = [(other, each) for other in self._others for each in other.affected if each.key == series.key]
+        own = [(other, each) for other, each in own if order.is_before(each.bad, series.bad)]
+        real = (order.rank(each.since or each.bad) for other, each in own if other.confirmed_on)
+        first, rows = max(real, default=0), table.points.of(number)
+        ranks = table.points.ranks[rows]
+        nights = table.values[rows[(first <= ranks) & (ranks < order.rank(series.bad))]][-ORDINARY_NIGHTS:]
+        cleared = (
+            other.finding for other, each in own if not other.confirmed_on and order.rank(each.bad) >= first
+        )
+        trials = (trial for finding in cleared if finding for trial in finding.trials)
+        tried = [
+            each.value for each in trials if (each.case, each.metric) == (series.case, series.metric_name)
+        ]
+        return [*nights.tolist(), *(each for each in tried if each is not None)]
 
     @cached_property
     def _others(self) -> list[Incident]:

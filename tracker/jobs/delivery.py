@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import date
 
+from tracker.backfill import bridge
 from tracker.config.settings import Settings
 from tracker.context import Context
 from tracker.domain.comparison import Comparison
@@ -103,6 +104,7 @@ class Delivery:
         """Post the tables first, then each finding as it is made, so that a long search delays nothing."""
         with History.open(self.settings) as every_branch:
             history = every_branch.on(run.line)
+            bridge.measure(history, context, run, cases)
             if incidents := investigation.unsettled(history, run, cases):
                 self._post_if_possible()
                 for _ in investigation.investigate(history, context, run.night, incidents):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
-from tracker.analysis.judge import RECENT
+from tracker.analysis.series import RECENT
 from tracker.config.settings import LANGUAGES, Settings
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError

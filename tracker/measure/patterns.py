@@ -21,7 +21,9 @@ from tracker.text import sanitise
 
 LONGEST_MATCH = 1 << 20  # characters. The output is searched piece by piece, and the pieces overlap so far.
 
-_NOT_FINITE = re.compile(r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/(?:[\din]|$)|[^\w/]|$))")
+_NOT_FINITE = re.compile(
+    r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/(?:[\din]|$)|[^\w/]|$))"
+)
 _TIME_FOR_EACH = re.compile(r"([mnuµ]?s)/([a-z]+)")
 
 

@@ -4,6 +4,7 @@ import glob
 import shlex
 from collections.abc import Sequence
 from datetime import date
+from decimal import Decimal
 from statistics import median
 
 from tracker.domain import units
@@ -132,6 +133,12 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     elif good and good.sha != bad.sha and not finding.culprits and incident.cause != "machine":
         sentences.append(_commits_in_question(incident, good, repo_url, say))
     sentences += finding_text.sentences(finding, repo_url, say)
+    if superseded := sorted({each.case for each in incident.live if each.superseded}):
+        sentences.append(say("story.superseded", who=say.join(map(markdown.text, superseded), MOST_NAMED)))
+    largest = max(incident.current, key=lambda each: each.size)
+    if largest.metric and largest.metric.unit and _is_one_tick(*largest.levels):
+        tick = abs(largest.levels.after - largest.levels.before)
+        sentences.append(say("story.one_tick", tick=say.amount(round(tick, 9), largest.metric.unit)))
     told = (
         (MAIN_COMMIT, SUITE_COMMIT) if finding.suites_url is not None and finding.culprits else (MAIN_COMMIT,)
     )
@@ -152,6 +159,13 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     if finding.fix and incident.state == "recovered":
         sentences += _credit(finding.fix, repo_url, say)
     return sentences
+
+
+def _is_one_tick(before: float, after: float) -> bool:
+    """Whether the two differ by one in their last digit, as 12 and 13 or 0.5 and 0.6 do."""
+    old, new = (Decimal(f"{level:.12g}") for level in (before, after))
+    places = max(0, *(-int(each.normalize().as_tuple().exponent) for each in (old, new)))
+    return abs(new - old) == Decimal(10) ** -places
 
 
 def _commits_in_question(incident: Incident, good: Place, repo_url: str, say: Phrases) -> str:

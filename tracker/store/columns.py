@@ -1,6 +1,8 @@
 """Read many nights' results as columns, from which the series table is built."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from datetime import date
 from itertools import chain
 from typing import Any
 
@@ -11,7 +13,7 @@ from numpy.typing import NDArray
 from tracker.domain import units
 from tracker.domain.decisions import Decision
 from tracker.domain.metrics import LARGEST
-from tracker.domain.results import Case, Result, Run
+from tracker.domain.results import Case, Result, Run, Status
 from tracker.domain.series import StoredResults
 from tracker.store import codec, decisions, schema
 from tracker.store.database import Connection
@@ -54,6 +56,36 @@ def read(
         decisions=decided,
         left_out=frozenset((run.night, run.testbed.name, case.name) for run, case in left_out),
     )
+
+
+def last_runs_before(
+    connection: Connection,
+    runs: Mapping[int, Run],
+    start: date,
+    first: date,
+    aliases: Mapping[str, str],
+    count: int,
+) -> set[int]:
+    """For each case that passed from `first` on and seldom since `start`, its last runs before `start`."""
+    if all(run.night >= start for run in runs.values()):
+        return set()
+    result, run = schema.result, schema.run
+    passed = sa.select(result.c.bench_case_id, run.c.testbed_id).join_from(result, run)
+    passed = passed.where(result.c.status == Status.OK.value)
+    lately = passed.where(run.c.night >= start).group_by(result.c.bench_case_id, run.c.testbed_id)
+    before_first = sa.func.sum(sa.case((run.c.night < first, 1), else_=0))
+    rare = connection.execute(lately.having(sa.func.max(run.c.night) >= first, before_first < count)).all()
+    if not rare:
+        return set()
+    cases = Names(connection, aliases).cases
+    names = {cases[case_id].name for case_id, _ in rare}
+    wanted = [case_id for case_id, case in cases.items() if case.name in names]
+    older = passed.add_columns(run.c.id).where(run.c.night < start, result.c.bench_case_id.in_(wanted))
+    found: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for case_id, testbed_id, run_id in connection.execute(older.order_by(run.c.night, run.c.id)):
+        if run_id in runs:
+            found[case_id, testbed_id].append(run_id)
+    return {run_id for own in found.values() for run_id in own[-count:]}
 
 
 def _covered(

@@ -135,7 +135,7 @@ def append(connection: Connection, events: Iterable[IncidentEvent], aliases: Map
             )
         else:
             link = {"bench_case_id": None, "series_id": None}
-            content = codec.encode(incident, without={"id", "testbed", "fingerprint", "affected", "finding"})
+            content = codec.encode(incident, without={"id", "testbed", "affected", "finding"})
         rows.append(
             {
                 "incident_id": incident.id,
@@ -208,8 +208,10 @@ class _Fold:
         if number not in self.headers or not self.affected[number]:
             return None
         testbed = self.testbeds[number]
-        fixed = {"id": number, "testbed": testbed.name, "fingerprint": testbed.fingerprint, "affected": ()}
-        incident = codec.decode(Incident, self.headers[number] | fixed)
+        fixed = {"id": number, "testbed": testbed.name, "affected": ()}
+        # An incident may move to new hardware, so its events say where it was.
+        header = {key: value for key, value in self.headers[number].items() if value or key != "fingerprint"}
+        incident = codec.decode(Incident, {"fingerprint": testbed.fingerprint} | header | fixed)
         return replace(
             incident,
             affected=tuple(series for _, series in self.affected[number].values()),

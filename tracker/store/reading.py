@@ -15,7 +15,18 @@ from tracker.domain.branches import plain_name
 from tracker.domain.decisions import Decision, covering, standing
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import Packages
-from tracker.domain.results import BuildFailure, Point, Result, Revision, Run, Scalar, Testbed
+from tracker.domain.results import (
+    HOST,
+    BuildFailure,
+    Case,
+    Point,
+    Result,
+    Revision,
+    Run,
+    Scalar,
+    Status,
+    Testbed,
+)
 from tracker.store import ancestry, codec, columns, decisions, schema
 from tracker.store.catalog import find_revision
 from tracker.store.database import Connection
@@ -216,6 +227,26 @@ def metrics(connection: Connection) -> dict[tuple[str, str], Metric]:
 
 def case_names(connection: Connection) -> set[str]:
     return set(connection.scalars(sa.select(schema.case.c.name)))
+
+
+def first_stats(connection: Connection) -> dict[Case, dict[str, str]]:
+    """For each case, the `stat` with which each of its metrics was first recorded."""
+    result, first = schema.result, sa.func.min(schema.result.c.run_id)
+    query = sa.select(*schema.case.c["name", "identity"], result.c.rules).join_from(result, schema.case)
+    query = query.where(result.c.rules.contains('"stats"'), result.c.status == Status.OK.value)
+    found: defaultdict[Case, dict[str, str]] = defaultdict(dict)
+    for row in connection.execute(query.group_by(*query.selected_columns).order_by(first.desc())):
+        found[Case(row.name, row.identity)] |= json.loads(row.rules).get("stats", {})
+    return found
+
+
+def nights_by_testbed(connection: Connection) -> dict[Testbed, tuple[int, date, bool]]:
+    """For each one that was measured on: its count of nights, its last, and whether hosts took turns."""
+    run, columns = schema.run, schema.testbed.c["name", "fingerprint"]
+    has_host = sa.func.max(sa.case((run.c.environment.contains(f'"{HOST}"'), 1), else_=0))
+    query = sa.select(*columns, sa.func.count(run.c.night.distinct()), sa.func.max(run.c.night), has_host)
+    query = query.join_from(run, schema.testbed).where(run.c.tracker_version != "").group_by(*columns)
+    return {Testbed(*row[:2]): (row[2], row[3], bool(row[4])) for row in connection.execute(query)}
 
 
 def case_params(connection: Connection) -> dict[str, dict[str, Scalar]]:

@@ -151,6 +151,7 @@ type Ending =
   | "refuted"
   | "withdrawn"
   | "unmeasured"
+  | "carried"
   | "dismissed"
   | "merged"
   | "split";

@@ -4,7 +4,7 @@ The points are read from the oldest on. Each is set against the level just befor
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from statistics import linear_regression, median, median_high, median_low
@@ -53,15 +53,20 @@ class Levels:
 
 
 def find_levels(
-    values: Sequence[float], floor: Callable[[float], float], worse: int = 1, keen: bool = False
+    values: Sequence[float],
+    floor: Callable[[float], float],
+    worse: int = 1,
+    keen: bool = False,
+    known: Collection[int] = (),
 ) -> Levels:
     """`floor` gives the least change from a level that is worth reading, and `worse` is 1 if higher is worse.
 
     `keen` suspects smaller steps in a short series: for results that can be measured again.
+    `known` are the points at which a level is known to begin. The jumps there are no noise.
     """
     if len(values) < SETTLED:
         return Levels([], 0, False)
-    scan = _Scan(values, floor, worse, keen)
+    scan = _Scan(values, floor, worse, keen, [each for each in known if 0 < each < len(values)])
     for index in scan.ordinary:
         scan.visit(index)
     noise = scan.ordinary[len(values) - 1][0]
@@ -94,14 +99,25 @@ def _possible_starts(x: Floats, large: float) -> Ints:
 
 class _Scan:
     def __init__(
-        self, values: Sequence[float], floor: Callable[[float], float], worse: int, keen: bool
+        self,
+        values: Sequence[float],
+        floor: Callable[[float], float],
+        worse: int,
+        keen: bool,
+        known: list[int],
     ) -> None:
         self.values, self.floor, self.worse, self.keen = values, floor, worse, keen
         self.is_ratio = min(values) > 0  # noise grows with the level, so steps are ratios where they can be
         x = np.log(values) if self.is_ratio else np.array(values, float)
         self.x: list[float] = x.tolist()
         self.steps: list[Step] = []
+        self.known = known
         starts = _possible_starts(x, self._large(median(values)))
+        if known:
+            starts, jumps = np.union1d(starts, known), np.zeros_like(x)
+            jumps[known] = np.diff(x, prepend=0)[known]
+            x = x - np.cumsum(jumps)
+            x[known] = np.nan  # What is left of such a jump would pass for a perfectly steady night.
         least = np.array([self._least(values[index - 1]) for index in starts.tolist()])
         reach = habits.reach(
             habits.before_each(x, starts, np.zeros_like(starts)), least, np.full(len(starts), keen)
@@ -112,8 +128,12 @@ class _Scan:
         )
 
     def visit(self, index: int) -> None:
-        step = self._step_at(index)
-        if step and self._ends_a_burst(step):
+        step = self._step_at(index) if index > 1 else None
+        if index in self.known:
+            before = median(self.values[self._start() : index][-LEVEL:])
+            step = step or Step(index, before, self.values[index], True)
+            self.steps.append(replace(step, confirmed=True, faint=False, gradual=False, slack=0))
+        elif step and self._ends_a_burst(step):
             self.steps.pop()
         elif step:
             self.steps.append(step)
@@ -139,7 +159,7 @@ class _Scan:
         if abs(departure.heights[-1] - departure.size) < least / 2:
             return None  # the point before is there already
         goes_on = bool(self.steps) and side == self.steps[-1].side and departure.begins_with_news
-        if self.steps and age < SETTLED and not is_return and not goes_on:
+        if self.steps and age < SETTLED and not (is_return or goes_on or self._start() in self.known):
             return None
         far = not is_return and departure.is_far
         if is_return:
@@ -203,7 +223,7 @@ class _Scan:
 
     def _ends_a_burst(self, step: Step) -> bool:
         """A short stay that is undone was no level, unless it was far from anything else."""
-        if not self.steps or self.steps[-1].side == step.side:
+        if not self.steps or self.steps[-1].side == step.side or self._start() in self.known:
             return False
         last = self.steps[-1]
         is_undone = abs(step.after - last.before) < abs(last.after - last.before) / 2

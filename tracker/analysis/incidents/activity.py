@@ -32,6 +32,10 @@ class Activity:
         self._forms: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for number, (testbed, case) in enumerate(table.cases):
             self._forms[testbed.name, case.name].append(number)
+        self._by_name: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
+        for number, key in enumerate(table.keys):
+            self._by_name[key.testbed.name, key.case.name, key.metric.name].append(number)
+        self.has_several_forms = len(self._by_name) < len(table.keys)
         self._families: defaultdict[tuple[Testbed, str | None], list[int]] = defaultdict(list)
         for number, key in enumerate(table.keys):
             self._families[key.testbed, floors.family(key.metric)].append(number)
@@ -97,30 +101,34 @@ class Activity:
         return owner is None or not (rows.ranks[rows.of(owner)] >= table.order.rank(change.bad)).any()
 
     def is_gone(self, testbed: Testbed, change: AffectedSeries, night: int) -> bool:
-        """Whether the case has been silent for longer than it ever is, or has come back in another form."""
+        """Whether the case is retired, or has been silent in every form for longer than it ever is."""
         table, case, series = self.table, self.case_of(testbed, change), self.series_of(testbed, change)
         if is_retired(table.decisions, table.order.nights[night], testbed.name, change.bench_case):
             return True
         if series in self.measured(night) or (change.metric is None and case in self.ran(night)):
             return False
         if change.metric is None:
-            nights = self._nights_of_case(case, night)
-        else:
-            nights = (
-                []
-                if series is None
-                else np.unique(table.points.nights[table.points.of(series, night)]).tolist()
-            )
-        if not nights:
-            return True
-        gaps, silent = np.diff(nights[-SILENT - 1 :]).tolist() or [1], night - nights[-1]
-        others = (
-            self._nights_of_case(each, night)
-            for each in self._forms[testbed.name, change.case]
-            if each != case
-        )
-        is_replaced = any(each and each[-1] > nights[-1] for each in others)
-        return silent >= max(SILENT, 2 * median_low(gaps)) or (is_replaced and silent >= max(gaps))
+            # A failure is not carried to a new form. If that fails too, it has an incident of its own.
+            own = self._nights_of_case(case, night)
+            others = (self._nights_of_case(each, night) for each in self._forms[testbed.name, change.case])
+            return _is_silent(own, night) or any(_is_replaced(own, each, night) for each in others)
+        forms = self._by_name[testbed.name, change.case, change.metric.name]
+        return _is_silent(sorted({n for each in forms for n in self._nights_of_series(each, night)}), night)
+
+    def successor(self, testbed: Testbed, change: AffectedSeries, night: int) -> int | None:
+        """The series that has tonight's point in place of the change's own."""
+        series = self.series_of(testbed, change)
+        if change.metric is None or series in self.measured(night):
+            return None
+        own = [] if series is None else self._nights_of_series(series, night)
+        forms = self._by_name[testbed.name, change.case, change.metric.name]
+        tonight = (each for each in forms if each in self.measured(night))
+        return next((each for each in tonight if _is_replaced(own, [night], night)), None)
+
+    def _nights_of_series(self, series: int, night: int) -> list[int]:
+        points = self.table.points
+        nights: list[int] = np.unique(points.nights[points.of(series, night)]).tolist()
+        return nights
 
     def cases_since(self, testbed: Testbed, family: str | None, place: Place, night: int) -> set[str]:
         """The cases lately measured at this place or after it; in one family of metrics, or at all."""
@@ -162,6 +170,19 @@ class Activity:
             results.nights[rows[self.table.has_ended[results.outcomes[rows]]]]
         ).tolist()
         return nights
+
+
+def _is_silent(nights: list[int], night: int) -> bool:
+    return not nights or night - nights[-1] >= max(SILENT, 2 * median_low(_gaps(nights)))
+
+
+def _is_replaced(nights: list[int], by: list[int], night: int) -> bool:
+    """Two forms may also take turns, so the first must have missed its own."""
+    return not nights or (bool(by) and by[-1] > nights[-1] and night - nights[-1] >= max(_gaps(nights)))
+
+
+def _gaps(nights: list[int]) -> list[int]:
+    return np.diff(nights[-SILENT - 1 :]).tolist() or [1]
 
 
 def _by_night(rows: Rows, chosen: Ints, table: SeriesTable) -> list[Ints]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from statistics import median
 
+from tracker.analysis.detect.changes import SUSPECT
 from tracker.analysis.detect.departure import LONG
 from tracker.analysis.detect.levels import Step
 from tracker.analysis.incidents.view import RESIZED, SeriesView
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
+from tracker.domain.series import Place
 
 NEAR = 2  # points between two sightings of one step
 A_FIX = 1 / 3  # a step that undoes so much of a regression is part of its recovery, and no news of its own
@@ -29,6 +31,20 @@ class Held:
     def side(self) -> int:
         before, after = self.change.levels
         return 1 if after > before else -1
+
+
+def known_places(held: Sequence[Held]) -> list[Place]:
+    """Where a level is known to begin: at a step that trials or a person bore out, and where that ended."""
+    found = []
+    for each in held:
+        change, incident = each.change, each.incident
+        if incident is None or change.ending not in (None, "recovered", "unmeasured"):
+            continue
+        is_tried = incident.finding is not None and incident.finding.outcome in ("code", "machine")
+        if (is_tried and change.confirmed) or incident.state == "accepted":
+            has_ended = change.ending == "recovered" or incident.state == "accepted"
+            found += [change.bad, change.since] if change.since and has_ended else [change.bad]
+    return found
 
 
 def compare(view: SeriesView, held: Sequence[Held], night: date, first_news: int) -> list[Held]:
@@ -209,7 +225,7 @@ class _Comparison:
         """Whether the step is the regression's recovery, in whole or in part, and goes no further."""
         baseline = regression.change.levels.before
         height, left = (regression.side * (level - baseline) for level in (step.before, step.after))
-        goes_further = -left > max(self.view.floor(baseline), 2 * self.view.levels.noise_at(baseline))
+        goes_further = -left > max(self.view.floor(baseline), SUSPECT * self.view.levels.noise_at(baseline))
         return not goes_further and height - left >= A_FIX * height
 
     def _add(self, step: Step) -> None:

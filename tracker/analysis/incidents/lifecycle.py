@@ -11,7 +11,7 @@ from datetime import date
 from typing import Literal
 
 from tracker.analysis.detect.departure import LONG
-from tracker.analysis.incidents import events, failures, follow, group, state
+from tracker.analysis.incidents import carry, events, failures, follow, group, state
 from tracker.analysis.incidents.activity import Activity
 from tracker.analysis.incidents.failures import CaseView
 from tracker.analysis.incidents.follow import Held
@@ -69,6 +69,7 @@ class Records:
         self.before: dict[int, Incident | None] = {}
         self.hints: dict[tuple[Testbed, AffectedKey], Hint] = {}
         self.oldest = self.table.order.nights[max(0, self.number - WINDOW_NIGHTS)]
+        self._carry_to_new_forms()
         self._close_what_is_gone()
         news = [
             each
@@ -87,6 +88,21 @@ class Records:
     def _live(self) -> list[tuple[Incident, AffectedSeries]]:
         standing = (self.incidents[number] for number in sorted(self.standing) if not self._is_ahead(number))
         return [(incident, change) for incident in standing for change in incident.live]
+
+    def _carry_to_new_forms(self) -> None:
+        if not self.activity.has_several_forms:
+            return
+        for number in sorted(self.standing):
+            old = self.incidents[number]
+            if not old.is_active or self._is_ahead(number):
+                continue
+            if (new := carry.carried(old, self.activity, self.number)) != old:
+                self._touch(number)
+                self.incidents[number] = new
+                for each in new.affected:
+                    self._update(number, each)
+                    if number not in self.holders[new.machine, each.key]:
+                        self.holders[new.machine, each.key].append(number)
 
     def _close_what_is_gone(self) -> None:
         for incident, change in self._live():
@@ -115,7 +131,11 @@ class Records:
                 latest[series] = change
         for series, change in latest.items():
             if series is not None and (
-                series in known or (series in measured and activity.may_have_moved(series, change, night))
+                series in known
+                or (
+                    series in measured
+                    and (change.superseded or activity.may_have_moved(series, change, night))
+                )
             ):
                 found.add(series)
         ended = {activity.series_of(testbed, change) for testbed, change in self._undoable()}
@@ -136,17 +156,19 @@ class Records:
         return [(self.incidents[number].machine, change) for (number, _), change in self.ended.items()]
 
     def _follow_series(self, series: int, look: Look) -> list[News]:
-        view = SeriesView(self.table, series, self.number)
-        testbed, case, metric = view.key
+        testbed, case, metric = self.table.keys[series]
         key = AffectedKey(case.name, case.identity, metric)
+        holders = self._held(testbed, key)
+        view = SeriesView(self.table, series, self.number, follow.known_places(holders))
         first_news = 0 if look == "everything" else view.first_news
         if hint := view.hint():
             self.hints[testbed, key] = hint
         news = []
-        for held in follow.compare(view, self._held(testbed, key), self.night, first_news):
+        for held in follow.compare(view, holders, self.night, first_news):
             change, step = held.change, held.step
             if held.incident:
-                self._update(held.incident.id, change)
+                is_back = series in self.activity.measured(self.number)
+                self._update(held.incident.id, replace(change, superseded=False) if is_back else change)
                 if held.same_as:
                     self.incidents[held.incident.id] = replace(
                         self.incidents[held.incident.id], merged_into=held.same_as.id
@@ -183,7 +205,13 @@ class Records:
         for number in self.holders.get((testbed, key), ()):
             incident, change = self.incidents[number], self.changes[number][key]
             is_stale = change.ended_on and change.ended_on < self.oldest and change.ending != "unmeasured"
-            if not is_stale and change.ending not in ("split", "refuted", "dismissed"):
+            has_left = incident.machine != testbed or change.ending in (
+                "split",
+                "refuted",
+                "dismissed",
+                "carried",
+            )
+            if not is_stale and not has_left:
                 found.append(Held(change, incident, incident.state == "accepted" or self._is_ahead(number)))
         return found
 

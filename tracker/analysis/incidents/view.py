@@ -1,6 +1,8 @@
 """One series as it was known on one night, with its levels."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from statistics import median_high, median_low
@@ -29,7 +31,8 @@ class Hint(NamedTuple):
 
 
 class SeriesView:
-    def __init__(self, table: SeriesTable, series: int, night: int) -> None:
+    def __init__(self, table: SeriesTable, series: int, night: int, known: Iterable[Place] = ()) -> None:
+        """`known` are the places at which trials or people have shown a level to begin."""
         self.table, self.key = table, table.keys[series]
         rows, sign = table.points, self.key.metric.sign
         own = rows.of(series, night)
@@ -47,10 +50,20 @@ class SeriesView:
         self.first_news = len(own) - tonight - NEWS
         self.floor = table.threshold(self.rows[-1]).at
         self.is_our_own = bool(table.is_our_own[rows.runs[self.rows[-1]]])
+        self._known = {self.index(place) for place in known}
+        self._has_baseline = bool(
+            table.starts_with_a_baseline[series] and self.rows[0] == rows.starts[series]
+        )
 
     @cached_property
     def levels(self) -> Levels:
-        return find_levels(self.values, self.floor, self.key.metric.sign, keen=self.is_our_own)
+        sign = self.key.metric.sign
+        if not self._has_baseline:
+            return find_levels(self.values, self.floor, sign, self.is_our_own, self._known)
+        # A level needs two points. One that was measured to be a baseline stands for both.
+        values, known = [self.values[0], *self.values], {index + 1 for index in self._known if index}
+        found = find_levels(values, self.floor, sign, self.is_our_own, known)
+        return replace(found, steps=[replace(step, index=step.index - 1) for step in found.steps])
 
     def index(self, place: Place) -> int:
         """The index of the point at this place, or else of the first one after it."""

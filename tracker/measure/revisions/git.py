@@ -156,7 +156,8 @@ class Repository:
         return self.web_address().rpartition("/")[2] or self.root.name.removesuffix(".git")
 
     def default_branch(self) -> str:
-        if remote := _ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+        remote = _ask(self.root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        if remote and self.find(remote):  # After a renaming it points at a branch that is gone.
             return remote.removeprefix("origin/")
         usual = next((name for name in ("main", "master") if self.find(name)), None)
         return usual or _ask(self.root, "symbolic-ref", "--short", "HEAD") or "HEAD"
