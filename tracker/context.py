@@ -75,13 +75,14 @@ class Context:
         is_rehearsal: bool = False,
         is_backfill: bool = False,
         trials: int | None = None,
+        between_cases: Callable[[], None] | None = None,
     ) -> None:
         """With `is_backfill`, every commit is measured with the working tree's suites and their scripts.
 
-        `trials` overrides the suites'.
+        `trials` overrides the suites'. `between_cases` does what cannot wait until a night is over.
         """
         self.is_backfill, self.trials = is_backfill, trials
-        self.between_cases: Callable[[], None] = lambda: None  # for what cannot wait until a night is over
+        self.between_cases = between_cases or (lambda: None)
         self.settings, self.progress, self.is_rehearsal = settings, progress, is_rehearsal
         if settings.pip_options:
             where = sources.Sources(settings.pip_options)
@@ -91,8 +92,14 @@ class Context:
 
     def with_todays_benchmarks(self) -> "Context":
         """The same machine, on which any commit is measured as a backfill measures it."""
-        other = Context(self.settings, self.progress, is_backfill=True, trials=self.trials)
-        other.launcher, other.between_cases = self.launcher, self.between_cases
+        other = Context(
+            self.settings,
+            self.progress,
+            is_backfill=True,
+            trials=self.trials,
+            between_cases=self.between_cases,
+        )
+        other.launcher = self.launcher
         return self if self.is_backfill else other
 
     @cached_property

@@ -13,9 +13,9 @@ import requests
 
 from helpers import exported, light_suite, store_night, tracker
 from tracker.config.settings import load
+from tracker.conversation import chat
 from tracker.domain.progress import Progress
 from tracker.history import History
-from tracker.posting import chat
 from tracker.report import incident_text
 from tracker.store import memo
 

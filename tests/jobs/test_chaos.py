@@ -16,10 +16,10 @@ import pytest
 from fake_github import Fault
 from helpers import exported, light_suite, start, store_night, tracker, write
 from tracker.config.settings import load
+from tracker.conversation import nights as publish
 from tracker.domain.progress import Progress
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.posting import nights as publish
 
 KILLS, POSTS = int(os.environ.get("TEST_KILLS", 4)), int(os.environ.get("TEST_POSTS", 40))
 

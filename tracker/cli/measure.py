@@ -40,9 +40,7 @@ def nightly(
     """
     from tracker.cli import progress
     from tracker.config.settings import load
-    from tracker.context import Context
-    from tracker.jobs.delivery import Delivery
-    from tracker.jobs.nightly import Request, measure_night
+    from tracker.jobs.nightly import Request, nightly
 
     share = None if shard is None else Shard.parse(shard)
     if shard is not None and share is None:
@@ -57,16 +55,8 @@ def nightly(
         lang=lang,
         search_budget_s=budget_s,
     )
-    delivery = Delivery(settings, post, progress.Lines(), date or settings.today())
-    if share is None:  # A shard's database holds no incidents.
-        delivery.listen(is_first=True)
-    with progress.display() as shown:
-        context = Context(settings, shown, trials=trials)
-        if share is None:
-            context.between_cases = delivery.listen
-        run, cases = measure_night(context, Request(only or (), date, again, any_day, share))
-    delivery.investigate(context, run, cases)
-    delivery.finish(run, output.show_report)
+    request = Request(only or (), date, again, any_day, share, trials, post)
+    nightly(settings, request, progress.Lines(), progress.display, output.show_report)
 
 
 @app.command()
@@ -147,7 +137,6 @@ def plan(
     only: options.Only = None,
     repo: options.Repo = None,
     shape: options.Format = options.Shape.text,
-    db: Annotated[str | None, typer.Option(hidden=True)] = None,
     config: options.Config = None,
 ) -> None:
     """List every case, and whether this machine can run it.
@@ -159,7 +148,7 @@ def plan(
     from tracker.jobs.plan import plan
     from tracker.report.terminal.columns import aligned
 
-    planned = plan(load(config, db=db, suites=suite or None, repo=repo), only or (), Lines())
+    planned = plan(load(config, suites=suite or None, repo=repo), only or (), Lines())
     if shape is options.Shape.json:
         output.show_json([asdict(each) for each in planned])
         return

@@ -1,1 +1,1 @@
-"""Carry out the commands that people write in comments, and answer them."""
+"""What is said on GitHub and in chats, and the commands that come back."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from tracker.conversation import commands
 from tracker.conversation.commands import Command
+from tracker.conversation.nights import Poster
 from tracker.domain.decisions import Selector
 from tracker.domain.requests import Measurement, Request
 from tracker.errors import TrackerError
@@ -13,7 +14,6 @@ from tracker.github.api import Refused
 from tracker.github.comments import Comment
 from tracker.github.issues import text_of
 from tracker.history.triage import Triage
-from tracker.posting.nights import Poster
 from tracker.report import decision_text, markdown
 from tracker.store import memo, requests
 

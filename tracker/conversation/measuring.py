@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tracker.config import selection
 from tracker.context import Context
+from tracker.conversation.nights import Poster
 from tracker.domain.globs import name_matches
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Measurement
@@ -11,7 +12,6 @@ from tracker.errors import TrackerError
 from tracker.github import pulls
 from tracker.investigate import on_request, pairs
 from tracker.measure.revisions.git import Repository
-from tracker.posting.nights import Poster
 from tracker.report import finding_text, markdown
 from tracker.report.comment import split
 from tracker.report.comparison import measured

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from tracker.conversation import measuring, own_job
+from tracker.conversation import measuring, nights, own_job
 from tracker.conversation.intake import Intake, answer_key
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Request
@@ -12,7 +12,6 @@ from tracker.errors import TrackerError
 from tracker.github import comments
 from tracker.github.api import Passing, Refused
 from tracker.measure import locks
-from tracker.posting import nights
 from tracker.report import markdown
 from tracker.store import requests
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from tracker.backfill import points, steps
 from tracker.context import Context
 from tracker.errors import TrackerError
 from tracker.history import History, project, releases
+from tracker.investigate.backfill import points, steps
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.report import templates_for
 from tracker.measure.revisions.git import Repository
@@ -42,6 +42,6 @@ def backfill(
         text = summary.render(releases.summary(history, *ends, only), templates_for(settings), others)
         show(text)
         if delivery.issues:
-            from tracker.posting.nights import Poster  # PyGithub is slow to import
+            from tracker.conversation.nights import Poster  # PyGithub is slow to import
 
             context.progress.note(f"Posted: {Poster(history, delivery.issues).post_note('backfill', text)}")

@@ -2,18 +2,15 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import date
 
-from tracker.backfill import bridge
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.comparison import Comparison
 from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.investigate import investigation
 from tracker.jobs import report
 from tracker.report.comment import split
 from tracker.report.comparison import measured
@@ -31,7 +28,7 @@ class Delivery:
         self.issues = None
         self.is_reachable, self.listened_at = True, time.monotonic()
         if post:
-            from tracker.posting import nights  # PyGithub is slow to import
+            from tracker.conversation import nights  # PyGithub is slow to import
 
             self.issues = nights.connect(settings)
 
@@ -45,7 +42,7 @@ class Delivery:
 
     def post(self) -> None:
         if self.issues:
-            from tracker.posting import nights
+            from tracker.conversation import nights
 
             try:
                 self.recover()
@@ -56,8 +53,8 @@ class Delivery:
 
     def respond(self, may_measure: bool) -> int:
         """Returns how many comments were answered."""
+        from tracker.conversation.nights import Poster
         from tracker.conversation.responder import Responder
-        from tracker.posting.nights import Poster
 
         assert self.issues is not None
         self.recover()
@@ -76,7 +73,7 @@ class Delivery:
                 self.progress.note(f"Comments could not be answered. {fault}")
 
     def finish(self, run: Run, show: Callable[[str], None]) -> None:
-        from tracker.posting import chat  # requests is slow to import
+        from tracker.conversation import chat  # requests is slow to import
 
         with contextlib.suppress(ServiceError):  # Posting tries again, and raises it.
             if self.is_reachable:
@@ -100,17 +97,7 @@ class Delivery:
             address = self.issues.put_comments(pull_request, pulls.comment_key(found.part), split.split(text))
             self.progress.note(f"Posted: {address}")
 
-    def investigate(self, context: Context, run: Run, cases: Sequence[str]) -> None:
-        """Post the tables first, then each finding as it is made, so that a long search delays nothing."""
-        with History.open(self.settings) as every_branch:
-            history = every_branch.on(run.line)
-            bridge.measure(history, context, run, cases)
-            if incidents := investigation.unsettled(history, run, cases):
-                self._post_if_possible()
-                for _ in investigation.investigate(history, context, run.night, incidents):
-                    self._post_if_possible()
-
-    def _post_if_possible(self) -> None:
+    def post_if_possible(self) -> None:
         """After one fault, leave posting to `finish`, so that retries do not use up the search's budget."""
         try:
             if self.is_reachable:

@@ -122,7 +122,7 @@ def _carried(source: Source) -> list[transport.Piece]:
 
 
 def _issue_rows(source: Source, settings: Settings, number: int) -> Iterator[Row]:
-    from tracker.posting.nights import connect  # PyGithub is slow to import
+    from tracker.conversation.nights import connect  # PyGithub is slow to import
 
     board = connect(settings)
     own, others = board.comments(number)

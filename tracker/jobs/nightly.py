@@ -1,14 +1,18 @@
-"""`tracker nightly`: find the revision, build it, measure each case and store it as it ends."""
+"""`tracker nightly`: obey the comments, measure, post, investigate, and post again."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
-from tracker import runs
+from tracker.config.settings import Settings
 from tracker.context import Context
+from tracker.domain.progress import Progress
 from tracker.domain.results import Revision, Run
 from tracker.domain.shards import Shard, shard_of
-from tracker.history import project
+from tracker.history import History, project
+from tracker.investigate import bridge, investigation, runs
+from tracker.jobs.delivery import Delivery
 from tracker.store import reading, shards
 from tracker.store.database import Database
 from tracker.store.paths import logs_folder
@@ -25,6 +29,35 @@ class Request:
     again: bool = False
     any_day: bool = False
     shard: Shard | None = None
+    trials: int | None = None
+    post: bool = False
+
+
+def nightly(
+    settings: Settings,
+    request: Request,
+    progress: Progress,
+    display: Callable[[], AbstractContextManager[Progress]],
+    show: Callable[[str], None],
+) -> None:
+    """`display` gives the progress for the time of the measuring, and `show` gets the report."""
+    delivery = Delivery(settings, request.post, progress, request.night or settings.today())
+    is_whole = request.shard is None  # A shard's database holds no incidents.
+    if is_whole:
+        delivery.listen(is_first=True)
+    with display() as shown:
+        listen = delivery.listen if is_whole else None
+        context = Context(settings, shown, trials=request.trials, between_cases=listen)
+        run, cases = measure_night(context, request)
+    with History.open(settings) as every_branch:
+        history = every_branch.on(run.line)
+        bridge.measure(history, context, run, cases)
+        # The tables go first, and then each finding as it is made, so that a long search delays nothing.
+        if incidents := investigation.unsettled(history, run, cases):
+            delivery.post_if_possible()
+            for _ in investigation.investigate(history, context, run.night, incidents):
+                delivery.post_if_possible()
+    delivery.finish(run, show)
 
 
 def measure_night(context: Context, request: Request) -> tuple[Run, list[str]]:

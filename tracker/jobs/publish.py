@@ -3,10 +3,10 @@
 from datetime import date
 
 from tracker.config.settings import Settings
+from tracker.conversation.nights import connect, publish
 from tracker.domain.progress import Progress
 from tracker.history import History
 from tracker.jobs.recovery import recover
-from tracker.posting.nights import connect, publish
 from tracker.store import outbox
 from tracker.store.database import Database
 

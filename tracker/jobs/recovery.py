@@ -8,12 +8,12 @@ from datetime import date, timedelta
 
 from tracker.config.settings import Settings
 from tracker.context import Context
+from tracker.conversation import nights
 from tracker.domain.progress import Progress
 from tracker.errors import counted
 from tracker.github.issues import Issues
 from tracker.history import History
 from tracker.jobs import import_results
-from tracker.posting import nights
 from tracker.readers import detect
 from tracker.readers.rows import Options
 from tracker.store import outbox, reading

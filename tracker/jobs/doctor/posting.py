@@ -17,7 +17,7 @@ def owners(settings: Settings) -> Iterator[Check]:
 
 def chats() -> Iterator[Check]:
     """The addresses are only read. Nothing is sent."""
-    from tracker.posting import chat  # requests is slow to import
+    from tracker.conversation import chat  # requests is slow to import
 
     for each in chat.connect():
         if each.fault:
@@ -30,7 +30,7 @@ def token(settings: Settings) -> Iterator[Check]:
         fix = "For `--post`, set it to a token that may write issues; the workflow has its own."
         yield Check("token", "warning", f"GITHUB_TOKEN is not set. {fix}")
         return
-    from tracker.posting.nights import connect  # PyGithub is slow to import
+    from tracker.conversation.nights import connect  # PyGithub is slow to import
 
     connect(settings).check_access()
     yield Check(

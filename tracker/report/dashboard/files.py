@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from importlib import metadata
-from pathlib import Path
 
 import jinja2
 import orjson
+from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
 from tracker import bundled
 from tracker.report.phrases import Phrases
@@ -51,9 +51,8 @@ def render(
     The page's files lie in a folder named for the build, so that a page from a browser's cache never meets
     newer data. The charting library lies outside that folder, because it is large and seldom changes.
     """
-    plotly = metadata.distribution("plotly")
-    charts = f"{FOLDER}/plotly-{plotly.version}.min.js"
-    yield charts, Path(str(plotly.locate_file("plotly/package_data/plotly.min.js"))).read_bytes()
+    charts = f"{FOLDER}/plotly-{metadata.version('plotly')}.min.js"
+    yield charts, get_plotlyjs().encode()
     own = f"{FOLDER}/{build}"
     # The data is written as scripts, because a page that was opened as a file may not load JSON or modules.
     for name, value in data:

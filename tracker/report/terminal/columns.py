@@ -10,14 +10,14 @@ def aligned(rows: Sequence[Sequence[str]], left: int, indent: str = "  ") -> str
 
     A header is simply the first row. Every row takes one line, and no cell is read as a number.
     """
-    from tabulate import tabulate  # Imported late, because most commands print no such table.
+    from rich.cells import cell_len  # Imported late, because most commands print no such table.
 
-    last = len(rows[0]) - 1
-    table = tabulate(
-        [[sanitise.printable(cell) for cell in row] for row in rows],
-        tablefmt="plain",
-        colalign=["right" if left <= column < last else "left" for column in range(last + 1)],
-        disable_numparse=True,
-        preserve_whitespace=True,
-    )
-    return "\n".join(indent + line for line in table.split("\n"))
+    cells = [[sanitise.printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def padded(cell: str, column: int) -> str:
+        spaces = " " * (widths[column] - cell_len(cell))
+        return spaces + cell if left <= column < len(widths) - 1 else cell + spaces
+
+    lines = ("  ".join(padded(cell, column) for column, cell in enumerate(row)) for row in cells)
+    return "\n".join(indent + line.rstrip() for line in lines)

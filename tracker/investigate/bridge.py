@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
-from tracker import runs
 from tracker.analysis.series import SeriesTable
 from tracker.context import Context
 from tracker.domain.results import Case, Run
 from tracker.errors import TrackerError
 from tracker.history import History
+from tracker.investigate import runs
 
 
 def measure(history: History, context: Context, run: Run, cases: Collection[str]) -> None:

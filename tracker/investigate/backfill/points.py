@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from tracker import runs
 from tracker.context import Context
 from tracker.domain.results import Case, Revision, Status
+from tracker.investigate import runs
 from tracker.measure.revisions.git import Repository
 from tracker.store import reading
 from tracker.store.database import Database
