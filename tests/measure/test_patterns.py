@@ -103,7 +103,7 @@ def test_a_progress_bar_may_turn_round(pattern):
 
 
 def test_a_number_may_lie_across_two_pieces_of_the_output():
-    filler = "x" * (patterns.LONGEST_MATCH - 9)
+    filler = "x" * ((patterns.AT_ONCE - 1) * patterns.LONGEST_MATCH - 9)
     output = "".join(f"{filler[n:]}\ntps: 11,503 \n" for n in range(4))
     assert samples("([0-9.]+) ", output) == [11_503] * 4
 

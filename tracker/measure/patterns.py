@@ -4,8 +4,7 @@ import codecs
 import heapq
 import re
 import signal
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import attrgetter
 from typing import BinaryIO, NamedTuple
@@ -20,9 +19,10 @@ from tracker.measure.readings import Readings
 from tracker.text import sanitise
 
 LONGEST_MATCH = 1 << 20  # characters. The output is searched piece by piece, and the pieces overlap so far.
+AT_ONCE = 6  # times that, so that the overlap costs little
 
 _NOT_FINITE = re.compile(
-    r"(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/(?:[\din]|$)|[^\w/]|$))"
+    r"(?=[nNiI])(?<![A-Za-z_.])(?i:nan(?=[mnuµ]?s\b|\W|$)|inf(?=[mnuµ]?s\b|/(?:[\din]|$)|[^\w/]|$))"
 )
 _TIME_FOR_EACH = re.compile(r"([mnuµ]?s)/([a-z]+)")
 
@@ -46,7 +46,7 @@ class _Figure(NamedTuple):
 def read(
     sources: Sequence[MetricSource], raw: BinaryIO, readings: Readings, secrets: Secrets, within_s: float
 ) -> None:
-    """Add each match to the readings. A pattern that is still searching after `within_s` fails the case.
+    """Add each match to the readings. A pattern that takes `within_s` over one piece fails the case.
 
     It reads the output as it was printed, so that masking can change no figure.
     """
@@ -54,8 +54,8 @@ def read(
         if source.pattern is None:
             continue
         name, count, numbers = source.metric.name, 0, printed.Numbers(source.metric)
-        with _interrupted_at(time.monotonic() + within_s, Unmatched(reasons.say("slow_pattern", text=name))):
-            for count, figure in enumerate(_figures(source.pattern, numbers, raw), 1):
+        with _interrupted_after(within_s, Unmatched(reasons.say("slow_pattern", text=name))) as restart:
+            for count, figure in enumerate(_figures(source.pattern, numbers, raw, restart), 1):
                 if (value := numbers.value(figure.text, figure.start, figure.end, figure.unit)) is None:
                     raise Unmatched(reasons.say("not_a_number", text=_shown(figure, secrets)))
                 readings.add(name, value, is_warmup=count <= source.skip)
@@ -63,10 +63,15 @@ def read(
             raise Unmatched(reasons.say("no_match", text=name))
 
 
-def _figures(pattern: re.Pattern[str], numbers: printed.Numbers, raw: BinaryIO) -> Iterator[_Figure]:
+def _figures(
+    pattern: re.Pattern[str], numbers: printed.Numbers, raw: BinaryIO, allow_more_time: Callable[[], object]
+) -> Iterator[_Figure]:
     text, start, sample = "", 0, None
     for piece, is_last in _text(raw):
         text += piece
+        if len(text) < AT_ONCE * LONGEST_MATCH and not is_last:
+            continue
+        allow_more_time()
         settled = len(text) + 1 if is_last else max(start, len(text) - LONGEST_MATCH)
         read_to = 0  # A pattern may match in each part of one number.
         sample = sample or (pattern.search(text) if settled > start else None)
@@ -120,7 +125,9 @@ def _in_place_of(sample: re.Match[str], group: int, text: str, start: int) -> It
     usual = before[len(before.rstrip(" ")) :] + sample[group]
     rate = _TIME_FOR_EACH.match(sample.string, last)
     timed = (
-        rf"|(?<![\d.])(?P<time>\d+(?:\.\d+)?)(?!{rate[1]}/)(?P<unit>[mnuµ]?s)(?=/{rate[2]}\b)" if rate else ""
+        rf"|(?=\d)(?<![\d.])(?P<time>\d+(?:\.\d+)?)(?!{rate[1]}/)(?P<unit>[mnuµ]?s)(?=/{rate[2]}\b)"
+        if rate
+        else ""
     )
     for odd in re.compile(_NOT_FINITE.pattern + timed).finditer(text, start):
         is_time = odd.lastgroup == "unit"
@@ -157,16 +164,15 @@ def _text(raw: BinaryIO) -> Iterator[tuple[str, bool]]:
 
 
 @contextmanager
-def _interrupted_at(deadline: float, error: Exception) -> Iterator[None]:
-    """`re` has no time limit, but it lets a signal's handler run."""
+def _interrupted_after(seconds: float, error: Exception) -> Iterator[Callable[[], object]]:
+    """`re` has no time limit, but it lets a signal's handler run. What it yields starts the time anew."""
 
     def interrupt(*_: object) -> None:
         raise error
 
     previous = signal.signal(signal.SIGALRM, interrupt)
-    signal.setitimer(signal.ITIMER_REAL, max(0.001, deadline - time.monotonic()))
     try:
-        yield
+        yield lambda: signal.setitimer(signal.ITIMER_REAL, max(0.001, seconds))
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)

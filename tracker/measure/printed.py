@@ -9,8 +9,10 @@ from tracker.text import numerals
 
 LONGEST = 64  # characters of one number
 
-# No number starts inside another, or inside a list such as `1,2,3`.
-_START = r"(?<![\d._])(?<!\d[,'’\u00a0\u202f])(?:(?<![\w)\]-])[-−]|(?<![\s=:(\[,|][-−])(?<!^[-−]))"
+# No number starts inside another, or inside a list such as `1,2,3`. Looking ahead first is many times faster.
+_START = (
+    r"(?=[-−.\dnNiI])(?<![\d._])(?<!\d[,'’\u00a0\u202f])(?:(?<![\w)\]-])[-−]|(?<![\s=:(\[,|][-−])(?<!^[-−]))"
+)
 _DIGITS = r"(?:\d+(?:[.,]\d+|[_'’\u00a0\u202f]\d{3}(?!\d))*|(?<!\w)\.\d+)"
 _NOT_FINITE = r"(?<![\w/.])(?i:nan|inf(?:inity)?)(?![\w/])"
 _AMOUNT = rf"(?P<numeral>{_DIGITS}(?:[eE][-+]?\d+)?)(?P<prefix>[kKMGTB](?!\w))?"
@@ -27,6 +29,10 @@ _TIME = re.compile(rf"{_START}(?<!\d:(?=\d\d:))(?:{_DURATION}|{_NOT_FINITE}|{_AM
 _BAR = re.compile(r"(?<=\d\.\d\d)(?:s/(?P<slow>[A-Za-z]+)|(?P<fast>[A-Za-z]+)/s)(?=[\],])")
 _PLAIN, _NOT_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]+)?"), re.compile(r"[^\d.]")
 _ALONE = re.compile(r"(?<![^ \t\n=(\[|])[0-9]+(?:\.[0-9]+)?(?=,? |\n)")
+# Every unusual number has one of these. Most text has none, which is quick to see.
+_UNUSUAL = re.compile(
+    r"[-−][\d.]|\d(?:[,_'’\u00a0\u202f:eEkKMGTB]|[A-Za-z]*/| ?[dhm](?!s))|[nN][aA][nN]|[iI][nN][fF](?![oOeE])"
+)
 _AFTER_A_PART = re.compile(rf"\d ?{_LONG_UNIT},? $")
 _BEFORE_A_PART = re.compile(rf" {_LONG_UNIT}\b")
 _POWERS = {"k": 1, "K": 1, "M": 2, "G": 3, "B": 3, "T": 4}
@@ -53,7 +59,9 @@ class Numbers:
         def turned(bar: re.Match[str]) -> str:
             return f"{bar['slow']}/s" if bar["slow"] else f"s/{bar['fast']}"
 
-        return self._number.sub(digits, _BAR.sub(turned, text))
+        if not _UNUSUAL.search(text):
+            return text
+        return self._number.sub(digits, _BAR.sub(turned, text) if "/" in text else text)
 
     def stands_alone(self, text: str, start: int, end: int) -> bool:
         """A quick test for what is usual: plain digits, with nothing beside them that belongs to them."""
