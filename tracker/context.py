@@ -92,6 +92,8 @@ class Context:
 
     def with_todays_benchmarks(self) -> "Context":
         """The same machine, on which any commit is measured as a backfill measures it."""
+        if self.is_backfill:
+            return self
         other = Context(
             self.settings,
             self.progress,
@@ -100,7 +102,7 @@ class Context:
             between_cases=self.between_cases,
         )
         other.launcher = self.launcher
-        return self if self.is_backfill else other
+        return other
 
     @cached_property
     def recipe(self) -> Recipe:

@@ -157,12 +157,17 @@ class SeriesTable:
         return [alike for alike in by_name.values() if len(alike) > 1]
 
     @cached_property
+    def by_name(self) -> dict[tuple[str, str, str], list[int]]:
+        """The series, by the names of their testbed, case and metric."""
+        found: dict[tuple[str, str, str], list[int]] = {}
+        for number, key in enumerate(self.keys):
+            found.setdefault((key.testbed.name, key.case.name, key.metric.name), []).append(number)
+        return found
+
+    @cached_property
     def forms(self) -> list[list[int]]:
         """For each series, all that have its names: on other hardware, or in another version or unit."""
-        by_name: defaultdict[object, list[int]] = defaultdict(list)
-        for number, key in enumerate(self.keys):
-            by_name[key.testbed.name, key.case.name, key.metric.name].append(number)
-        return [by_name[key.testbed.name, key.case.name, key.metric.name] for key in self.keys]
+        return [self.by_name[key.testbed.name, key.case.name, key.metric.name] for key in self.keys]
 
     @cached_property
     def starts_with_a_baseline(self) -> Flags:

@@ -38,8 +38,10 @@ def check(settings: Settings, night: date | None, branch: str | None, progress: 
 
 def _as_reported(history: History, night: date | None, branch: str | None) -> History:
     """The branch that `report` shows: another than the main one, if only that ran on the night."""
+    if branch:
+        return history
     nights = [each for other in history.every_branch() for each in other.nights()]
-    if branch or not nights or (night and night < min(nights)):
+    if not nights or (night and night < min(nights)):
         return history
     _, line = history.choose(night, None)
     return history.on(line)

@@ -32,10 +32,7 @@ class Activity:
         self._forms: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for number, (testbed, case) in enumerate(table.cases):
             self._forms[testbed.name, case.name].append(number)
-        self._by_name: defaultdict[tuple[str, str, str], list[int]] = defaultdict(list)
-        for number, key in enumerate(table.keys):
-            self._by_name[key.testbed.name, key.case.name, key.metric.name].append(number)
-        self.has_several_forms = len(self._by_name) < len(table.keys)
+        self.has_several_forms = len(table.by_name) < len(table.keys)
         self._families: defaultdict[tuple[Testbed, str | None], list[int]] = defaultdict(list)
         for number, key in enumerate(table.keys):
             self._families[key.testbed, floors.family(key.metric)].append(number)
@@ -112,7 +109,7 @@ class Activity:
             own = self._nights_of_case(case, night)
             others = (self._nights_of_case(each, night) for each in self._forms[testbed.name, change.case])
             return _is_silent(own, night) or any(_is_replaced(own, each, night) for each in others)
-        forms = self._by_name[testbed.name, change.case, change.metric.name]
+        forms = self.table.by_name.get((testbed.name, change.case, change.metric.name), [])
         return _is_silent(sorted({n for each in forms for n in self._nights_of_series(each, night)}), night)
 
     def successor(self, testbed: Testbed, change: AffectedSeries, night: int) -> int | None:
@@ -121,7 +118,7 @@ class Activity:
         if change.metric is None or series in self.measured(night):
             return None
         own = [] if series is None else self._nights_of_series(series, night)
-        forms = self._by_name[testbed.name, change.case, change.metric.name]
+        forms = self.table.by_name.get((testbed.name, change.case, change.metric.name), [])
         tonight = (each for each in forms if each in self.measured(night))
         return next((each for each in tonight if _is_replaced(own, [night], night)), None)
 
