@@ -82,7 +82,7 @@ def compare(folder: Path, name: str, setup: Setup) -> None:
     def tracked(recording: Recording) -> None:
         [result], trials = runner.measure(plan)
         if result.status is not Status.OK:
-            sys.exit(result.reason)
+            sys.exit(str(result.reason))
         recording.save(result, trials=trials)
 
     direct, added = [], []

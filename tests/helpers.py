@@ -128,7 +128,8 @@ def store_night(night, sha, results, **fields):
     def result(name, given):
         case = name if isinstance(name, Case) else Case(name, table=caption_for(name))
         if isinstance(given, tuple):
-            return Result(case, Status(given[0]), reasons.read(given[1]))
+            status, reason = given
+            return Result(case, Status(status), reasons.read(reason) if isinstance(reason, str) else reason)
         figures = given if isinstance(given, dict) else {"latency": given}
         return Result(case, Status.OK, reasons.NONE, tuple(Point(BUILT_IN[m], v) for m, v in figures.items()))
 

@@ -56,6 +56,7 @@ class Point(TypedDict):
     backfill: bool
     incidents: None
     floors: str | None
+    reason_data: str | None
     subject: str
     params: dict[str, str | int | float | bool]
     versions: dict[str, str]

@@ -43,7 +43,7 @@ def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
 
 def _lacking_results(report: NightReport) -> list[str]:
     lines = [
-        f"{testbed} measured none of its GPU cases: {'; '.join(causes)}"
+        f"{testbed} measured none of its GPU cases: {'; '.join(map(str, causes))}"
         for testbed, causes in report.idle_gpus.items()
     ]
     if not report.has_results and not _is_day_off(report) and not _is_taken_out(report):

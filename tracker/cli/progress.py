@@ -45,7 +45,7 @@ class Lines(Progress):
             if result.reason:
                 words += f" ({result.reason})"
         else:
-            words = result.reason + (f" (log: {trials[-1].log})" if trials else "")
+            words = str(result.reason) + (f" (log: {trials[-1].log})" if trials else "")
         seconds = sum(trial.duration_s for trial in trials)
         start = f"[{self.number}/{self.total}] {result.case.name}: {result.status} in {seconds:.0f} s"
         self.note(f"{start}: {words}" if words else start)

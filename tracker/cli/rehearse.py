@@ -47,7 +47,7 @@ def rehearse(
                 "step": done.step,
                 "worked": done.has_worked,
                 "status": result.status,
-                "reason": result.reason or None,
+                "reason": str(result.reason) or None,
                 "checks": done.checks,
                 "figures": {point.metric.name: point.value for point in result.points},
                 "log": log,

@@ -5,8 +5,10 @@ A reason is a key with values. The gate and the database go by the key, and a re
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 
+from tracker.text import placeholders
 from tracker.text.sanitise import one_line
 
 ENGLISH = {
@@ -49,8 +51,8 @@ ENGLISH = {
     "server_late": "its server was not ready after {seconds} s",
     "remote_server": "needs a server, which runs only with the local launcher",
     "timeout": "still running after {seconds} s",
-    "signal": "killed by {text}",
     "oom_killed": "killed by the kernel: out of memory",
+    "signal": "killed by {text}",
     "exit_text": "exit code {code}: {text}",
     "exit": "exit code {code}",
     "non_finite_loss": "the loss is {text} at step {step}",
@@ -70,51 +72,67 @@ DISTURBANCES = ("shared", "throttled", "disturbed")
 REFUSALS = ("stale_build", "stray_import", "other_python")  # The trial did not run what it was meant to.
 
 
-class Reason(str):
-    """It is also its English text, because exports, JSON and users' templates know a reason as text.
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """Someone else's words, such as a workload's error message, have no key, and the one value `text`."""
 
-    The key is empty for someone else's words, such as a workload's error message.
-    """
+    key: str = ""
+    values: tuple[tuple[str, str], ...] = ()  # sorted by name
 
-    key: str
-    values: Mapping[str, str]
+    def __str__(self) -> str:
+        """In English. `Phrases.reason` gives it in a report's language."""
+        wording = ENGLISH[self.key] if self.key else "{text}"
+        return one_line(wording.format_map(dict(self.values))) if self else ""
 
-    def __new__(cls, text: str = "", key: str = "", values: Mapping[str, str] | None = None) -> "Reason":
-        reason = super().__new__(cls, text)
-        reason.key, reason.values = key, values or {}
-        return reason
+    def __bool__(self) -> bool:
+        return bool(self.key or self.values)
 
 
 NONE = Reason()
 
 
 def say(key: str, **values: object) -> Reason:
-    """One of the tracker's own reasons."""
-    texts = {name: one_line(str(value)) for name, value in values.items()}
-    return Reason(one_line(ENGLISH[key].format(**texts)), key, texts)
+    """One of the tracker's own reasons. Raises KeyError for an unknown key or a missing value."""
+    names = sorted(placeholders.names(ENGLISH[key]))
+    return Reason(key, tuple((name, one_line(str(values[name]))) for name in names))
 
 
 def quote(text: str) -> Reason:
     """Someone else's words."""
-    return Reason(one_line(text))
-
-
-def read(text: str) -> Reason:
-    """A reason that arrives as English: in an export, a comment, a workload's record or an old database."""
     line = one_line(text)
-    for key in ENGLISH:
-        if match := _pattern(key).fullmatch(line):
-            return Reason(line, key, match.groupdict())
-    return Reason(line)
+    return Reason("", (("text", line),)) if line else NONE
 
 
 def as_json(reason: Reason) -> dict[str, str]:
-    return {"key": reason.key, **reason.values} if reason.key else {"text": str(reason)}
+    return {"key": reason.key, **dict(reason.values)} if reason.key else {"text": str(reason)}
 
 
-def from_json(data: Mapping[str, str]) -> Reason:
+def from_json(data: Mapping[str, object]) -> Reason:
     values = dict(data)
-    return say(values.pop("key"), **values) if "key" in values else Reason(values["text"])
+    return say(str(values.pop("key")), **values) if "key" in values else quote(str(values["text"]))
+
+
+def carried(english: str, data: Mapping[str, object]) -> Reason:
+    """The reason in an export or a comment. Those of earlier releases have no `data`."""
+    if not data:
+        return read(english)
+    try:
+        return from_json(data)
+    except KeyError:  # A newer tracker has more keys.
+        return quote(english)
+
+
+def read(english: str) -> Reason:
+    """Convert a reason of a released format that had no keys.
+
+    Those are database 0003 with its checkpoints, older exports and comments, and protocol 1.
+    Migration 0005 calls this function, so it keeps its name, and ENGLISH keeps its wording.
+    """
+    line = one_line(english)
+    for key in ENGLISH if line else ():
+        if match := _pattern(key).fullmatch(line):
+            return say(key, **match.groupdict())
+    return quote(line)
 
 
 @cache

@@ -43,7 +43,7 @@ class _Crossing:
         try:
             groups, lacking = self._groups()
         except Unavailable as error:
-            return self._note(reason=error.reason)
+            return self._note(reason=str(error.reason))
         if not groups:
             return None
         swaps = [
@@ -85,7 +85,7 @@ class _Crossing:
                     old[each.name] = index.requirements(folder, each.name)
             except Unavailable as error:
                 lacking.append(each)
-                self._note(reason=error.reason)
+                self._note(reason=str(error.reason))
         usable = [each for each in self.found.moved if each not in lacking]
         new = {n: index.requirements(installed[n].folder, n) for n in _names(usable) if n in installed}
         return package_order.groups(usable, old, new), lacking

@@ -81,7 +81,7 @@ class CommitRunner:
         try:
             names, every = [plan.case.name for plan in self.plans(sha)], self._ready(sha).plans
         except Unavailable as error:
-            raise TrackerError(f"At {sha[:7]}: {error.reason.rstrip('.')}.") from None
+            raise TrackerError(f"At {sha[:7]}: {str(error.reason).rstrip('.')}.") from None
         found = []
         for pattern in patterns:
             of_parent, _, _ = pattern.rpartition("/")

@@ -186,7 +186,7 @@ class TrialLog:
         return found
 
 
-def _value(target: Target, result: Result) -> tuple[float | None, str]:
+def _value(target: Target, result: Result) -> tuple[float | None, reasons.Reason]:
     """The trial's figure, and any reason that goes with it."""
     metric = target.metric
     if result.status is Status.OK and result.case.name != target.case.name:
@@ -194,7 +194,9 @@ def _value(target: Target, result: Result) -> tuple[float | None, str]:
     if target.digest:
         if result.status is not Status.OK or DIGEST not in result.details:
             return None, result.reason or reasons.say("no_metric", text=DIGEST)
-        return float(result.details[DIGEST] != target.digest), f"digest {result.details[DIGEST]}"
+        return float(result.details[DIGEST] != target.digest), reasons.quote(
+            f"digest {result.details[DIGEST]}"
+        )
     if metric is None:
         return float(result.status.is_failure), result.reason
     if result.status is not Status.OK:
@@ -202,4 +204,4 @@ def _value(target: Target, result: Result) -> tuple[float | None, str]:
     point = result.point(metric.name)
     if point is None or not units.factor(point.metric.unit, metric.unit):
         return None, reasons.say("no_metric", text=metric.name)
-    return units.convert(point.value, point.metric.unit, metric.unit), ""
+    return units.convert(point.value, point.metric.unit, metric.unit), reasons.NONE

@@ -32,5 +32,5 @@ def plan(settings: Settings, only: Sequence[str], progress: Progress) -> list[Pl
     planned = []
     for each in found.chosen:
         reason = needs.why_not(each, context.machine, software, workspace.env) or context.lacking(each)
-        planned.append(Planned(each.case.name, reason is None, reason))
+        planned.append(Planned(each.case.name, reason is None, str(reason) if reason else None))
     return planned

@@ -175,8 +175,8 @@ class CaseRunner:
                 for key, value in case.params.items()
             }
             case = replace(case, name=name, params={**params, **plan.case.params})
-        if secrets.mask(reason) != reason:
-            reason = reasons.quote(secrets.mask(reason))
+        if (masked := secrets.mask(str(reason))) != str(reason):
+            reason = reasons.quote(masked)
         return replace(result, case=case, reason=reason)
 
 

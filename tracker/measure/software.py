@@ -67,7 +67,7 @@ def probe(
         secrets = Secrets(env)
         broken = {name: secrets.mask(why) for name, why in facts["broken"].items()}
         if "importing" in facts:
-            broken[facts["importing"]] = child.explain(ended, child.tail(log), PROBE_TIMEOUT_S)
+            broken[facts["importing"]] = str(child.explain(ended, child.tail(log), PROBE_TIMEOUT_S))
     commit = facts.get("commit") or ""
     installed = {name: _installed(about) for name, about in facts["packages"].items()}
     installed = {name: each for name, each in installed.items() if not _is_the_code(each, checkout)}

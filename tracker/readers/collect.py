@@ -283,9 +283,9 @@ def _fits(column: Column, metric: Metric) -> bool:
     return bool(units.factor(column.unit, metric.unit)) or units.are_inverse(column.unit, metric.unit)
 
 
-def _worst_first(outcome: Outcome) -> tuple[int, reasons.Reason]:
+def _worst_first(outcome: Outcome) -> tuple[int, str]:
     status, reason = outcome
-    return _WORST_FIRST.index(status), reason
+    return _WORST_FIRST.index(status), str(reason)
 
 
 def _has_direction(column: Column) -> bool:

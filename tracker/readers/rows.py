@@ -142,17 +142,18 @@ class Source:
 
 def failure(text: str) -> Outcome:
     """The outcome of a case that has `text` where a number should be. A few words are no failure."""
-    words = reasons.quote(text)
+    quoted = reasons.quote(text)
+    words = str(quoted)
     if words.lower() in ("pass", "passed"):
         return Status.OK, reasons.NONE
     if re.fullmatch(
         r"(pass_due_to_)?skip(ped)?|not[ _]?implemented(error)?|unsupported", words, re.IGNORECASE
     ):
-        return Status.SKIPPED, words
+        return Status.SKIPPED, quoted
     if re.search(r"\boom\b|out ?of ?memory", words, re.IGNORECASE):
-        return Status.OOM, words
+        return Status.OOM, quoted
     if re.search(r"time[d ]*out", words, re.IGNORECASE):
-        return Status.TIMEOUT, words
+        return Status.TIMEOUT, quoted
     if not words:
         return Status.FAILED, reasons.say("empty")
     return Status.FAILED, reasons.say("not_a_number", text=words)

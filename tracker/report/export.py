@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any, TextIO
 
+from tracker.domain import reasons
 from tracker.domain.results import Run
 from tracker.text import codec, comment_data, sanitise
 
@@ -53,7 +54,7 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
         start = (str(run.night), revision.sha, run.testbed.name, result.case.name, result.status.value)
         floors = result.rules.floors
         end = (
-            result.reason or None,
+            str(result.reason) or None,
             run.branch or None,
             run.tracked,
             run.attempt,
@@ -66,6 +67,7 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             run.is_backfill,
             None,  # `_with_pieces` fills in the incidents.
             json.dumps({name: codec.encode(each) for name, each in floors.items()}) if floors else None,
+            json.dumps(reasons.as_json(result.reason), ensure_ascii=False) if result.reason else None,
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
             yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)

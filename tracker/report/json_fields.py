@@ -159,7 +159,7 @@ def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
         "trials": len(row.base) + len(row.head),
         "base_status": row.base_status,
         "head_status": row.head_status,
-        "reason": row.reason or None,
+        "reason": str(row.reason) or None,
         "benchmark_files": list(comparison.benchmark_files),
         "packages": [asdict(each) for each in comparison.packages],
     }

@@ -57,7 +57,7 @@ class Phrases:
             return markdown.code(reason)
         values = {
             name: value if name != "text" and re.fullmatch(r"-?[0-9.]+", value) else markdown.code(value)
-            for name, value in reason.values.items()
+            for name, value in reason.values
         }
         return self(f"reason.{reason.key}", **values)
 

@@ -4,14 +4,39 @@ import re
 import traceback
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from tracker import bundled
+from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError
 from tracker.report import markdown
 from tracker.report.phrases import Phrases
 from tracker.text.textfile import read_text
+
+
+class _ReasonText(str):
+    """To a template a reason is text, to search, cut or compare. `say.reason` can still translate it."""
+
+    key: str
+    values: tuple[tuple[str, str], ...]
+
+
+class _Environment(jinja2.Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return _for_template(super().getattr(obj, attribute))
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        return _for_template(super().getitem(obj, argument))
+
+
+def _for_template(value: object) -> object:
+    if not isinstance(value, Reason):
+        return value
+    text = _ReasonText(value)
+    text.key, text.values = value.key, value.values
+    return text
 
 
 class Templates:
@@ -20,7 +45,7 @@ class Templates:
             raise TrackerError(f"{overrides}: is not a folder. Check `templates` in tracker.yaml.")
         self.say = Phrases(lang, overrides)
         self._overrides = overrides
-        self._jinja = jinja2.Environment(
+        self._jinja = _Environment(
             loader=jinja2.FunctionLoader(self._source),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,

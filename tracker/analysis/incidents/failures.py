@@ -76,7 +76,7 @@ class CaseView:
         return self.table.outcome(self.table.results, row).status.is_failure
 
     def _reason(self) -> str:
-        return self.table.outcome(self.table.results, self.rows[-1]).reason
+        return str(self.table.outcome(self.table.results, self.rows[-1]).reason)
 
     def _place(self, row: int) -> Place:
         return self.table.place(self.table.results, row)

@@ -142,7 +142,7 @@ class Index:
             ended = child.run(command, cwd=folder, env=workspace.env, log=log, timeout_s=self.timeout_s)
             output = child.tail(log, size=1 << 20)
         if not ended.ok:
-            why = re.sub(r"://[^/@\s]+@", "://", child.explain(ended, output, self.timeout_s))
+            why = re.sub(r"://[^/@\s]+@", "://", str(child.explain(ended, output, self.timeout_s)))
             raise Unavailable(reasons.say("pip_failed", text=why))
         return output
 

@@ -52,9 +52,8 @@ def read(source: Source, text: str) -> Iterator[Row]:
             )
             if result["status"].text() not in list(Status):
                 raise result["status"].error("is not a status. Copy the comment's Markdown again, whole.")
-            yield Row(
-                origin, column, (Status(result["status"].text()), reasons.read(result["reason"].text()))
-            )
+            reason = reasons.carried(result["reason"].text(), result["reason_data"].mapping())
+            yield Row(origin, column, (Status(result["status"].text()), reason))
             for metric, point in result["points"].members():
                 named = column._replace(metric=metric, unit=point["unit"].text())
                 higher = point["better"].text() == "higher"

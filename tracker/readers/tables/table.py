@@ -69,7 +69,7 @@ class Table:
         """Reads the records again. For speed, each distinct origin and case is parsed only once."""
         layout, is_long, is_own_export = self.layout, self.layout.is_long, self.layout.is_own_export
         origin_cells = self._picker((*_ORIGIN, *_EXPORTED), layout.machine)
-        outcome_cells = self._picker(("status", "reason", "exit_code"))
+        outcome_cells = self._picker(("status", "reason", "reason_data", "exit_code"))
         column_cells = self._picker(
             ("case", "metric", "unit", "better", "identity", "parent", "floors"),
             [*layout.axes, *layout.settings],
@@ -94,10 +94,10 @@ class Table:
                 pieces = json_node.parse(self.source, carried, line, f"line {line}").items()
                 self.source.incidents += [piece.value for piece in pieces]
             variant = hash(tuple(cells[index] for index in layout.left_out)) if layout.left_out else 0
-            status, reason, exit_code = outcome_cells(cells)
+            status, reason, reason_data, exit_code = outcome_cells(cells)
             outcome, is_ok = None, True
             if (status or reason or exit_code) and (
-                outcome := self._outcome(line, status, reason, exit_code)
+                outcome := self._outcome(line, status, reason, reason_data, exit_code)
             ):
                 known, _ = outcome
                 is_ok = known is Status.OK
@@ -248,7 +248,9 @@ class Table:
             return label, units.spell(unit)
         return metric_names.metric_and_unit(label or metric_names.by_unit(units.spell(unit)), unit)
 
-    def _outcome(self, line: int, status: str, reason: str, exit_code: str) -> Outcome | None:
+    def _outcome(
+        self, line: int, status: str, reason: str, reason_data: str, exit_code: str
+    ) -> Outcome | None:
         """None for a case that simply succeeded."""
         if not re.fullmatch(r"0*([.,]0*)?", exit_code):
             return Status.FAILED, reasons.say("exit", code=exit_code)
@@ -256,7 +258,10 @@ class Table:
         if known is None:
             valid = suggest(status, (each.value for each in Status))
             raise self.source.error(line, f"the status is '{status}'. {valid} Or use --ignore-column status.")
-        given = reasons.read(reason) if reason else reasons.NONE
+        data = (
+            json_node.parse(self.source, reason_data, line, f"line {line}").mapping() if reason_data else {}
+        )
+        given = reasons.carried(reason, data)
         if known is Status.OK:
             return (known, given) if given.key in reasons.DISTURBANCES else None
         if given or self.layout.is_own_export:

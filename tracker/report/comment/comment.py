@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from tracker.domain import reasons
 from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
@@ -84,7 +85,8 @@ def _hidden(run: Run) -> list[str]:
             "floors": {metric: codec.encode(floor) for metric, floor in result.rules.floors.items()},
             "table": result.case.table,
             "status": result.status,
-            "reason": result.reason,
+            "reason": str(result.reason),
+            **({"reason_data": reasons.as_json(result.reason)} if result.reason else {}),
             "points": {
                 point.metric.name: {
                     "value": point.value,
@@ -118,7 +120,7 @@ def _absent(report: NightReport, status: Status, say: Phrases) -> list[Absent]:
             say(f"absent.{status}", n=len(names), reason=say.reason(reason) or say("no_reason")),
             [markdown.text(name) for name in sorted(names, key=tables.natural)],
         )
-        for reason, names in sorted(by_reason.items())
+        for reason, names in sorted(by_reason.items(), key=lambda pair: str(pair[0]))
     ]
 
 

@@ -27,7 +27,7 @@ def as_text(comparison: Comparison) -> str:
     say = Phrases("en")  # --lang applies to the comment only.
     shas = [markdown.short(each.sha) for each in (comparison.base, comparison.head)]
     lines = [
-        [row.case, row.metric.name if row.metric else "", *_figures(row, say), row.reason or _word(row)]
+        [row.case, row.metric.name if row.metric else "", *_figures(row, say), str(row.reason) or _word(row)]
         for row in comparison.rows
     ]
     table = aligned([["case", "metric", *shas, "change", "95% interval", ""], *lines], left=2)

@@ -92,7 +92,7 @@ def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
         for metric in metrics:
             value = _value(result, metric)
             figures.append("" if value is None else markdown.number(value, metric.unit))
-        remark: str = result.reason
+        remark = str(result.reason)
         if result.status is not Status.OK:
             remark = f"{result.status}: {result.reason}".rstrip(": ")
         rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
