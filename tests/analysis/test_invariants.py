@@ -99,7 +99,7 @@ def test_1_no_green_headline_while_a_point_is_far_worse(seed):
             case = cases[key.case.name]
             far = 1.5 if case.has_habits else 1.06
             has_stepped = number > 0 and case.levels[number] > far * case.levels[number - 1]
-            if has_stepped or (trend.judged and trend.value > far * trend.baseline):
+            if has_stepped or (trend.difference.verdict and trend.difference.change > far - 1):
                 checked += 1
                 assert headline.judgement(day, Phrases("en"))[0] != "🟢", (number, case.name)
     assert checked > 5
@@ -191,7 +191,7 @@ def test_6_the_headline_the_table_the_gate_and_the_dashboard_agree(seed):
             index = dashboard_index()
             assert dashboard_file(f"night-{len(index['nights']) - 1}")["words"]["en"]["verdict"][0] == mark
             drawn = {row["name"] for row in index["cases"] if row["metrics"][0]["marks"][-1] in "123"}
-            assert drawn == {key.case.name for key, trend in day.trends.items() if trend.verdict == "worse"}
+            assert drawn == {key.case.name for key in day.worse}
             marked = {
                 row[0] for table in tables.main_tables(day, say) for row in table.rows if row[2][:1] in "🔴🟡"
             }

@@ -62,7 +62,8 @@ def check_every_night_against_its_report():
             assert shown["words"]["en"]["verdict"] == list(headline.judgement(report, say)), date
             assert shown["words"]["en"]["notes"] == list(map(words.html, headline.notes(report, say))), date
             trends = {
-                (key.testbed.name, key.case.name, key.metric.name): t for key, t in report.trends.items()
+                (key.testbed.name, key.case.name, key.metric.name): t.difference
+                for key, t in report.trends.items()
             }
             for n, (case, metric) in enumerate(tracks):
                 trend = trends.get((case["testbed"], case["name"], metric["name"]))
@@ -70,7 +71,7 @@ def check_every_night_against_its_report():
                 assert (metric["marks"][number] in "123") == is_worse, (date, case["name"])
                 if is_worse:
                     figures = shown["values"][n], shown["baselines"][n]
-                    assert figures == pytest.approx((trend.value, trend.baseline)), (date, case["name"])
+                    assert figures == pytest.approx((trend.after, trend.before)), (date, case["name"])
 
 
 def test_they_agree_on_every_night_of_a_real_month():

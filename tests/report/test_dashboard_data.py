@@ -12,13 +12,13 @@ import pytest
 
 from helpers import html, store_night, tracker, write
 from tracker import bundled
-from tracker.analysis import grid
+from tracker.analysis.dashboard.cases import MARKS
 from tracker.config.settings import load
 from tracker.domain.findings import Culprit, Finding, SearchTrial
 from tracker.domain.incidents import EventKind
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Testbed
-from tracker.history import History, every_night, update
+from tracker.history import History, lookup, update
 from tracker.jobs import demo
 from tracker.report.dashboard import filters, searches
 from tracker.report.phrases import Phrases
@@ -28,7 +28,7 @@ def built():
     """The dashboard's data, and the last night as its comment sees it."""
     with History.open(load()) as history:
         nights = history.nights()
-        return every_night.load(history, nights[0]).data, history.night(nights[-1])
+        return lookup.every_night(history, nights[0]), history.night(nights[-1])
 
 
 def nights(levels, first=1, **fields):
@@ -44,7 +44,7 @@ def test_the_baselines_of_a_real_month_are_those_of_its_last_comment():
         for each in whole.cases
         for metric_history in each.tracks
     }
-    told = {(key.case.name, key.metric): trend.baseline for key, trend in report.trends.items()}
+    told = {(key.case.name, key.metric): trend.difference.before for key, trend in report.trends.items()}
     assert len(told) > 30 and {key: drawn[key] for key in told} == pytest.approx(told)
     order = [stop.revision.sha for stop in whole.stops if str(stop.night) == "2022-06-24"]
     assert order.index("a4a20016") < order.index("3b90b60")  # the fast one first
@@ -147,7 +147,7 @@ def test_building_again_replaces_only_the_dashboards_own_files():
 
 def test_the_scripts_use_the_marks_and_phrases_that_exist():
     scripts = "".join(path.read_text() for path in (bundled.TEMPLATES / "site/scripts").iterdir())
-    assert f'MARK_ORDER = "{grid.MARKS}"' in scripts
+    assert f'MARK_ORDER = "{MARKS}"' in scripts
     assert {f"site.{key}" for key in re.findall(r'say\("(\w+)"', scripts)} <= set(
         Phrases("en").of_groups(["site"])
     )

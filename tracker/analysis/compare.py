@@ -1,20 +1,69 @@
-"""Judge one case at two commits, from trials that were made in turns."""
+"""Pair the results of two commits: those that are stored, or trials that were made in turns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median
 
 from tracker.analysis import floors
 from tracker.analysis.contrast import Contrast
 from tracker.domain import reasons, units
-from tracker.domain.comparison import Compared
+from tracker.domain.comparison import Compared, Difference, Verdict, Word
+from tracker.domain.globs import natural
 from tracker.domain.metrics import SECONDARY, Metric
-from tracker.domain.results import Result, Status
+from tracker.domain.results import UNMEASURED, Result, Run, Status
 from tracker.domain.rules import AnalysisSettings
+from tracker.domain.series import CaseKey, SeriesKey
+
+_WORDS: dict[Verdict, Word | None] = {"slower": "worse", "faster": "better", "same": "same", "unsure": None}
+
+
+@dataclass
+class _Side:
+    """How one case last ended at one of the two commits, and all of its figures there."""
+
+    status: Status = Status.MISSING
+    values: dict[Metric, list[float]] = field(default_factory=dict)
+
+    def median_of(self, metric: Metric) -> float | None:
+        return median(self.values[metric]) if metric in self.values else None
+
+
+def of_stored(
+    base: Sequence[Run], head: Sequence[Run], judged: Mapping[SeriesKey, Difference]
+) -> list[Compared]:
+    """A row for each metric of each case. Cases on other hardware, or defined otherwise, are not paired.
+
+    Figures that the judge has not seen, such as disturbed ones, get no verdict.
+    """
+    at_base, at_head = _by_case(base), _by_case(head)
+    found = []
+    for key in at_base | at_head:
+        before, after = at_base.get(key, _Side()), at_head.get(key, _Side())
+        whole = Compared(key.case.name, before.status, after.status, testbed=key.testbed.name)
+        if not before.values and not after.values:
+            found.append(whole)
+        for metric in before.values | after.values:
+            unjudged = Difference(before.median_of(metric), after.median_of(metric))
+            difference = judged.get(SeriesKey(key.testbed, key.case, metric), unjudged)
+            found.append(replace(whole, metric=metric, difference=difference))
+    return sorted(found, key=lambda row: (row.testbed, natural(row.case)))
+
+
+def _by_case(runs: Sequence[Run]) -> dict[CaseKey, _Side]:
+    sides: dict[CaseKey, _Side] = {}
+    for run in runs:
+        for result in (each for each in run.results if each.status not in UNMEASURED):
+            side = sides.setdefault(CaseKey(run.testbed, result.case), _Side())
+            side.status = result.status
+            for point in result.points if result.status is Status.OK else ():
+                side.values.setdefault(point.metric, []).append(point.value)
+    return sides
 
 
 def rows(
     case: str, base: Sequence[Result], head: Sequence[Result], settings: AnalysisSettings
 ) -> list[Compared]:
-    """A row for each main metric; or a single row that says why there are no figures to compare."""
+    """From one case's trials, a row for each main metric; or a single row that says why there is none."""
     base_status, head_status = _status(base), _status(head)
     if base_status is not Status.OK or head_status is not Status.OK:
         troubles = (result.reason for result in (*head, *base) if result.status is not Status.OK)
@@ -29,8 +78,10 @@ def rows(
         contrast = Contrast.of([sign * value for value in before], [sign * value for value in after], least)
         low, high = sorted(sign * contrast.quantile(share) for share in (0.025, 0.975))
         interval = (low, high) if contrast.pairs > 1 else None
+        difference = Difference(median(before), median(after), _WORDS[contrast.verdict(least)])
+        trials = len(before) + len(after)
         found.append(
-            Compared(case, Status.OK, Status.OK, metric, before, after, interval, contrast.verdict(least))
+            Compared(case, Status.OK, Status.OK, metric, difference, interval=interval, trials=trials)
         )
     return found
 

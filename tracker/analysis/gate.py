@@ -2,16 +2,14 @@
 
 from collections.abc import Collection
 
-from tracker.domain.night import NightReport
+from tracker.domain.night import Night
 from tracker.domain.results import Status
 
 
-def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
+def tripped(report: Night, counted: Collection[str]) -> list[str]:
     """A line for each reason."""
-    failed = {result.case.name for run in report.runs for result in run.results if result.status.is_failure}
-    planned = {
-        result.case.name for run in report.runs for result in run.results if result.status is Status.MISSING
-    }
+    failed = {result.case.name for _, result in report.failures}
+    planned = {result.case.name for result in report.having(Status.MISSING)}
     failures = [
         m for each in report.incidents if each.kind == "failure" and each.is_active for m in each.current
     ]
@@ -32,7 +30,7 @@ def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
             *(f"{each.testbed} has been silent since {each.last_night}" for each in report.gaps.silent),
         ],
         "no_results": _lacking_results(report),
-        "no_baseline": [f"{name} has too few nights to compare" for name in _unjudged(report)],
+        "no_baseline": [f"{name} has too few nights to compare" for name in report.unjudged],
         "output": [f"the output of {name} has changed" for name in report.new_outputs],
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in report.derived if d.falls_short
@@ -41,7 +39,7 @@ def tripped(report: NightReport, counted: Collection[str]) -> list[str]:
     return [f"{name}: {line}" for name, lines in found.items() if name in counted for line in lines]
 
 
-def _lacking_results(report: NightReport) -> list[str]:
+def _lacking_results(report: Night) -> list[str]:
     lines = [
         f"{testbed} measured none of its GPU cases: {'; '.join(map(str, causes))}"
         for testbed, causes in report.idle_gpus.items()
@@ -51,18 +49,13 @@ def _lacking_results(report: NightReport) -> list[str]:
     return lines
 
 
-def _unjudged(report: NightReport) -> list[str]:
-    judged = {(key.testbed, key.case) for key, trend in report.trends.items() if trend.judged}
-    return sorted({key.case.name for key in report.trends if (key.testbed, key.case) not in judged})
-
-
-def _is_taken_out(report: NightReport) -> bool:
+def _is_taken_out(report: Night) -> bool:
     """The night ran, and people have set all of its results aside."""
-    return bool(report.decisions and report.runs) and not any(run.results for run in report.runs)
+    return bool(report.decisions and report.runs) and not report.unusual and not report.has_passes
 
 
-def _is_day_off(report: NightReport) -> bool:
+def _is_day_off(report: Night) -> bool:
     """Every case was skipped, and the suite's `days` are why for some."""
-    results = [result for run in report.runs for result in run.results]
-    keys = {result.reason.key for result in results}
-    return "other_day" in keys and all(result.status is Status.SKIPPED for result in results)
+    skipped = report.having(Status.SKIPPED)
+    are_all = len(skipped) == len(report.unusual) and not report.has_passes
+    return are_all and any(result.reason.key == "other_day" for result in skipped)

@@ -5,8 +5,7 @@ The comment, the gate, `compare`, `history` and the dashboard all ask here.
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import chain
 from statistics import median
@@ -19,29 +18,14 @@ from tracker.analysis.detect.changes import FEWEST
 from tracker.analysis.detect.habits import Flags
 from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.incidents.findings import refuted_points
-from tracker.analysis.series import RECENT, WINDOW_NIGHTS, SeriesTable, grouped
+from tracker.analysis.series import RECENT, WINDOW_NIGHTS, SeriesTable
+from tracker.domain.comparison import Difference, Word
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.domain.night import Trend, Word
 from tracker.domain.series import Place, SeriesKey
 
 WORSE, SAME, BETTER = 1, 0, -1
 _WORDS: dict[int, Word] = {WORSE: "worse", SAME: "same", BETTER: "better"}
 _AT_ONCE = 2048  # points; their matrices then stay in the processor's cache
-
-
-@dataclass(frozen=True)
-class Judgement:
-    """The baselines and verdicts of some points of a table, in the points' order."""
-
-    baselines: Floats  # NaN where there is none
-    widths: Floats  # of the band around the baseline in which a point is the same
-    verdicts: Ints
-    is_judged: Flags  # it has enough points before it for a change to be seen
-
-    def trend(self, row: int, value: float) -> Trend:
-        baseline, is_judged = float(self.baselines[row]), bool(self.is_judged[row])
-        verdict = _WORDS[int(self.verdicts[row]) if is_judged else SAME]
-        return Trend(None if math.isnan(baseline) else baseline, (), is_judged, value=value, verdict=verdict)
 
 
 class Past(NamedTuple):
@@ -56,7 +40,7 @@ class Past(NamedTuple):
 class Bands(NamedTuple):
     """How far a figure may lie from its baseline by noise and bursts alone, at some points.
 
-    No incident has a say in this. The dashboard's comparison.js turns these into widths as `_widths` does.
+    No incident has a say in this.
     """
 
     up: Floats
@@ -64,8 +48,38 @@ class Bands(NamedTuple):
     is_ratio: Flags  # The two distances are then logarithms.
     counts: Ints  # of the earlier points that they rest on
 
-    def at(self, rows: Ints) -> "Bands":
-        return Bands(self.up[rows], self.down[rows], self.is_ratio[rows], self.counts[rows])
+
+class Judgement(NamedTuple):
+    """Some points of a table against their baselines. Each column has a row for each point."""
+
+    points: Ints
+    values: Floats
+    baselines: Floats  # NaN where there is none
+    widths: Floats  # of the band around the baseline in which a point is the same
+    verdicts: Ints
+    is_judged: Flags  # it has enough points before it for a change to be seen
+    bands: Bands
+
+    @classmethod
+    def joined(cls, parts: Sequence["Judgement"]) -> "Judgement":
+        *columns, bands = zip(*parts, strict=True)
+        whole: list[Any] = [np.concatenate(column) for column in columns]
+        return cls._make([*whole, Bands._make(map(np.concatenate, zip(*bands, strict=True)))])
+
+    def difference(self, row: int) -> Difference:
+        baseline = float(self.baselines[row])
+        verdict = _WORDS[int(self.verdicts[row])] if self.is_judged[row] else None
+        return Difference(None if math.isnan(baseline) else baseline, float(self.values[row]), verdict)
+
+    def worst_rows(self, groups: Ints) -> Ints:
+        """The row that speaks for each group: a worse point, or else a better one, and the furthest."""
+        if np.bincount(groups, minlength=1).max() <= 1:
+            return np.arange(len(groups))
+        distances = np.nan_to_num(np.abs(self.values - self.baselines))
+        keys = (distances, self.verdicts != SAME, self.verdicts == WORSE, self.is_judged, groups)
+        rows = np.lexsort(keys)
+        last: Ints = rows[np.diff(groups[rows], append=-1) != 0]
+        return last
 
 
 class Span(NamedTuple):
@@ -93,69 +107,72 @@ def verdicts(values: Floats, baselines: Floats, widths: Floats, signs: Ints) -> 
     return np.where(gaps > widths, WORSE, np.where(gaps < -widths, BETTER, SAME))
 
 
-def judge(table: SeriesTable, incidents: Sequence[Incident], points: Ints) -> Judgement:
-    """A baseline is the median of the last points at the present level, or frozen by a regression.
+def widths(before: Floats, after: Floats, bands: Bands, least: Floats, half_steps: Floats) -> Floats:
+    """How far each figure may lie from the one before and be the same. `least` is the floor.
 
-    `points` are in ascending order.
+    The dashboard's comparison.js does this for two commits. tests/report/differences.toml tests both.
     """
-    refuted = table.find(refuted_points(incidents))
-    return _judge(table, points, bands_at(table, points), spans_of(table, incidents), refuted)
+    distance = np.where(after >= before, bands.up, -bands.down)
+    by_ratio = before * np.expm1(np.where(bands.is_ratio, distance, 0))
+    by_noise = np.abs(np.where(bands.is_ratio, by_ratio, distance))
+    return np.minimum(np.maximum(by_noise, least), half_steps)
 
 
-def night_by_night(
-    table: SeriesTable, changed: Mapping[date, Sequence[Incident]], points: Ints
-) -> tuple[Judgement, Bands]:
-    """Judge each point as its own night did. `changed` has the incidents that were new or changed on each."""
-    bands, count = bands_at(table, points), len(points)
-    whole = Judgement(np.empty(count), np.empty(count), np.empty(count, np.int64), np.empty(count, bool))
-    spans: dict[int, list[Span]] = {}
-    refuted: dict[int, list[int]] = {}
-    nights = table.order.nights
-    for night, rows in zip(nights, grouped(table.points.nights[points], len(nights)), strict=True):
-        for incident in changed.get(night, ()):
-            spans[incident.id] = spans_of(table, [incident])
-            refuted[incident.id] = table.find(refuted_points([incident]))
-        own = _judge(
-            table, points[rows], bands.at(rows), [*chain(*spans.values())], [*chain(*refuted.values())]
-        )
-        whole.baselines[rows], whole.widths[rows] = own.baselines, own.widths
-        whole.verdicts[rows], whole.is_judged[rows] = own.verdicts, own.is_judged
-    return whole, bands
+class Judge:
+    """It judges the points of one table by the incidents that it has been told of."""
 
+    def __init__(self, table: SeriesTable, incidents: Iterable[Incident] = ()) -> None:
+        self.table = table
+        self._spans: dict[int, list[Span]] = {}  # by the incident's id
+        self.refuted: dict[int, list[int]] = {}  # likewise: the points that trials or people have found false
+        self.learn(incidents)
 
-def _judge(
-    table: SeriesTable, points: Ints, bands: Bands, spans: Sequence[Span], refuted: Sequence[int]
-) -> Judgement:
-    baselines, half_steps = _levels(table, points, spans, refuted)
-    values, series = table.values[points], table.points.owners[points]
-    widths = np.minimum(_widths(table, points, bands, values, baselines), half_steps)
-    has_enough = (bands.counts >= FEWEST - 1) | table.starts_with_a_baseline[series]
-    is_judged = has_enough & ~np.isnan(baselines) & table.is_watched[series]
-    found = verdicts(values, baselines, widths, table.signs[series])
-    found[np.isin(points, refuted)] = SAME  # trials have outvoted it
-    return Judgement(baselines, widths, found, is_judged)
+    def learn(self, incidents: Iterable[Incident]) -> None:
+        """Each replaces what was known of it."""
+        for incident in incidents:
+            self._spans[incident.id] = _spans_of(self.table, incident)
+            self.refuted[incident.id] = self.table.find(refuted_points([incident]))
 
+    @property
+    def spans(self) -> list[Span]:
+        return [*chain(*self._spans.values())]
 
-def between(table: SeriesTable, incidents: Sequence[Incident], base: str, head: str) -> dict[SeriesKey, Word]:
-    """The verdict on each series at `head`, with its figure at `base` for a baseline."""
-    spans, shas = spans_of(table, incidents), np.array([place.sha for place in table.order.places])
-    sides: list[dict[int, list[int]]] = [{}, {}]
-    for side, sha in zip(sides, (base, head), strict=True):
-        for point in np.flatnonzero((shas == sha)[table.points.stops]).tolist():
-            side.setdefault(int(table.points.owners[point]), []).append(point)
-    series = sorted(sides[0].keys() & sides[1].keys())
-    if not series:
-        return {}
-    old, new = (np.array([median(table.values[side[n]]) for n in series]) for side in sides)
-    firsts, lasts = np.sort([[side[n][-1] for n in series] for side in sides], axis=0)
-    widths = _widths(table, lasts, bands_at(table, lasts), new, old)
-    for span in spans:
-        crosses = ((firsts < span.first) & (span.first <= lasts)) | (
-            (firsts < span.end) & (span.end <= lasts)
-        )
-        widths[crosses] = np.minimum(widths[crosses], span.half_step)
-    found = verdicts(new, old, widths, table.signs[series]).tolist()
-    return {table.keys[n]: _WORDS[each] for n, each in zip(series, found, strict=True)}
+    def at(self, points: Ints) -> Judgement:
+        """Judge each point against its baseline. `points` are in ascending order."""
+        table, refuted = self.table, [*chain(*self.refuted.values())]
+        values, series, bands = table.values[points], table.points.owners[points], bands_at(table, points)
+        baselines, half_steps = _baselines(table, points, self.spans, refuted)
+        allowed = widths(baselines, values, bands, table.least_changes(points, baselines), half_steps)
+        found = verdicts(values, baselines, allowed, table.signs[series])
+        found[np.isin(points, refuted)] = SAME
+        has_enough = (bands.counts >= FEWEST - 1) | table.starts_with_a_baseline[series]
+        is_judged = has_enough & ~np.isnan(baselines) & table.is_watched[series]
+        return Judgement(points, values, baselines, allowed, found, is_judged, bands)
+
+    def between(self, base: str, head: str) -> dict[SeriesKey, Difference]:
+        """Judge each series at the commit `head`, with its figure at `base` for a baseline."""
+        table = self.table
+        shas = np.array([place.sha for place in table.order.places])
+        sides: list[dict[int, list[int]]] = [{}, {}]
+        for side, sha in zip(sides, (base, head), strict=True):
+            for point in np.flatnonzero((shas == sha)[table.points.stops]).tolist():
+                side.setdefault(int(table.points.owners[point]), []).append(point)
+        series = sorted(sides[0].keys() & sides[1].keys())
+        if not series:
+            return {}
+        old, new = (np.array([median(table.values[side[n]]) for n in series]) for side in sides)
+        firsts, lasts = np.sort([[side[n][-1] for n in series] for side in sides], axis=0)
+        half_steps = np.full(len(series), np.inf)
+        for span in self.spans:
+            for edge in (span.first, span.end):
+                crosses = (firsts < edge) & (edge <= lasts)
+                half_steps[crosses] = np.minimum(half_steps[crosses], span.half_step)
+        allowed = widths(old, new, bands_at(table, lasts), table.least_changes(lasts, old), half_steps)
+        found = verdicts(new, old, allowed, table.signs[series]).tolist()
+        return {
+            table.keys[number]: Difference(before, after, _WORDS[verdict])
+            for number, before, after, verdict in zip(series, old.tolist(), new.tolist(), found, strict=True)
+        }
 
 
 def in_parts(count: int) -> Iterator[slice]:
@@ -199,18 +216,13 @@ def bands_at(table: SeriesTable, points: Ints, with_own: bool = False) -> Bands:
     return bands
 
 
-def _widths(table: SeriesTable, points: Ints, bands: Bands, values: Floats, baselines: Floats) -> Floats:
-    distance = np.where(values >= baselines, bands.up, -bands.down)
-    by_ratio = baselines * np.expm1(np.where(bands.is_ratio, distance, 0))
-    return np.maximum(
-        np.abs(np.where(bands.is_ratio, by_ratio, distance)), table.least_changes(points, baselines)
-    )
-
-
-def _levels(
+def _baselines(
     table: SeriesTable, points: Ints, spans: Sequence[Span], refuted: Sequence[int]
 ) -> tuple[Floats, Floats]:
-    """Each point's baseline, and half the step of the incident that it lies in, or else infinity."""
+    """Each point's baseline, and half the step of the incident that it lies in, or else infinity.
+
+    A baseline is the median of the last points at the present level, unless an incident has frozen it.
+    """
     rows = table.points
     firsts = rows.starts[rows.owners[points]]  # where the level began
     fallbacks = np.full(len(points), np.nan)  # its value, for as long as it has no earlier point
@@ -237,11 +249,10 @@ def _levels(
     return np.where(np.isnan(frozen), present, frozen), half_steps
 
 
-def spans_of(table: SeriesTable, incidents: Iterable[Incident]) -> list[Span]:
-    """What the incidents say of their series' levels."""
+def _spans_of(table: SeriesTable, incident: Incident) -> list[Span]:
+    """What the incident says of its series' levels."""
     return [
         span
-        for incident in incidents
         for each in incident.affected
         if each.metric and each.ending in (None, "recovered", "unmeasured", "dismissed", "carried")
         if (span := _span(table, incident, each, SeriesKey(incident.machine, each.bench_case, each.metric)))

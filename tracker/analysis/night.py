@@ -1,45 +1,161 @@
-"""What a night's report shows beside its incidents: baselines, derived checks, and what is absent."""
+"""Put one night together from the series table, for its comment, its gate and the dashboard alike."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
-from itertools import groupby, pairwise
-from statistics import median, median_low
+from datetime import date
+from itertools import groupby
+from statistics import median
 
 import numpy as np
 
-from tracker.analysis import judge
+from tracker.analysis import counts, gaps, outputs
+from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.detect.partition import Ints
-from tracker.analysis.series import RECENT, Rows, SeriesTable
+from tracker.analysis.judge import WORSE, Judge, Judgement
+from tracker.analysis.series import RECENT, SeriesTable
 from tracker.domain import units
-from tracker.domain.decisions import is_retired
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
-from tracker.domain.night import Derived, Gaps, Previous, Trend
-from tracker.domain.results import IMPORTED, Run
+from tracker.domain.night import Derived, Gaps, Night, Previous, Trend
+from tracker.domain.results import Point, Result, Run, Status, Testbed
 from tracker.domain.series import CaseKey, SeriesKey
 
-USUAL = 7  # a case that ran on most of so many nights is expected tonight
 
+class Nights:
+    """The nights of one branch. They are added in order, and each is judged by what was known on it."""
 
-def trends(table: SeriesTable, incidents: Sequence[Incident], night: date) -> dict[SeriesKey, Trend]:
-    """The trend of each of the night's series. Of several points, the worst counts, or else the furthest."""
-    points = _tonights(table, table.points, night)
-    judged = judge.judge(table, incidents, points)
-    values, series = table.values[points].tolist(), table.points.owners[points].tolist()
-    found = {}
-    for number, rows in groupby(range(len(points)), series.__getitem__):
-        trend = max(
-            (judged.trend(row, values[row]) for row in rows),
-            key=lambda each: (
-                each.verdict == "worse",
-                each.judged,
-                abs((each.value or 0) - (each.baseline or 0)),
-            ),
+    def __init__(self, table: SeriesTable, line: str, repo_url: str) -> None:
+        self.table, self.line, self.repo_url = table, line, repo_url
+        self.judge = Judge(table)
+        self.nights: list[Night] = []
+        self.judged: list[Judgement] = []  # the points of each of those nights
+        self._incidents: dict[int, Incident] = {}
+        self._runs: defaultdict[date, dict[int, Run]] = defaultdict(dict)
+        for run_id, run in table.runs.items():
+            if run.line == line:
+                self._runs[run.night][run_id] = run
+        cases = (table.case_numbers[CaseKey(key.testbed, key.case)] for key in table.keys)
+        self._case_of_series = np.fromiter(cases, np.int64)
+
+    def add(self, night: date, incidents: Sequence[Incident], changed: Collection[int], absent: Gaps) -> None:
+        """`incidents` are those that are new or have changed since the night that was added last."""
+        table, number = self.table, self.table.night_numbers.get(night, -1)
+        self._incidents |= {each.id: each for each in incidents}
+        self.judge.learn(incidents)
+        judged = self.judge.at(table.points.on(number))
+        series = table.points.owners[judged.points]
+        worst = judged.worst_rows(series)
+        worse = worst[(judged.verdicts[worst] == WORSE) & judged.is_judged[worst]].tolist()
+        with_figures = self._case_of_series[series]
+        unjudged = np.setdiff1d(with_figures, with_figures[judged.is_judged]).tolist()
+
+        attempts = self._runs[night]
+        attempts = {run_id: run for run_id, run in attempts.items() if not run.is_backfill} or attempts
+        runs = table.order.of_runs(latest_attempts(attempts.values()))
+        rows = table.results.on(number)
+        rows = rows[np.isin(table.results.runs[rows], list(attempts))]
+        rows = rows[np.argsort(table.results.stops[rows], kind="stable")]
+        cases, outcomes = table.results.owners[rows], table.results.outcomes[rows]
+        # The table drops the points of a disturbed result, but the comment shows them.
+        has_figures = table.is_ok[outcomes] & (np.isin(cases, with_figures) | table.is_disturbed[outcomes])
+        is_unusual = np.isin(outcomes, [n for n in np.unique(outcomes) if _is_unusual(table.outcomes[n])])
+
+        found = Night(
+            night=night,
+            line=self.line,
+            runs=tuple(map(self._with_repo_url, runs)),
+            unusual=tuple(_result(table, row) for row in rows[is_unusual]),
+            has_passes=not is_unusual.all(),
+            measured=len(np.unique(cases[has_figures])),
+            unjudged=tuple(sorted({table.cases[case].case.name for case in unjudged})),
+            is_judged=bool(judged.is_judged.any()),
+            worse={table.keys[series[row]]: judged.difference(row) for row in worse},
+            incidents=tuple(sorted(self._incidents.values(), key=lambda each: (each.opened_on, each.id))),
+            changed=frozenset(changed),
+            derived=tuple(_derived(table, rows, judged)),
+            gaps=absent,
+            decisions=tuple(each for each in table.decisions if _is_news(each, night, attempts.values())),
+            counts=tuple(counts.moved_tonight(table, night)),
+            outputs=tuple(outputs.changed_tonight(table, night)),
+            idle_gpus=gaps.idle_gpus(_endings(table, rows)),
+            repo_url=self.repo_url,
         )
-        recent, nights = _recent(table, number)
-        found[table.keys[number]] = replace(trend, recent=recent, nights=nights)
-    return found
+        self.nights.append(found)
+        self.judged.append(judged)
+
+    def _with_repo_url(self, run: Run) -> Run:
+        return replace(run, revision=replace(run.revision, repo_url=run.revision.repo_url or self.repo_url))
+
+
+def _is_unusual(result: Result) -> bool:
+    return (
+        result.status is not Status.OK or bool(result.reason) or result.details.get("cuda_graphs") == "none"
+    )
+
+
+def _result(table: SeriesTable, row: int) -> tuple[Testbed, Result]:
+    testbed, case = table.cases[table.results.owners[row]]
+    return testbed, replace(table.outcome(table.results, row), case=case)
+
+
+def _endings(table: SeriesTable, rows: Ints) -> Iterator[tuple[str, Result]]:
+    """Each way in which these results ended, with its testbed's name. Most cases of a run end alike."""
+    runs, outcomes = table.results.runs[rows].tolist(), table.results.outcomes[rows].tolist()
+    for run_id, outcome in dict.fromkeys(zip(runs, outcomes, strict=True)):
+        yield table.runs[run_id].testbed.name, table.outcomes[outcome]
+
+
+def _is_news(decision: Decision, night: date, runs: Collection[Run]) -> bool:
+    if decision.undone:
+        return False
+    return decision.night == night or (decision.kind == "exclude" and any(map(decision.covers, runs)))
+
+
+def _derived(table: SeriesTable, rows: Ints, judged: Judgement) -> Iterator[Derived]:
+    """The ratios that these results' suites ask for, and the share of the GPU's memory that each left."""
+    results, outcomes = table.results, table.results.outcomes[rows]
+    asking = [n for n in np.unique(outcomes) if _asks_for_checks(table.outcomes[n])]
+    if not asking:
+        return
+    series, stops = table.points.owners[judged.points].tolist(), table.points.stops[judged.points].tolist()
+    values = dict(zip(zip(series, stops, strict=True), judged.values.tolist(), strict=True))
+
+    def figure(testbed: Testbed, stop: int, case: str, metric: str) -> Point | None:
+        for number in table.by_name.get((testbed.name, case, metric), ()):
+            if (number, stop) in values and table.keys[number].testbed == testbed:
+                return Point(table.keys[number].metric, values[number, stop])
+        return None
+
+    for row in rows[np.isin(outcomes, asking)].tolist():
+        (testbed, case), stop = table.cases[results.owners[row]], int(results.stops[row])
+        result = table.outcome(results, row)
+        for ratio in result.rules.ratios:
+            own, other = (figure(testbed, stop, name, ratio.metric) for name in (case.name, ratio.over))
+            if own and other and own.value and other.value:
+                times = own.value / units.convert(other.value, other.metric.unit, own.metric.unit)
+                value = times if own.metric.better == "higher" else 1 / times
+                yield Derived(case.name, ratio.name, value, ratio.minimum)
+        memory = figure(testbed, stop, case.name, "memory")
+        capacity = table.runs[results.runs[row]].environment.get("gpu_mib")
+        if memory and capacity and result.details.get("memory_source") == "gpu":
+            idle_mib = float(result.details.get("idle_mib", 0))
+            used_mib = units.convert(memory.value, memory.metric.unit, "MiB") + idle_mib
+            yield Derived(case.name, "", 1 - used_mib / float(capacity), result.rules.min_headroom)
+
+
+def _asks_for_checks(result: Result) -> bool:
+    return bool(result.rules.ratios) or result.details.get("memory_source") == "gpu"
+
+
+def trends(table: SeriesTable, judged: Judgement) -> dict[SeriesKey, Trend]:
+    """For each series of a night, the point that speaks for it, and its recent ones."""
+    series = table.points.owners[judged.points]
+    return {
+        table.keys[series[row]]: Trend(judged.difference(row), *_recent(table, series[row]))
+        for row in judged.worst_rows(series).tolist()
+    }
 
 
 def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], tuple[date, ...]]:
@@ -59,12 +175,10 @@ def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], 
     return tuple(map(values.get, stops)), tuple(table.order.places[stop].night for stop in stops)
 
 
-def previous_points(table: SeriesTable, night: date) -> dict[tuple[SeriesKey, str], Previous]:
+def previous_points(table: SeriesTable, tonight: Ints) -> dict[tuple[SeriesKey, str], Previous]:
     """The point before each of the night's: the previous commit's, or else its own on an earlier night."""
     rows, found = table.points, {}
-    for series, points in groupby(
-        _tonights(table, rows, night).tolist(), lambda point: int(rows.owners[point])
-    ):
+    for series, points in groupby(tonight.tolist(), lambda point: int(rows.owners[point])):
         own = rows.of(series)
         ranks, stops = rows.ranks[own].tolist(), rows.stops[own].tolist()
         for point in points:
@@ -76,121 +190,3 @@ def previous_points(table: SeriesTable, night: date) -> dict[tuple[SeriesKey, st
                 tied = table.values[own[bisect_left(ranks, ranks[last]) : last + 1]].tolist()
                 found[table.keys[series], sha] = Previous(median(tied), table.order.places[stops[last]].sha)
     return found
-
-
-def _tonights(table: SeriesTable, rows: Rows, night: date) -> Ints:
-    return rows.on(table.night_numbers.get(night, -1))
-
-
-def derived(runs: Sequence[Run]) -> Iterator[Derived]:
-    for run in runs:
-        passed = {result.case.name: result for result in run.results if result.points}
-        passed = {name: result for name, result in passed.items() if result.trusted_points == result.points}
-        for name, result in passed.items():
-            rules = result.rules
-            for ratio in rules.ratios:
-                own, other = (
-                    result.point(ratio.metric),
-                    ratio.over in passed and passed[ratio.over].point(ratio.metric),
-                )
-                if own and other and own.value and other.value:
-                    times = own.value / units.convert(other.value, other.metric.unit, own.metric.unit)
-                    yield Derived(
-                        name, ratio.name, times if own.metric.better == "higher" else 1 / times, ratio.minimum
-                    )
-            memory, capacity = result.point("memory"), run.environment.get("gpu_mib")
-            if memory and capacity and result.details.get("memory_source") == "gpu":
-                used = units.convert(memory.value, memory.metric.unit, "MiB") + float(
-                    result.details.get("idle_mib", 0)
-                )
-                yield Derived(name, "", 1 - used / float(capacity), rules.min_headroom)
-
-
-def gaps(table: SeriesTable, night: date) -> Gaps:
-    """The table may hold later nights too, as the dashboard's does. They do not count."""
-    # The date of a commit that was backfilled is no night on which the job ran.
-    scheduled = sorted(
-        {run.night for run in table.runs.values() if run.night < night and not run.is_backfill}
-    )
-    if not scheduled:
-        return Gaps()
-    # Someone who measures once a week has not missed six nights.
-    pace = median_low([(b - a).days for a, b in pairwise(scheduled[-USUAL - 1 :])] or [1])
-    skipped = range(pace, (night - scheduled[-1]).days - pace + 1, pace)
-    absent = _absent(table, night)
-    return Gaps(
-        nights=tuple(scheduled[-1] + timedelta(days) for days in skipped),
-        cases=tuple(sorted(set().union(*absent.values()))),
-        cases_by_testbed={testbed: sorted(cases) for testbed, cases in sorted(absent.items())},
-        lost_baselines=tuple(sorted(_in_a_new_form(table, night) | _in_a_new_unit(table, night))),
-        decoders=tuple(sorted(set(_decoder_changes(table, night)))),
-    )
-
-
-def _names(table: SeriesTable, cases: Ints) -> set[tuple[str, str]]:
-    """Each is the name of a testbed and of a case."""
-    return {(table.cases[number].testbed.name, table.cases[number].case.name) for number in cases.tolist()}
-
-
-def _absent(table: SeriesTable, night: date) -> dict[str, set[str]]:
-    """By testbed, the cases that usually run and have no result tonight."""
-    if night not in table.night_numbers:
-        return {}
-    number, results = table.night_numbers[night], table.results
-    tonight = results.on(number)
-    is_expected = 2 * table.ended_on[:, max(0, number - USUAL) : number].sum(axis=1) > min(USUAL, number)
-    is_expected[results.owners[tonight]] = False
-    if not is_expected.any():
-        return {}
-    present = _names(table, results.owners[tonight])
-    not_ok = _names(table, results.owners[tonight[~table.is_ok[results.outcomes[tonight]]]])
-    # Imported history is no machine. Its case is present once any machine measures it.
-    present |= {(IMPORTED, name) for _, name in present}
-    absent: dict[str, set[str]] = {}
-    for testbed, case in (table.cases[each] for each in np.flatnonzero(is_expected)):
-        # A benchmark of a result file is not counted again when its whole case did not run.
-        is_absent = (testbed.name, case.name) not in present and (testbed.name, case.parent) not in not_ok
-        is_excused = (night, testbed.name, case.name) in table.left_out or is_retired(
-            table.decisions, night, testbed.name, case
-        )
-        if is_absent and not is_excused:
-            absent.setdefault(testbed.name, set()).add(case.name)
-    return absent
-
-
-def _in_a_new_form(table: SeriesTable, night: date) -> set[str]:
-    """The cases that ran before under their name, but on other hardware or with another definition."""
-    if night not in table.night_numbers:
-        return set()
-    number = table.night_numbers[night]
-    is_known = table.ended_on[:, :number].any(axis=1)
-    new = _names(table, np.flatnonzero(table.ended_on[:, number] & ~is_known))
-    if not new:
-        return set()
-    tonight = table.points.owners[table.points.on(number)]
-    bridged = {table.keys[each].case.name for each in tonight[table.starts_with_a_baseline[tonight]].tolist()}
-    return {case for _, case in new & _names(table, np.flatnonzero(is_known))} - bridged
-
-
-def _in_a_new_unit(table: SeriesTable, night: date) -> set[str]:
-    """The cases with a metric whose unit tonight does not convert to its earlier one."""
-    tonight, points = table.night_numbers.get(night, -1), table.points
-    return {
-        table.keys[number].case.name
-        for alike in table.in_several_units
-        for number in alike
-        if set(points.nights[points.of(number, tonight)].tolist()) == {tonight}
-        and any((points.nights[points.of(other, tonight)] < tonight).any() for other in alike)
-    }
-
-
-def _decoder_changes(table: SeriesTable, night: date) -> Iterator[tuple[str, str]]:
-    results, tonight = table.results, _tonights(table, table.results, night)
-    has_decoder = np.array([bool(each.details.get("decoder")) for each in table.outcomes], bool)
-    for row in tonight[has_decoder[results.outcomes[tonight]]].tolist():
-        own = results.of(results.owners[row], results.nights[row])
-        earlier = own[(results.nights[own] < results.nights[row]) & has_decoder[results.outcomes[own]]]
-        if len(earlier):
-            old, new = (table.outcome(results, each).details["decoder"] for each in (earlier[-1], row))
-            if old != new:
-                yield old, new

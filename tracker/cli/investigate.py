@@ -74,12 +74,14 @@ def compare(
             )
     else:
         two = compare.from_database(settings, base, head, only or (), testbeds)
-        rows = stored.rows(two.base, two.head, two.verdicts)
-        is_worse, fields = any(row.is_loss for row in rows), list(map(json_fields.of_stored_row, rows))
+        is_worse, fields = (
+            any(row.is_loss for row in two.rows),
+            list(map(json_fields.of_stored_row, two.rows)),
+        )
         if shape is options.Shape.json:
             output.show_json(fields)
         else:
-            output.show(stored.render(two.base, two.head, two.verdicts))
+            output.show(stored.render(two.base[0].revision.sha, two.head[0].revision.sha, two.rows))
         if {run.testbed.name for run in two.base}.isdisjoint(run.testbed.name for run in two.head):
             output.tell("These ran on different testbeds. --testbeds OF_BASE OF_HEAD sets them side by side.")
     if fail_if_slower and is_worse:

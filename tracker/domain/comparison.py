@@ -1,34 +1,62 @@
-"""What measuring two commits in turns showed."""
+"""How two figures differ, and how two commits do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from tracker.domain import reasons
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
-from tracker.domain.night import Word
 from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
 from tracker.domain.results import UNMEASURED, Revision, Run, Status, Testbed
-from tracker.domain.series import SeriesKey
 
-Verdict = Literal["slower", "faster", "same", "unsure"]
+Word = Literal["worse", "same", "better"]
+Verdict = Literal["slower", "faster", "same", "unsure"]  # of trials that were made in turns
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A figure against its baseline, or against that of another commit. Either of the two may be absent."""
+
+    before: float | None = None
+    after: float | None = None
+    verdict: Word | None = None  # None if too little is known to say whether it counts
+
+    @property
+    def change(self) -> float | None:
+        """As a share of the figure before. A change from zero has none."""
+        if not self.before or self.after is None:
+            return None
+        return (self.after - self.before) / abs(self.before)
+
+    @property
+    def has_moved(self) -> bool:
+        return self.verdict in ("worse", "better")
 
 
 @dataclass(frozen=True)
 class Compared:
-    """One metric of one case at two commits; or, with no metric, why there is none."""
+    """One metric of one case at two commits. A case with no figures has one of these, with no metric."""
 
     case: str
     base_status: Status
     head_status: Status
     metric: Metric | None = None
-    base: tuple[float, ...] = ()
-    head: tuple[float, ...] = ()
+    difference: Difference = Difference()
+    testbed: str = ""  # of stored results
+    # The rest is set only if the two commits were measured in turns.
     interval: tuple[float, float] | None = None  # of head less base, with a chance of 95%
-    verdict: Verdict = "unsure"
+    trials: int = 0
     reason: Reason = reasons.NONE
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.metric is not None and self.difference.verdict is None
+
+    @property
+    def is_loss(self) -> bool:
+        return self.difference.verdict == "worse" or self.is_newly_failing
 
     @property
     def is_newly_failing(self) -> bool:
@@ -42,6 +70,8 @@ class Compared:
 
 @dataclass(frozen=True)
 class Comparison:
+    """Two commits that were measured in turns."""
+
     base: Revision
     head: Revision
     rows: tuple[Compared, ...]
@@ -55,8 +85,8 @@ class Comparison:
     @property
     def is_settled(self) -> bool:
         """Whether something was measured, no case was left out, and every figure has a clear verdict."""
-        verdicts = [row.verdict for row in self.rows if row.metric]
-        return bool(verdicts) and "unsure" not in verdicts and not self.left_out
+        figures = [row for row in self.rows if row.metric]
+        return bool(figures) and not any(row.is_unsure for row in figures) and not self.left_out
 
     @property
     def left_out(self) -> list[str]:
@@ -64,7 +94,7 @@ class Comparison:
 
     @property
     def losses(self) -> list[Compared]:
-        return [row for row in self.rows if row.verdict == "slower" or row.is_newly_failing]
+        return [row for row in self.rows if row.is_loss]
 
 
 @dataclass(frozen=True)
@@ -78,6 +108,6 @@ class Release:
 class Summary:
     old: Release
     new: Release
-    verdicts: Mapping[SeriesKey, Word]
+    rows: Sequence[Compared]
     incidents: Sequence[Incident]  # that began between the two, and had not ended by the second
     repo_url: str

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from tracker.domain.incidents import Differences, Incident
+from tracker.domain.incidents import Differences
 from tracker.domain.metrics import Metric
-from tracker.domain.night import NightReport, Trend
+from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Revision, Run, Status
-from tracker.domain.series import SeriesKey
 
 Column = NDArray[Any]
 
@@ -40,7 +39,7 @@ class MetricHistory:
     baselines: Column  # NaN where there is none
     widths: Column  # of the noise band, to either side
     breaks: Sequence[int]  # the points at which the hardware or the case's definition changed
-    verdicts: str  # for each point, a mark as analysis/grid.py lists them
+    verdicts: str  # for each point, a mark as analysis/dashboard/cases.py lists them
     marks: str  # for each night; like `verdicts`, empty if the metric is not watched
 
 
@@ -68,8 +67,6 @@ class CaseHistory:
 class NightFigures(NamedTuple):
     values: Column  # for each track: the night's figure, or else the last one before it, or NaN
     baselines: Column  # for each track: NaN unless the night has a figure and a baseline
-    # Only the trends that decide a headline: those that are worse, and one that was judged, if any was.
-    trends: Mapping[SeriesKey, Trend]
 
 
 class CommitFigures(NamedTuple):
@@ -123,25 +120,10 @@ class Comparing(NamedTuple):
 
 @dataclass(frozen=True)
 class DashboardData:
-    nights: Sequence[date]  # of the tracked branch
+    nights: Sequence[Night]  # of the tracked branch
     stops: Sequence[CommitNight]  # the tracked branch's in order, then the others'
     cases: Sequence[CaseHistory]
     figures: Sequence[NightFigures]  # for each night
     commits: Iterable[CommitResults]  # in the order of their first stops; it can be read only once
     comparing: Comparing
-
-
-class KnownNight(NamedTuple):
-    # It has what a headline and its notes need. Steady results and incidents that are over are left out.
-    report: NightReport
-    measured: int  # cases
-    incidents: Sequence[Incident]  # in every state; each is the same object for as long as it does not change
-
-
-@dataclass(frozen=True)
-class EveryNight:
-    data: DashboardData
-    nights: Iterable[KnownNight]  # one for each of the data's nights; it can be read only once
-    incidents: Sequence[Incident]  # as they are on the last night
     events: Mapping[int, Sequence[tuple[date, str]]]  # by the incident's id
-    repo_url: str

@@ -1,21 +1,20 @@
-"""What is known about one night: the input of its report."""
+"""What is known about one night: the input of its headline, its gate and its comment."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from typing import Literal
 
+from tracker.domain.comparison import Difference
 from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.outputs import OutputChange
 from tracker.domain.packages import night_of
 from tracker.domain.reasons import Reason
-from tracker.domain.results import WHEELS, Run
+from tracker.domain.results import WHEELS, Result, Run, Status, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.domain.work import CountChange
 
-Word = Literal["worse", "same", "better"]
 WHEEL_STOPPED_AFTER_DAYS = 7  # PyTorch's nightly builds often fail for a few days.
 
 
@@ -27,12 +26,9 @@ class Previous:
 
 @dataclass(frozen=True)
 class Trend:
-    baseline: float | None
+    difference: Difference  # of tonight's worst point from its baseline
     recent: tuple[float | None, ...]  # None where the case failed
-    judged: bool  # it has enough points for a change to be seen
-    nights: tuple[date, ...] = ()  # of the recent values
-    value: float | None = None  # the point of tonight that the baseline is for
-    verdict: Word = "same"
+    nights: tuple[date, ...]  # of the recent values
 
 
 @dataclass(frozen=True)
@@ -70,32 +66,41 @@ class Gaps:
 
 
 @dataclass(frozen=True)
-class NightReport:
+class Night:
+    """One night as it was judged. The headline, the notes and the gate read nothing else."""
+
     night: date
-    runs: tuple[Run, ...]  # one for each commit and testbed
-    previous: Mapping[tuple[SeriesKey, str], Previous] = field(default_factory=dict)  # by series and commit
-    trends: Mapping[SeriesKey, Trend] = field(default_factory=dict)
-    incidents: tuple[Incident, ...] = ()  # in every state
-    derived: tuple[Derived, ...] = ()
-    gaps: Gaps = Gaps()
-    decisions: tuple[Decision, ...] = ()  # that were made on this night, or took results out of it
-    line: str = ""
-    counts: tuple[CountChange, ...] = ()  # that moved tonight
-    outputs: tuple[OutputChange, ...] = ()
+    line: str
+    runs: tuple[Run, ...]  # one for each commit and testbed; only a `NightReport` has their results
+    # The results that did not simply pass: they failed, were not measured, or cannot be trusted.
+    unusual: tuple[tuple[Testbed, Result], ...]
+    has_passes: bool  # whether there are any others
+    measured: int  # the cases that have figures
+    unjudged: tuple[str, ...]  # those of them with too few earlier points
+    is_judged: bool  # whether any has enough
+    worse: Mapping[SeriesKey, Difference]  # the series with a point that is worse than its baseline
+    incidents: tuple[Incident, ...]  # in every state; each stays the same object until it changes
+    changed: frozenset[int]  # the ids of those that changed on this night
+    derived: tuple[Derived, ...]
+    gaps: Gaps
+    decisions: tuple[Decision, ...]  # that were made on this night, or took results out of it
+    counts: tuple[CountChange, ...]  # that moved tonight
+    outputs: tuple[OutputChange, ...]
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
-    idle_gpus: Mapping[str, Sequence[Reason]] = field(default_factory=dict)
-    repo_url: str = ""
-    site_url: str = ""
-    records: tuple[dict[str, object], ...] = ()  # the incidents, as the hidden lines carry them
-    retracted: tuple[Incident, ...] = ()  # those of tonight's that were withdrawn later, as they are now
+    idle_gpus: Mapping[str, Sequence[Reason]]
+    repo_url: str
 
     @property
     def has_results(self) -> bool:
-        return any(result.points for run in self.runs for result in run.results)
+        return self.measured > 0
+
+    def having(self, *statuses: Status) -> list[Result]:
+        """The unusual results that ended in one of these ways."""
+        return [result for _, result in self.unusual if result.status in statuses]
 
     @property
-    def is_judged(self) -> bool:
-        return any(trend.judged for trend in self.trends.values())
+    def failures(self) -> list[tuple[Testbed, Result]]:
+        return [(testbed, result) for testbed, result in self.unusual if result.status.is_failure]
 
     @property
     def new_outputs(self) -> list[str]:
@@ -121,4 +126,15 @@ class NightReport:
             if incident.is_active and incident.kind == "regression"
             for each in incident.live
         }
-        return [key for key, trend in self.trends.items() if trend.verdict == "worse" and key not in held]
+        return [key for key in self.worse if key not in held]
+
+
+@dataclass(frozen=True)
+class NightReport(Night):
+    """A night with every figure, for the tables and the hidden lines of its comment."""
+
+    previous: Mapping[tuple[SeriesKey, str], Previous]  # by series and commit
+    trends: Mapping[SeriesKey, Trend]
+    site_url: str
+    records: tuple[dict[str, object], ...]  # the incidents, as the hidden lines carry them
+    retracted: tuple[Incident, ...] = ()  # those of tonight's that were withdrawn later, as they are now

@@ -1,21 +1,23 @@
-"""Find the stored results of a case, or of two commits, with the judge's word on them."""
+"""Find the stored results of a case, of two commits or of every night, with the judge's word on them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from tracker.analysis import judge
+from tracker.analysis import compare, dashboard
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.detect.sensitivity import smallest_change
 from tracker.analysis.incidents import findings
 from tracker.analysis.incidents.view import SeriesView
+from tracker.analysis.judge import Judge
 from tracker.analysis.order import Order
+from tracker.domain.comparison import Compared, Difference
+from tracker.domain.dashboard import DashboardData
 from tracker.domain.globs import name_matches, no_such_case
-from tracker.domain.night import Trend, Word
 from tracker.domain.results import Result, Run, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.errors import TrackerError, suggest
-from tracker.history import History, branches, tables
+from tracker.history import History, branches, night, tables
 from tracker.measure.revisions.git import Repository
 from tracker.store import reading
 
@@ -24,14 +26,14 @@ from tracker.store import reading
 class CaseResults:
     runs: list[Run]  # in order, with only the cases and metrics that were asked for
     smallest: dict[SeriesKey, float]  # the least change that the next night can show, as a share of the level
-    baselines: dict[SeriesKey, Trend]  # at each series' newest point
+    baselines: dict[SeriesKey, Difference]  # at each series' newest point
 
 
 @dataclass(frozen=True)
 class TwoCommits:
     base: list[Run]
     head: list[Run]
-    verdicts: dict[SeriesKey, Word]
+    rows: list[Compared]
 
 
 def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseResults:
@@ -68,14 +70,14 @@ def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) ->
         headers = branches.runs_of(connection, history.line, misdated)
         table = tables.load(connection, headers, date.min, rules, findings.refuted_points(incidents), wanted)
     series = [n for n in range(len(table.keys)) if table.is_watched[n] and len(table.points.of(n))]
-    found = judge.judge(table, incidents, table.points.starts[1:][series] - 1)
+    found = Judge(table, incidents).at(table.points.starts[1:][series] - 1)
     smallest, baselines = {}, {}
     for row, number in enumerate(series):
         key, own = table.keys[number], table.points.of(number)
         view = SeriesView(table, number, int(table.points.nights[own].max()))
         if share := smallest_change(view.values, view.floor, key.metric.sign, view.is_our_own):
             smallest[key] = share
-        baselines[key] = found.trend(row, float(table.values[own[-1]]))
+        baselines[key] = found.difference(row)
     return CaseResults(runs, smallest, baselines)
 
 
@@ -97,7 +99,20 @@ def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> 
         own = [key for key, run in every.items() if run.revision.sha in shas]
         runs = {key: run for key, run in every.items() if run.tracked or key in own}
         table = tables.load(connection, runs, last, rules, only=wanted, also=own)
-    return TwoCommits(sides[0], sides[1], judge.between(table, incidents, shas[0], shas[1]))
+    judged = Judge(table, incidents).between(shas[0], shas[1])
+    return TwoCommits(sides[0], sides[1], compare.of_stored(sides[0], sides[1], judged))
+
+
+def every_night(history: History, first: date) -> DashboardData:
+    """The branch's nights from `first` on, with the results of the other branches beside them."""
+    history.catch_up()
+    rules, misdated, last = history.rules, history.misdated, history.nights()[-1]
+    with history.database.read() as connection:
+        nights = night.nights(connection, history.settings, rules, history.line, misdated, first, last)
+        every = reading.run_headers(connection, first, line=None)
+        others = {key: run for key, run in every.items() if run.line and run.night not in misdated}
+        other_branches = tables.load(connection, others, first, rules)
+    return dashboard.build(nights, other_branches, history.events())
 
 
 def stored_sha(history: History, ref: str) -> str:
@@ -121,4 +136,4 @@ def across_testbeds(two: TwoCommits, base: str, head: str) -> TwoCommits:
             hint = suggest(name, {run.testbed.name for run in runs})
             raise TrackerError(f"{runs[0].revision.sha[:7]} has no results on '{name}'. {hint}")
         sides.append([replace(run, testbed=Testbed(f"{base} → {head}")) for run in own])
-    return TwoCommits(sides[0], sides[1], {})
+    return TwoCommits(sides[0], sides[1], compare.of_stored(sides[0], sides[1], {}))

@@ -1,25 +1,79 @@
-"""Gather what is known about one night."""
+"""Read what was known on one night, or on each of many."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 
-from tracker.analysis import counts, idle_gpus, outputs, silence
-from tracker.analysis import night as analysis
+from tracker.analysis import gaps
 from tracker.analysis.attempts import latest_attempts
+from tracker.analysis.night import Nights, previous_points, trends
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
-from tracker.domain.decisions import Decision, is_retired
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
-from tracker.domain.night import NightReport, Silent
+from tracker.domain.night import Night, NightReport
 from tracker.domain.results import Case, Revision, Run
 from tracker.domain.rules import AnalysisSettings
 from tracker.history import branches, tables, transport
-from tracker.store import decisions, reading
 from tracker.store import incidents as stored
+from tracker.store import reading
 from tracker.store.database import Connection
+
+
+def nights(
+    connection: Connection,
+    settings: Settings,
+    rules: AnalysisSettings,
+    line: str,
+    misdated: Collection[date],
+    first: date,
+    last: date,
+) -> Nights:
+    """The night `first`, and each later one with a run, up to `last`. The results are read only once."""
+    runs = branches.runs_of(connection, line, misdated, last)
+    own_runs = {key: run for key, run in runs.items() if run.line == line}
+    dates = sorted({first, *(run.night for run in own_runs.values() if run.night > first)})
+    states = _states(connection, rules, dates)
+    latest = {each.id: each for night in dates for each in states[night]}
+    table = tables.load(
+        connection, runs, first, rules, branches.before_the_baseline(latest.values(), line, runs)
+    )
+    # A branch may run at another pace than the main one, and with other cases.
+    own_table = tables.load(connection, own_runs, first, rules) if line else table
+    cases_on = cache(partial(_last_cases, connection, line, rules))
+    found = Nights(table, line, repo_url(settings, list(runs.values())))
+    for night in dates:
+        incidents = [each for each in states[night] if each.line == line]
+        changed = stored.changed_on(connection, night) if night == first else [each.id for each in incidents]
+        absent = replace(
+            gaps.of_night(own_table, night),
+            misdated=(night,) if night in misdated else (),
+            silent=gaps.silent_testbeds(own_runs.values(), night, table.decisions, cases_on),
+        )
+        found.add(night, incidents, changed, absent)
+    return found
+
+
+def _states(
+    connection: Connection, rules: AnalysisSettings, dates: Sequence[date]
+) -> dict[date, list[Incident]]:
+    """For the first night, every incident as it stood then. For each later one, those that had changed."""
+    states: dict[date, list[Incident]] = {night: [] for night in dates}
+    states[dates[0]] = stored.as_of(connection, dates[0], rules.aliases)
+    for night, incident in stored.timeline(connection, rules.aliases) if len(dates) > 1 else ():
+        if dates[0] < night <= dates[-1]:
+            states[dates[bisect_left(dates, night)]].append(incident)
+    return states
+
+
+def _last_cases(
+    connection: Connection, line: str, rules: AnalysisSettings, testbed: str, night: date
+) -> list[Case]:
+    runs = reading.runs(connection, night, night, line, aliases=rules.aliases)
+    return [each.case for run in runs if run.testbed.name == testbed for each in run.results]
 
 
 def load(
@@ -30,76 +84,25 @@ def load(
     line: str,
     misdated: Collection[date],
 ) -> NightReport:
-    runs, every = (
-        branches.runs_of(connection, line, misdated, night),
-        stored.as_of(connection, night, rules.aliases),
+    """One night, with all that its comment shows and carries."""
+    found = nights(connection, settings, rules, line, misdated, night, night)
+    table, [known], [judged] = found.table, found.nights, found.judged
+    attempts = list(reading.runs(connection, night, night, line, aliases=rules.aliases))
+    attempts = [run for run in attempts if not run.is_backfill] or attempts
+    counted = latest_attempts(reading.without(attempts, table.decisions))
+    results = {(run.revision.sha, run.testbed): run.results for run in counted}
+    runs = tuple(
+        replace(run, revision=_as_known(run, table.order), results=results[run.revision.sha, run.testbed])
+        for run in known.runs
     )
-    incidents, decided = [each for each in every if each.line == line], decisions.every(connection)
-    table = tables.load(connection, runs, night, rules, branches.before_the_baseline(every, line, runs))
-    url = repo_url(settings, list(runs.values()))
-    measured = list(reading.runs(connection, night, night, line, aliases=rules.aliases))
-    measured = [run for run in measured if not run.is_backfill] or measured
-    tonight = tuple(
-        replace(run, revision=replace(_as_known(run, table.order), repo_url=run.revision.repo_url or url))
-        for run in table.order.of_runs(latest_attempts(reading.without(measured, decided)))
-    )
-    # A branch may run at another pace than the main one, and with other cases.
-    own = (
-        tables.load(connection, {k: r for k, r in runs.items() if r.line == line}, night, rules)
-        if line
-        else table
-    )
-    own_runs = (run for run in runs.values() if run.line == line)
-    gaps = replace(
-        analysis.gaps(own, night),
-        misdated=tuple(each for each in misdated if each == night),
-        silent=silent_testbeds(own_runs, night, decided, partial(last_cases, connection, line, rules)),
-    )
+    decisions = (transport.of_decision(each) for each in table.decisions if _is_carried(each, night))
     return NightReport(
-        night=night,
-        line=line,
-        runs=tonight,
-        previous=analysis.previous_points(table, night),
-        trends=analysis.trends(table, incidents, night),
-        incidents=tuple(incidents),
-        derived=tuple(analysis.derived(tonight)),
-        counts=tuple(counts.moved_tonight(table, night)),
-        outputs=tuple(outputs.changed_tonight(table, night)),
-        gaps=gaps,
-        idle_gpus=idle_gpus.causes(tonight),
-        decisions=tuple(each for each in decided if is_news(each, night, measured)),
-        repo_url=url,
+        **vars(replace(known, runs=runs)),
+        previous=previous_points(table, judged.points),
+        trends=trends(table, judged),
         site_url=settings.site_url or "",
-        records=(
-            *_records(night, incidents, stored.changed_on(connection, night)),
-            *(transport.of_decision(each) for each in decided if _is_carried(each, night)),
-        ),
+        records=(*_records(known), *decisions),
     )
-
-
-def last_cases(
-    connection: Connection, line: str, rules: AnalysisSettings, testbed: str, night: date
-) -> list[Case]:
-    runs = reading.runs(connection, night, night, line, aliases=rules.aliases)
-    return [each.case for run in runs if run.testbed.name == testbed for each in run.results]
-
-
-def silent_testbeds(
-    runs: Iterable[Run], night: date, decided: Sequence[Decision], cases_on: Callable[[str, date], list[Case]]
-) -> tuple[Silent, ...]:
-    """A testbed is retired once all the cases of its last night are. `cases_on` gives those."""
-
-    def is_awaited(silent: Silent) -> bool:
-        cases = cases_on(silent.testbed, silent.last_night) or [Case("")]
-        return not all(is_retired(decided, night, silent.testbed, case) for case in cases)
-
-    return tuple(filter(is_awaited, silence.overdue(runs, night)))
-
-
-def is_news(decision: Decision, night: date, runs: Sequence[Run]) -> bool:
-    if decision.undone:
-        return False
-    return decision.night == night or (decision.kind == "exclude" and any(map(decision.covers, runs)))
 
 
 def _is_carried(decision: Decision, night: date) -> bool:
@@ -107,15 +110,17 @@ def _is_carried(decision: Decision, night: date) -> bool:
     return decision.night == night or (decision.kind == "retire" and decision.night < night)
 
 
-def _records(night: date, incidents: Sequence[Incident], changed: Collection[int]) -> list[transport.Json]:
+def _records(known: Night) -> list[transport.Json]:
     """Enough that one month's comments give back that month's incidents, and those that it began with."""
     carried = [
-        each for each in incidents if each.id in changed or (each.is_active and each.kind != "improvement")
+        each
+        for each in known.incidents
+        if each.id in known.changed or (each.is_active and each.kind != "improvement")
     ]
-    last_number = max((each.id for each in incidents), default=0)
+    last_number = max((each.id for each in known.incidents), default=0)
     return [
-        transport.reservation(night, last_number),
-        *(p for each in carried for p in transport.pieces(night, each)),
+        transport.reservation(known.night, last_number),
+        *(piece for each in carried for piece in transport.pieces(known.night, each)),
     ]
 
 

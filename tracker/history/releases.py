@@ -32,7 +32,7 @@ def summary(history: History, old: str, new: str, only: Sequence[str] = ()) -> S
     ]
     url = history.settings.repo_url or two.head[0].revision.repo_url
     ends = Release(old, two.base, old_distance), Release(new, two.head, new_distance)
-    return Summary(*ends, two.verdicts, sorted(between, key=lambda each: order.rank(each.bad)), url)
+    return Summary(*ends, two.rows, sorted(between, key=lambda each: order.rank(each.bad)), url)
 
 
 def _rank(order: Order, runs: Sequence[Run]) -> float:

@@ -45,7 +45,7 @@ class _Pairs:
         return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], floors)]
 
     def is_settled(self) -> bool:
-        return not any(row.verdict == "unsure" and row.metric for row in self.rows())
+        return not any(row.is_unsure for row in self.rows())
 
 
 def measure_in_turns(

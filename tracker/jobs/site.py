@@ -14,7 +14,7 @@ from tracker.analysis.series import RECENT
 from tracker.config.settings import LANGUAGES, Settings
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.history import History, every_night
+from tracker.history import History, lookup
 from tracker.measure import locks
 from tracker.report.comment import headline
 from tracker.report.dashboard import data, files
@@ -40,7 +40,7 @@ def write(history: History, folder: Path, nights: int | None, progress: Progress
             "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
         )
     with _collector_paused():
-        known = every_night.load(history, _first_night(history, tracked, nights))
+        known = lookup.every_night(history, _first_night(history, tracked, nights))
         with database.read() as connection:
             project, _ = reading.latest_names(connection)
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]

@@ -7,16 +7,14 @@ The rows of `export` and `history` are in export.py.
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import date
-from statistics import median
 
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.decisions import Decision
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import AffectedSeries, Incident
-from tracker.domain.metrics import Metric
 from tracker.domain.packages import PackageChange
 from tracker.report import finding_text, incident_text, package_text, why_text
-from tracker.report.comparison import stored
+from tracker.report.comparison import measured
 from tracker.report.phrases import Phrases
 
 Fields = dict[str, object]
@@ -132,31 +130,30 @@ def of_decision(decision: Decision) -> Fields:
     }
 
 
-def of_stored_row(row: stored.Row) -> Fields:
+def of_stored_row(row: Compared) -> Fields:
     """One row of `tracker compare`."""
     return {
         "testbed": row.testbed,
         "case": row.case,
-        **_of_figures(row.metric, row.base, row.head),
+        **_of_figures(row),
         "base_status": row.base_status,
         "head_status": row.head_status,
-        "judged": row.verdict,
+        "judged": row.difference.verdict,
     }
 
 
 def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
     """One row of `tracker compare --measure`. Like the change, the interval is a share of the base."""
-    base = median(row.base) if row.base else None
-    head = median(row.head) if row.head else None
+    base = row.difference.before
     interval = None
     if base and row.interval:
         interval = [end / abs(base) for end in row.interval]
     return {
         "case": row.case,
-        **_of_figures(row.metric, base, head),
+        **_of_figures(row),
         "interval": interval,
-        "verdict": row.verdict,
-        "trials": len(row.base) + len(row.head),
+        "verdict": measured.verdict(row),
+        "trials": row.trials,
         "base_status": row.base_status,
         "head_status": row.head_status,
         "reason": str(row.reason) or None,
@@ -165,13 +162,14 @@ def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
     }
 
 
-def _of_figures(metric: Metric | None, base: float | None, head: float | None) -> Fields:
+def _of_figures(row: Compared) -> Fields:
     """The fields that a stored and a measured comparison share."""
+    metric = row.metric
     return {
         "metric": metric.name if metric else None,
         "unit": metric.unit if metric else None,
         "better": metric.better if metric else None,
-        "base": base,
-        "head": head,
-        "change": (head - base) / abs(base) if base and head is not None else None,
+        "base": row.difference.before,
+        "head": row.difference.after,
+        "change": row.difference.change,
     }

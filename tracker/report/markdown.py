@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 
+from tracker.domain.comparison import Difference
 from tracker.domain.shas import short as short
 from tracker.text import sanitise
 
@@ -73,10 +74,13 @@ def number(value: float, unit: str = "") -> str:
     return f"{value:,.{decimals}f}"
 
 
-def change(before: float, after: float) -> str:
-    if before == 0:
-        return "0.0%" if after == 0 else f"{after:+.4g}"
-    percent = 100 * (after - before) / abs(before)
+def change(before: float | None, after: float | None) -> str:
+    """In percent. A change from zero has none, so it is given as an amount."""
+    if before is None or after is None:
+        return ""
+    if before == 0 and after != 0:
+        return f"{'+' if after > 0 else '-'}{number(abs(after))}"
+    percent = 100 * (Difference(before, after).change or 0)
     if abs(percent) < 0.05:
         return "0.0%"
     decimals = 0 if abs(percent) >= 10 else 1

@@ -4,13 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tracker.domain.night import NightReport
+from tracker.domain.night import Night
 from tracker.domain.outputs import OutputChange
 from tracker.report import markdown
 from tracker.report.phrases import Phrases
 
 
-def lines(report: NightReport, say: Phrases) -> Iterator[str]:
+def lines(report: Night, say: Phrases) -> Iterator[str]:
     """One for each range of commits, and one for the cases whose output always changes."""
     by_range: defaultdict[tuple[str, str], list[OutputChange]] = defaultdict(list)
     for change in report.outputs:

@@ -119,7 +119,7 @@ function pointsOf(track) {
 }
 
 /**
- * @param {string} mark One of the letters that analysis/grid.py writes, or empty.
+ * @param {string} mark One of the letters that analysis/dashboard/cases.py writes, or empty.
  * @returns {Direction}
  */
 function directionOf(mark) {

@@ -1,6 +1,6 @@
 // The grid of cases by nights. Each cell has a sign as well as a colour, and the arrow keys move among them.
 
-// Of several marks for one night, the last in this order is shown. analysis/grid.py has the same order.
+// Of several marks for one night, the last in this order is shown. analysis/dashboard/cases.py has the same order.
 const MARK_ORDER = ".smdn=abc123x";
 const LEGEND_ORDER = "=123abcxdnms.";
 

@@ -11,7 +11,7 @@ declare var trackerData: Record<string, unknown>;
 
 type Status = "ok" | "failed" | "oom" | "timeout" | "skipped" | "missing";
 
-/** One letter for each night or point. tracker/analysis/grid.py lists the letters. */
+/** One letter for each night or point. tracker/analysis/dashboard/cases.py lists the letters. */
 type Marks = string;
 
 /** The facts about a machine and its software, by name. */

@@ -3,32 +3,38 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from tracker.analysis.dashboard import cases, commits, nights
+import numpy as np
+
+from tracker.analysis.dashboard import cases, commits
 from tracker.analysis.dashboard.layout import Layout
-from tracker.analysis.dashboard.points import JudgedPoints
+from tracker.analysis.night import Nights
 from tracker.analysis.series import SeriesTable
-from tracker.domain.dashboard import DashboardData
-from tracker.domain.incidents import Incident
+from tracker.domain.dashboard import DashboardData, NightFigures
 
 
 def build(
-    table: SeriesTable,
-    branches: SeriesTable,
-    first: date,
-    changed: Mapping[date, Sequence[Incident]],
-    incidents: Sequence[Incident],
+    nights: Nights, branches: SeriesTable, events: Mapping[int, Sequence[tuple[date, str]]]
 ) -> DashboardData:
-    """Show the nights from `first` on. `branches` holds the results of every other branch.
-
-    `changed` has the incidents that were new or changed on each night. `incidents` has all as they are now.
-    """
-    layout = Layout(table, branches, first, incidents)
-    points = JudgedPoints(layout, changed)
+    """`branches` holds the results of every other branch."""
+    layout = Layout(nights, branches)
     return DashboardData(
-        nights=layout.nights,
+        nights=nights.nights,
         stops=layout.stops,
-        cases=cases.histories(layout, points),
-        figures=nights.figures(layout, points),
-        commits=commits.results(layout, points),
-        comparing=commits.shared(layout, incidents),
+        cases=cases.histories(layout),
+        figures=_figures(layout, nights),
+        commits=commits.results(layout),
+        comparing=commits.shared(layout, nights.judge),
+        events=events,
     )
+
+
+def _figures(layout: Layout, nights: Nights) -> list[NightFigures]:
+    """A metric that a night did not measure keeps its last figure, and has no baseline."""
+    values, found = np.full(len(layout.tracks), np.nan), []
+    for judged in nights.judged:
+        tracks = layout.tracks_of(judged.points)
+        rows = judged.worst_rows(tracks)
+        values, baselines = values.copy(), np.full(len(layout.tracks), np.nan)
+        values[tracks[rows]], baselines[tracks[rows]] = judged.values[rows], judged.baselines[rows]
+        found.append(NightFigures(values, baselines))
+    return found

@@ -1,11 +1,11 @@
 """What a comparison of any two commits needs.
 
 There are too many pairs to judge beforehand. So each figure carries the judge's band and floor, and the page
-is left with the arithmetic of `judge.between`.
+is left with the arithmetic of `judge.widths`.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
@@ -15,12 +15,9 @@ import numpy as np
 from tracker.analysis import judge
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.dashboard.layout import Layout, Shown
-from tracker.analysis.dashboard.points import JudgedPoints
 from tracker.analysis.detect.partition import Floats, Ints
-from tracker.analysis.incidents.findings import refuted_points
 from tracker.analysis.series import grouped
 from tracker.domain.dashboard import CommitFigures, CommitResults, Comparing, Refuted, Step
-from tracker.domain.incidents import Incident
 from tracker.domain.results import UNMEASURED, Run
 from tracker.domain.series import CaseKey
 
@@ -30,19 +27,19 @@ class _Points(NamedTuple):
     figures: CommitFigures
 
 
-def shared(layout: Layout, incidents: Sequence[Incident]) -> Comparing:
+def shared(layout: Layout, latest: judge.Judge) -> Comparing:
     table, others = layout.tracked.table, layout.others.table
     series, stops = table.points.owners, table.points.stops
     steps = [
         Step(int(layout.tracked.series[series[point]]), int(stops[point]), span.half_step)
-        for span in judge.spans_of(table, incidents)
+        for span in latest.spans
         for point in (span.first, span.end)
         if point < span.series_end
     ]
     refuted = [
-        Refuted(table.place(table.points, point).sha, int(layout.tracked.series[series[point]]), incident.id)
-        for incident in incidents
-        for point in table.find(refuted_points([incident]))
+        Refuted(table.place(table.points, point).sha, int(layout.tracked.series[series[point]]), incident)
+        for incident, points in latest.refuted.items()
+        for point in points
     ]
     return Comparing(
         cases=layout.case_of_form,
@@ -56,10 +53,10 @@ def shared(layout: Layout, incidents: Sequence[Incident]) -> Comparing:
     )
 
 
-def results(layout: Layout, points: JudgedPoints) -> Iterator[CommitResults]:
+def results(layout: Layout) -> Iterator[CommitResults]:
     """They come in the order of the layout's commits."""
     count = len(layout.shas)
-    sides = [_of_tracked(layout, points), _of_branches(layout)]
+    sides = [_of_tracked(layout), _of_branches(layout)]
     rows_of_points = zip(*(grouped(side.commits, count) for side in sides), strict=True)
     runs: defaultdict[str, list[Run]] = defaultdict(list)
     for shown in (layout.tracked, layout.others):
@@ -72,9 +69,11 @@ def results(layout: Layout, points: JudgedPoints) -> Iterator[CommitResults]:
         yield CommitResults(sha, runs[sha], forms, outcomes, _one_for_each_series(figures))
 
 
-def _of_tracked(layout: Layout, points: JudgedPoints) -> _Points:
-    shown = layout.tracked
-    return _points(layout, shown, points.bands, shown.table.points.stops[shown.points].astype(float), 0)
+def _of_tracked(layout: Layout) -> _Points:
+    shown, points = layout.tracked, layout.judged.points
+    return _points(
+        layout, shown, points, layout.judged.bands, shown.table.points.stops[points].astype(float), 0
+    )
 
 
 def _of_branches(layout: Layout) -> _Points:
@@ -92,11 +91,13 @@ def _of_branches(layout: Layout) -> _Points:
     for column, after in zip(bands, judge.bands_at(table, previous[follows], with_own=True), strict=True):
         column[follows] = after
     positions[follows] = table.points.stops[previous[follows]] + 0.5
-    return _points(layout, shown, bands, positions, len(table.thresholds))
+    return _points(layout, shown, shown.points, bands, positions, len(table.thresholds))
 
 
-def _points(layout: Layout, shown: Shown, bands: judge.Bands, positions: Floats, first_floor: int) -> _Points:
-    table, points = shown.table, shown.points
+def _points(
+    layout: Layout, shown: Shown, points: Ints, bands: judge.Bands, positions: Floats, first_floor: int
+) -> _Points:
+    table = shown.table
     figures = CommitFigures(
         series=shown.series[table.points.owners[points]],
         values=table.values[points],

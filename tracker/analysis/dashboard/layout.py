@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.analysis.detect.partition import Ints
+from tracker.analysis.judge import Judgement
+from tracker.analysis.night import Nights
 from tracker.analysis.series import SeriesTable
 from tracker.domain.dashboard import CommitNight
 from tracker.domain.incidents import Incident
@@ -37,14 +39,15 @@ class ShownCase(NamedTuple):
 class Layout:
     """A *form* is a case on certain hardware and with a certain definition. A *track* is a case's metric."""
 
-    def __init__(
-        self, table: SeriesTable, branches: SeriesTable, first: date, incidents: Sequence[Incident]
-    ) -> None:
+    def __init__(self, nights: Nights, branches: SeriesTable) -> None:
+        table, first, incidents = nights.table, nights.nights[0].night, nights.nights[-1].incidents
+        # Each point of the tracked branch as its own night judged it. No later night changes that.
+        self.judged = Judgement.joined(nights.judged)
         runs = [run for each in (table, branches) for run in each.runs.values() if run.night >= first]
         stops = _stops(runs, table, incidents)
         self.stops = list(stops.values())
         self._stop_numbers = {key: number for number, key in enumerate(stops)}
-        self.nights = sorted({stop.night for stop in self.stops if not stop.branch})
+        self.nights = [each.night for each in nights.nights]
         # For each stop of the tracked branch, the index of its night, which is its column in the grid.
         self.columns = _numbered(self.nights, (stop.night for stop in self.stops if not stop.branch))
         self.shas = list(dict.fromkeys(stop.revision.sha for stop in self.stops))
@@ -61,6 +64,10 @@ class Layout:
             self.tracks,
             ((key.testbed.name, key.case.name, key.metric.name, key.metric.unit) for key in self.series),
         )
+
+    def tracks_of(self, points: Ints) -> Ints:
+        """Of these points of the tracked branch."""
+        return self.track_of_series[self.tracked.series[self.tracked.table.points.owners[points]]]
 
     def _shown(self, table: SeriesTable) -> Shown:
         stop_of_run = np.full(max(table.runs, default=0) + 1, -1)

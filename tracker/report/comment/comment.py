@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from tracker.domain import reasons
+from tracker.domain.globs import natural
 from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
-from tracker.domain.results import Result, Run, Status
+from tracker.domain.results import Run, Status
 from tracker.report import export, markdown
 from tracker.report.comment import headline, incidents, tables
 from tracker.report.dashboard import links
@@ -27,8 +28,7 @@ class Absent:
 
 def render(report: NightReport, templates: Templates, mentions: headline.Mentions) -> str:
     say = templates.say
-    failed = [result for run in report.runs for result in run.results if result.status.is_failure]
-    has_input_bound = any(tables.is_input_bound(result) for result in _having(report, Status.OK))
+    has_input_bound = any(tables.is_input_bound(result) for run in report.runs for result in run.results)
     dashboard = ""
     if report.site_url:
         dashboard = markdown.link(say("dashboard"), links.night(report.site_url, report.night))
@@ -45,7 +45,7 @@ def render(report: NightReport, templates: Templates, mentions: headline.Mention
         legend=say("input_bound", n=INPUT_BOUND) if has_input_bound else "",
         missing=_absent(report, Status.MISSING, say),
         skipped=_absent(report, Status.SKIPPED, say),
-        logs=[result for result in failed if result.details.get("log_tail")][:MAX_LOGS],
+        logs=[result for _, result in report.failures if result.details.get("log_tail")][:MAX_LOGS],
         secondary=tables.secondary_table(report, say),
         facts=[(run, _facts(run, say)) for run in report.runs],
     )
@@ -101,10 +101,6 @@ def _hidden(run: Run) -> list[str]:
     return comment_data.pack(about, "results", results)
 
 
-def _having(report: NightReport, *statuses: Status) -> list[Result]:
-    return [result for run in report.runs for result in run.results if result.status in statuses]
-
-
 def _compared(report: NightReport, say: Phrases) -> str:
     shas = dict.fromkeys(previous.sha for previous in report.previous.values())
     url = next((run.revision.repo_url for run in report.runs), "")
@@ -113,12 +109,12 @@ def _compared(report: NightReport, say: Phrases) -> str:
 
 def _absent(report: NightReport, status: Status, say: Phrases) -> list[Absent]:
     by_reason: dict[Reason, set[str]] = {}
-    for result in _having(report, status):
+    for result in report.having(status):
         by_reason.setdefault(result.reason, set()).add(result.case.name)
     return [
         Absent(
             say(f"absent.{status}", n=len(names), reason=say.reason(reason) or say("no_reason")),
-            [markdown.text(name) for name in sorted(names, key=tables.natural)],
+            [markdown.text(name) for name in sorted(names, key=natural)],
         )
         for reason, names in sorted(by_reason.items(), key=lambda pair: str(pair[0]))
     ]

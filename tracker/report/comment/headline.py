@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
-from tracker.domain.night import NightReport
+from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
 from tracker.report import decision_text, incident_text, markdown, output_text, why_text
 from tracker.report.comment import tally
@@ -20,7 +20,7 @@ def active(incidents: Sequence[Incident]) -> list[Incident]:
     return sorted(found, key=_worst_first)
 
 
-def mentions(report: NightReport, owners: Mapping[str, Sequence[str]]) -> dict[int, list[str]]:
+def mentions(report: Night, owners: Mapping[str, Sequence[str]]) -> dict[int, list[str]]:
     """For each incident that opened on this night, its owners."""
     return {
         incident.id: sorted(
@@ -44,16 +44,16 @@ def _worst_first(incident: Incident) -> tuple[bool, bool, float]:
     return incident.state != "open", incident.kind == "failure", -largest
 
 
-def headline(report: NightReport, say: Phrases) -> str:
+def headline(report: Night, say: Phrases) -> str:
     mark, words = judgement(report, say)
     return " · ".join(filter(None, [f"{mark} {report.night}", commits(report), words]))
 
 
-def commits(report: NightReport) -> str:
+def commits(report: Night) -> str:
     return ", ".join(dict.fromkeys(markdown.commit(r.revision.sha, r.revision.repo_url) for r in report.runs))
 
 
-def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
+def judgement(report: Night, say: Phrases) -> tuple[str, str]:
     """The night's mark, and the same in words."""
     counts = tally.of(report)
 
@@ -68,11 +68,11 @@ def judgement(report: NightReport, say: Phrases) -> tuple[str, str]:
         parts = [*(parts or [say("verdict.nothing_new")]), say("verdict.known", what=known)]
     if not parts:
         verdict = say("verdict.fine" if report.is_judged else "verdict.unjudged")
-        parts = [say("pause").join([say("verdict.measured", n=counts.measured), verdict])]
+        parts = [say("pause").join([say("verdict.measured", n=report.measured), verdict])]
     return counts.mark, " · ".join(parts)
 
 
-def notes(report: NightReport, say: Phrases) -> list[str]:
+def notes(report: Night, say: Phrases) -> list[str]:
     """The lines below the incidents: what ended tonight, and what is absent or cannot be trusted."""
     lines = [
         say(
@@ -85,6 +85,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     lines += [
         line
         for incident in report.incidents
+        if incident.id in report.changed
         for line in incident_text.endings(incident, report.night, report.repo_url, say)
     ]
     lines += [decision_text.line(each, say) for each in report.decisions]
@@ -116,7 +117,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
         lines.append(say("gaps.lost", n=len(lost), who=say.join(map(markdown.text, lost), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
     disturbed: dict[Reason, list[str]] = {}
-    for result in (result for run in report.runs for result in run.results if result.is_disturbed):
+    for result in (result for _, result in report.unusual if result.is_disturbed):
         reason = result.disturbance or result.reason
         disturbed.setdefault(reason, []).append(markdown.text(result.case.name))
     for reason, cases in disturbed.items():
@@ -125,7 +126,7 @@ def notes(report: NightReport, say: Phrases) -> list[str]:
     return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
 
 
-def _absences(report: NightReport, say: Phrases) -> list[str]:
+def _absences(report: Night, say: Phrases) -> list[str]:
     """A silent testbed has one line, which stands for all of its cases."""
     lines = []
     for each in report.gaps.silent:

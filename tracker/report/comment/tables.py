@@ -1,10 +1,10 @@
 """Lay a night's results out as tables: one for each model, mode and kind."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tracker.domain.globs import natural
 from tracker.domain.metrics import BUILT_IN, INPUT_BOUND, PARTS, SECONDARY
 from tracker.domain.night import Derived, NightReport, Trend
 from tracker.domain.results import Case, Result, Run, Status, Testbed
@@ -56,11 +56,6 @@ class Table:
     rows: list[list[str]]
     timed: str = ""
     parts: "tuple[Table, Table] | None" = None  # of a long table: the rows with news, and the steady ones
-
-
-def natural(name: str) -> list[str]:
-    """A sort key that puts b512 before b65536."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
 
 
 def in_order(metrics: Iterable[str], of_suite: Iterable[str] = ()) -> list[str]:
@@ -146,13 +141,8 @@ def _moved(row: Row, columns: _Columns, report: NightReport, marks: Marks) -> st
     found = []
     for metric in columns.metrics:
         trend, is_marked = _trend(row, metric, report), (run.testbed, result.case, metric) in marks
-        if (
-            trend
-            and trend.baseline is not None
-            and trend.value is not None
-            and (is_marked or trend.verdict != "same")
-        ):
-            found.append((is_marked, abs(trend.value - trend.baseline) / abs(trend.baseline or 1), metric))
+        if trend and trend.difference.before is not None and (is_marked or trend.difference.has_moved):
+            found.append((is_marked, abs(trend.difference.change or 0), metric))
     return max(found)[2] if found else None
 
 
@@ -173,7 +163,7 @@ def _choose_columns(rows: list[Row], ratios: Ratios, report: NightReport) -> _Co
         metrics=metrics,
         ratios=[name for name in asked_for if any((case, name) in ratios for case in cases)],
         main=main,
-        has_trends=any(trend and trend.baseline is not None for trend in trends),
+        has_trends=any(trend and trend.difference.before is not None for trend in trends),
     )
 
 
@@ -234,8 +224,7 @@ def _trend_cells(
         return ["", ""]
     run, result = row[-1]
     change = marks.get((run.testbed, result.case, metric), "")
-    if trend.baseline is not None and trend.value is not None:
-        change += markdown.change(trend.baseline, trend.value)
+    change += markdown.change(trend.difference.before, trend.difference.after)
     if metric != columns.main:
         change += f" {say.term('metric', metric)}"
     [recent] = sparkline.bars(trend.recent)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from tracker.domain.incidents import Incident
-from tracker.domain.night import NightReport
+from tracker.domain.night import Night
 from tracker.domain.results import Status
 
 _Cases = set[tuple[str, str]]  # by testbed and name
@@ -17,7 +17,6 @@ class Tally:
     new: Mapping[str, int]
     caveats: Mapping[str, int]
     known: Mapping[str, int]
-    measured: int
     is_judged: bool
     has_known_failure: bool  # that nobody has accepted
 
@@ -32,18 +31,16 @@ class Tally:
         return "🟢" if self.is_judged else "⚪"
 
 
-def of(report: NightReport) -> Tally:
-    results = [(run.testbed, result) for run in report.runs for result in run.results]
+def of(report: Night) -> Tally:
     build_failed = any(run.build_failure for run in report.runs)
     regressions = [each for each in report.incidents if each.kind == "regression"]
     are_new = [has_begun(each, report) for each in regressions if each.state == "open"]
     suspected_now = [has_begun(each, report) for each in regressions if each.state == "suspected"]
-    failing = {(testbed.name, result.case.name) for testbed, result in results if result.status.is_failure}
+    failing = {(testbed.name, result.case.name) for testbed, result in report.failures}
     unresolved, old, excused = _failure_incidents(report)
     newly_failing = failing - old - excused
-    missing = {result.case.name for _, result in results if result.status is Status.MISSING}
+    missing = {result.case.name for result in report.having(Status.MISSING)}
     missing = missing.union(*unexpectedly_missing(report).values())
-    measured = len({(testbed, result.case) for testbed, result in results if result.points})
     return Tally(
         new={
             "build_failed": int(build_failed),
@@ -59,10 +56,10 @@ def of(report: NightReport) -> Tally:
             ),
         },
         caveats={
-            "nothing": int(not measured and not build_failed),
+            "nothing": int(not report.measured and not build_failed),
             "short": sum(each.falls_short for each in report.derived),
             "missing": 0 if build_failed else len(missing),
-            "disturbed": sum(result.is_disturbed for _, result in results),
+            "disturbed": sum(result.is_disturbed for _, result in report.unusual),
             "no_graph": len(without_graphs(report)),
             "lost": len(report.gaps.lost_baselines),
             "stopped_wheel": len(report.stopped_wheels),
@@ -75,28 +72,27 @@ def of(report: NightReport) -> Tally:
             "unsteady": len(unresolved - failing),
             "silent": sum(not each.is_new for each in report.gaps.silent),
         },
-        measured=measured,
         is_judged=report.is_judged,
         has_known_failure=bool(failing - excused),
     )
 
 
-def has_begun(incident: Incident, report: NightReport) -> bool:
+def has_begun(incident: Incident, report: Night) -> bool:
     """Whether the incident was first seen or confirmed on this night, or a case of it began to fail."""
     if report.night in (incident.opened_on, incident.confirmed_on):
         return True
-    failing = {result.case for run in report.runs for result in run.results if result.status.is_failure}
+    failing = {result.case for _, result in report.failures}
     return incident.kind == "failure" and any(
         each.nights == 1 and each.bench_case in failing for each in incident.live
     )
 
 
-def has_new_culprit(incident: Incident, report: NightReport) -> bool:
+def has_new_culprit(incident: Incident, report: Night) -> bool:
     finding = incident.finding
     return bool(incident.is_active and finding and finding.culprits and finding.settled_on == report.night)
 
 
-def unexpectedly_missing(report: NightReport) -> dict[str, Sequence[str]]:
+def unexpectedly_missing(report: Night) -> dict[str, Sequence[str]]:
     """By testbed, the cases that usually run. Those of a silent testbed are not counted a second time."""
     silent = {each.testbed for each in report.gaps.silent}
     return {
@@ -104,13 +100,13 @@ def unexpectedly_missing(report: NightReport) -> dict[str, Sequence[str]]:
     }
 
 
-def without_graphs(report: NightReport) -> list[str]:
+def without_graphs(report: Night) -> list[str]:
     """The cases that should replay a CUDA graph, and fell back to launching each kernel."""
-    results = (result for run in report.runs for result in run.results)
+    results = (result for _, result in report.unusual)
     return sorted({result.case.name for result in results if result.details.get("cuda_graphs") == "none"})
 
 
-def _failure_incidents(report: NightReport) -> tuple[_Cases, _Cases, _Cases]:
+def _failure_incidents(report: Night) -> tuple[_Cases, _Cases, _Cases]:
     """The cases with an active incident, those of them that failed last time too, and those excused."""
     unresolved: _Cases = set()
     old: _Cases = set()

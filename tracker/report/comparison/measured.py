@@ -1,7 +1,6 @@
 """Two commits that were measured in turns: for a terminal, a script or a pull request."""
 
 from collections import Counter
-from statistics import median
 
 from tracker.domain import units
 from tracker.domain.comparison import Compared, Comparison
@@ -80,19 +79,25 @@ def tally(comparison: Comparison, say: Phrases) -> str:
     )
 
 
+def verdict(row: Compared) -> str:
+    """For scripts. Whatever is worse is "slower" to them, even more memory."""
+    words = {"worse": "slower", "better": "faster", "same": "same", None: "unsure"}
+    return words[row.difference.verdict]
+
+
 def _word(row: Compared) -> str:
-    """The verdict for people. More memory is "worse" here, though the JSON calls that "slower" too."""
+    """The verdict for people."""
     if row.is_newly_failing:
         return "failing"
     if row.metric and units.kind(row.metric.unit) in (None, "bytes"):
-        return {"slower": "worse", "faster": "better"}.get(row.verdict, row.verdict)
-    return row.verdict
+        return row.difference.verdict or "unsure"
+    return verdict(row)
 
 
 def _figures(row: Compared, say: Phrases) -> list[str]:
-    if row.metric is None:
+    before, after = row.difference.before, row.difference.after
+    if row.metric is None or before is None or after is None:
         return [say(f"status.{row.base_status}"), say(f"status.{row.head_status}"), "", ""]
-    before, after = median(row.base), median(row.head)
     interval = " … ".join(markdown.change(before, before + each) for each in row.interval or ())
     unit = row.metric.unit
     return [say.amount(before, unit), say.amount(after, unit), markdown.change(before, after), interval]

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from tracker.domain.comparison import Release, Summary
+from tracker.domain.comparison import Compared, Release, Summary
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.report import decision_text, finding_text, incident_text, markdown
 from tracker.report.comment.tables import Table
-from tracker.report.comparison import stored
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
 
@@ -17,7 +16,7 @@ _MARKS = {"worse": "🔴 ", "better": "🟢 "}
 def render(summary: Summary, templates: Templates, other_steps: Sequence[Finding] = ()) -> str:
     """`other_steps` were searched without an incident."""
     say, url, old, new = templates.say, summary.repo_url, summary.old, summary.new
-    rows = stored.rows(old.runs, new.runs, summary.verdicts)
+    rows = summary.rows
     has_testbeds = len({row.testbed for row in rows}) > 1
     header = [say("case"), "", markdown.code(old.name), markdown.code(new.name), say("measured.change")]
     changed, steady = (
@@ -57,19 +56,24 @@ def _end(release: Release, url: str, say: Phrases) -> str:
     return say(key, name=markdown.code(release.name), commit=commit, n=abs(release.distance))
 
 
-def _has_changed(row: stored.Row) -> bool:
-    return row.verdict in _MARKS or row.base_status != row.head_status
+def _has_changed(row: Compared) -> bool:
+    return row.difference.has_moved or row.base_status != row.head_status
 
 
-def _cells(row: stored.Row, has_testbeds: bool, say: Phrases) -> list[str]:
+def _cells(row: Compared, has_testbeds: bool, say: Phrases) -> list[str]:
+    before, after = row.difference.before, row.difference.after
     figures = [
         say(f"status.{status}") if value is None or row.metric is None else say.amount(value, row.metric.unit)
-        for value, status in ((row.base, row.base_status), (row.head, row.head_status))
+        for value, status in ((before, row.base_status), (after, row.head_status))
     ]
-    change = "" if row.base is None or row.head is None else markdown.change(row.base, row.head)
     name = markdown.text(f"{row.case}, {row.testbed}" if has_testbeds else row.case)
     metric = say.term("metric", row.metric.name) if row.metric else ""
-    return [name, metric, *figures, _MARKS.get(row.verdict or "", "") + change]
+    return [
+        name,
+        metric,
+        *figures,
+        _MARKS.get(row.difference.verdict or "", "") + markdown.change(before, after),
+    ]
 
 
 def _cause(incident: Incident, url: str, say: Phrases) -> str:

@@ -9,7 +9,8 @@ from dataclasses import asdict
 import numpy as np
 
 from tracker.domain import units
-from tracker.domain.dashboard import CaseHistory, Column, CommitResults, Comparing, DashboardData, EveryNight
+from tracker.domain.dashboard import CaseHistory, Column, CommitResults, Comparing, DashboardData
+from tracker.domain.globs import natural
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.reasons import Reason
@@ -31,10 +32,10 @@ class _Reasons(dict[Reason, int]):
 
 
 def files(
-    known: EveryNight, project: str, aliases: Mapping[str, str], languages: Sequence[Phrases]
+    data: DashboardData, project: str, aliases: Mapping[str, str], languages: Sequence[Phrases]
 ) -> Iterator[File]:
     """The page opens in the first language, unless the browser asks for another."""
-    data, reasons = known.data, _Reasons()
+    first, last, reasons = data.nights[0], data.nights[-1], _Reasons()
     commits = {stop.revision.sha: stop.revision for stop in data.stops}
     numbers = {sha: n for n, sha in enumerate(commits)}
     for number, case_history in enumerate(data.cases):
@@ -45,21 +46,20 @@ def files(
         yield f"commit-{numbers[commit.sha]}", _commit(commit, reasons)
     yield "comparing", _comparing(data.comparing, reasons)
     # An incident that ended before the first night has nothing to show.
-    first = data.nights[0]
-    shown = [each for each in known.incidents if not each.closed_on or each.closed_on >= first]
-    yield from _nights(known, {each.id: each for each in shown}, languages)
+    shown = [each for each in last.incidents if not each.closed_on or each.closed_on >= first.night]
+    yield from _nights(data, {each.id: each for each in shown}, languages)
     yield (
         "index",
         {
             "project": project,
-            "repoUrl": known.repo_url,
+            "repoUrl": last.repo_url,
             "aliases": list(aliases.items()),
             "ladders": [
                 {"most": most, "units": [(unit, units.convert(1, unit, ladder[0])) for unit in ladder]}
                 for ladder, most in units.LADDERS
             ],
             "latestPair": _latest_pair(data, measured),
-            "nights": list(map(str, data.nights)),
+            "nights": [str(each.night) for each in data.nights],
             "commits": [
                 {"sha": sha, "subject": each.subject, "repoUrl": each.repo_url}
                 for sha, each in commits.items()
@@ -69,19 +69,19 @@ def files(
                 for each in data.stops
             ],
             "cases": _rows(data.cases),
-            "incidents": [incidents.fields(each, known.repo_url, languages) for each in shown],
-            "events": {each.id: known.events.get(each.id, []) for each in shown},
+            "incidents": [incidents.fields(each, last.repo_url, languages) for each in shown],
+            "events": {each.id: data.events.get(each.id, []) for each in shown},
             "words": {say.lang: words.general(list(reasons), say) for say in languages},
         },
     )
 
 
 def _nights(
-    known: EveryNight, latest: Mapping[int, Incident], languages: Sequence[Phrases]
+    data: DashboardData, latest: Mapping[int, Incident], languages: Sequence[Phrases]
 ) -> Iterator[File]:
     """The index has each incident as it is now. An earlier state is in a file for its first night."""
     written: dict[int, tuple[Incident, int]] = {}
-    for number, (night, figures) in enumerate(zip(known.nights, known.data.figures, strict=True)):
+    for number, (night, figures) in enumerate(zip(data.nights, data.figures, strict=True)):
         shown = _worst_first([each for each in night.incidents if each.id in latest])
         outdated = {each.id: each for each in shown if each is not latest[each.id]}
         new = [
@@ -89,7 +89,7 @@ def _nights(
         ]
         written |= {each.id: (each, number) for each in new}
         if new:
-            yield f"incidents-{number}", [incidents.fields(each, known.repo_url, languages) for each in new]
+            yield f"incidents-{number}", [incidents.fields(each, night.repo_url, languages) for each in new]
         yield (
             f"night-{number}",
             {
@@ -97,7 +97,7 @@ def _nights(
                 "incidents": [
                     (each.id, written[each.id][1] if each.id in outdated else None) for each in shown
                 ],
-                "begun": [each.id for each in headline.active(shown) if tally.has_begun(each, night.report)],
+                "begun": [each.id for each in headline.active(shown) if tally.has_begun(each, night)],
                 "values": _short(figures.values),
                 "baselines": _short(figures.baselines),
             },
@@ -128,7 +128,7 @@ def _latest_pair(data: DashboardData, measured: Mapping[str, Column]) -> tuple[s
 def _rows(cases: Sequence[CaseHistory]) -> list[dict[str, object]]:
     def place_in_grid(number: int) -> tuple[str, list[str], list[str]]:
         each = cases[number]
-        return each.testbed, tables.natural(each.case.table), tables.natural(each.case.name)
+        return each.testbed, natural(each.case.table), natural(each.case.name)
 
     order = sorted(range(len(cases)), key=place_in_grid)
     axes = filters.of_cases([cases[number].case for number in order])

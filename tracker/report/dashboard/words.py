@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
-from tracker.domain.dashboard import KnownNight
 from tracker.domain.incidents import Incident
+from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
 from tracker.report import incident_text, why_text
 from tracker.report.comment import headline
@@ -22,16 +22,11 @@ def general(reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
     return {"phrases": say.of_groups(GROUPS), "reasons": [html(say.reason(reason)) for reason in reasons]}
 
 
-def of_night(night: KnownNight, say: Phrases) -> dict[str, object]:
-    report = night.report
-    mark, verdict = headline.judgement(report, say)
-    # The report leaves out most of the cases that passed, so a verdict that counts them has too few.
-    listed = len({(run.testbed, each.case) for run in report.runs for each in run.results if each.points})
-    verdict = verdict.replace(say("verdict.measured", n=listed), say("verdict.measured", n=night.measured))
+def of_night(night: Night, say: Phrases) -> dict[str, object]:
     return {
-        "verdict": (mark, verdict),
-        "commits": html(headline.commits(report)),
-        "notes": [html(line) for line in headline.notes(report, say)],
+        "verdict": headline.judgement(night, say),
+        "commits": html(headline.commits(night)),
+        "notes": [html(line) for line in headline.notes(night, say)],
     }
 
 

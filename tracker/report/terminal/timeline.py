@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
+from tracker.domain.comparison import Difference
+from tracker.domain.globs import natural
 from tracker.domain.metrics import SECONDARY, Metric
-from tracker.domain.night import Trend
 from tracker.domain.results import Result, Run, Status
 from tracker.domain.series import CaseKey, SeriesKey
 from tracker.report import markdown, sparkline
-from tracker.report.comment.tables import in_order, natural
+from tracker.report.comment.tables import in_order
 from tracker.report.terminal.columns import aligned
 
 CHART_HEIGHT = 4
@@ -17,7 +18,10 @@ Entries = Sequence[tuple[Run, Result]]
 
 
 def render(
-    runs: Sequence[Run], last: int, smallest: Mapping[SeriesKey, float], newest: Mapping[SeriesKey, Trend]
+    runs: Sequence[Run],
+    last: int,
+    smallest: Mapping[SeriesKey, float],
+    newest: Mapping[SeriesKey, Difference],
 ) -> str:
     """`smallest` is the least change that each series can show, as a share of its level."""
     by_case: dict[CaseKey, list[tuple[Run, Result]]] = {}
@@ -53,13 +57,13 @@ def _smallest_changes(series: Sequence[SeriesKey], smallest: Mapping[SeriesKey, 
     return ", ".join(parts) or "too few results to say"
 
 
-def _against_baselines(series: Sequence[SeriesKey], newest: Mapping[SeriesKey, Trend]) -> str:
+def _against_baselines(series: Sequence[SeriesKey], newest: Mapping[SeriesKey, Difference]) -> str:
     parts = []
     for key in series:
-        trend = newest.get(key)
-        if trend and trend.judged:
-            change = markdown.change(trend.baseline or 0, trend.value or 0)
-            parts.append(f"{key.metric.name} {change} ({trend.verdict})")
+        difference = newest.get(key, Difference())
+        if difference.verdict:
+            change = markdown.change(difference.before, difference.after)
+            parts.append(f"{key.metric.name} {change} ({difference.verdict})")
     return ", ".join(parts)
 
 
