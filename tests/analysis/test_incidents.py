@@ -268,7 +268,7 @@ def test_night_by_night_gives_what_one_replay_gives_and_is_kept(nights, monkeypa
         nights.add(changes)
         stepwise = tracker("incidents", "--format", "json").out
     with closing(sqlite3.connect(load().db)) as connection, connection:
-        connection.execute("DELETE FROM memo")
+        connection.execute("DELETE FROM analysis")
     assert tracker("incidents", "--format", "json").out == stepwise
     monkeypatch.delattr(Records, "advance")
     assert tracker("incidents", "--format", "json").out == stepwise

@@ -17,7 +17,7 @@ from tracker.conversation import chat
 from tracker.domain.progress import Progress
 from tracker.history import History
 from tracker.report import incident_text
-from tracker.store import memo
+from tracker.store import conversation
 
 SECRET = "notARealSecret0123456789"
 ADDRESSES = {
@@ -111,9 +111,9 @@ def test_a_long_message_is_cut_to_what_each_service_takes(services, incidents, m
     assert announce() == "" and counts(services) == dict.fromkeys(ADDRESSES, 2)
 
 
-def test_what_an_earlier_release_sent_is_not_sent_again(services, incidents):
+def test_what_was_sent_to_every_chat_is_not_sent_again(services, incidents):
     with History.open(load()) as history, history.database.write() as connection:
-        memo.put(connection, "sent to chat 1", "2026-03-07")
+        conversation.put_chat_message(connection, 1, conversation.EVERY_CHAT, is_sent=True)
     announce()
     assert all(len(texts) == 1 and "Incident 2" in texts[0] for texts in services.received.values())
     assert counts(services) == dict.fromkeys(ADDRESSES, 1)

@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,11 @@ import pytest
 from fake_github import REPO
 from helpers import ROOT, exported, tracker, values, write
 from histories import incidents
+from tracker.domain.results import Case, Testbed
+from tracker.domain.rules import AnalysisSettings, Floor
 from tracker.measure.machine import this_machine
+from tracker.store import backfill, conversation, cursor, reading, shards
+from tracker.store.database import Database
 
 RELEASE = ROOT / "tests/releases/adb0d69"
 SECOND = ROOT / "tests/releases/1962942"
@@ -187,3 +192,78 @@ def test_the_night_after_the_second_release_has_no_news(hub):
     before = [(each["id"], each["state"], each["culprit"]) for each in incidents()]
     assert "nothing new" in tracker("nightly", "--date", "2026-03-14", "--post").out
     assert [(each["id"], each["state"], each["culprit"]) for each in incidents()] == before
+
+
+PLACE, SHA = "https://hub.invalid/team/other", "c" * 40
+# The release's own database has only some of the keys that `memo` could hold.
+MORE_OF_MEMO = {
+    "settings": {
+        "floors": {"latency": {"relative": 0.03}},
+        "aliases": {"old name": "new name"},
+        "case_floors": {"z*": {"*": {"absolute": 2.0}}, "a*": {"memory": {}}},
+    },
+    "analyse from release/1": "2026-03-05",
+    "analysed up to release/1": "2026-03-04",
+    "first commit": SHA,
+    "shard plan": [[2, 3], [{"name": "net", "identity": "1f", "params": {"batch": 4}}]],
+    f"backfill box net batch=4 {SHA} abcdef1": {"case": "net batch=4"},
+    f"author {PLACE}": "bot",
+    f"comments read {PLACE}": "2026-03-13T09:00:00+08:00",
+    f"issue {PLACE} March, on main": 12,
+    f"announced {PLACE} 2026-03-08 0a1b2c3d": [4, 5],
+    f"told {PLACE} author 4 {SHA}": "ada",
+    "sent to chat 1": "2026-03-07",
+    "due in chat 1": "2026-03-07",
+    "due in chat 2": "2026-03-07",
+    "sent to chat 2 0badcafe": "2026-03-07",
+    "format 0003: acceptances and findings of no incident": [{"note": "Meant"}],
+}
+
+
+def install_with_every_kind_of_fact(hub):
+    install(hub, SECOND)
+    with closing(sqlite3.connect("tracker.db")) as connection, connection:
+        for key, value in MORE_OF_MEMO.items():
+            text = value if isinstance(value, str) else json.dumps(value)
+            connection.execute("INSERT OR REPLACE INTO memo VALUES (?, ?)", [key, text])
+        for run, stat in ((2, "min"), (3, "mean")):
+            rules = json.dumps({"stats": {"latency": stat}})
+            connection.execute(
+                "UPDATE result SET rules = ? WHERE run_id = ? AND bench_case_id = 1", [rules, run]
+            )
+        connection.execute("""UPDATE run SET environment = '{"host": "pod-7"}' WHERE id = 2""")
+
+
+def check_that_every_fact_has_moved(db):
+    with Database.open(db) as database, database.read() as connection:
+        by_case = {"z*": {"*": Floor(absolute=2)}, "a*": {"memory": Floor()}}
+        rules = AnalysisSettings({"latency": Floor(0.03)}, {"old name": "new name"}, by_case)
+        assert cursor.settings(connection) == rules and cursor.has_settings(connection, rules)
+        assert cursor.read(connection).first_left == date(2026, 3, 14)
+        assert cursor.read(connection, "release/1") == cursor.Cursor(
+            date(2026, 3, 5), date(2026, 3, 4), True, 0
+        )
+        assert reading.first_commit(connection) == SHA
+        assert list(reading.first_stats(connection).values()) == [{"latency": "min"}]
+        assert reading.nights_by_testbed(connection)[Testbed("box", "AMD EPYC")][2]
+        plan = shards.plan(connection)
+        assert plan == shards.Plan((2, 3), (Case("net", "1f"),)) and plan.cases[0].params == {"batch": 4}
+        step = backfill.Step("box", "net batch=4", SHA, "abcdef1")
+        assert json.loads(backfill.search(connection, step)) == {"case": "net batch=4"}
+        assert conversation.author(connection, PLACE) == "bot"
+        assert conversation.read_to(connection, PLACE) == datetime(2026, 3, 13, 1, tzinfo=UTC)
+        assert conversation.issues(connection, PLACE) == {"March, on main": 12}
+        assert conversation.in_first_post(connection, PLACE, "2026-03-08 0a1b2c3d", []) == [4, 5]
+        assert conversation.was_told(connection, PLACE, 4, SHA)
+        assert conversation.chat_messages(connection) == {
+            (1, ""): True,
+            (2, ""): False,
+            (2, "0badcafe"): True,
+        }
+        assert "Meant" in connection.exec_driver_sql("SELECT content FROM unplaced").scalar()
+
+
+def test_every_fact_of_the_second_release_moves_to_its_table(hub):
+    install_with_every_kind_of_fact(hub)
+    check_that_every_fact_has_moved("tracker.db")
+    assert Path("tracker.db.format-0007.bak").is_file()

@@ -96,19 +96,30 @@ def test_imported_and_measured_nights_are_judged_and_posted_together(hub):
     tracker("prune")
 
 
-def test_the_releases_database_is_backed_up_and_opens_whole_and_a_newer_is_refused(address, hub):
-    test_release.install(hub)
+def copy_to_server(address, version):
     source, target = sa.create_engine("sqlite:///tracker.db"), postgres.engine(address)
     with source.connect() as old, target.begin() as new:
         settings = alembic.config.Config(attributes={"connection": new})
         settings.set_main_option("script_location", str(bundled.MIGRATIONS))
-        alembic.command.upgrade(settings, "0003")
+        alembic.command.upgrade(settings, version)
+        new.exec_driver_sql("DELETE FROM memo")  # Migration 0004 has put the settings there.
         tables = sa.MetaData()
         tables.reflect(old)
         for table in (each for each in tables.sorted_tables if each.name != "alembic_version"):
             if rows := old.execute(table.select()).mappings().all():
                 new.execute(table.insert(), list(map(dict, rows)))
         postgres.catch_up(new, [table for table in tables.sorted_tables if "id" in table.c])
+
+
+def test_every_fact_of_the_second_release_moves_to_its_table(address, hub):
+    test_release.install_with_every_kind_of_fact(hub)
+    copy_to_server(address, "0007")
+    test_release.check_that_every_fact_has_moved(address)
+
+
+def test_the_releases_database_is_backed_up_and_opens_whole_and_a_newer_is_refused(address, hub):
+    test_release.install(hub)
+    copy_to_server(address, "0003")
     test_release.check_that_it_opens_whole()
     test_release.check_that_nothing_is_posted_twice(hub)
     [copy] = Path(os.environ["XDG_DATA_HOME"]).rglob("*.format-0003.bak")

@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 
 from helpers import exported, store_night, tracker
 from tracker.config.settings import load
-from tracker.store import memo, schema
+from tracker.store import schema
 from tracker.store.database import Database
 
 
@@ -23,7 +23,7 @@ def test_a_failed_transaction_leaves_nothing():
     with Database.open("new.db", create=True) as database:
         with pytest.raises(ZeroDivisionError), database.write() as connection:
             connection.exec_driver_sql("DROP TABLE outbox")
-            memo.put(connection, "key", str(1 / 0))
+            raise ZeroDivisionError
         with database.read() as connection:
             assert connection.exec_driver_sql("SELECT count(*) FROM outbox").scalar() == 0
             assert connection.exec_driver_sql("PRAGMA foreign_keys").scalar() == 1

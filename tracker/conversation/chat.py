@@ -21,7 +21,8 @@ from tracker.measure import locks
 from tracker.report import incident_text
 from tracker.report.comment import headline
 from tracker.report.phrases import Phrases
-from tracker.store import memo
+from tracker.store import conversation
+from tracker.store.conversation import EVERY_CHAT
 
 VARIABLE = "TRACKER_NOTIFY"
 NEW_FOR = timedelta(3)
@@ -59,27 +60,28 @@ def announce(chats: Sequence[Chat], history: History, report: NightReport, progr
     project = next((f"{run.project} {run.branch}" for run in report.runs), "")
     title, failed = f"{project} {report.night}".strip(), set()
 
-    def record(key: str) -> None:
+    def record(incident: int, chat: str, is_sent: bool) -> None:
         with database.write() as connection:
-            memo.put(connection, key, str(report.night))
+            conversation.put_chat_message(connection, incident, chat, is_sent)
 
     doing = "sending to chats"
     with locks.held(database.beside(".chat.lock"), doing, progress), database.on_one_machine(doing):
         with database.read() as connection:
-            sent, due = (memo.starting_with(connection, key) for key in ("sent to chat ", "due in chat "))
+            sent = conversation.chat_messages(connection)
         for incident in headline.active(report.incidents):
-            sent_to_all, is_due = f"sent to chat {incident.id}", f"due in chat {incident.id}"
             is_new = incident.confirmed_on and report.night - incident.confirmed_on <= NEW_FOR
-            if sent_to_all in sent or not (is_new or is_due in due):
+            to_all = incident.id, EVERY_CHAT
+            is_due = not sent[to_all] if to_all in sent else is_new
+            if not is_due:
                 continue
-            record(is_due)
-            lacking = {chat.number for chat in chats if f"{sent_to_all} {chat.digest}" not in sent}
+            record(*to_all, is_sent=False)
+            lacking = {chat.number for chat in chats if (incident.id, chat.digest) not in sent}
             for chat in chats:
                 if chat.number in lacking and chat.send(title, incident_text.for_chat(incident, report, say)):
-                    record(f"{sent_to_all} {chat.digest}")
+                    record(incident.id, chat.digest, is_sent=True)
                     lacking.remove(chat.number)
             if not lacking:
-                record(sent_to_all)
+                record(*to_all, is_sent=True)
             failed |= lacking
     for chat in chats:
         if chat.fault:

@@ -15,7 +15,7 @@ from tracker.github.comments import Comment
 from tracker.github.issues import text_of
 from tracker.history.triage import Triage
 from tracker.report import decision_text, markdown
-from tracker.store import memo, requests
+from tracker.store import conversation
 
 FIRST_LOOK = timedelta(7)
 OVERLAP = timedelta(minutes=5)  # A comment may show in the list a little after its time.
@@ -44,8 +44,8 @@ class Intake:
     def take_new(self) -> None:
         place = self.poster.place
         with self.database.read() as connection:
-            last = memo.get(connection, f"comments read {place}")
-        start = datetime.fromisoformat(last) - OVERLAP if last else datetime.now(UTC) - FIRST_LOOK
+            last = conversation.read_to(connection, place)
+        start = last - OVERLAP if last else datetime.now(UTC) - FIRST_LOOK
         found = comments.since(self.issues, start)
         # A database that was restored from a backup does not know all that has been answered.
         answered = {comment.key for comment in found}
@@ -55,7 +55,7 @@ class Intake:
         if found:
             newest = min(max(each.updated_at for each in found), datetime.now(UTC))
             with self.database.write() as connection:
-                memo.put(connection, f"comments read {place}", newest.isoformat())
+                conversation.put_read_to(connection, place, newest)
 
     def _take(self, comment: Comment) -> None:
         """A command's effect, and the record that it was carried out, are stored together or not at all."""
@@ -63,17 +63,17 @@ class Intake:
         if not lines:
             return None
         with self.database.read() as connection:
-            if requests.is_known(connection, place, comment.id):
+            if conversation.has_request(connection, place, comment.id):
                 return None
         request, where = Request(comment.id, comment.issue, asked_at=comment.created_at), self._where(comment)
         if where is None:
             with self.database.write() as connection:
-                return requests.put(connection, place, request, is_closed=True)
+                return conversation.put_request(connection, place, request, is_closed=True)
         orders = self._orders(comment, lines, where)
         with Triage.open(self.poster.history, comment.author) as triage:
             for order in orders:
                 request = self._carried_out(triage, request, order)
-            requests.put(triage.connection, place, request)
+            conversation.put_request(triage.connection, place, request)
 
     def _where(self, comment: Comment) -> str | None:
         """It is None if the comment gets no answer: it is a stranger's, or meant for another database."""

@@ -1,7 +1,6 @@
 """Post the nights that are due to their months' issues."""
 
 import hashlib
-import json
 import os
 import re
 from collections.abc import Collection
@@ -22,7 +21,7 @@ from tracker.report.comment import comment, headline, split
 from tracker.report.comment import issue as issue_text
 from tracker.report.comment.incidents import illustrated
 from tracker.report.templates import Templates
-from tracker.store import memo, outbox, reading
+from tracker.store import conversation, outbox, reading
 
 KEPT = "The results are kept; `tracker publish` sends them."
 
@@ -86,14 +85,16 @@ class Poster:
         self.issues = issues
         self.templates = Templates(self.settings.lang, self.settings.templates)
         self.place = f"{self.settings.github.api_url}/{self.settings.github.repository}"
-        issues.last_author = self._recall(f"author {self.place}")
+        with self.database.read() as connection:
+            issues.last_author = conversation.author(connection, self.place)
 
     def post(self, due: outbox.Due) -> str:
         night_report = self._with_retractions(self.history.on(due.line).night(due.night))
         key = _comment_key(due.night, due.line)
         mentions = headline.mentions(night_report, self.settings.owners)
         # An edit notifies nobody, so an incident that the first post lacked gets a comment of its own.
-        first = self._in_first_post(key, list(mentions))
+        with self.database.write() as connection:
+            first = conversation.in_first_post(connection, self.place, key, list(mentions))
         first_mentions = {number: owners for number, owners in mentions.items() if number in first}
         late_mentions = {number: owners for number, owners in mentions.items() if number not in first}
         whole = comment.render(night_report, self.templates, first_mentions)
@@ -111,7 +112,8 @@ class Poster:
                 self.issues.put_body(number, issue)
         finally:
             if self.issues.last_author:
-                self._remember(f"author {self.place}", self.issues.last_author)
+                with self.database.write() as connection:
+                    conversation.put_author(connection, self.place, self.issues.last_author)
         with self.database.write() as connection:
             outbox.mark_sent(connection, due)
         return address
@@ -122,11 +124,13 @@ class Poster:
         title = issue_text.title(pattern, month, project, branch)
         if line and title == issue_text.title(pattern, month, project, ""):
             title = f"{title} ({line})"  # Each branch needs an issue of its own for its incidents.
-        number = self._recall(f"issue {self.place} {title}")
-        return Issue(title, "", month, self.settings.github.labels, int(number) if number else None)
+        with self.database.read() as connection:
+            number = conversation.issues(connection, self.place).get(title)
+        return Issue(title, "", month, self.settings.github.labels, number)
 
     def remember_issue(self, issue: Issue, number: int) -> None:
-        self._remember(f"issue {self.place} {issue.title}", str(number))
+        with self.database.write() as connection:
+            conversation.put_issue(connection, self.place, issue.title, number)
 
     def posted_nights(self, number: int, line: str) -> dict[date, list[str]]:
         """The parts of each night's comment on an issue, as the server has them."""
@@ -139,7 +143,7 @@ class Poster:
 
     def own_issues(self) -> set[int]:
         with self.database.read() as connection:
-            return set(map(int, memo.starting_with(connection, f"issue {self.place} ").values()))
+            return set(conversation.issues(connection, self.place).values())
 
     def refresh(self, commented_on: Collection[int]) -> None:
         """Show what is open now in each branch's newest issue, and in those that were commented on."""
@@ -171,15 +175,15 @@ class Poster:
         ):
             finding = incident.finding
             for culprit in finding.culprits if finding and finding.settled_on == night_report.night else ():
-                key = f"author {incident.id} {culprit.sha}"
-                if not self._recall(f"told {self.place} {key}") and (
-                    login := authors.of(self.issues, culprit.sha)
-                ):
+                with self.database.read() as connection:
+                    was_told = conversation.was_told(connection, self.place, incident.id, culprit.sha)
+                if not was_told and (login := authors.of(self.issues, culprit.sha)):
                     text = incident_text.to_author(
                         incident, culprit, login, night_report.repo_url, self.templates.say
                     )
-                    self.issues.put_comments(number, key, [text])
-                    self._remember(f"told {self.place} {key}", login)
+                    self.issues.put_comments(number, f"author {incident.id} {culprit.sha}", [text])
+                    with self.database.write() as connection:
+                        conversation.put_told(connection, self.place, incident.id, culprit.sha, login)
 
     def _with_retractions(self, night_report: NightReport) -> NightReport:
         """Add the night's incidents that were withdrawn later, so that its comment can say so."""
@@ -191,14 +195,6 @@ class Poster:
         now = self.history.on(night_report.line).incidents() if announced else []
         retracted = tuple(each for each in now if each.id in announced and each.is_retracted)
         return replace(night_report, retracted=retracted)
-
-    def _in_first_post(self, key: str, incident_ids: list[int]) -> list[int]:
-        """The incidents that this comment announced when first posted. The first call records them."""
-        memo_key = f"announced {self.place} {key}"
-        if recorded := self._recall(memo_key):
-            return list(json.loads(recorded))
-        self._remember(memo_key, json.dumps(incident_ids))
-        return incident_ids
 
     def _announce_late(
         self, number: int, key: str, night_report: NightReport, late: headline.Mentions
@@ -245,14 +241,6 @@ class Poster:
         """The issue's body shows the incidents of the month's latest night."""
         later = [night for night in self.history.on(due.line).nights() if night > due.night]
         return all(night.replace(day=1) != due.night.replace(day=1) for night in later)
-
-    def _recall(self, key: str) -> str | None:
-        with self.database.read() as connection:
-            return memo.get(connection, key)
-
-    def _remember(self, key: str, value: str) -> None:
-        with self.database.write() as connection:
-            memo.put(connection, key, value)
 
 
 def _comment_key(night: date, line: str) -> str:

@@ -1,10 +1,14 @@
 """One round of reading commands, carrying them out and answering. Any step can be repeated after a crash."""
 
 import contextlib
+import json
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from tracker.conversation import measuring, nights, own_job
+from tracker.conversation import measuring, nights
 from tracker.conversation.intake import Intake, answer_key
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Request
@@ -13,7 +17,9 @@ from tracker.github import comments
 from tracker.github.api import Passing, Refused
 from tracker.measure import locks
 from tracker.report import markdown
-from tracker.store import requests
+from tracker.store import conversation
+
+QUEUED_FOR = timedelta(hours=24)  # GitHub then drops a job that no runner has taken.
 
 
 @dataclass
@@ -41,7 +47,7 @@ class Responder:
         """
         for request in self._unanswered():
             if request.waiting and (
-                not own_job.may_come(request)
+                not _own_job_may_come(request)
                 or measuring.has_commit(self.poster, request.issue, request.waiting[0])
             ):
                 return request
@@ -99,14 +105,28 @@ class Responder:
 
     def _unanswered(self) -> list[Request]:
         with self.poster.database.read() as connection:
-            return requests.unanswered(connection, self.poster.place)
+            return conversation.unanswered(connection, self.poster.place)
 
     def _put(self, request: Request, is_closed: bool = False) -> None:
         with self.poster.database.write() as connection:
-            requests.put(connection, self.poster.place, request, is_closed)
+            conversation.put_request(connection, self.poster.place, request, is_closed)
 
 
 def _reaction(request: Request) -> comments.Reaction:
     if request.waiting:
         return "eyes"
     return "confused" if request.has_mistake else "+1"
+
+
+def _own_job_may_come(request: Request) -> bool:
+    """Whether the comment can still expect the job of Actions that it has started.
+
+    It is False in that job itself, and outside Actions, where no later job brings a newer clone.
+    """
+    try:
+        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    except (KeyError, OSError, ValueError):
+        return False
+    if (event.get("comment") or {}).get("id") == request.comment:
+        return False
+    return request.asked_at is not None and datetime.now(UTC) - request.asked_at < QUEUED_FOR

@@ -7,7 +7,6 @@ from typing import Literal
 
 from tracker.domain.globs import name_matches
 from tracker.domain.results import Case, Run
-from tracker.domain.series import Place
 from tracker.domain.shas import same_commit
 
 RuleKind = Literal["exclude", "retire"]
@@ -28,9 +27,9 @@ class Selector:
     testbed: str = ""
     cases: tuple[str, ...] = ()  # patterns
 
-    def has_place(self, testbed: str, place: Place) -> bool:
-        is_commit = not self.commit or same_commit(self.commit, place.sha)
-        return self.night in (None, place.night) and self.testbed in ("", testbed) and is_commit
+    def has_run(self, run: Run) -> bool:
+        is_commit = not self.commit or same_commit(self.commit, run.revision.sha)
+        return self.night in (None, run.night) and self.testbed in ("", run.testbed.name) and is_commit
 
     def has_case(self, case: Case) -> bool:
         """The benchmarks in a result file go with the case that wrote it."""
@@ -56,7 +55,7 @@ class Decision:
 
         A retirement holds from its night on. An exclusion spares what the tracker measures after it.
         """
-        if self.undone or not self.selector.has_place(run.testbed.name, Place(run.night, run.revision.sha)):
+        if self.undone or not self.selector.has_run(run):
             return False
         if self.kind == "retire":
             return run.night >= self.night

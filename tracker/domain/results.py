@@ -37,6 +37,7 @@ WHEELS = "wheels"  # in a run's environment: `nightly` if its set-up is to bring
 # A run's environment also says which of the suites' own code it ran, where that is not the revision's.
 SUITE_COMMIT, SUITE_EDITS = "suite_commit", "suite_edits"
 HOST = "host"  # in a run's environment, where its testbed is named after an earlier host
+MACHINE = "machine"  # in an imported run's environment: the machine that its file names
 UNMEASURED = (Status.MISSING, Status.SKIPPED)  # a later measurement may take their place
 
 

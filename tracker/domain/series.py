@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
 
+from tracker.domain.decisions import Decision
 from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Result, Run, Testbed
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-
-    from tracker.domain.decisions import Decision
 
 
 class CaseKey(NamedTuple):
@@ -46,6 +45,6 @@ class StoredResults:
     results: "NDArray[np.int64]"  # a row for each: the run's id, the case's id, and an index of `outcomes`
     points: "NDArray[np.int64]"  # a row for each: the run's id and the series' id
     values: "NDArray[np.float64]"  # of the points, in their metrics' units
-    decisions: Sequence["Decision"] = ()
+    decisions: Sequence[Decision] = ()
     # The night, testbed and case of each result that a decision has taken out.
     left_out: frozenset[tuple[date, str, str]] = frozenset()

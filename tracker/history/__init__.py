@@ -17,7 +17,7 @@ from tracker.domain.night import NightReport
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import Place
 from tracker.errors import TrackerError, suggest
-from tracker.history import branches, calendar, tables, update
+from tracker.history import ancestry, branches, calendar, tables, update
 from tracker.history import night as one_night
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
@@ -52,10 +52,15 @@ class History:
     @classmethod
     @contextmanager
     def read(cls, settings: Settings) -> Iterator["History"]:
-        """For a command that only reads. With other floors than the database has, it judges a copy."""
+        """For a command that only reads. It brings the incidents up to date, and stores nothing else.
+
+        So it judges a copy if its settings, or its repository, would tell the database something new.
+        """
         with ExitStack() as stack:
             database = stack.enter_context(Database.open(settings.db))
-            if database.exists and _has_other_rules(database, settings):
+            if database.exists and (
+                _has_other_rules(database, settings) or _git_has_news(database, settings)
+            ):
                 database = stack.enter_context(database.private_copy())
             yield cls._with_own_rules(database, settings)
 
@@ -208,7 +213,17 @@ class History:
 def _has_other_rules(database: Database, settings: Settings) -> bool:
     """With no settings file, the database's own hold."""
     with database.read() as connection:
-        return settings.has_file and settings.for_analysis() != cursor.settings(connection)
+        return settings.has_file and not cursor.has_settings(connection, settings.for_analysis())
+
+
+def _git_has_news(database: Database, settings: Settings) -> bool:
+    """Git is asked only if there is something to analyse."""
+    with database.read() as connection:
+        is_behind = any(
+            cursor.has_nights_left(connection, line) or cursor.read(connection, line).is_stale
+            for line in reading.lines(connection)
+        )
+    return is_behind and bool(ancestry.news(database, settings.repo))
 
 
 def numbered(connection: Connection, number: int, aliases: Mapping[str, str]) -> Incident:

@@ -9,15 +9,19 @@ from tracker.store.database import Database
 
 
 def learn(database: Database, repo: Path | None) -> None:
-    """A report needs no repository, so one that is not there is no error."""
+    if found := news(database, repo):
+        with database.write() as connection:
+            ancestry.add(connection, found)
+
+
+def news(database: Database, repo: Path | None) -> set[tuple[str, str]]:
+    """What git knows and the database does not. A report needs no repository, so a lost one is no error."""
     if repo is None or not (work_tree_of(repo) or (repo / "HEAD").is_file()):
-        return
+        return set()
     with database.read() as connection:
         commits, known = reading.commits(connection), set(ancestry.pairs(connection))
     parents = Repository.open(repo).first_parent_links(list(commits))
-    if found := set(_nearest_tracked(commits, parents)) - known:
-        with database.write() as connection:
-            ancestry.add(connection, found)
+    return set(_nearest_tracked(commits, parents)) - known
 
 
 def _nearest_tracked(commits: Mapping[str, bool], parents: Mapping[str, str]) -> Iterator[tuple[str, str]]:

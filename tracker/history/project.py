@@ -12,10 +12,8 @@ from tracker.domain.results import SUITE_COMMIT, Run
 from tracker.errors import TrackerError
 from tracker.measure.revisions import suite_files
 from tracker.measure.revisions.git import Repository
-from tracker.store import memo, reading
+from tracker.store import reading, recording
 from tracker.store.database import Connection, Database
-
-FIRST_COMMIT = "first commit"
 
 
 def check(database: Database, settings: Settings) -> None:
@@ -26,7 +24,7 @@ def check(database: Database, settings: Settings) -> None:
         if last is None or settings.project == last.project:
             return
         commits = [sha for run in runs for sha in (run.revision.sha, run.environment.get(SUITE_COMMIT, ""))]
-        first_commit, repository = memo.get(connection, FIRST_COMMIT), _repository(settings)
+        first_commit, repository = reading.first_commit(connection), _repository(settings)
         if repository and repository.first_parent_links([*commits, first_commit or ""]):
             return
         if repository and settings.repo:
@@ -47,7 +45,7 @@ def remember(connection: Connection, settings: Settings) -> None:
     """The first commit outlasts a force-push that replaces all that were measured."""
     repository = _repository(settings)
     if repository and (first_commit := repository.first_commit()):
-        memo.put(connection, FIRST_COMMIT, first_commit)
+        recording.put_first_commit(connection, first_commit)
 
 
 def _repository(settings: Settings) -> Repository | None:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
-from tracker.store import paths, pruning
+from tracker.store import paths, recording
 from tracker.store.database import Database
 
 
@@ -20,7 +20,7 @@ def prune(settings: Settings, keep_days: int) -> tuple[int, int]:
         if not database.exists:
             raise TrackerError(f"{database.path}: there is no database to prune. Check --db.")
         with database.write() as connection:
-            samples = pruning.drop_samples(connection, before)
+            samples = recording.drop_samples(connection, before)
     removed = 0
     for day in home.glob("logs/[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"):
         own = day / paths.own_folder(settings.db)

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from tracker.domain.branches import USUAL_MAIN, plain_name
-from tracker.domain.results import IMPORTED, Revision, Run, Testbed
+from tracker.domain.results import IMPORTED, MACHINE, Revision, Run, Testbed
 from tracker.domain.shas import MIN_PREFIX, ShaIndex, is_sha
 from tracker.errors import listing
 from tracker.readers.rows import Origin, Source, commit_id
@@ -69,7 +69,7 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
                 bool(origin.tracked),
                 origin.tracker_version,
                 origin.attempt,
-                environment={"machine": origin.machine} if origin.machine else dict(origin.environment),
+                environment={MACHINE: origin.machine} if origin.machine else dict(origin.environment),
                 measured_at=time,
                 is_tip=origin.is_tip,
                 is_backfill=origin.is_backfill,
@@ -79,8 +79,8 @@ def complete(source: Source, origins: Sequence[Origin], context: Context) -> lis
         names = listing(apart, 5)
         source.note(f"kept apart from the tracked branch: {names}; --branch names the tracked one")
     last = context.machines
-    for run in sorted((run for run in runs if "machine" in run.environment), key=lambda run: run.night):
-        new = run.environment["machine"]
+    for run in sorted((run for run in runs if MACHINE in run.environment), key=lambda run: run.night):
+        new = run.environment[MACHINE]
         if last.setdefault(run.testbed.name, new) != new and len(source.notes) < MOST_NOTES:
             fix = "--testbed gives each machine a baseline of its own"
             source.note(

@@ -184,6 +184,13 @@ class Database:
             command.upgrade(settings, "head")
 
 
+def put(connection: Connection, table: sa.Table, **values: Any) -> None:
+    """Add the row, or change these columns of the one that has its primary key."""
+    key = {column.name: values[column.name] for column in table.primary_key}
+    if not connection.execute(table.update().filter_by(**key).values(values)).rowcount:
+        connection.execute(table.insert(), values)
+
+
 def formats() -> list[str]:
     """The oldest first."""
     return sorted(path.name.split("_")[0] for path in (bundled.MIGRATIONS / "versions").glob("*.py"))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from tracker.domain.decisions import Decision
-from tracker.store import cursor, schema
+from tracker.store import cursor, database, schema
 from tracker.store.database import Connection
 from tracker.text import codec
 
@@ -22,9 +22,6 @@ def put(connection: Connection, decision: Decision) -> Decision:
         decision = replace(
             decision, id=(connection.scalar(sa.select(sa.func.max(schema.decision.c.id))) or 0) + 1
         )
-    connection.execute(schema.decision.delete().filter_by(id=decision.id))
-    connection.execute(
-        schema.decision.insert().values(id=decision.id, content=json.dumps(codec.encode(decision)))
-    )
+    database.put(connection, schema.decision, id=decision.id, content=json.dumps(codec.encode(decision)))
     cursor.judge_anew(connection)
     return decision

@@ -6,7 +6,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from tracker.store import schema
-from tracker.store.database import Connection
+from tracker.store.database import Connection, put
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,4 @@ def mark_sent(connection: Connection, sent: Due) -> None:
 
 def mark_posted(connection: Connection, night: date, line: str) -> None:
     """The night was taken back from its comment. From now on, that is kept up to date like any other."""
-    connection.execute(schema.outbox.delete().filter_by(night=night, line=line))
-    connection.execute(schema.outbox.insert().values(night=night, line=line, version=1, sent_version=1))
+    put(connection, schema.outbox, night=night, line=line, version=1, sent_version=1)

@@ -16,7 +16,6 @@ from tracker.domain.decisions import Decision, covering, standing
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import Packages
 from tracker.domain.results import (
-    HOST,
     BuildFailure,
     Case,
     Point,
@@ -24,7 +23,6 @@ from tracker.domain.results import (
     Revision,
     Run,
     Scalar,
-    Status,
     Testbed,
 )
 from tracker.store import ancestry, codec, columns, decisions, schema
@@ -231,20 +229,23 @@ def case_names(connection: Connection) -> set[str]:
 
 def first_stats(connection: Connection) -> dict[Case, dict[str, str]]:
     """For each case, the `stat` with which each of its metrics was first recorded."""
-    result, first = schema.result, sa.func.min(schema.result.c.run_id)
-    query = sa.select(*schema.case.c["name", "identity"], result.c.rules).join_from(result, schema.case)
-    query = query.where(result.c.rules.contains('"stats"'), result.c.status == Status.OK.value)
-    found: defaultdict[Case, dict[str, str]] = defaultdict(dict)
-    for row in connection.execute(query.group_by(*query.selected_columns).order_by(first.desc())):
-        found[Case(row.name, row.identity)] |= json.loads(row.rules).get("stats", {})
+    query = sa.select(*schema.case.c["name", "identity"], *schema.first_stat.c["metric", "stat"])
+    found: dict[Case, dict[str, str]] = {}
+    for name, identity, metric, stat in connection.execute(query.join_from(schema.first_stat, schema.case)):
+        found.setdefault(Case(name, identity), {})[metric] = stat
     return found
+
+
+def first_commit(connection: Connection) -> str | None:
+    sha: str | None = connection.scalar(sa.select(schema.project.c.first_commit))
+    return sha
 
 
 def nights_by_testbed(connection: Connection) -> dict[Testbed, tuple[int, date, bool]]:
     """For each one that was measured on: its count of nights, its last, and whether hosts took turns."""
     run, columns = schema.run, schema.testbed.c["name", "fingerprint"]
-    has_host = sa.func.max(sa.case((run.c.environment.contains(f'"{HOST}"'), 1), else_=0))
-    query = sa.select(*columns, sa.func.count(run.c.night.distinct()), sa.func.max(run.c.night), has_host)
+    any_host = sa.func.max(run.c.host)
+    query = sa.select(*columns, sa.func.count(run.c.night.distinct()), sa.func.max(run.c.night), any_host)
     query = query.join_from(run, schema.testbed).where(run.c.tracker_version != "").group_by(*columns)
     return {Testbed(*row[:2]): (row[2], row[3], bool(row[4])) for row in connection.execute(query)}
 
@@ -265,11 +266,10 @@ def moments(connection: Connection) -> list[tuple[str, str, datetime, date]]:
 
 def last_machines(connection: Connection) -> dict[str, str]:
     """For each testbed, the machine that its latest imported file named."""
-    query = sa.select(schema.testbed.c.name, schema.run.c.environment).join_from(schema.run, schema.testbed)
-    rows = connection.execute(
-        query.where(schema.run.c.environment.startswith('{"machine"')).order_by(schema.run.c.night)
-    )
-    return {name: json.loads(environment)["machine"] for name, environment in rows}
+    run = schema.run
+    query = sa.select(schema.testbed.c.name, run.c.host).join_from(run, schema.testbed)
+    named = query.where(run.c.host != "", run.c.tracker_version == "").order_by(run.c.night)
+    return dict(connection.execute(named).all())
 
 
 def latest_night_of(connection: Connection, sha: str) -> date | None:

@@ -10,10 +10,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from tracker.domain import packages, units
-from tracker.domain.results import UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
+from tracker.domain.results import HOST, MACHINE, UNMEASURED, BuildFailure, Case, Result, Run, Status, Trial
 from tracker.store import codec, cursor, outbox, schema
 from tracker.store.catalog import Catalog, find_revision, insert
-from tracker.store.database import Connection, Database
+from tracker.store.database import Connection, Database, put
 
 
 def now() -> datetime:
@@ -30,12 +30,27 @@ def run_values(run: Run) -> dict[str, Any]:
         "project": run.project,
         "branch": run.branch,
         "tracker_version": run.tracker_version,
-        "environment": json.dumps(dict(run.environment)),
+        **_environment_values(run.environment),
         "started_at": run.measured_at or now(),
         "measured_at": run.measured_at,
         "is_tip": run.is_tip,
         "is_backfill": run.is_backfill,
     }
+
+
+def _environment_values(environment: Mapping[str, str]) -> dict[str, str]:
+    host = environment.get(HOST) or environment.get(MACHINE, "")
+    return {"environment": json.dumps(dict(environment)), "host": host}
+
+
+def put_first_commit(connection: Connection, sha: str) -> None:
+    connection.execute(schema.project.update().values(first_commit=sha))
+
+
+def drop_samples(connection: Connection, before: date) -> int:
+    """Drop the raw samples of old runs. Their points, results and trials stay."""
+    old = sa.select(schema.trial.c.id).join(schema.run).where(schema.run.c.night < before)
+    return connection.execute(schema.sample.delete().where(schema.sample.c.trial_id.in_(old))).rowcount
 
 
 def interrupted_night(database: Database, run: Run, since: datetime) -> date | None:
@@ -106,7 +121,7 @@ class Recording:
         installed: packages.Packages | None = None,
     ) -> None:
         values = {
-            "environment": json.dumps(dict(environment)),
+            **_environment_values(environment),
             "build_error": failure and codec.write_reason(failure.reason),
             "build_log": failure and failure.log_tail.replace("\0", ""),  # PostgreSQL refuses it
         }
@@ -147,10 +162,13 @@ def _put_packages(connection: Connection, installed: packages.Packages) -> str:
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:
-    key = {"run_id": run_id, "bench_case_id": case_id}
-    values = codec.outcome_of(result)._asdict()
-    if not connection.execute(schema.result.update().filter_by(**key).values(values)).rowcount:
-        insert(connection, schema.result, **key, **values)
+    put(connection, schema.result, run_id=run_id, bench_case_id=case_id, **codec.outcome_of(result)._asdict())
+    if result.status is Status.OK and result.rules.stats:
+        table = schema.first_stat
+        known = set(connection.scalars(sa.select(table.c.metric).filter_by(bench_case_id=case_id)))
+        for metric, stat in result.rules.stats.items():
+            if metric not in known:
+                insert(connection, table, bench_case_id=case_id, metric=metric, stat=stat)
 
 
 def _add_trial(connection: Connection, run_id: int, case_id: int, trial: Trial) -> None:

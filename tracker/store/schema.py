@@ -1,6 +1,7 @@
 """The tables as the latest migration leaves them. docs/storage.md explains each."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Date,
@@ -87,6 +88,7 @@ run = Table(
     Column("is_tip", Boolean),
     Column("package_set", Text, nullable=False, server_default=""),  # its digest; empty if none is known
     Column("is_backfill", Boolean),
+    Column("host", Text, nullable=False, server_default=""),  # only if its testbed is not named after it
     UniqueConstraint("night", "revision_id", "testbed_id", "line", "purpose", "attempt"),
     Index("ix_run_revision", "revision_id"),
 )
@@ -159,11 +161,54 @@ outbox = Table(
     Column("sent_version", Integer, nullable=False),
 )
 
-memo = Table(
-    "memo",
+first_stat = Table(
+    "first_stat",
     metadata,
-    Column("key", Text, primary_key=True),
-    Column("value", Text, nullable=False),
+    Column("bench_case_id", ForeignKey("bench_case.id"), primary_key=True),
+    Column("metric", Text, primary_key=True),
+    Column("stat", Text, nullable=False),
+)
+
+project = Table(
+    "project",  # It has one row.
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("first_commit", Text),
+    Column("results_stamp", BigInteger, nullable=False),
+)
+
+shard_plan = Table(
+    "shard_plan",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("shards", Integer, nullable=False),
+    Column("cases", Text, nullable=False),
+)
+
+floor = Table(
+    "floor",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),  # its place in the settings
+    Column("cases", Text),  # a pattern; NULL for a metric's own floor
+    Column("metric", Text, nullable=False),
+    Column("relative", Double),
+    Column("absolute", Double),
+)
+
+alias = Table(
+    "alias",
+    metadata,
+    Column("old_name", Text, primary_key=True),
+    Column("new_name", Text, nullable=False),
+)
+
+analysis = Table(
+    "analysis",
+    metadata,
+    Column("line", Text, primary_key=True),
+    Column("first_left", Date, nullable=False),
+    Column("last_done", Date),
+    Column("method", Text, nullable=False),  # empty once every series must be judged anew
 )
 
 incident = Table(
@@ -194,6 +239,23 @@ finding = Table(
     Column("content", Text, nullable=False),
 )
 
+backfill_search = Table(
+    "backfill_search",
+    metadata,
+    Column("testbed", Text, primary_key=True),
+    Column("case_name", Text, primary_key=True),
+    Column("good", Text, primary_key=True),
+    Column("bad", Text, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+
+unplaced = Table(
+    "unplaced",  # Only migration 0008 writes it.
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("content", Text, nullable=False),
+)
+
 decision = Table(
     "decision",
     metadata,
@@ -207,4 +269,45 @@ request = Table(
     Column("key", Text, primary_key=True),
     Column("is_closed", Boolean, nullable=False),
     Column("content", Text, nullable=False),
+)
+
+repository = Table(
+    "repository",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("author", Text),
+    Column("read_to", DateTime),  # UTC
+)
+
+issue = Table(
+    "issue",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("title", Text, primary_key=True),
+    Column("number", Integer, nullable=False),
+)
+
+first_post = Table(
+    "first_post",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("comment", Text, primary_key=True),
+    Column("incidents", Text, nullable=False),
+)
+
+told_author = Table(
+    "told_author",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("incident_id", Integer, primary_key=True, autoincrement=False),
+    Column("sha", Text, primary_key=True),
+    Column("login", Text, nullable=False),
+)
+
+chat_message = Table(
+    "chat_message",
+    metadata,
+    Column("incident_id", Integer, primary_key=True, autoincrement=False),
+    Column("chat", Text, primary_key=True),
+    Column("is_sent", Boolean, nullable=False),
 )

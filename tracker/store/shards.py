@@ -9,11 +9,9 @@ import sqlalchemy as sa
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Run, Sample, Status, Testbed, Trial
 from tracker.domain.shards import Shard
-from tracker.store import codec, memo, schema
-from tracker.store.database import Connection
+from tracker.store import codec, schema
+from tracker.store.database import Connection, put
 from tracker.text import codec as json_codec
-
-_KEY = "shard plan"
 
 
 @dataclass(frozen=True)
@@ -23,13 +21,16 @@ class Plan:
 
 
 def put_plan(connection: Connection, plan: Plan) -> None:
-    memo.put(connection, _KEY, json.dumps([plan.shard, [asdict(case) for case in plan.cases]]))
+    connection.execute(schema.shard_plan.delete())
+    cases = json.dumps([asdict(case) for case in plan.cases])
+    put(connection, schema.shard_plan, number=plan.shard.number, shards=plan.shard.of, cases=cases)
 
 
 def plan(connection: Connection) -> Plan | None:
-    if (text := memo.get(connection, _KEY)) is None:
+    row = connection.execute(sa.select(schema.shard_plan)).first()
+    if row is None:
         return None
-    return json_codec.decode(Plan, dict(zip(("shard", "cases"), json.loads(text), strict=True)))
+    return Plan(Shard(row.number, row.shards), json_codec.decode(tuple[Case, ...], json.loads(row.cases)))
 
 
 def trials(connection: Connection, run: Run, only_its_attempt: bool = False) -> dict[str, list[Trial]]:

@@ -15,7 +15,7 @@ from tracker.investigate import investigation, search
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.investigate.target import Target
 from tracker.investigate.trials import TrialLog
-from tracker.store import memo
+from tracker.store import backfill
 from tracker.text import codec
 
 STANDS_OUT = 4  # times the usual difference between two neighbouring points
@@ -71,14 +71,14 @@ def _steps(
 
 def _search(history: History, runner: CommitRunner, good: str, bad: str, target: Target) -> Finding:
     """It is kept after each trial, so that the same command goes on with it."""
-    key = f"backfill {runner.context.testbed.name} {target.case.name} {good} {bad}"
+    key = backfill.Step(runner.context.testbed.name, target.case.name, good, bad)
 
     def save(finding: Finding) -> None:
         with history.database.write() as connection:
-            memo.put(connection, key, json.dumps(codec.encode(finding)))
+            backfill.put_search(connection, key, json.dumps(codec.encode(finding)))
 
     with history.database.read() as connection:
-        stored = memo.get(connection, key)
+        stored = backfill.search(connection, key)
     metric = target.metric.name if target.metric else ""
     begun = Finding(case=target.case.name, metric=metric, good=good, bad=bad, is_gain=target.is_gain)
     log = TrialLog(runner, codec.decode(Finding, json.loads(stored)) if stored else begun, save)
