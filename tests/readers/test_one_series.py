@@ -262,3 +262,42 @@ def test_an_export_carries_the_floors_of_its_suite(kind, tmp_path):
     tracker("import", write(f"export.{kind}", export), "--db", "new.db")
     assert tracker("export", "--format", kind, "--db", "new.db").out == export
     assert json.loads(tracker("incidents", "--format", "json", "--db", "new.db").out) == []
+
+
+def table(day, header, *rows):
+    lines = [f"date,commit,case,{header}", *(f"2026-03-0{day},abcdef{day},net,{row}" for row in rows)]
+    tracker("import", write("in.csv", "\n".join(lines)))
+    return {row["case"]: row["value"] for row in exported() if row["commit"] == f"abcdef{day}"}
+
+
+def test_a_new_series_has_every_setting_in_its_name_though_its_files_come_one_by_one():
+    table(1, "framework,latency_ms", "jax,10")
+    assert table(1, "framework,latency_ms", "torch,30") == {
+        "net framework=jax": 10,
+        "net framework=torch": 30,
+    }
+
+
+def test_a_series_that_was_stored_without_a_number_goes_on_for_one_value_alone():
+    table(1, "latency_ms", "10")
+    assert table(2, "concurrency,latency_ms", "8,11") == {"net": 11}
+    assert table(3, "concurrency,latency_ms", "64,50") == {"net concurrency=64": 50}
+    assert table(4, "concurrency,latency_ms", "8,12", "16,20") == {"net": 12, "net concurrency=16": 20}
+
+
+def test_a_series_that_was_stored_without_a_word_goes_on_until_two_rows_could_be_it():
+    table(1, "latency_ms", "10")
+    assert table(2, "compiler,latency_ms", "gcc12,11") == {"net": 11}
+    assert table(3, "compiler,latency_ms", "gcc13,12") == {"net": 12}
+    assert table(4, "compiler,latency_ms", "gcc13,12", "clang,9").keys() == {
+        "net compiler=gcc13",
+        "net compiler=clang",
+    }
+    assert table(5, "compiler,latency_ms", "gcc13,12", "icc,8")["net compiler=icc"] == 8
+
+
+def test_a_serving_series_that_began_as_a_table_goes_on_for_one_model_alone():
+    tracker("import", write("old.csv", "backend,output_throughput\nsglang,4000"), "--commit", "abcdef0")
+    load([served(4001, model_id="small")])
+    load([served(900, model_id="large")])
+    assert speeds() == {"backend=sglang": 4001, f"large {BASE}": 900}

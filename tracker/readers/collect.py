@@ -19,7 +19,7 @@ from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.domain.rules import NO_RULES, Rules
 from tracker.errors import TrackerError
-from tracker.readers import case_names, metric_names, origins, spellings
+from tracker.readers import metric_names, origins, series_names
 from tracker.readers.directions import Directions
 from tracker.readers.formats import oneflow
 from tracker.readers.rows import Column, Origin, Outcome, Row, Source
@@ -148,7 +148,7 @@ class Collected:
                 name,
                 identity,
                 table=column.table or oneflow.caption_for(name),
-                params=case_names.params(column),
+                params=series_names.params(column),
                 parent=column.parent,
             )
             for (name, identity), column in sorted(by_name.items())
@@ -244,15 +244,15 @@ class Collected:
         return next(self._grouped([anywhere], [0] * len(self.origins))).results
 
 
-def settle(files: Sequence[Collected], directions: Directions, stored: case_names.Stored) -> None:
+def settle(files: Sequence[Collected], directions: Directions, stored: series_names.Stored) -> None:
     """Name the cases and metrics, and give them their directions. One run may be spread over many files."""
     numbers: dict[object, int] = {}
     entries = [
-        case_names.Entry(each.source, column, runs)
+        series_names.Entry(each.source, column, runs)
         for each in files
         for column, runs in zip(each.columns, each._runs_of_columns(numbers), strict=True)
     ]
-    columns = iter(spellings.of_metrics(case_names.settled(entries, stored), directions.stored))
+    columns = iter(series_names.settled(entries, stored, directions.stored))
     for each in files:
         each._take(list(itertools.islice(columns, len(each.columns))), directions)
 

@@ -18,6 +18,7 @@ from tracker.text import numerals, sanitise
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 Outcome = tuple[Status, Reason]
+Pairs = tuple[tuple[str, str], ...]  # the keys and values of settings
 
 NO_CASE = "results"  # for a file that names none
 
@@ -48,15 +49,14 @@ class Origin(NamedTuple):
 
 
 class Naming(NamedTuple):
-    """What case_names.py needs to choose a case's name."""
+    """What series_names.py needs to choose a case's name."""
 
-    settings: tuple[tuple[str, str], ...] = ()
-    former: str = ""  # the name without the settings that earlier releases did not know
-    is_preferred: bool = False  # A new series gets the full name even where the former one would do.
+    settings: Pairs = ()
+    further: Pairs = ()  # Its other fields. One joins the name where it tells two entries of a run apart.
+    shorter: tuple[str, ...] = ()  # names with fewer settings, under which its series may have begun
+    binding: Pairs = ()  # the settings in which it must agree with such a series
+    starts_short: bool = False  # A new series has the shorter name too.
     is_partial: bool = False  # A crash has lost the case's settings, so the name is only its start.
-    # The entry's other fields. One joins the name where it tells two entries of a run apart.
-    further: tuple[tuple[str, str], ...] = ()
-    telling: tuple[tuple[str, str], ...] = ()  # those that a new case has in its name in any event
 
 
 class Column(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from tracker.readers import metric_names, rows
 from tracker.readers.rows import Column, Naming, Options
 
-# These have always been part of a case's name.
+# No case is without these in its name.
 FIXED = re.compile(
     r"""model | mode | precision | dtype | device | backend | batch | batch_size | bs | size | seq_len
     | seq_length | sequence_length | sparsity | gpus | num_gpus | nodes | threads | num_threads | topology
@@ -134,21 +134,18 @@ def name(start: str, settings: Iterable[tuple[str, str]]) -> str:
     return rows.name(" ".join([start, *(f"{key}={value}" for key, value in sorted(settings) if value)]))
 
 
-def column(
-    start: str,
-    settings: Mapping[str, object],
-    former: str = "",
-    further: Mapping[str, object] | None = None,
-    telling: Mapping[str, object] | None = None,
-) -> Column:
+def extended(case: str, settings: Iterable[tuple[str, str]]) -> str:
+    return name("" if case == rows.NO_CASE else case, settings) or rows.NO_CASE
+
+
+def column(start: str, settings: Mapping[str, object], further: Mapping[str, object] | None = None) -> Column:
     """The column of a whole case that a tool's own format describes. `Naming` explains the arguments."""
-    given, always = _pairs(settings), _pairs(telling or {})
-    others = _pairs({key: value for key, value in (further or {}).items() if key not in settings})
-    naming = Naming(given, former, is_preferred=True, further=others, telling=always)
-    return Column(name(start, given) or rows.NO_CASE, naming=naming)
+    given = pairs(settings)
+    others = pairs({key: value for key, value in (further or {}).items() if key not in settings})
+    return Column(name(start, given) or rows.NO_CASE, naming=Naming(given, others))
 
 
-def _pairs(settings: Mapping[str, object]) -> tuple[tuple[str, str], ...]:
+def pairs(settings: Mapping[str, object]) -> rows.Pairs:
     """A setting that is None is left out."""
     given = ((rows.name(key), spelled(value)) for key, value in settings.items() if value not in (None, ""))
     return tuple(sorted(given))

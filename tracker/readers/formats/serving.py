@@ -7,7 +7,7 @@ from tracker.domain import units
 from tracker.readers import metric_names, rows, settings
 from tracker.readers.dates import Dates
 from tracker.readers.json_node import Node
-from tracker.readers.rows import Origin, Row
+from tracker.readers.rows import Column, Naming, Origin, Row
 
 _SETTINGS = [
     "backend",
@@ -57,13 +57,7 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
             key.lower(): node for key, node in record.members() if not isinstance(node.value, dict | list)
         }
         given = {key: node.value for key, node in fields.items() if _is_setting(key, node)}
-        former = settings.name(
-            "", ((key, node.text()) for key, node in fields.items() if settings.FIXED.fullmatch(key))
-        )
-        further = _further(record, given)
-        case = settings.column(
-            record["model_id"].text(), given, former or rows.NO_CASE, further, _telling(record, further)
-        )
+        case = _case(record, fields, given)
         commit = next(filter(None, (record[key].text() for key in _COMMITS)), "")
         origin = dates.dated(
             Origin(commit=rows.commit_id(commit)), record["date"].text(), record["date"].path
@@ -86,6 +80,19 @@ def read(records: Sequence[Node]) -> Iterator[Row]:
                     yield Row(origin, column, node.figure())
 
 
+def _case(record: Node, fields: Mapping[str, Node], given: Mapping[str, object]) -> Column:
+    further = _further(record, given)
+    own, served = settings.pairs(given), settings.pairs(_served(record, further))
+    short = settings.name(record["model_id"].text(), own) or rows.NO_CASE
+    in_name = {value for word in short.split() for value in (word, word.partition("=")[2])}
+    added = [(key, value) for key, value in served if key != "model" or value not in in_name]
+    fixed = [(key, node.text()) for key, node in fields.items() if settings.FIXED.fullmatch(key)]
+    as_a_table = settings.extended("", fixed)  # It had this name if it was first read as any other record.
+    others = settings.pairs({key: value for key, value in further.items() if key not in dict(served)})
+    naming = Naming((*own, *served), others, shorter=(short, as_a_table), binding=(*own, *served))
+    return Column(settings.extended(short, added), naming=naming)
+
+
 def _further(record: Node, given: Mapping[str, object]) -> dict[str, object]:
     """Whatever else the tool or its user has recorded, apart from figures and their lists of samples."""
     fields = {
@@ -99,7 +106,7 @@ def _further(record: Node, given: Mapping[str, object]) -> dict[str, object]:
     return settings.among(fields, record.source.options)
 
 
-def _telling(record: Node, further: Mapping[str, object]) -> dict[str, object]:
+def _served(record: Node, further: Mapping[str, object]) -> dict[str, object]:
     """The server's model and layout, and the user's own fields, which both tools write as text.
 
     Each run is often a file of its own, so these cannot wait until two entries are seen to differ.

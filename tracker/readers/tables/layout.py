@@ -75,7 +75,7 @@ class Layout:
     header: Sequence[str]
     roles: dict[str, int] = field(default_factory=dict)
     axes: list[int] = field(default_factory=list)
-    settings: list[int] = field(default_factory=list)  # further axes, which earlier releases did not know
+    settings: list[int] = field(default_factory=list)  # further axes, which a stored series may lack
     numeric_settings: list[int] = field(default_factory=list)  # some of those
     values: list[int] = field(default_factory=list)  # one in a long table, one for each metric in a wide one
     left_out: list[int] = field(default_factory=list)

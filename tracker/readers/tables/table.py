@@ -207,17 +207,10 @@ class Table:
             raise self.source.error(
                 line, f"'{header[self.roles['case']]}' is empty. Name the case on every row."
             )
-        layout, otherwise = self.layout, self.source.options.case
-        fixed = [(self.keys[index], cell) for index, cell in zip(layout.axes, axes, strict=False)]
-        further = [
-            (self.keys[index], settings.spelled(cell))
-            for index, cell in zip(layout.settings, axes[len(fixed) :], strict=True)
-        ]
-        former = settings.name(case, fixed) or otherwise
-        case = settings.name(case, fixed + further) or otherwise
-        naming = None
-        if axes:
-            naming = Naming((*fixed, *further), former if further else "", bool(layout.numeric_settings))
+        layout = self.layout
+        case, naming = (
+            self._named(case, axes) if axes else (rows.name(case) or self.source.options.case, None)
+        )
         word = metric_names.key(better).split("_")[0]
         if better and word not in _DIRECTIONS:
             raise self.source.error(
@@ -233,6 +226,24 @@ class Table:
                 column = column._replace(unit=usual.unit, better=column.better or usual.better)
             value_columns.append(column._replace(optional=index in layout.optional, trend=self.curve.trend))
         return whole_case, value_columns
+
+    def _named(self, start: str, cells: Sequence[str]) -> tuple[str, Naming]:
+        """The case's whole name. `cells` are those of the axes, and then those of the other settings."""
+        layout, options = self.layout, self.source.options
+        fixed = [(self.keys[index], cell) for index, cell in zip(layout.axes, cells, strict=False)]
+        others = {
+            index: (self.keys[index], settings.spelled(cell))
+            for index, cell in zip(layout.settings, cells[len(fixed) :], strict=True)
+        }
+        naming = Naming(
+            (*fixed, *others.values()),
+            shorter=(settings.name(start, fixed) or options.case,) if others else (),
+            # A word, such as a compiler's version, may change while the series goes on.
+            binding=tuple(others[index] for index in layout.numeric_settings),
+            # A suite's names depend on its file alone, since a shard has no stored ones to go by.
+            starts_short=not options.command and not layout.numeric_settings,
+        )
+        return settings.name(start, naming.settings) or options.case, naming
 
     def _metric_and_unit(self, heading: str, metric: str, unit: str) -> tuple[str, str]:
         """A wide table names the metric in the column's heading, and a long one in the row's cells."""
