@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 import typer
 
 from tracker.cli import options, output
-from tracker.domain.triggers import Trigger as GateTrigger
+from tracker.domain.rules import Trigger as GateTrigger
 
 app = typer.Typer()
 

@@ -35,8 +35,7 @@ from tracker.config.validation import (
     validate,
 )
 from tracker.domain.plans import Command
-from tracker.domain.rules import AnalysisSettings, Floor
-from tracker.domain.triggers import Trigger
+from tracker.domain.rules import AnalysisSettings, Floor, Trigger
 from tracker.errors import TrackerError, suggest
 
 GITHUB_API = "https://api.github.com"

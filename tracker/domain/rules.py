@@ -1,7 +1,21 @@
-"""What a suite says about judging a case. It is stored with each result, as it stood that night."""
+"""What the settings and a suite say about judging."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
+
+# What can be made to trip `tracker check`.
+Trigger = Literal[
+    "regression",
+    "suspected",
+    "new_failure",
+    "failure",
+    "missing",
+    "no_results",
+    "no_baseline",
+    "derived",
+    "output",
+]
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,8 @@ class Ratio:
 
 @dataclass(frozen=True)
 class Rules:
+    """A suite's rules for one case. They are stored with each result, as they stood that night."""
+
     floors: Mapping[str, Floor] = field(default_factory=dict)
     ratios: tuple[Ratio, ...] = ()
     min_headroom: float = 0.05
