@@ -25,7 +25,10 @@ def test_two_entries_of_one_name_are_pointed_out():
 
 def test_a_row_of_zeros_is_a_failure_of_the_case_that_it_stands_for():
     load("dynamo-crash-row/nights.csv")
-    assert {row["case"] for row in exported()} == {"net_a batch_size=32", "net_b batch_size=16"}
+    assert {row["case"] for row in exported()} == {
+        "net_a batch_size=32 dev=cuda",
+        "net_b batch_size=16 dev=cuda",
+    }
     assert "new_failure" in tracker("check", "--date", "2026-03-11", code=1).out
     tracker("check", "--date", "2026-03-10")
 
