@@ -4,6 +4,7 @@ import contextlib
 import functools
 import re
 import threading
+from graphlib import TopologicalSorter
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import browser
 from browser import PHONE, settled
 from helpers import Repo, light_suite, store_night, tracker, write
 from tracker import bundled
-from tracker.report.dashboard import files
+from tracker.report.phrases import Phrases
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -83,9 +84,22 @@ def point_at(page, number):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
-def test_every_script_is_listed_once():
-    in_folder = [path.name for path in (bundled.TEMPLATES / "site/scripts").iterdir()]
-    assert sorted(files.SCRIPTS) == sorted(in_folder)
+def test_the_scripts_import_each_other_in_no_circle_and_none_is_left_over():
+    imports = {
+        path.name: re.findall(r'from "tracker/(.+)";', path.read_text())
+        for path in (bundled.TEMPLATES / "site/scripts").iterdir()
+    }
+    assert sorted(TopologicalSorter(imports).static_order()) == sorted(imports)
+    assert set(imports).difference(*imports.values()) == {"app.js"}
+
+
+def test_a_page_without_its_folder_says_what_is_missing(month, chromium):
+    tracker("site", "site")
+    Path("site/index.html").rename("alone.html")
+    with chromium.new_page() as page:
+        with page.expect_event("pageerror"):
+            page.goto(Path("alone.html").resolve().as_uri())
+        expect(page.locator("main")).to_have_text(Phrases("en")("site.no_scripts"))
 
 
 def test_the_overview_says_what_is_wrong_and_filters_by_axes(month, visit):

@@ -10,12 +10,15 @@ from helpers import SHARED, needs_shared, store_night, tracker, write
 from histories import dashboard_file, incidents, night, sha
 from tracker.config.settings import load
 from tracker.domain import reasons
-from tracker.domain.results import BuildFailure, Case, Testbed
+from tracker.domain.metrics import BUILT_IN
+from tracker.domain.results import BuildFailure, Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.history import History
 from tracker.jobs import demo
 from tracker.report.comment import headline
 from tracker.report.dashboard import words
 from tracker.report.phrases import Phrases
+from tracker.store.database import Database
+from tracker.store.recording import Recording
 
 
 def check_a_night_against_the_commands(number, date):
@@ -107,6 +110,28 @@ def test_they_agree_on_failures_gaps_decisions_and_a_silent_testbed():
     check_every_night_against_its_report()
     notes = json.dumps([dashboard_file(f"night-{n}")["words"]["en"]["notes"] for n in range(16)])
     assert all(text in notes for text in ("other", "no baseline", "too hot", "Accepted", "No results for"))
+
+
+def test_they_count_the_same_cases_and_see_the_same_shortage_of_memory():
+    def result(name, used_mib, reason=reasons.NONE):
+        points = (Point(BUILT_IN["memory"], used_mib),)
+        return Result(Case(name), Status.OK, reason, points, {"memory_source": "gpu", "idle_mib": "100"})
+
+    # The case that writes a result file passes, and has no figure of its own.
+    steady = [Result(Case("parent"), Status.OK), result("small", 100), result("other", 200)]
+    last = [*steady, result("full", 880), result("busy", 890, reasons.say("shared"))]
+    with Database.open(load().db, create=True) as database:
+        for n, results in enumerate([steady] * 3 + [last]):
+            recording = Recording.begin(database, Run(night(n), Revision(sha(n)), Testbed("box")))
+            recording.describe({"gpu_mib": "1000"}, None)
+            recording.save(*results)
+    tracker("site", "site")
+    check_every_night_against_its_report()
+    calm, short = (dashboard_file(f"night-{n}")["words"]["en"] for n in (2, 3))
+    assert calm["verdict"] == ["🟢", "2 cases measured, nothing got worse"]
+    assert [note for note in short["notes"] if "memory left" in note] == [
+        "🟡 full: GPU memory left is 2%, below its limit of 5%."
+    ]
 
 
 @needs_shared

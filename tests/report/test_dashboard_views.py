@@ -18,7 +18,6 @@ from tracker.domain.packages import PackageChange
 from tracker.domain.results import BuildFailure, Testbed
 from tracker.domain.work import CountChange, Explanation, Site
 from tracker.history import History
-from tracker.report.phrases import Phrases
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -298,17 +297,3 @@ def test_an_incident_shows_its_search_in_order_with_its_events_packages_counts_a
 def test_the_language_follows_the_browser_unless_the_address_names_one(visit):
     expect(visit("incidents", locale="zh-CN").locator("h1")).to_have_text("事件")
     expect(visit("incidents?lang=en", locale="zh-CN").locator("h1")).to_have_text("Incidents")
-
-
-def test_figures_are_written_as_in_the_comment(visit):
-    amounts = [
-        (49_034_483_977, "ns"),
-        (9634, "ns"),
-        (0.004, "ms"),
-        (0.0233, "%"),
-        (76.13, "%"),
-        (0.99995, ""),
-    ]
-    amounts += [(3e9, "B"), (40_000.4, "MiB"), (1234.56, "samples/s"), (0, "s"), (2.5e6, "MB/s")]
-    written = visit("incidents").evaluate("(all) => all.map(([value, unit]) => amount(value, unit))", amounts)
-    assert written == [Phrases("en").amount(*each) for each in amounts] and written[0] == "49.03 s"

@@ -146,5 +146,6 @@ def readable(value: float, unit: str) -> tuple[float, str]:
         if unit in ladder and value and not 0.1 <= abs(value) < most:
             large_enough = [each for each in ladder if abs(convert(value, unit, each)) >= 1]
             chosen = large_enough[-1] if large_enough else ladder[0]
-            return convert(value, unit, chosen), chosen
+            # Converting can leave a whole number a last binary digit off.
+            return float(f"{convert(value, unit, chosen):.12g}"), chosen
     return value, unit

@@ -1,5 +1,21 @@
 // The frame of the page: navigation, language, theme, and which view is shown.
 
+import { caseView } from "tracker/case.js";
+import { drawCharts, dropCharts } from "tracker/charts.js";
+import { compareView } from "tracker/compare.js";
+import { notices } from "tracker/controls.js";
+import { dashboard, loadIndex, loadNight, MissingFileError, setKnownNight } from "tracker/data.js";
+import { fill, h, pageElement } from "tracker/dom.js";
+import { incidentView } from "tracker/evidence.js";
+import { gridFilters } from "tracker/grid.js";
+import { incidentsView } from "tracker/incidents.js";
+import { notFound } from "tracker/labels.js";
+import { joined } from "tracker/lists.js";
+import { findNight } from "tracker/night.js";
+import { overviewView } from "tracker/overview.js";
+import { address, currentRoute, unknownValue, updateView, VIEW_UPDATED } from "tracker/routes.js";
+import { language, say, setLanguage } from "tracker/words.js";
+
 /** @type {Record<string, View>} */
 const VIEWS = {
   overview: overviewView,
@@ -109,7 +125,7 @@ async function contentOf({ view, query }, isWanted) {
     const { number, problem } = findNight(query.get("night"));
     const night = await loadNight(number);
     if (!isWanted()) return null;
-    known = night;
+    setKnownNight(night);
     const problems = [problem, unknownValue(query, "lang", Object.keys(dashboard.words))];
     return [notices(problems), await VIEWS[view](query)];
   } catch (error) {
@@ -155,8 +171,7 @@ async function show({ inPlace = false, isFirst = false, top }) {
   const ownCount = showCount;
   const route = currentRoute();
   const main = pageElement("main");
-  language = chooseLanguage(route.query);
-  document.documentElement.lang = language;
+  setLanguage(chooseLanguage(route.query));
   document.documentElement.dataset.theme = currentTheme();
   main.setAttribute("aria-busy", "true");
   const content = await contentOf(route, () => ownCount === showCount);
@@ -187,12 +202,11 @@ function onAddressChange({ oldURL, newURL }) {
   history.replaceState({}, "");
 }
 
-addEventListener("DOMContentLoaded", async () => {
-  document.documentElement.dataset.theme = currentTheme();
-  await loadIndex();
-  history.scrollRestoration = "manual";
-  history.replaceState({}, "");
-  addEventListener("hashchange", onAddressChange);
-  PREFERS_DARK.addEventListener("change", () => show({ inPlace: true }));
-  show({ isFirst: true });
-});
+document.documentElement.dataset.theme = currentTheme();
+await loadIndex();
+history.scrollRestoration = "manual";
+history.replaceState({}, "");
+addEventListener("hashchange", onAddressChange);
+addEventListener(VIEW_UPDATED, () => show({ inPlace: true }));
+PREFERS_DARK.addEventListener("change", () => show({ inPlace: true }));
+show({ isFirst: true });

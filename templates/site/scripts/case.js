@@ -1,5 +1,18 @@
 // The view of one case: a chart for each metric, similar cases to lay over it, and a table of its results.
 
+import { drawCharts, OVERLAY_STYLES } from "tracker/charts.js";
+import { checkbox, collapsed, expandableList, notices, table } from "tracker/controls.js";
+import { dashboard, findCase, incidentsOf, isFailure, known, loadSeries } from "tracker/data.js";
+import { breakable, h, sentence, separated } from "tracker/dom.js";
+import { amount, percentChange } from "tracker/figures.js";
+import { incidentCards } from "tracker/incidents.js";
+import { changedFactText, commitLink, failureLabel, notFound, withDirection } from "tracker/labels.js";
+import { clipped, naturalOrder, unique } from "tracker/lists.js";
+import { nightPicker } from "tracker/night.js";
+import { compareWithPreviousAddress, unknownValue, updateView } from "tracker/routes.js";
+import { metricTitle, seriesChart, seriesLegend, stopsOf } from "tracker/series.js";
+import { say, term, words } from "tracker/words.js";
+
 const SIBLINGS_AT_ONCE = 20;
 
 /**
@@ -113,7 +126,7 @@ function remarksCell(caseHistory, stop) {
     if (reason) remarks.push(sentence(reason));
   }
   const differences = caseHistory.changes.find((change) => change.stop === stop)?.differences ?? [];
-  for (const difference of differences) remarks.push(`◆ ${differenceText(difference)}`);
+  for (const difference of differences) remarks.push(`◆ ${changedFactText(difference)}`);
   return separated(remarks, " · ");
 }
 
@@ -189,7 +202,7 @@ function caseFacts(benchCase, caseHistory) {
 }
 
 /** @param {URLSearchParams} query */
-async function caseView(query) {
+export async function caseView(query) {
   const name = query.get("name") ?? "";
   const benchCase = findCase(name, query.get("testbed"));
   if (!benchCase) {

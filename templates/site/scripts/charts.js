@@ -1,15 +1,19 @@
 // Hand charts to Plotly, which is loaded only once a view has one.
 
+import { loadScript, PATHS } from "tracker/data.js";
+import { fill, h, separated } from "tracker/dom.js";
+import { say } from "tracker/words.js";
+
 /** @type {LineStyle[]} */
-const LINE_STYLES = [
+export const LINE_STYLES = [
   { colour: "line0", symbol: "circle", sign: "●", dash: "solid" },
   { colour: "line1", symbol: "square", sign: "■", dash: "dot" },
   { colour: "line2", symbol: "triangle-up", sign: "▲", dash: "dash" },
   { colour: "line3", symbol: "cross", sign: "✚", dash: "dashdot" },
   { colour: "line4", symbol: "star", sign: "★", dash: "longdash" },
 ];
-const [OWN_STYLE, ...OVERLAY_STYLES] = LINE_STYLES;
-const FULL_HEIGHT = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
+export const [OWN_STYLE, ...OVERLAY_STYLES] = LINE_STYLES;
+export const FULL_HEIGHT = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
 
 /** @type {Map<HTMLElement, (width: number) => Chart>} */
 const undrawnCharts = new Map();
@@ -18,12 +22,12 @@ const undrawnCharts = new Map();
  * Plotly reads a few HTML tags in its texts, links among them, and %{...} in templates.
  * @param {string} text
  */
-function escapeForPlotly(text) {
+export function escapeForPlotly(text) {
   return text.replace(/[&<>%$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
 /** @param {string} name A CSS variable of style.css, without its dashes. */
-function colour(name) {
+export function colour(name) {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 }
 
@@ -33,13 +37,13 @@ function colour(name) {
  * @param {number} height
  * @param {(width: number) => Chart} makeChart A point's `customdata` is the address that a click opens.
  */
-function chartBox(label, height, makeChart) {
+export function chartBox(label, height, makeChart) {
   const box = h("div", { class: "chart", role: "img", "aria-label": label, style: `height: ${height}px` });
   undrawnCharts.set(box, makeChart);
   return [box, h("p", { class: "tapped", role: "status" })];
 }
 
-async function drawCharts() {
+export async function drawCharts() {
   const due = [...undrawnCharts].filter(([box]) => box.isConnected);
   if (due.length === 0) return;
   for (const [box] of due) undrawnCharts.delete(box);
@@ -54,7 +58,7 @@ async function drawCharts() {
   await Promise.all(stillShown.map(([box, makeChart]) => drawChart(box, makeChart(box.clientWidth))));
 }
 
-function dropCharts() {
+export function dropCharts() {
   for (const box of document.querySelectorAll(".js-plotly-plot")) Plotly.purge(box);
 }
 
@@ -148,13 +152,13 @@ function showTapped(box, hovertext, target) {
  * @param {string} colourName
  * @returns {Plotly.Shape}
  */
-function shading(first, last, colourName) {
+export function shading(first, last, colourName) {
   const sides = { x0: first - 0.5, x1: last + 0.5 };
   return { ...FULL_HEIGHT, ...sides, type: "rect", line: { width: 0 }, fillcolor: colour(colourName) };
 }
 
 /** @param {LegendItem[]} items */
-function chartLegend(items) {
+export function chartLegend(items) {
   const entries = items.map(({ className, sign, text }) =>
     h("li", null, h("span", { class: `sign ${className}`, "aria-hidden": "true" }, sign), text),
   );
@@ -166,6 +170,6 @@ function chartLegend(items) {
  * @param {string} text
  * @returns {LegendItem}
  */
-function lineLegendItem(style, text) {
+export function lineLegendItem(style, text) {
   return { className: style.colour, sign: style.sign, text };
 }

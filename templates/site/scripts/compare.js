@@ -1,5 +1,32 @@
 // The view that sets any two commits side by side.
 
+import { comparedRows } from "tracker/comparison.js";
+import { collapsed, dropdown, expandableList, table } from "tracker/controls.js";
+import {
+  dashboard,
+  findCommit,
+  isFailure,
+  loadCommit,
+  loadComparing,
+  matchingCommits,
+  relativeSize,
+} from "tracker/data.js";
+import { h, sentence, separated } from "tracker/dom.js";
+import { amount, amounts, percentChange } from "tracker/figures.js";
+import {
+  caseLink,
+  changedFactsTable,
+  commitLink,
+  failureLabel,
+  notFound,
+  shortSha,
+  SIGNS,
+  withDirection,
+} from "tracker/labels.js";
+import { clipped, groupedBy, joined, unique } from "tracker/lists.js";
+import { address, currentAddressWith, updateView } from "tracker/routes.js";
+import { say, term, words } from "tracker/words.js";
+
 /** @type {RowKind[]} */
 const ROW_KINDS = ["failed", "worse", "vanished", "better", "failing", "unlike", "same", "absent"];
 
@@ -92,7 +119,7 @@ function failedBuilds(commit, file) {
  * @param {CommitFile} head
  */
 function environmentDifferences(base, head) {
-  /** @type {Difference[]} */
+  /** @type {ChangedFact[]} */
   const differences = [];
   for (const [testbed, after] of Object.entries(head.environments)) {
     const before = base.environments[testbed] ?? {};
@@ -175,7 +202,7 @@ async function comparison(base, head) {
     failedBuilds(base, baseFile),
     base !== head && failedBuilds(head, headFile),
     h("p", { role: "status" }, h("b", null, countsText(paired))),
-    differences.length > 0 && differencesTable(differences, shortSha(base.sha), shortSha(head.sha)),
+    differences.length > 0 && changedFactsTable(differences, shortSha(base.sha), shortSha(head.sha)),
     paired.length > 0 ? comparisonTable(paired, commits) : h("p", { class: "empty" }, say("no_figures")),
     absent.length > 0 &&
       collapsed(say("count_absent", { n: absent.length }), () => comparisonTable(absent, commits)),
@@ -194,7 +221,7 @@ function noSuchCommit(sha) {
 }
 
 /** @param {URLSearchParams} query */
-function compareView(query) {
+export function compareView(query) {
   const { commits, latestPair } = dashboard;
   if (commits.length < 2)
     return [h("h1", null, say("compare")), h("p", { class: "empty" }, say("one_commit"))];

@@ -1,5 +1,8 @@
 // Pair the results of two commits, and tell which figures differ by more than the judge's band.
 
+import { dashboard, isFailure } from "tracker/data.js";
+import { groupedBy, unique } from "tracker/lists.js";
+
 /**
  * A column whose items are all the same is stored as its first item alone.
  * @template Item
@@ -36,14 +39,15 @@ function formsAtCommit(file, comparing) {
 }
 
 /**
- * The arithmetic of `between` in analysis/judge.py, on the bands, floors and steps that it worked out.
+ * The arithmetic of `widths` and `verdicts` in analysis/judge.py, on the bands, floors and steps that it worked
+ * out. There are too many pairs of commits to judge beforehand. tests/report/differences.toml tests both.
  * @param {Metric} metric
  * @param {CommitFigure} base
  * @param {CommitFigure} head
  * @param {IncidentStep[]} steps Those of this series.
  * @returns {Direction}
  */
-function judgeDifference(metric, base, head, steps) {
+export function judgeDifference(metric, base, head, steps) {
   const [earlier, later] = base.position <= head.position ? [base, head] : [head, base];
   const level = Math.abs(base.value);
   const distance = head.value >= base.value ? later.up : -later.down;
@@ -72,7 +76,7 @@ function wasMeasured(result) {
  * @param {ComparingFile} comparing
  * @returns {ComparedRow[]}
  */
-function comparedRows(baseFile, headFile, comparing) {
+export function comparedRows(baseFile, headFile, comparing) {
   const [atBase, atHead] = [baseFile, headFile].map((file) => formsAtCommit(file, comparing));
   const steps = groupedBy(comparing.steps, (step) => step.series);
   const formsOfCase = groupedBy(

@@ -1,7 +1,12 @@
-// Load the data files, and answer questions about the index.
+// Load the data files, and answer questions about the index and the night that the reader chose.
 
-// index.html names the data's folder and the charting library on this script's own element.
-const PATHS = /** @type {{ folder: string, charts: string }} */ ({ ...document.currentScript?.dataset });
+import { h } from "tracker/dom.js";
+import { unique } from "tracker/lists.js";
+
+// index.html names the data's folder and the charting library on its root element.
+export const PATHS = /** @type {{ folder: string, charts: string }} */ ({
+  ...document.documentElement.dataset,
+});
 
 window.trackerData = {};
 
@@ -9,19 +14,25 @@ window.trackerData = {};
  * `loadIndex` sets this before any view is shown.
  * @type {Dashboard}
  */
-let dashboard;
+export let dashboard;
+
+/**
+ * What was known on the night that is shown. No view but the comparison shows anything later.
+ * @type {KnownNight}
+ */
+export let known;
 
 /** @type {Map<string, Promise<unknown>>} */
 const requestedScripts = new Map();
 
 /** A file could not be loaded, usually because a newer build has replaced this one. */
-class MissingFileError extends Error {}
+export class MissingFileError extends Error {}
 
 /**
  * Loads a script once. After a failure, the next call tries again.
  * @param {string} src
  */
-function loadScript(src) {
+export function loadScript(src) {
   let request = requestedScripts.get(src);
   if (!request) {
     request = new Promise((resolve, reject) => {
@@ -42,7 +53,7 @@ async function loadData(name) {
   return trackerData[name];
 }
 
-async function loadIndex() {
+export async function loadIndex() {
   const index = /** @type {IndexFile} */ (await loadData("index"));
   const commits = index.commits.map((commit, number) => ({ ...commit, number, lastStop: 0 }));
   for (const [number, stop] of index.stops.entries()) commits[stop.commit].lastStop = number;
@@ -67,22 +78,59 @@ async function loadIndex() {
 }
 
 /**
+ * @param {number} number
+ * @returns {Promise<KnownNight>}
+ */
+export async function loadNight(number) {
+  const file = /** @type {NightFile} */ (await loadData(`night-${number}`));
+  const incidents = await Promise.all(file.incidents.map(([id, since]) => loadIncident(id, since)));
+  const isLatest = number === dashboard.nights.length - 1;
+  return { ...file, incidents, number, night: dashboard.nights[number], isLatest };
+}
+
+/**
+ * @param {number} id
+ * @param {number | null} since The number of the night whose file has it, or null for the index.
+ */
+async function loadIncident(id, since) {
+  const incidents =
+    since === null ? dashboard.incidents : /** @type {Incident[]} */ (await loadData(`incidents-${since}`));
+  const incident = incidents.find((each) => each.id === id);
+  if (!incident) throw new MissingFileError();
+  return incident;
+}
+
+/** @param {KnownNight} night */
+export function setKnownNight(night) {
+  known = night;
+}
+
+/** @param {number} stop */
+function isKnown(stop) {
+  return dashboard.tracked[stop].night <= known.night;
+}
+
+export function lastKnownStop() {
+  return dashboard.tracked.findLastIndex((stop) => stop.night <= known.night);
+}
+
+/**
  * Results after the chosen night are left out of `lapses` and `changes`.
  * @param {Case} benchCase
  * @returns {Promise<CaseHistory>}
  */
-async function loadCaseHistory(benchCase) {
+export async function loadCaseHistory(benchCase) {
   const whole = /** @type {CaseHistory} */ (await loadData(`case-${benchCase.number}`));
   const lapses = whole.lapses.filter((result) => isKnown(result.stop));
   return { ...whole, lapses, changes: whole.changes.filter((change) => isKnown(change.stop)) };
 }
 
 /** @param {Commit} commit */
-async function loadCommit(commit) {
+export async function loadCommit(commit) {
   return /** @type {CommitFile} */ (await loadData(`commit-${commit.number}`));
 }
 
-async function loadComparing() {
+export async function loadComparing() {
   return /** @type {ComparingFile} */ (await loadData("comparing"));
 }
 
@@ -91,7 +139,7 @@ async function loadComparing() {
  * @param {Case} benchCase
  * @returns {Promise<{ caseHistory: CaseHistory, allSeries: Series[] }>}
  */
-async function loadSeries(benchCase) {
+export async function loadSeries(benchCase) {
   const caseHistory = await loadCaseHistory(benchCase);
   const allSeries = benchCase.metrics
     .map((metric, n) => {
@@ -122,13 +170,13 @@ function pointsOf(track) {
  * @param {string} mark One of the letters that analysis/dashboard/cases.py writes, or empty.
  * @returns {Direction}
  */
-function directionOf(mark) {
+export function directionOf(mark) {
   if (/[123]/.test(mark)) return "worse";
   if (/[abc]/.test(mark)) return "better";
   return "";
 }
 
-function latestNight() {
+export function latestNight() {
   return dashboard.nights[dashboard.nights.length - 1];
 }
 
@@ -136,7 +184,7 @@ function latestNight() {
  * @param {string} name The case's present name, or an earlier one.
  * @param {string | null} testbed Without it, any testbed will do.
  */
-function findCase(name, testbed) {
+export function findCase(name, testbed) {
   const presentName = new Map(dashboard.aliases).get(name) ?? name;
   return dashboard.cases.find((each) => each.name === presentName && (!testbed || each.testbed === testbed));
 }
@@ -145,7 +193,7 @@ function findCase(name, testbed) {
  * An imported commit may be named by any label, such as "nightly-20".
  * @param {string} sha
  */
-function isGitSha(sha) {
+export function isGitSha(sha) {
   return /^[0-9a-f]{7,}$/.test(sha);
 }
 
@@ -153,7 +201,7 @@ function isGitSha(sha) {
  * The commits that a SHA may mean. It may be in upper case, and either it or the stored one may be abbreviated.
  * @param {string} text
  */
-function matchingCommits(text) {
+export function matchingCommits(text) {
   const sha = text.trim().toLowerCase();
   const exact = dashboard.commitsBySha.get(text.trim()) ?? dashboard.commitsBySha.get(sha);
   if (exact) return [exact];
@@ -164,7 +212,7 @@ function matchingCommits(text) {
 }
 
 /** @param {string} sha */
-function findCommit(sha) {
+export function findCommit(sha) {
   const commits = matchingCommits(sha);
   return commits.length === 1 ? commits[0] : undefined;
 }
@@ -173,24 +221,24 @@ function findCommit(sha) {
  * The number of the stop at a place, or else of the first stop from its night on. It is -1 if there is none.
  * @param {Place} place
  */
-function stopAt(place) {
+export function stopAt(place) {
   const commit = findCommit(place.sha);
   const exact = dashboard.tracked.findIndex((stop) => stop.night === place.night && stop.commit === commit);
   return exact >= 0 ? exact : dashboard.tracked.findIndex((stop) => stop.night >= place.night);
 }
 
 /** @param {{ status: Status }} result */
-function isFailure(result) {
+export function isFailure(result) {
   return !["ok", "skipped", "missing"].includes(result.status);
 }
 
 /** @param {Incident} incident */
-function isActive(incident) {
+export function isActive(incident) {
   return incident.kind !== "improvement" && (incident.state === "open" || incident.state === "suspected");
 }
 
 /** @param {Case} benchCase */
-function incidentsOf(benchCase) {
+export function incidentsOf(benchCase) {
   return known.incidents
     .filter((incident) => incident.testbed === benchCase.testbed)
     .filter((incident) => incident.changes.some((change) => change.case === benchCase.name));
@@ -201,7 +249,7 @@ function incidentsOf(benchCase) {
  * @param {Metric} one
  * @param {Metric} other
  */
-function byImportance(one, other) {
+export function byImportance(one, other) {
   if (one.secondary !== other.secondary) return one.secondary ? 1 : -1;
   if ((one.name === "memory") !== (other.name === "memory")) return one.name === "memory" ? 1 : -1;
   return one.rank - other.rank;
@@ -211,53 +259,27 @@ function byImportance(one, other) {
  * The size of a change as a share of the level before it. A failure has no figures, and its size is 0.
  * @param {{ before: number | null, after: number | null }} change
  */
-function relativeSize({ before, after }) {
+export function relativeSize({ before, after }) {
   if (before === null || after === null) return 0;
   return Math.abs((after - before) / (before || after || 1));
 }
 
 /**
- * Drops the repeats and keeps the order.
- * @template Item
- * @param {Item[]} items
+ * A failure concerns every metric of its case.
+ * @param {Change} change
+ * @param {Metric} metric
  */
-function unique(items) {
-  return [...new Set(items)];
+export function concernsMetric(change, metric) {
+  return change.metric === null || change.metric === metric.name;
 }
 
 /**
- * @template Item, Key
- * @param {Item[]} items
- * @param {(item: Item) => Key} keyOfItem
+ * The last stop at which a change still held, or -1 if it ended before the first stop.
+ * @param {Incident} incident
+ * @param {Change} change
  */
-function groupedBy(items, keyOfItem) {
-  /** @type {Map<Key, Item[]>} */
-  const groups = new Map();
-  for (const item of items) {
-    const group = groups.get(keyOfItem(item));
-    if (group) group.push(item);
-    else groups.set(keyOfItem(item), [item]);
-  }
-  return groups;
-}
-
-/**
- * Whether a text holds every word of a search, in either case.
- * @param {string} text
- * @param {string | null} search
- */
-function hasEveryWord(text, search) {
-  const lower = text.toLowerCase();
-  return (search ?? "")
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .every((word) => lower.includes(word));
-}
-
-/**
- * Joins names into one key for a Map or a Set.
- * @param {string[]} names
- */
-function keyOf(...names) {
-  return names.join("\n");
+export function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn }) {
+  if (recoveredOn) return dashboard.tracked.findLastIndex((stop) => stop.night < recoveredOn);
+  if (closedOn) return dashboard.tracked.findLastIndex((stop) => stop.night <= closedOn);
+  return lastKnownStop();
 }

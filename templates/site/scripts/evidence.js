@@ -1,5 +1,29 @@
 // The view of one incident: what changed, with a chart of the clearest change, and then its finding.
 
+import { expandableList, table } from "tracker/controls.js";
+import {
+  concernsMetric,
+  dashboard,
+  findCase,
+  findCommit,
+  isFailure,
+  known,
+  lastKnownStop,
+  loadCaseHistory,
+  loadSeries,
+  stopAt,
+} from "tracker/data.js";
+import { breakable, h, sentence } from "tracker/dom.js";
+import { amounts, percentChange } from "tracker/figures.js";
+import { findingSections } from "tracker/finding.js";
+import { changesOf, evidenceOf, incidentFacts } from "tracker/incidents.js";
+import { caseLink, changedFactsTable, failureLabel, notFound, withDirection } from "tracker/labels.js";
+import { groupedBy } from "tracker/lists.js";
+import { nightPicker } from "tracker/night.js";
+import { address, currentAddressWith } from "tracker/routes.js";
+import { metricTitle, seriesChart, seriesLegend, stopsOf } from "tracker/series.js";
+import { say, summaryOf, term, words } from "tracker/words.js";
+
 const STOPS_AROUND = 25;
 
 /**
@@ -122,14 +146,14 @@ function compareEndsLink({ good_commit: base, bad_commit: head }) {
 
 /** @param {Incident} incident */
 function environmentSection(incident) {
-  /** @type {Difference[]} */
+  /** @type {ChangedFact[]} */
   const differences = Object.entries(incident.environment).map(([fact, { before, after }]) => [
     fact,
     before,
     after,
   ]);
   if (differences.length === 0) return null;
-  return [h("h2", null, say("environment")), differencesTable(differences, say("before"), say("after"))];
+  return [h("h2", null, say("environment")), changedFactsTable(differences, say("before"), say("after"))];
 }
 
 /** @param {Incident} incident */
@@ -175,7 +199,7 @@ function noSuchIncident(id) {
 }
 
 /** @param {URLSearchParams} query */
-async function incidentView(query) {
+export async function incidentView(query) {
   const id = query.get("id") ?? "";
   const incident = known.incidents.find((each) => String(each.id) === id);
   if (!incident) return noSuchIncident(id);

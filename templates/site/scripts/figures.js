@@ -1,18 +1,37 @@
-// Numbers as the comment writes them. report/markdown.py and domain/units.py have the same rules.
+// Numbers as report/markdown.py and domain/units.py write them. tests/report/differences.toml tests both.
+
+import { dashboard } from "tracker/data.js";
+import { term } from "tracker/words.js";
+
+/** @type {Intl.NumberFormat[]} */
+const formats = [];
+
+/**
+ * It rounds as Python does: by the number's exact digits, and a tie to the even side.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  formats[decimals] ??= new Intl.NumberFormat("en", {
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+    roundingMode: "halfEven",
+  });
+  return formats[decimals].format(/** @type {`${number}`} */ (value.toFixed(100)));
+}
 
 /**
  * Four significant digits, or all the digits of a longer whole part. Percent has two decimals at most.
  * @param {number} value
  * @param {string} [unit]
  */
-function figure(value, unit) {
+export function figure(value, unit) {
   const size = Math.abs(value);
-  if (!unit && size > 0.999 && size < 1) return value.toFixed(6);
-  const isWhole = Number.isInteger(value) || (unit === "MiB" && size >= 100);
-  if (unit === "%" && size < 10 && !isWhole) return size < 0.005 ? "0.00" : value.toFixed(2);
-  if (value !== 0 && (size < 1e-4 || size >= 1e15)) return value.toExponential(3);
-  const digits = isWhole ? 0 : Math.max(0, 3 - Math.floor(Math.log10(size)));
-  return value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  if ((Number.isInteger(value) && size < 1e15) || (unit === "MiB" && size >= 100)) return fixed(value, 0);
+  if (unit === "%" && size < 10) return size < 0.005 ? "0.00" : fixed(value, 2);
+  if (!unit && value > 0.999 && value < 1) return fixed(value, 6);
+  if (size < 1e-4 || size >= 1e15) return value.toExponential(3).replace(/e-(\d)$/, "e-0$1");
+  return fixed(value, Math.max(0, 3 - Math.floor(Math.log10(size))));
 }
 
 /**
@@ -21,7 +40,7 @@ function figure(value, unit) {
  * @param {string} unit
  * @returns {{ unit: string, size: number }}
  */
-function readableUnit(value, unit) {
+export function readableUnit(value, unit) {
   const magnitude = Math.abs(value);
   for (const { most, units } of dashboard.ladders) {
     const own = units.find(([name]) => name === unit);
@@ -37,7 +56,7 @@ function readableUnit(value, unit) {
  * @param {string} givenUnit
  * @param {number | null} [beside] A figure whose unit it takes, so that the two are easy to compare.
  */
-function amount(value, givenUnit, beside) {
+export function amount(value, givenUnit, beside) {
   if (value === null) return "";
   const { unit, size } = readableUnit(beside || value, givenUnit);
   // Dividing can leave a whole number a last binary digit off.
@@ -52,22 +71,21 @@ function amount(value, givenUnit, beside) {
  * @param {number} after
  * @param {string} unit
  */
-function amounts(before, after, unit) {
+export function amounts(before, after, unit) {
   const [smaller, larger] = [Math.abs(before), Math.abs(after)].sort((one, other) => one - other);
   const beside = larger < 100 * smaller ? smaller : null;
   return [amount(before, unit, beside), amount(after, unit, beside)];
 }
 
 /**
- * A change from zero has no percentage, so it is given as an amount in brackets.
+ * A change from zero has no percentage, so it is given as an amount.
  * @param {number | null} before
  * @param {number | null} after
  */
-function percentChange(before, after) {
+export function percentChange(before, after) {
   if (before === null || after === null) return "";
-  const sign = after > before ? "+" : "−";
-  if (before === 0) return after === 0 ? "0.0%" : `(${sign}${figure(Math.abs(after))})`;
+  const sign = after > before ? "+" : "-";
+  if (before === 0) return after === 0 ? "0.0%" : `${sign}${figure(Math.abs(after))}`;
   const size = 100 * Math.abs((after - before) / before);
-  if (size < 0.05) return "0.0%";
-  return `${sign}${size >= 10 ? Math.round(size).toLocaleString("en") : size.toFixed(1)}%`;
+  return size < 0.05 ? "0.0%" : `${sign}${fixed(size, size >= 10 ? 0 : 1)}%`;
 }

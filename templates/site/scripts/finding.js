@@ -1,7 +1,15 @@
 // What measuring an incident again showed: why it happened, the search, and the trials of its other cases.
 
+import { table } from "tracker/controls.js";
+import { breakable, h, sentence, separated } from "tracker/dom.js";
+import { amount, figure } from "tracker/figures.js";
+import { commitLink } from "tracker/labels.js";
+import { groupedBy, keyOf } from "tracker/lists.js";
+import { roleText, searchSection, trialOutcome } from "tracker/search.js";
+import { language, say, term } from "tracker/words.js";
+
 /** @param {Incident} incident */
-function findingSections(incident) {
+export function findingSections(incident) {
   const { search: finding, searched } = incident;
   if (!finding)
     return incident.kind !== "improvement" && h("p", { class: "muted" }, say("not_measured_again"));
@@ -35,21 +43,10 @@ function countsSection({ counts }) {
     term("count", name),
     figure(before),
     figure(after),
-    `${after > before ? "+" : "−"}${figure(Math.abs(after - before))}`,
+    `${after > before ? "+" : "-"}${figure(Math.abs(after - before))}`,
   ]);
   const numbers = ["before", "after", "change"].map((key) => ({ title: say(key), isNumber: true }));
   return [h("h2", null, say("counts")), table([{ title: say("what") }, ...numbers], rows)];
-}
-
-/**
- * @param {Trial} trial
- * @param {string | null} unit Null if the trial was to show whether the case fails.
- * @param {number | null} [beside] A figure whose unit it takes.
- */
-function trialOutcome(trial, unit, beside) {
-  if (trial.value === null) return joined([say("unmeasured"), trial.reason], ": ");
-  if (unit !== null) return amount(trial.value, unit, beside);
-  return trial.value === 0 ? term("status", "ok") : failureLabel("failed");
 }
 
 /**

@@ -1,6 +1,16 @@
 // The grid of cases by nights. Each cell has a sign as well as a colour, and the arrow keys move among them.
 
-// Of several marks for one night, the last in this order is shown. analysis/dashboard/cases.py has the same order.
+import { clearButton, expandableList } from "tracker/controls.js";
+import { byImportance, dashboard, directionOf, isActive, known, relativeSize } from "tracker/data.js";
+import { h } from "tracker/dom.js";
+import { amount, percentChange } from "tracker/figures.js";
+import { caseLink, SIGNS } from "tracker/labels.js";
+import { joined, keyOf, unique } from "tracker/lists.js";
+import { chooseNight } from "tracker/night.js";
+import { caseAddress, updateView } from "tracker/routes.js";
+import { language, say, term } from "tracker/words.js";
+
+// Of several marks for one night, the last in this order is shown, as in analysis/dashboard/cases.py.
 const MARK_ORDER = ".smdn=abc123x";
 const LEGEND_ORDER = "=123abcxdnms.";
 
@@ -25,7 +35,10 @@ const MARKS = {
 };
 const TROUBLE_MARKS = /[123xmd]/;
 const ROWS_AT_ONCE = 100;
-const GRID_ORDERS = ["worst", "best"];
+export const GRID_ORDERS = ["worst", "best"];
+const GRID_FILTERS = ["q", "metric", "trouble", "sort"];
+// In the address an axis is `by.NAME`, so that it cannot be mistaken for another key.
+export const AXIS_PREFIX = "by.";
 
 /** @type {Record<string, { down: number, right: number } | undefined>} */
 const KEY_MOVES = {
@@ -166,7 +179,7 @@ function sortedByChange(rows, sign) {
  * @param {Case[]} cases
  * @param {URLSearchParams} query
  */
-function gridSection(cases, query) {
+export function gridSection(cases, query) {
   const page = nightPage();
   const metricName = query.get("metric");
   const order = GRID_ORDERS.find((each) => each === query.get("sort"));
@@ -376,4 +389,12 @@ function moveFocus(gridElement, event) {
  */
 function nearestItem(items, position) {
   return items[Math.max(0, Math.min(items.length - 1, position))];
+}
+
+/**
+ * The keys of the address that filter or sort the grid.
+ * @param {URLSearchParams} query
+ */
+export function gridFilters(query) {
+  return unique([...query.keys()]).filter((key) => GRID_FILTERS.includes(key) || key.startsWith(AXIS_PREFIX));
 }

@@ -1,5 +1,16 @@
 // Incidents in brief: their cards, and the view that lists them all.
 
+import { clearButton, dropdown, expandableList, notices, searchField } from "tracker/controls.js";
+import { dashboard, isActive, known, relativeSize } from "tracker/data.js";
+import { breakable, fill, h, sentence, separated } from "tracker/dom.js";
+import { amounts, percentChange } from "tracker/figures.js";
+import { SIGNS, withDirection } from "tracker/labels.js";
+import { hasEveryWord, joined, unique } from "tracker/lists.js";
+import { nightPicker } from "tracker/night.js";
+import { address, unknownValue, updateView } from "tracker/routes.js";
+import { sparkline } from "tracker/sparklines.js";
+import { language, say, summaryOf, term } from "tracker/words.js";
+
 const KIND_SIGNS = { regression: SIGNS.worse, failure: SIGNS.failed, improvement: SIGNS.better };
 const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"];
 const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
@@ -23,7 +34,7 @@ const INCIDENT_ORDERS = {
  * @param {Incident} incident
  * @returns {PlacedChange[]}
  */
-function changesOf(incident) {
+export function changesOf(incident) {
   return incident.changes
     .map((change, n) => ({ ...change, start: incident.starts[n] }))
     .sort(
@@ -47,17 +58,12 @@ function caseCount({ changes }) {
   return unique((live.length > 0 ? live : changes).map((change) => change.case)).length;
 }
 
-/** @param {Incident} incident */
-function summaryOf(incident) {
-  return incident.words[language].summary;
-}
-
 /**
  * What is known of an incident's cause, or why it was dismissed.
  * @param {Incident} incident
  * @returns {Content}
  */
-function evidenceOf(incident) {
+export function evidenceOf(incident) {
   const { evidence, closed } = incident.words[language];
   if (incident.state !== "dismissed") return separated(evidence.map(sentence), " ");
   if (incident.closed_because === "refuted") return say("refuted");
@@ -86,7 +92,7 @@ function shownStateOf(incident) {
  * One line with an incident's kind, state, number, dates and testbed.
  * @param {Incident} incident
  */
-function incidentFacts(incident) {
+export function incidentFacts(incident) {
   const state = say(`state_${shownStateOf(incident)}`);
   const badge = `${KIND_SIGNS[incident.kind]} ${say(incident.kind)} · ${state}`;
   const dates = incident.closed_on
@@ -136,7 +142,7 @@ function incidentCard(incident) {
 }
 
 /** @param {Incident[]} incidents */
-function incidentCards(incidents) {
+export function incidentCards(incidents) {
   return h("ul", { class: "cards" }, incidents.map(incidentCard));
 }
 
@@ -177,7 +183,7 @@ function incidentList(query) {
 }
 
 /** @param {URLSearchParams} query */
-function incidentsView(query) {
+export function incidentsView(query) {
   const all = { value: "", label: say("all") };
   const kinds = Object.keys(KIND_SIGNS).map((value) => ({ value, label: say(value) }));
   const states = SHOWN_STATES.map((value) => ({ value, label: say(`state_${value}`) }));

@@ -1,10 +1,9 @@
-// The night that the reader chose, and what was known on it. No view but the comparison shows anything later.
+// Choose the night to show, by the address or by the picker.
 
-/**
- * `show` sets this before it draws a view.
- * @type {KnownNight}
- */
-let known;
+import { dashboard, known, latestNight } from "tracker/data.js";
+import { h } from "tracker/dom.js";
+import { updateView } from "tracker/routes.js";
+import { say } from "tracker/words.js";
 
 /** @param {string} text */
 function isDate(text) {
@@ -18,7 +17,7 @@ function isDate(text) {
  * @param {string | null} wanted
  * @returns {{ number: number, problem?: string }}
  */
-function findNight(wanted) {
+export function findNight(wanted) {
   const { nights } = dashboard;
   const latest = nights.length - 1;
   if (!wanted) return { number: latest };
@@ -31,42 +30,10 @@ function findNight(wanted) {
 }
 
 /**
- * @param {number} number
- * @returns {Promise<KnownNight>}
- */
-async function loadNight(number) {
-  const file = /** @type {NightFile} */ (await loadData(`night-${number}`));
-  const incidents = await Promise.all(file.incidents.map(([id, since]) => loadIncident(id, since)));
-  const isLatest = number === dashboard.nights.length - 1;
-  return { ...file, incidents, number, night: dashboard.nights[number], isLatest };
-}
-
-/**
- * @param {number} id
- * @param {number | null} since The number of the night whose file has it, or null for the index.
- */
-async function loadIncident(id, since) {
-  const incidents =
-    since === null ? dashboard.incidents : /** @type {Incident[]} */ (await loadData(`incidents-${since}`));
-  const incident = incidents.find((each) => each.id === id);
-  if (!incident) throw new MissingFileError();
-  return incident;
-}
-
-/** @param {number} stop */
-function isKnown(stop) {
-  return dashboard.tracked[stop].night <= known.night;
-}
-
-function lastKnownStop() {
-  return dashboard.tracked.findLastIndex((stop) => stop.night <= known.night);
-}
-
-/**
  * The address leaves the latest night out, so that it stays the latest tomorrow.
  * @param {string | undefined} night Without one, the latest is shown.
  */
-function chooseNight(night) {
+export function chooseNight(night) {
   updateView({ night: night !== latestNight() && night });
 }
 
@@ -93,7 +60,7 @@ function dateField() {
   return field;
 }
 
-function nightPicker() {
+export function nightPicker() {
   /**
    * @param {"previous_night" | "next_night"} id
    * @param {string} sign

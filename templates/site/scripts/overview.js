@@ -1,13 +1,20 @@
 // The first view: the night's verdict, the open incidents, and the grid with its filters.
 
+import { checkbox, dropdown, expandableList, notices, searchField } from "tracker/controls.js";
+import { dashboard, isActive, known, latestNight } from "tracker/data.js";
+import { fill, h, sentence, separated } from "tracker/dom.js";
+import { AXIS_PREFIX, GRID_ORDERS, gridFilters, gridSection } from "tracker/grid.js";
+import { incidentCards } from "tracker/incidents.js";
+import { hasEveryWord, naturalOrder, unique } from "tracker/lists.js";
+import { nightPicker } from "tracker/night.js";
+import { unknownValue, updateView } from "tracker/routes.js";
+import { language, say, term } from "tracker/words.js";
+
 const STALE_DAYS = 3;
 const MS_PER_DAY = 24 * 60 * 60 * 1000;
-// In the address an axis is `by.NAME`, so that it cannot be mistaken for another key.
-const AXIS_PREFIX = "by.";
-const GRID_FILTERS = ["q", "metric", "trouble", "sort"];
 
 /** @param {URLSearchParams} query */
-function overviewView(query) {
+export function overviewView(query) {
   const {
     verdict: [sign, verdict],
     commits,
@@ -69,14 +76,6 @@ function matchingAxes(cases, query, ignoredAxis) {
     .map(([key, value]) => ({ axis: key.slice(AXIS_PREFIX.length), value }))
     .filter(({ axis }) => axis !== ignoredAxis);
   return cases.filter((benchCase) => wanted.every(({ axis, value }) => axesOf(benchCase)[axis] === value));
-}
-
-/**
- * The keys of the address that filter or sort the grid.
- * @param {URLSearchParams} query
- */
-function gridFilters(query) {
-  return unique([...query.keys()]).filter((key) => GRID_FILTERS.includes(key) || key.startsWith(AXIS_PREFIX));
 }
 
 /**

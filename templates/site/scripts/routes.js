@@ -1,7 +1,14 @@
 // Every view has an address, #VIEW?KEY=VALUE, which report/dashboard/links.py also writes.
 
+import { dashboard } from "tracker/data.js";
+import { clipped } from "tracker/lists.js";
+import { say } from "tracker/words.js";
+
+// The window gets this event when a control has changed the address.
+export const VIEW_UPDATED = "viewupdated";
+
 /** @returns {Route} */
-function currentRoute() {
+export function currentRoute() {
   const [view, ...rest] = location.hash.slice(1).split("?");
   return { view: view || "overview", query: new URLSearchParams(rest.join("?")) };
 }
@@ -12,7 +19,7 @@ function currentRoute() {
  * @param {AddressValues} [values] A list repeats its key, and an empty value removes its key.
  * @param {URLSearchParams} [query] The values to start from.
  */
-function address(view, values = {}, query = new URLSearchParams()) {
+export function address(view, values = {}, query = new URLSearchParams()) {
   const current = currentRoute().query;
   /** @type {AddressValues} */
   const allValues = { lang: current.get("lang"), night: current.get("night"), ...values };
@@ -27,7 +34,7 @@ function address(view, values = {}, query = new URLSearchParams()) {
 }
 
 /** @param {Case} benchCase */
-function caseAddress(benchCase) {
+export function caseAddress(benchCase) {
   return address("case", {
     name: benchCase.name,
     testbed: dashboard.hasSeveralTestbeds && benchCase.testbed,
@@ -39,7 +46,7 @@ function caseAddress(benchCase) {
  * @param {number} stop
  * @param {number[]} measuredStops The stops at which the case was measured, oldest first.
  */
-function compareWithPreviousAddress(stop, measuredStops) {
+export function compareWithPreviousAddress(stop, measuredStops) {
   const head = dashboard.tracked[stop].commit;
   const previous = measuredStops.findLast((each) => each < stop && dashboard.tracked[each].commit !== head);
   if (previous === undefined) return null;
@@ -50,7 +57,7 @@ function compareWithPreviousAddress(stop, measuredStops) {
  * The current address with some values changed.
  * @param {AddressValues} values
  */
-function currentAddressWith(values) {
+export function currentAddressWith(values) {
   const { view, query } = currentRoute();
   return address(view, values, query);
 }
@@ -59,9 +66,9 @@ function currentAddressWith(values) {
  * Changes some values of the current address and shows the view again, at the same place on the page.
  * @param {AddressValues} values
  */
-function updateView(values) {
+export function updateView(values) {
   history.pushState({}, "", currentAddressWith(values));
-  show({ inPlace: true });
+  dispatchEvent(new Event(VIEW_UPDATED));
 }
 
 /**
@@ -70,19 +77,9 @@ function updateView(values) {
  * @param {string} key
  * @param {string[]} choices
  */
-function unknownValue(query, key, choices) {
+export function unknownValue(query, key, choices) {
   const value = query.getAll(key).find((each) => each && !choices.includes(each));
   if (!value) return null;
   if (choices.length === 0) return say("bad_key", { key });
   return say("bad_value", { key, value, choices: clipped(choices.join(", "), 200) });
-}
-
-/**
- * A button that takes these keys out of the address, if it has any of them.
- * @param {string[]} keys
- */
-function clearButton(keys) {
-  if (keys.length === 0) return null;
-  const onclick = () => updateView(Object.fromEntries(keys.map((key) => [key, null])));
-  return h("button", { id: "clear", onclick }, say("clear"));
 }

@@ -1,5 +1,21 @@
 // A search for a culprit, as commits in history's order. report/dashboard/searches.py orders and judges them.
 
+import {
+  chartBox,
+  chartLegend,
+  colour,
+  escapeForPlotly,
+  LINE_STYLES,
+  lineLegendItem,
+  shading,
+} from "tracker/charts.js";
+import { table } from "tracker/controls.js";
+import { breakable, h, separated } from "tracker/dom.js";
+import { amount, percentChange, readableUnit } from "tracker/figures.js";
+import { commitLink, commitUrl, failureLabel, shortSha, SIGNS } from "tracker/labels.js";
+import { clipped, joined } from "tracker/lists.js";
+import { say, term } from "tracker/words.js";
+
 /**
  * "slow" or "fast" for a speed, and the like for any other figure or for a failure.
  * @param {Search} search
@@ -16,7 +32,7 @@ function sideLabel({ kind }, { isBad, level }) {
  * @param {Search} search
  * @param {SearchedCommit} commit
  */
-function roleText({ isGain }, { roles }) {
+export function roleText({ isGain }, { roles }) {
   const keys = { start: "good", end: "bad", parent: "parent", culprit: "culprit" };
   const keysOfGain = { ...keys, parent: "parent_of_gain", culprit: "gain" };
   return roles.map((role) => say((isGain ? keysOfGain : keys)[role])).join(" · ");
@@ -102,7 +118,7 @@ function searchChart(search, label) {
  * @param {Search | null} search
  * @param {string} title
  */
-function searchSection(search, title) {
+export function searchSection(search, title) {
   if (!search) return null;
   const firstLevel = search.commits[0].level;
   const rows = search.commits.flatMap((commit) => {
@@ -127,4 +143,15 @@ function searchSection(search, title) {
     searchChart(search, title),
     table(columns, rows),
   );
+}
+
+/**
+ * @param {Trial} trial
+ * @param {string | null} unit Null if the trial was to show whether the case fails.
+ * @param {number | null} [beside] A figure whose unit it takes.
+ */
+export function trialOutcome(trial, unit, beside) {
+  if (trial.value === null) return joined([say("unmeasured"), trial.reason], ": ");
+  if (unit !== null) return amount(trial.value, unit, beside);
+  return trial.value === 0 ? term("status", "ok") : failureLabel("failed");
 }

@@ -1,5 +1,31 @@
 // The chart of one series over the commits, with its noise band, its incidents and other events.
 
+import {
+  chartBox,
+  chartLegend,
+  colour,
+  escapeForPlotly,
+  FULL_HEIGHT,
+  lineLegendItem,
+  OWN_STYLE,
+  shading,
+} from "tracker/charts.js";
+import {
+  concernsMetric,
+  dashboard,
+  incidentsOf,
+  isFailure,
+  lastKnownStop,
+  lastStopOf,
+  stopAt,
+} from "tracker/data.js";
+import { h, sentence } from "tracker/dom.js";
+import { amount, percentChange, readableUnit } from "tracker/figures.js";
+import { changedFactText, commitUrl, shortSha } from "tracker/labels.js";
+import { clipped, groupedBy, joined, median } from "tracker/lists.js";
+import { address, compareWithPreviousAddress } from "tracker/routes.js";
+import { say, summaryOf, term, words } from "tracker/words.js";
+
 const MOST_MARKERS = 150; // A longer line is drawn without them.
 
 /**
@@ -54,15 +80,8 @@ function clickableTrace(series, points, style) {
 }
 
 /** @param {Series} series */
-function stopsOf(series) {
+export function stopsOf(series) {
   return series.points.map((point) => point.stop);
-}
-
-/** @param {number[]} values */
-function median(values) {
-  const sorted = values.toSorted((one, other) => one - other);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
 /**
@@ -186,26 +205,6 @@ function incidentSpans({ benchCase, metric, points }) {
 }
 
 /**
- * A failure concerns every metric of its case.
- * @param {Change} change
- * @param {Metric} metric
- */
-function concernsMetric(change, metric) {
-  return change.metric === null || change.metric === metric.name;
-}
-
-/**
- * The last stop at which a change still held, or -1 if it ended before the first stop.
- * @param {Incident} incident
- * @param {Change} change
- */
-function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn }) {
-  if (recoveredOn) return dashboard.tracked.findLastIndex((stop) => stop.night < recoveredOn);
-  if (closedOn) return dashboard.tracked.findLastIndex((stop) => stop.night <= closedOn);
-  return lastKnownStop();
-}
-
-/**
  * Markers for failures and disturbed results below the figures, and for changes of environment above them.
  * Their heights are shares of the chart's height.
  * @param {Series} series
@@ -231,7 +230,7 @@ function eventTraces(series) {
   const environments = changes.map(({ stop, differences }) => ({
     stop,
     y: 0.9,
-    lines: differences.map(differenceText),
+    lines: differences.map(changedFactText),
   }));
   return [
     clickableTrace(series, failures, style("x", "failed")),
@@ -323,7 +322,7 @@ function valueRange(traces, first, last) {
  * @param {boolean} [options.isRelative]
  * @param {{ first: number, last: number }} [options.range] The stops to show.
  */
-function seriesChart(series, { night, overlays = [], isRelative = false, range }) {
+export function seriesChart(series, { night, overlays = [], isRelative = false, range }) {
   const label = `${term("metric", series.metric.name)} · ${series.benchCase.name}`;
   return chartBox(label, 280, (width) => {
     const { first, last } = range ?? fullRange(series, overlays);
@@ -369,7 +368,7 @@ function seriesChart(series, { night, overlays = [], isRelative = false, range }
  * @param {boolean} hasIncidents
  * @param {{ style: LineStyle, label: string }[]} [overlays]
  */
-function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
+export function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
   const items = [
     lineLegendItem(OWN_STYLE, say("measured")),
     ...overlays.map((overlay) => lineLegendItem(overlay.style, overlay.label)),
@@ -383,4 +382,19 @@ function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
   }
   if (changes.length > 0) items.push({ className: "muted", sign: "◆", text: say("environment") });
   return chartLegend(items);
+}
+
+/**
+ * A series' metric, with the unit of its chart and its present baseline.
+ * @param {Series} series
+ */
+export function metricTitle(series) {
+  const { metric, points } = series;
+  const baseline = amount(points[points.length - 1].baseline, metric.unit);
+  const details = joined([term("unit", chartUnit(series).unit), say(`${metric.better}_is_better`)], ", ");
+  return [
+    term("metric", metric.name),
+    h("small", null, details),
+    baseline && h("small", { class: "baseline" }, say("baseline_is", { amount: baseline })),
+  ];
 }

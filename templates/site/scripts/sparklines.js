@@ -1,5 +1,17 @@
 // The small chart on an incident's card. It is plain SVG, so that a list does not wait for Plotly.
 
+import {
+  concernsMetric,
+  findCase,
+  isFailure,
+  lastStopOf,
+  loadSeries,
+  MissingFileError,
+  stopAt,
+} from "tracker/data.js";
+import { fill, h } from "tracker/dom.js";
+import { say } from "tracker/words.js";
+
 const SPARK_WIDTH = 300;
 const SPARK_HEIGHT = 44;
 const SPARK_BEFORE = 15; // points before the change
@@ -22,7 +34,7 @@ function svg(tag, attributes, ...children) {
  * @param {Incident} incident
  * @param {PlacedChange} change
  */
-function sparkline(incident, change) {
+export function sparkline(incident, change) {
   const benchCase = findCase(change.case, incident.testbed);
   if (!benchCase) return null;
   const box = h("div", { class: "spark", role: "img", "aria-label": say("spark", { name: change.case }) });

@@ -17,7 +17,7 @@ type Marks = string;
 /** The facts about a machine and its software, by name. */
 type Environment = Record<string, string>;
 
-type Difference = [fact: string, before: string, after: string];
+type ChangedFact = [fact: string, before: string, after: string];
 
 // index.js
 
@@ -102,9 +102,9 @@ interface Incident {
   note: string | null;
   environment: Record<string, { before: string; after: string }>;
   changes: Change[];
-  /** Where each of `changes` begins. */
   /** Set if the commits that were measured again are those of the suites' own repository. */
   suitesUrl: string | null;
+  /** Where each of `changes` begins. */
   starts: Place[];
   command: string;
   /** By language. */
@@ -285,7 +285,7 @@ interface UnusableResult {
 
 interface EnvironmentChange {
   stop: number;
-  differences: Difference[];
+  differences: ChangedFact[];
 }
 
 // commit-NUMBER.js

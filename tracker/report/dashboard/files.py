@@ -1,6 +1,8 @@
 """Every file of the dashboard, by its path."""
 
+import base64
 import re
+import secrets
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 
@@ -16,30 +18,6 @@ FOLDER = "tracker-files"
 SIGNATURE = '<meta name="generator" content="dlperf-tracker">'
 OURS = re.compile(r"[0-9a-f]{8}|plotly-.*\.js")  # in that folder
 
-# These are joined into one program in this order. A script may call any other's functions, but while it loads
-# it may read only the constants of the scripts before it.
-SCRIPTS = (
-    "dom.js",
-    "data.js",
-    "night.js",
-    "words.js",
-    "figures.js",
-    "routes.js",
-    "charts.js",
-    "series.js",
-    "sparklines.js",
-    "incidents.js",
-    "grid.js",
-    "overview.js",
-    "case.js",
-    "search.js",
-    "finding.js",
-    "evidence.js",
-    "comparison.js",
-    "compare.js",
-    "app.js",
-)
-
 _SOURCES = bundled.TEMPLATES / "site"
 
 
@@ -54,16 +32,31 @@ def render(
     charts = f"{FOLDER}/plotly-{metadata.version('plotly')}.min.js"
     yield charts, get_plotlyjs().encode()
     own = f"{FOLDER}/{build}"
-    # The data is written as scripts, because a page that was opened as a file may not load JSON or modules.
+    # The data is written as scripts, because a page that was opened as a file may not load JSON.
     for name, value in data:
         text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
         yield f"{own}/{name}.js", f'trackerData["{name}"]='.encode() + text
-    scripts = [(_SOURCES / "scripts" / name).read_bytes() for name in SCRIPTS]
-    yield f"{own}/app.js", b"\n".join([b'"use strict";', *scripts])
     yield f"{own}/style.css", (_SOURCES / "style.css").read_bytes()
     page = jinja2.Template(
         (_SOURCES / f"{PAGE}.j2").read_text(encoding="utf-8"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    yield PAGE, page.render(own=own, charts=charts, project=project, say=say).encode()
+    # The nonce lets the page run its own modules, and no other script that is written into it.
+    nonce = secrets.token_hex(16)
+    yield (
+        PAGE,
+        page.render(
+            own=own, charts=charts, modules=_modules(), nonce=nonce, project=project, say=say
+        ).encode(),
+    )
+
+
+def _modules() -> dict[str, str]:
+    """The import map. It holds the scripts themselves, since a page that is a file may load no module."""
+    found = {}
+    for path in sorted((_SOURCES / "scripts").glob("*.js")):
+        name = f"tracker/{path.name}"
+        source = path.read_bytes() + f"//# sourceURL={name}".encode()  # It names the script in an error.
+        found[name] = f"data:text/javascript;base64,{base64.b64encode(source).decode()}"
+    return found
