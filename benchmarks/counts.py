@@ -13,9 +13,9 @@ from unittest import mock
 from tracker.cli.progress import Lines
 from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.plans import CasePlan
 from tracker.domain.work import Counts
+from tracker.jobs.parts import Parts
 from tracker.measure import protocol
 from tracker.measure.case import CaseRunner
 from tracker.measure.process.secrets import Secrets
@@ -48,8 +48,8 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=5)
     options, settings, progress = parser.parse_args(), Settings(), Lines()
     with tempfile.TemporaryDirectory() as scratch:
-        context = Context(settings, progress)
-        runner = context.case_runner(context.recipe.workspace(None), Path(scratch))
+        parts = Parts(settings, progress)
+        runner = parts.rig.case_runner(parts.recipe.workspace(None), Path(scratch))
         for plan in selection.load_plans(settings.suites, options.cases, None, None, progress).chosen:
             print(plan.case.name, flush=True)
             cache = Path(scratch, plan.case.name)

@@ -12,7 +12,7 @@ from statistics import mean, stdev
 from tracker.cli.progress import Lines
 from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.context import Context
+from tracker.jobs.parts import Parts
 from tracker.measure.points import summarise
 
 
@@ -26,8 +26,8 @@ def main() -> None:
     options, settings, progress = parser.parse_args(), Settings(), Lines()
     changed = dict(each.split("=") for each in options.set)
     with tempfile.TemporaryDirectory() as logs:
-        context = Context(settings, progress)
-        runner = context.case_runner(context.recipe.workspace(None), Path(logs))
+        parts = Parts(settings, progress)
+        runner = parts.rig.case_runner(parts.recipe.workspace(None), Path(logs))
         suites = options.suite or settings.suites
         for plan in selection.load_plans(suites, options.cases, None, None, progress).chosen:
             case = replace(plan.case, params={**plan.case.params, **changed})

@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 from tracker import bundled
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.progress import Progress
 from tracker.domain.results import Revision, Run, Status, Testbed
+from tracker.jobs.parts import Parts
 from tracker.measure import launch
 from tracker.store.database import Database
 from tracker.store.recording import Recording
@@ -68,11 +68,12 @@ def make_repository(folder: Path, script: str, suite: str, files: int = 0) -> No
 def compare(folder: Path, name: str, setup: Setup) -> None:
     repo, db = folder / "repo", str(folder / "tracker.db")
     make_repository(repo, setup.script, f"metrics: [memory]\n{setup.params}", setup.files)
-    context = Context(Settings(cache=folder, repo=repo, suites=[str(repo / "suite.yaml")], db=db), Progress())
+    parts = Parts(Settings(cache=folder, repo=repo, suites=[str(repo / "suite.yaml")], db=db), Progress())
     start = time.perf_counter()
-    local = context.source.fetch("HEAD")
-    [plan] = context.plans(local)
-    runner = context.case_runner(context.build(local, [plan], folder / "log").workspace, folder / "logs")
+    local = parts.source.fetch("HEAD")
+    [plan] = parts.builder.plans(local)
+    built = parts.builder.build(local, [plan], folder / "log")
+    runner = parts.rig.case_runner(built.workspace, folder / "logs")
     ready_s = time.perf_counter() - start
     env = os.environ | launch.ONE_RANK | {"PYTHONPATH": str(bundled.HARNESS)}
 

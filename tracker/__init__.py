@@ -6,7 +6,7 @@ from tracker.version import __version__
 
 if TYPE_CHECKING:
     from tracker.analysis.detect.changes import Change, find_changes
-    from tracker.notebook import StoredHistory, open_history
+    from tracker.history.notebook import StoredHistory, open_history
 
 __all__ = ["Change", "StoredHistory", "__version__", "find_changes", "open_history"]
 
@@ -18,7 +18,7 @@ def __getattr__(name: str) -> object:
 
         return getattr(changes, name)
     if name in ("StoredHistory", "open_history"):
-        from tracker import notebook
+        from tracker.history import notebook
 
         return getattr(notebook, name)
     raise AttributeError(f"module 'tracker' has no attribute {name!r}")

@@ -169,7 +169,10 @@ def test_a_notebook_reads_points_samples_and_incidents_and_writes_nothing(tmp_pa
     with package.open_history("t.db") as history:
         [point] = history.points(case="*_1", metric="latency")
         assert (point["value"], point["params"], point["subject"][:5]) == (6, {"n": 1}, "torch")
-        assert "python" in point["versions"] and point.keys() == package.notebook.Point.__annotations__.keys()
+        assert (
+            "python" in point["versions"]
+            and point.keys() == package.history.notebook.Point.__annotations__.keys()
+        )
         assert point.keys() >= columns
         assert [each["value"] for each in history.points("toy_1", superseded=True, excluded=True)] == [
             5,

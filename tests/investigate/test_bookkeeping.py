@@ -8,7 +8,7 @@ import pytest
 from helpers import exported, tracker, write
 from histories import incidents, percent, regressions
 from teams import Team, only_incident
-from tracker import context
+from tracker.jobs import parts
 from tracker.measure import machine
 from tracker.measure.launchers.local import Local
 
@@ -49,7 +49,7 @@ def test_two_statistics_are_never_compared_and_a_change_of_them_hides_nothing():
 
 
 def on_host(monkeypatch, **fields):
-    monkeypatch.setattr(context, "Local", lambda: Local(replace(machine.this_machine(), **fields)))
+    monkeypatch.setattr(parts, "Local", lambda: Local(replace(machine.this_machine(), **fields)))
 
 
 def test_new_hardware_hides_no_regression_of_the_same_night(monkeypatch):

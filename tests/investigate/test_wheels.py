@@ -8,8 +8,8 @@ import pytest
 
 from helpers import light_suite, tracker, write
 from tracker.config.settings import load
-from tracker.context import Context
 from tracker.domain.progress import Progress
+from tracker.jobs.parts import Parts
 from tracker.measure.packages import index as pip_index
 from tracker.measure.packages.sources import Sources, used_by
 from tracker.measure.revisions.base import Unavailable
@@ -37,13 +37,13 @@ def box(*installed, **settings):
 
 
 def packages_with(version):
-    context = Context(load(), Progress())
-    return context.environments.installed(context.source.fetch(version).workspace).packages
+    parts = Parts(load(), Progress())
+    return parts.environments.installed(parts.source.fetch(version).workspace).packages
 
 
 def index_of_the_box():
-    context = Context(load(), Progress())
-    return context.environments.index(context.recipe.workspace(None))
+    parts = Parts(load(), Progress())
+    return parts.environments.index(parts.recipe.workspace(None))
 
 
 @pytest.mark.slow
@@ -102,7 +102,7 @@ def test_a_wheel_that_the_nightly_index_has_dropped_is_named_as_such(index):
     box("--pre", "torch")
     said = tracker("bisect", "--only", "toy", "--good", old, "--bad", new, code=2).err
     assert f"has dropped torch {old}" in said and kept in said and "pip_options" not in said
-    assert Context(load(), Progress()).source.obstacle(old, new) == "expired"
+    assert Parts(load(), Progress()).source.obstacle(old, new) == "expired"
 
 
 @pytest.mark.parametrize(

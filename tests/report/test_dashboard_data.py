@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from typing import get_args
@@ -14,7 +13,7 @@ from helpers import html, store_night, tracker, write
 from tracker import bundled
 from tracker.analysis.dashboard.cases import MARKS
 from tracker.config.settings import load
-from tracker.domain.findings import Culprit, Finding, SearchTrial
+from tracker.domain.findings import Culprit, Culprits, Ends, Finding, SearchTrial, Sought, Variant
 from tracker.domain.incidents import EventKind
 from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Testbed
@@ -112,10 +111,11 @@ def test_another_branch_can_be_compared_but_is_in_no_chart():
 def test_a_search_that_an_earlier_release_stored_is_put_in_order_by_how_it_went(is_gain):
     before, after = (14, 10) if is_gain else (10, 14)
     trials = (
-        SearchTrial("a", f"c{n}", "search", before if n < 6 else after) for n in (0, 16, 8, 2, 7, 4, 6, 5)
+        SearchTrial("a", Variant(f"c{n}"), "search", before if n < 6 else after)
+        for n in (0, 16, 8, 2, 7, 4, 6, 5)
     )
-    finding = Finding(case="a", metric="latency", good="c0", bad="c16", trials=tuple(trials), is_gain=is_gain)
-    finding = replace(finding, culprits=(Culprit("c6", "c5", "Sort twice", before, after),))
+    found = Culprits((Culprit("c6", "c5", "Sort twice", before, after),))
+    finding = Finding(Ends("c0", "c16"), Sought("a", "latency", is_gain), search=found, trials=tuple(trials))
     commits = searches.in_order(finding, BUILT_IN["latency"])
     assert [each.sha for each in commits] == [f"c{n}" for n in (0, 2, 4, 5, 6, 7, 8, 16)]
     assert [each.is_bad for each in commits] == [is_gain] * 4 + [not is_gain] * 4

@@ -13,7 +13,19 @@ from helpers import store_night, tracker
 from histories import incidents, night, noisy, sha
 from tracker.config.settings import load
 from tracker.domain import reasons
-from tracker.domain.findings import Culprit, Finding, PackageSearch, SearchTrial, TriedCommit
+from tracker.domain.findings import (
+    Confirmation,
+    Culprit,
+    Culprits,
+    Ends,
+    Finding,
+    PackageSearch,
+    Profiles,
+    SearchTrial,
+    Sought,
+    TriedCommit,
+    Variant,
+)
 from tracker.domain.packages import PackageChange
 from tracker.domain.results import BuildFailure, Testbed
 from tracker.domain.work import CountChange, Explanation, Site
@@ -56,7 +68,7 @@ def store_history():
         } | ({"dropped": 7} if n <= 13 else {})
         store_night(night(n), commit(n), results)
         if n == 8:
-            file_finding("spike", n, Finding("gone", is_final=True))
+            file_finding("spike", n, Finding(confirmation=Confirmation("gone"), is_final=True))
         if n == 12:
             file_finding("train", n, search())
     store_night(night(LAST), commit(12), {"train": 50}, testbed=Testbed("box", "1× faster GPU"))
@@ -65,23 +77,21 @@ def store_history():
 
 def search():
     trials = [
-        SearchTrial("train", between(place), "search", value, "", "latency", "ms")
+        SearchTrial("train", Variant(between(place)), "search", value, "", "latency", "ms")
         for place, value in TRIED.items()
     ]
     moved = PackageChange("cudnn", "9.1", "9.4")
+    culprit = Culprit(between(6), between(5), "Change <b>6</b>", 100, 138)
+    why = Explanation("host_waits", Site("net.py", 12, "step", "loss.item()"), count=3)
     return Finding(
-        "code",
+        Ends(commit(11), commit(12)),
+        Sought("train", "latency"),
+        Confirmation("code"),
+        Culprits((culprit,), (CountChange("train", "host_waits", 1, 4),)),
         is_final=True,
-        case="train",
-        metric="latency",
-        good=commit(11),
-        bad=commit(12),
         trials=tuple(trials),
         commits=tuple(TriedCommit(between(n), n, f"Change <b>{n}</b>") for n in sorted(TRIED)),
-        verdict="culprit",
-        culprits=(Culprit(between(6), between(5), "Change <b>6</b>", 100, 138),),
-        explanations=(Explanation("host_waits", Site("net.py", 12, "step", "loss.item()"), count=3),),
-        counts=(CountChange("train", "host_waits", 1, 4),),
+        profiles=Profiles((), (why,)),
         packages=PackageSearch((moved,), (), (replace(moved, before="9.2", after="9.3"),)),
     )
 

@@ -56,7 +56,8 @@ def nightly(
         search_budget_s=budget_s,
     )
     request = Request(only or (), date, again, any_day, share, trials, post)
-    nightly(settings, request, progress.Lines(), progress.display, output.show_report)
+    with progress.display() as shown:
+        nightly(settings, request, shown, output.show_report)
 
 
 @app.command()
@@ -85,7 +86,6 @@ def train(
     """
     from tracker.cli import progress
     from tracker.config.settings import load
-    from tracker.context import Context
     from tracker.jobs import train
     from tracker.jobs.delivery import Delivery
 
@@ -93,7 +93,7 @@ def train(
     settings = load(config, db=db, train_budget_s=budget_s, **flags)
     delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run = train.train(Context(settings, shown), only or (), again, any_day)
+        run = train.train(settings, only or (), again, any_day, shown)
     if run:
         delivery.finish(run, output.show_report)
 
@@ -121,14 +121,11 @@ def backfill(
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
-    from tracker.context import Context
     from tracker.jobs.backfill import backfill
-    from tracker.jobs.delivery import Delivery
 
     flags = {"suites": suite or None, "repo": repo, "testbed": testbed, "lang": lang}
     settings = load(config, db=db, search_budget_s=budget_s, **flags)
-    context, delivery = Context(settings, Lines(), is_backfill=True), Delivery(settings, post, Lines())
-    backfill(context, delivery, (first, last), points, only or (), output.show)
+    backfill(settings, (first, last), points, only or (), post, Lines(), output.show)
 
 
 @app.command()

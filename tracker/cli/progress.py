@@ -54,6 +54,8 @@ class Lines(Progress):
 
 
 class Bar(Lines):
+    """The bar shows from the first of the planned cases to the last."""
+
     def __init__(self) -> None:
         from rich import console, progress
 
@@ -68,14 +70,20 @@ class Bar(Lines):
             transient=True,
             refresh_per_second=2,  # drawing takes CPU time from the trial
         )
+        self.task = self.bar.add_task("")
 
     def planned(self, cases: int) -> None:
         super().planned(cases)
-        self.task = self.bar.add_task("", total=cases)
-        self.bar.start()
+        self.bar.reset(self.task, total=cases)
 
     def working_on(self, case: str) -> None:
         self.bar.update(self.task, description=case, completed=self.number - 1)
+        self.bar.start()
+
+    def finished(self, result: Result, trials: Sequence[Trial]) -> None:
+        super().finished(result, trials)
+        if self.number == self.total:
+            self.bar.stop()
 
 
 @contextmanager

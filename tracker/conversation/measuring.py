@@ -1,20 +1,30 @@
 """Carry out the commands that need the machine. Each function returns its answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from tracker.config import selection
-from tracker.context import Context
+from tracker.config.settings import Settings
 from tracker.conversation.nights import Poster
+from tracker.domain.comparison import Comparison
+from tracker.domain.findings import Finding
 from tracker.domain.globs import name_matches
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Measurement
 from tracker.errors import TrackerError
 from tracker.github import pulls
-from tracker.investigate import on_request, pairs
-from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.report import finding_text, markdown
 from tracker.report.comment import split
 from tracker.report.comparison import measured
+
+
+@dataclass(frozen=True)
+class Measurer:
+    """The jobs that do the measuring."""
+
+    bisect: Callable[[int], Finding]  # takes an incident's number
+    compare: Callable[[str, str, Sequence[str]], Comparison]  # takes the base, the head and patterns of cases
 
 
 def has_commit(poster: Poster, number: int, wanted: Measurement) -> bool:
@@ -30,21 +40,20 @@ def has_commit(poster: Poster, number: int, wanted: Measurement) -> bool:
         return True
 
 
-def bisect(poster: Poster, wanted: Measurement, progress: Progress) -> str:
+def bisect(poster: Poster, wanted: Measurement, measurer: Measurer) -> str:
     history, say = poster.history, poster.templates.say
-    finding = on_request.search(history, wanted.incident, progress)
+    finding = measurer.bisect(wanted.incident)
     branch = history.on(history.incident(wanted.incident).line)
     told = finding_text.sentences(finding, branch.night(branch.nights()[-1]).repo_url, say)
     return say("answer.bisect", id=wanted.incident, text=say("space").join(told) or say("ending.refuted"))
 
 
-def compare(poster: Poster, number: int, wanted: Measurement, progress: Progress) -> str:
-    issues, say, context = poster.issues, poster.templates.say, Context(poster.settings, progress)
-    part = () if _chooses_every_case(context, wanted.only) else wanted.only
+def compare(poster: Poster, number: int, wanted: Measurement, measurer: Measurer) -> str:
+    issues, say, settings = poster.issues, poster.templates.say, poster.settings
+    part = () if _chooses_every_case(settings, wanted.only) else wanted.only
     pulls.set_status(issues, wanted.head, part, "pending", say("status_check.pending"))
     try:
-        base = context.source.resolve(_merge_base(context, number, wanted))
-        found = pairs.measure_in_turns(context, base, context.source.resolve(wanted.head), wanted.only)
+        found = measurer.compare(_merge_base(settings, number, wanted), wanted.head, wanted.only)
     except TrackerError:
         pulls.set_status(issues, wanted.head, part, "error", say("status_check.error"))
         raise
@@ -58,18 +67,18 @@ def compare(poster: Poster, number: int, wanted: Measurement, progress: Progress
     return say("answer.compare", commit=commit, counts=markdown.link(measured.tally(found, say), address))
 
 
-def _chooses_every_case(context: Context, only: Sequence[str]) -> bool:
+def _chooses_every_case(settings: Settings, only: Sequence[str]) -> bool:
     if not only:
         return True
-    root = context.source.work_tree
-    plans = selection.load_plans(context.settings.suites, (), root, root, Progress()).every
+    root = work_tree_of(settings.repo) if settings.repo else None
+    plans = selection.load_plans(settings.suites, (), root, root, Progress()).every
     return all(name_matches(plan.case.name, only) for plan in plans)
 
 
-def _merge_base(context: Context, number: int, wanted: Measurement) -> str:
-    if context.settings.repo is None:
+def _merge_base(settings: Settings, number: int, wanted: Measurement) -> str:
+    if settings.repo is None:
         raise TrackerError("A pull request can be measured only with `repo: .` in tracker.yaml.")
-    repository = Repository.open(context.settings.repo)
+    repository = Repository.open(settings.repo)
     if not _fetched(repository, number, wanted.head):
         raise TrackerError(
             f"The clone lacks {wanted.head[:7]}, and could not fetch it. Push it to a branch here."

@@ -25,6 +25,7 @@ QUEUED_FOR = timedelta(hours=24)  # GitHub then drops a job that no runner has t
 @dataclass
 class Responder:
     poster: nights.Poster
+    measurer: measuring.Measurer
     progress: Progress
 
     def respond(self, may_measure: bool) -> int:
@@ -57,9 +58,9 @@ class Responder:
         wanted, *rest = request.waiting
         try:
             if wanted.head:
-                answer = measuring.compare(self.poster, request.issue, wanted, self.progress)
+                answer = measuring.compare(self.poster, request.issue, wanted, self.measurer)
             else:
-                answer = measuring.bisect(self.poster, wanted, self.progress)
+                answer = measuring.bisect(self.poster, wanted, self.measurer)
         except Passing:
             raise
         except TrackerError as error:

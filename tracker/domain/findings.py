@@ -1,13 +1,16 @@
-"""What measuring again showed about an incident."""
+"""What measuring again showed about an incident. `store/findings.py` has the form in which it is kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from tracker.domain.packages import PackageChange
+from tracker.domain import units
+from tracker.domain.metrics import Metric
+from tracker.domain.packages import PackageChange, Swaps
 from tracker.domain.work import CountChange, Counts, Explanation
 
-Stage = Literal["retry", "confirm", "search", "check", "vouch"]
+# `check` sets a likely culprit beside its parent. `cross_check` tries the incident's other cases.
+Stage = Literal["retry", "confirm", "search", "check", "cross_check"]
 SearchVerdict = Literal["culprit", "no_change", "inconclusive"]
 # `code` and `machine` are causes. `persists`: it is still there, and nothing says why. `gone`: it is not.
 Outcome = Literal["code", "machine", "persists", "gone", "flaky", "unsure"]
@@ -32,9 +35,26 @@ OUTSIDE = "(outside any operator)"
 
 
 @dataclass(frozen=True)
+class Variant:
+    """What a trial runs: a commit, as it is or with other packages."""
+
+    sha: str
+    # With swaps, even an empty tuple of them, it runs in an environment of the tracker's own.
+    swaps: tuple[tuple[str, str | None], ...] | None = None
+
+    def with_packages(self, swaps: Swaps) -> "Variant":
+        return replace(self, swaps=tuple(sorted(swaps.items())))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is the commit just as a night would measure it."""
+        return self == Variant(self.sha)
+
+
+@dataclass(frozen=True)
 class SearchTrial:
     case: str
-    sha: str
+    variant: Variant
     stage: Stage
     value: float | None  # 1 or 0 for a failure or a pass; None if it could not be measured
     reason: str = ""
@@ -42,6 +62,44 @@ class SearchTrial:
     unit: str = ""
     counts: Counts | None = None
     packages: str = ""  # the digest of those that it ran with
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The two commits that are compared. `good` is the older one."""
+
+    good: str = ""
+    bad: str = ""
+    widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
+    # If they are commits of the suites' own repository, its web address, which may be empty.
+    suites_url: str | None = None
+    has_untried_edits: bool = False  # The suites' own code changed too, and no trial can take that back.
+
+
+@dataclass(frozen=True)
+class Sought:
+    """The change that the trials look for."""
+
+    case: str = ""  # the one that decides
+    metric: str = ""  # empty for a failure
+    is_gain: bool = False  # It is a change for the better, so the good commit is the slower one.
+    is_output: bool = False  # It is a change in what the case computes, which counts as its failure.
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """Whether the change is real, what kind of cause it has, and for which cases that holds."""
+
+    outcome: Outcome = "unsure"
+    machine_too: bool = False  # Beside the code, the good commit has got worse as well.
+    flaky: tuple[str, ...] = ()  # cases that passed when tried again
+    alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
+    apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own
+
+
+class Range(NamedTuple):
+    good: str
+    bad: str
 
 
 @dataclass(frozen=True)
@@ -65,6 +123,31 @@ class Culprit:
 
 
 @dataclass(frozen=True)
+class Culprits:
+    """The search named one commit, or several."""
+
+    named: tuple[Culprit, ...]  # the largest step first
+    counts: tuple[CountChange, ...] = ()  # that moved at the first
+    remaining: Range | None = None  # where a further one may lie
+
+
+@dataclass(frozen=True)
+class NoChange:
+    """The search found the bad commit no worse than the good one."""
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """The search has named no commit."""
+
+    remaining: Range | None = None  # None if nothing is ruled out
+    goes_on: bool = False  # More trials are to come.
+
+
+Search = Culprits | NoChange | Unsettled
+
+
+@dataclass(frozen=True)
 class PackageSearch:
     """What putting earlier packages back showed. With none blamed and no candidate, they are cleared."""
 
@@ -72,7 +155,6 @@ class PackageSearch:
     candidates: tuple[str, ...]
     blamed: tuple[PackageChange, ...] = ()  # each from its last good version to its first bad one
     reason: str = ""  # why the candidates could not be told apart, if there is more to say than that
-    trials: tuple[SearchTrial, ...] = ()  # in place of a SHA, each has the digest of its environment
 
 
 @dataclass(frozen=True)
@@ -83,34 +165,88 @@ class Operator:
 
 
 @dataclass(frozen=True)
+class Profiles:
+    """What profiling the first culprit and its parent showed."""
+
+    traces: tuple[str, ...]  # relative to the database's folder
+    explanations: tuple[Explanation, ...] | None  # None if a release that looked for none stored it
+    operators: tuple[Operator, ...] = ()  # those that grew most
+
+
+@dataclass(frozen=True)
 class Finding:
-    outcome: Outcome = "unsure"
-    is_final: bool = False
-    obstacle: Obstacle = ""
-    case: str = ""  # the one that decided
-    metric: str = ""  # empty for a failure
-    good: str = ""  # the commits that were compared
-    bad: str = ""
-    widened: bool = False  # `bad` is later than the incident's first bad commit, which turned out to be good
-    # If `good` and `bad` are commits of the suites' own repository, its web address, which may be empty.
-    suites_url: str | None = None
-    has_untried_edits: bool = False  # The suites' own code changed too, and no trial can take that back.
+    """What was asked, what each step has answered so far, and the trials behind that."""
+
+    ends: Ends = Ends()
+    sought: Sought = Sought()
+    confirmation: Confirmation = Confirmation()
+    search: Search | None = None
+    packages: PackageSearch | None = None
+    profiles: Profiles | None = None
     trials: tuple[SearchTrial, ...] = ()
     commits: tuple[TriedCommit, ...] = ()  # those of the search's trials, oldest first
-    flaky: tuple[str, ...] = ()  # cases that passed when tried again
-    alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
-    apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own
-    machine_too: bool = False  # beside the code, the good commit has got worse as well
-    verdict: SearchVerdict | None = None
-    culprits: tuple[Culprit, ...] = ()  # the largest step first
-    remaining: tuple[str, ...] = ()  # the good and the bad end of what the search has not settled
-    operators: tuple[Operator, ...] = ()
-    traces: tuple[str, ...] = ()
-    is_profiled: bool = False
-    explanations: tuple[Explanation, ...] = ()
-    counts: tuple[CountChange, ...] = ()  # that moved at the first culprit
-    packages: PackageSearch | None = None
-    is_gain: bool = False  # It is about a change for the better, so `good` is the slower commit.
-    is_output: bool = False  # It is about a change in what the case computes, which counts as its failure.
+    obstacle: Obstacle = ""
+    is_final: bool = False
     settled_on: date | None = None  # the night on which it became final
     fix: "Finding | None" = None  # the search for the commit that ended the incident
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.confirmation.outcome
+
+    def with_outcome(self, outcome: Outcome) -> "Finding":
+        return replace(self, confirmation=replace(self.confirmation, outcome=outcome))
+
+    @property
+    def verdict(self) -> SearchVerdict:
+        """If there was no search, it follows from the outcome."""
+        if self.search is None:
+            return "no_change" if self.outcome in ("gone", "machine") else "inconclusive"
+        if isinstance(self.search, Culprits):
+            return "culprit"
+        return "no_change" if isinstance(self.search, NoChange) else "inconclusive"
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether the search among the commits has come to its end."""
+        return self.search is not None and not (isinstance(self.search, Unsettled) and self.search.goes_on)
+
+    @property
+    def culprits(self) -> tuple[Culprit, ...]:
+        return self.search.named if isinstance(self.search, Culprits) else ()
+
+    @property
+    def counts(self) -> tuple[CountChange, ...]:
+        return self.search.counts if isinstance(self.search, Culprits) else ()
+
+    @property
+    def remaining(self) -> Range | None:
+        return self.search.remaining if isinstance(self.search, Culprits | Unsettled) else None
+
+    @property
+    def explanations(self) -> tuple[Explanation, ...]:
+        return (self.profiles.explanations or ()) if self.profiles else ()
+
+    @property
+    def blamed_packages(self) -> tuple[PackageChange, ...]:
+        return self.packages.blamed if self.packages else ()
+
+    @property
+    def plain_trials(self) -> list[SearchTrial]:
+        """Those of commits as they are. Readers are shown no others."""
+        return [trial for trial in self.trials if trial.variant.is_plain]
+
+    def trials_of(self, case: str, metric: Metric | None) -> list[SearchTrial]:
+        """The trials of one series, with their values in the metric's unit."""
+        own = [trial for trial in self.trials if trial.case == case]
+        if metric is None:
+            return own
+        found = []
+        for trial in own:
+            if not trial.metric:  # The release with database 0003 did not record a trial's metric.
+                if trial.stage == "cross_check" or self.sought.metric == metric.name:
+                    found.append(trial)
+            elif trial.metric == metric.name and units.factor(trial.unit, metric.unit):
+                value = None if trial.value is None else units.convert(trial.value, trial.unit, metric.unit)
+                found.append(replace(trial, value=value))
+        return found

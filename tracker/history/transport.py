@@ -13,12 +13,12 @@ from typing import Any
 
 from tracker.analysis.incidents import closing, events
 from tracker.domain.decisions import Decision
-from tracker.domain.findings import Finding, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.shas import same_commit
-from tracker.store import decisions, incidents
+from tracker.store import decisions, findings, incidents
 from tracker.store.database import Connection
+from tracker.store.findings import StoredFinding, StoredTrial
 from tracker.text import codec
 
 MOST_INCIDENTS = 10**9
@@ -32,8 +32,8 @@ class Piece:
     id: int
     incident: Incident | None = None  # without its series and its finding
     series: AffectedSeries | None = None
-    finding: Finding | None = None  # without its trials
-    trial: SearchTrial | None = None
+    finding: StoredFinding | None = None  # without its trials
+    trial: StoredTrial | None = None
     decision: Decision | None = None  # It belongs to no incident, so `id` is 0.
     place: int = 0  # of a series or a trial among the others, since pieces may arrive in any order
 
@@ -49,8 +49,9 @@ def pieces(night: date, incident: Incident, old: Incident | None = None) -> Iter
     known = set(old.affected if old else ())
     yield from (piece(series=each, place=n) for n, each in enumerate(incident.affected) if each not in known)
     if incident.finding and (old is None or old.finding != incident.finding):
-        yield piece(finding=replace(incident.finding, trials=()))
-        yield from (piece(trial=each, place=n) for n, each in enumerate(incident.finding.trials))
+        stored = findings.to_stored(incident.finding)
+        yield piece(finding=replace(stored, trials=()))
+        yield from (piece(trial=each, place=n) for n, each in enumerate(stored.trials))
 
 
 def reservation(night: date, number: int) -> Json:
@@ -142,14 +143,12 @@ def _timelines(
         for each in (part.series for part in parts if part.series):
             renamed = replace(each, case=settings.aliases.get(each.case, each.case))
             affected[renamed.key] = renamed
-        finding = next((each.finding for each in parts if each.finding), None)
-        if finding:
+        finding = old.finding if old else None
+        if stored := next((each.finding for each in parts if each.finding), None):
             trials = {each.place: each.trial for each in parts if each.trial}
-            finding = replace(finding, trials=tuple(trials.values()))
+            finding = findings.from_stored(replace(stored, trials=tuple(trials.values())))
         if header and affected:
-            whole = replace(
-                header, affected=tuple(affected.values()), finding=finding or (old.finding if old else None)
-            )
+            whole = replace(header, affected=tuple(affected.values()), finding=finding)
             found.setdefault(number, []).append((night, whole))
     return found
 

@@ -13,7 +13,7 @@ from tracker.measure.revisions.base import Unavailable
 
 def changed(runner: CommitRunner, cases: Iterable[str], base: str, head: str) -> tuple[str, ...]:
     """The suite, if it defines a case otherwise; the script that a case runs; and the files that it reads."""
-    files = list(map(Path, runner.context.source.changed_files(base, head)))
+    files = list(map(Path, runner.source.changed_files(base, head)))
     if not files:
         return ()
     cases = list(cases)

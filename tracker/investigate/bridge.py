@@ -4,44 +4,46 @@ That gives the new series a baseline, and says how the old figures convert to th
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from tracker.analysis.series import SeriesTable
-from tracker.context import Context
 from tracker.domain.results import Case, Run
 from tracker.errors import TrackerError
-from tracker.history import History
 from tracker.investigate import runs
+from tracker.investigate.builder import Builder
+from tracker.store import recording
+from tracker.store.database import Database
 
 
-def measure(history: History, context: Context, run: Run, cases: Collection[str]) -> None:
-    """`cases` are those of tonight's `run` that can be measured again."""
-    if not context.settings.repo or not context.settings.search_budget_s:
-        return
-    wanted = _last_commits(history.table(run.night, run.night), run, cases)
-    if not wanted:
-        return
-    context = context.with_todays_benchmarks()
-    with context.holding_machine():
-        for sha, own in wanted.items():
-            if not context.source.find(sha):
+def measure(
+    builder: Builder, database: Database, run: Run, commits: Mapping[str, set[Case]], logs: Path
+) -> None:
+    """Store each of these commits' cases under the night of `run`. The builder lays today's suites over."""
+    with builder.in_use():
+        for sha, cases in commits.items():
+            if not builder.source.find(sha):
                 continue
-            context.progress.note(f"Some cases have a new form, so {sha[:7]} is measured in that form too.")
+            builder.progress.note(f"Some cases have a new form, so {sha[:7]} is measured in that form too.")
             try:
-                local = context.source.fetch(sha)
-                plans = [
-                    replace(plan, days=()) for plan in context.plans(local, quiet=True) if plan.case in own
-                ]
+                local = builder.source.fetch(sha)
+                plans = [replace(p, days=()) for p in builder.plans(local, quiet=True) if p.case in cases]
             except TrackerError as error:
-                context.progress.note(str(error))
+                builder.progress.note(str(error))
                 continue
-            bridge = replace(context.new_run(local, run.night), branch=run.branch, tracked=run.tracked)
-            runs.measure(context, history.database, local, bridge, plans)
+            bridge = replace(
+                run,
+                revision=local.revision,
+                is_tip=local.is_tip,
+                measured_at=recording.now(),
+                is_backfill=True,
+            )
+            runs.measure(builder, database, local, bridge, plans, logs)
 
 
-def _last_commits(table: SeriesTable, run: Run, cases: Collection[str]) -> dict[str, set[Case]]:
-    """For each commit, the cases that were last measured at it, in another form than tonight's."""
+def last_commits(table: SeriesTable, run: Run, cases: Collection[str]) -> dict[str, set[Case]]:
+    """For each commit, those of these cases that were last measured at it, in another form than tonight's."""
     found = defaultdict(set)
     night, points = table.night_numbers.get(run.night, -1), table.points
     for point in points.on(night).tolist():

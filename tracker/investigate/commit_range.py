@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from tracker.analysis import floors
-from tracker.context import Context
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Ends, Finding, Sought, Variant
 from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY
 from tracker.domain.outputs import DIGEST
@@ -15,42 +14,40 @@ from tracker.errors import TrackerError, suggest
 from tracker.investigate import package_search
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.investigate.search import between_commits
-from tracker.investigate.target import Target
-from tracker.investigate.trials import TrialLog
+from tracker.investigate.trials import Target, TrialLog
 from tracker.measure.revisions.base import Unavailable
 
 FAILURE = "status"  # in place of a metric
 
 
-def search(context: Context, only: str, metric: str | None, good: str, bad: str, is_gain: bool) -> Finding:
+def search(
+    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str, is_gain: bool
+) -> Finding:
     """Nothing is stored. `good` and `bad` are full SHAs, and `good` is the older."""
-    context.source.between(good, bad)  # A range that cannot be searched is refused before any build.
-    with CommitRunner.open(context) as runner:
-        log = TrialLog(runner, Finding(good=good, bad=bad, is_gain=is_gain))
-        try:
-            target = _target(runner, only, metric, good, bad, is_gain)
-            log.change(case=target.case.name, metric=target.metric.name if target.metric else "")
-            log.change(is_output=bool(target.digest))
-            as_cached = runner.packages(good)
-            log.finding = between_commits(log, target)
-            if log.finding.outcome == "gone":
-                _look_elsewhere(log, target, as_cached)
-            return log.finding
-        except PutOff as why:
-            return replace(log.finding, obstacle=why.obstacle)
+    log = TrialLog(runner, Finding(Ends(good, bad), Sought(is_gain=is_gain)))
+    try:
+        target = _target(runner, only, metric, good, bad, is_gain)
+        log.finding = replace(log.finding, sought=target.sought)
+        as_cached = runner.packages(good)
+        between_commits(log, target)
+        if log.finding.outcome == "gone":
+            _look_elsewhere(log, target, as_cached)
+        return log.finding
+    except PutOff as why:
+        return replace(log.finding, obstacle=why.obstacle)
 
 
 def _look_elsewhere(log: TrialLog, target: Target, as_cached: Packages) -> None:
     """The user saw a change that the commits do not show. It may go the other way, or be a package's."""
-    old, new = (log.level(target, sha, "confirm") or 0 for sha in (log.finding.good, log.finding.bad))
+    old, new = (log.level(target, end, "confirm") or 0 for end in (log.good, log.bad))
     if target.sign * (old - new) >= 2 * target.least:
         way, how = ("worse", "Leave out") if target.is_gain else ("better", "Add")
         log.runner.progress.note(
             f"The newer commit is {way}. {how} --improvement to find the commit that did it."
         )
-    package_search.search(log, target, log.finding.good, as_cached)
-    if log.finding.packages and log.finding.packages.blamed:
-        log.change(outcome="machine")
+    package_search.search(log, target, log.good.sha, as_cached)
+    if log.finding.blamed_packages:
+        log.finding = log.finding.with_outcome("machine")
 
 
 def _target(
@@ -81,7 +78,7 @@ def _target(
         raise TrackerError(
             f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE, DIGEST])}"
         )
-    least = floors.least_change(point.metric, point.value, better, runner.context.rules)
+    least = floors.least_change(point.metric, point.value, better, runner.settings.rules)
     return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)
 
 
@@ -90,7 +87,7 @@ def _first_trial(runner: CommitRunner, only: str, sha: str) -> Result:
     if len(names) > 1:
         raise TrackerError(f"--only '{only}' matches {len(names)} cases, such as {names[0]}. Name one.")
     try:
-        own, *inner = runner.measure(sha, Case(names[0]))
+        own, *inner = runner.measure(Variant(sha), Case(names[0]))
     except Unavailable as error:
         raise TrackerError(f"{names[0]} cannot be measured at {sha[:7]}: {error}.") from None
     found = [

@@ -1,21 +1,21 @@
-"""Measure an incident's two ends again: is it real, and is the code or the machine its cause?"""
+"""Measure an incident again: is it real, is the code or the machine its cause, and for which cases?"""
 
 import math
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tracker.domain.findings import Obstacle, Outcome
-from tracker.domain.incidents import AffectedSeries, Levels
+from tracker.domain.findings import Finding, Obstacle, Outcome, Variant
+from tracker.domain.incidents import AffectedSeries, Incident, Levels
 from tracker.investigate import search
-from tracker.investigate.target import STEP_SHARE, Target
-from tracker.investigate.trials import TrialLog
+from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
 RETRIES = 2  # of a new failure
 ALONE = 3  # trials of a commit that has nothing to be compared with
 WORTH_BLAME = 0.02  # of the level
 BY_CHANCE = 0.001  # A commit is blamed only if a second mode would give its slow trials less often.
 MOST_FOR_A_MODE = 12  # trials
+MOST_CROSS_CHECKS = 3  # trials of a commit; the first is usually enough
 
 
 class Conclusion(NamedTuple):
@@ -24,7 +24,7 @@ class Conclusion(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Confirmation:
+class Confirmer:
     log: TrialLog
     affected: Sequence[AffectedSeries]  # one for each case, the clearest first
     recurring: Container[AffectedSeries] = ()  # those whose like jump was refuted a few points before
@@ -47,10 +47,11 @@ class Confirmation:
                 return self._conclude(conclusion, series)
         # What has been there for nights is not dismissed by one sitting.
         has_lasted, finding = any(series.nights > 1 for series in self.affected), self.log.finding
-        if has_lasted and not finding.widened and latest != finding.bad:
+        if has_lasted and not finding.ends.widened and latest != finding.ends.bad:
             # A noisy night just before a step looks like its first night, and the step is then further on.
             earlier = tuple(replace(each, stage="search") for each in finding.trials)
-            self.log.update(bad=latest, widened=True, trials=earlier)
+            widened = replace(finding.ends, bad=latest, widened=True)
+            self.log.save(replace(finding, ends=widened, trials=earlier))
             return self.of_change(latest)
         # The nights see something that these trials do not, so the trials cannot clear it a second time.
         if again := [each for each in gone if each in self.recurring and not self._has_shown_in_trials(each)]:
@@ -61,23 +62,23 @@ class Confirmation:
     def of_failure(self) -> None:
         flaky, broken = [], []
         for series in self.affected:
-            values = self._retry(Target(series.bench_case, None))
+            values = self._retry(Target.of(series))
             if 0 in values:
                 flaky.append(series.case)
             if all(values):
                 broken.append(series)
-        self.log.change(flaky=tuple(flaky))
+        confirmation = replace(self.log.finding.confirmation, flaky=tuple(flaky))
+        self.log.finding = replace(self.log.finding, confirmation=confirmation)
         if broken:
-            self._conclude(self._cause_of_failure(Target(broken[0].bench_case, None)), broken[0])
+            self._conclude(self._cause_of_failure(Target.of(broken[0])), broken[0])
         elif flaky:
             self._conclude(Conclusion("flaky"), self.affected[0])
         else:
             self._conclude(Conclusion("unsure", self._obstacle() or "unbuildable"), self.affected[0])
 
     def _judge(self, series: AffectedSeries) -> Conclusion:
-        log, good, bad = self.log, self.log.finding.good, self.log.finding.bad
-        before, after = series.levels
-        target = Target(series.bench_case, series.metric, abs(after - before) / 2, log.finding.is_gain)
+        log, good, bad = self.log, self.log.good, self.log.bad
+        target, before = Target.of(series, log.finding.sought.is_gain), series.levels.before
 
         def is_slow(level: float | None) -> bool:
             return level is not None and target.sign * (level - before) >= target.least
@@ -116,60 +117,50 @@ class Confirmation:
             return True
         share = visits / len(earlier)
         while True:
-            own = log.values(target, log.finding.bad, "confirm") + log.values(
-                target, log.finding.bad, "retry"
-            )
+            own = log.values(target, log.bad, "confirm") + log.values(target, log.bad, "retry")
             count, slow = len(own), sum(map(is_slow, own))
             chance = sum(
                 math.comb(count, n) * share**n * (1 - share) ** (count - n) for n in range(slow, count + 1)
             )
             if chance < BY_CHANCE or count >= MOST_FOR_A_MODE:
                 return chance < BY_CHANCE or slow == count
-            log.trial(target, log.finding.bad, "retry")
+            log.trial(target, log.bad, "retry")
 
     def _has_shown_in_trials(self, series: AffectedSeries) -> bool:
         """Then it does repeat on demand, by chance, and the nights see nothing that trials do not."""
-        (before, after), finding = series.levels, self.log.finding
-        own = (
-            each.value
-            for each in finding.trials
-            if (each.case, each.metric) == (series.case, series.metric_name)
-        )
-        slow = [
-            each
-            for each in (*own, *self.earlier(series))
-            if each is not None and abs(each - after) < abs(each - before)
-        ]
+        before, after = series.levels
+        values = [*trial_values(self.log.finding, series), *self.earlier(series)]
+        slow = [each for each in values if abs(each - after) < abs(each - before)]
         return len(slow) > 1  # The refuted night is one.
 
     def _beside_the_machine(self, target: Target, nights: Levels) -> Conclusion:
         """Both ends are slow. A slower machine must not hide a smaller loss in the code."""
         finer = min(target.least, max(2 * STEP_SHARE * target.least, WORTH_BLAME * abs(nights.before)))
-        finding = self.log.finding
-        if self.log.confirm(replace(target, least=finer), finding.good, finding.bad) != "worse":
+        log = self.log
+        if log.confirm(replace(target, least=finer), log.good, log.bad) != "worse":
             # Trials that are far slower than the bad night was have measured something else.
-            old = self.log.level(target, finding.good, "confirm") or 0
+            old = log.level(target, log.good, "confirm") or 0
             if target.sign * (old - nights.after) > 2 * abs(nights.after - nights.before):
                 return Conclusion("unsure", "other_level")
             return Conclusion("machine")
-        self.log.change(machine_too=True)
+        log.finding = replace(log.finding, confirmation=replace(log.finding.confirmation, machine_too=True))
         return Conclusion("code")
 
     def _retry(self, target: Target) -> list[float | None]:
         """Try the bad commit for as long as it fails, up to RETRIES times. A failure has the value 1."""
-        bad = self.log.finding.bad
+        bad = self.log.bad
         while len(values := self.log.values(target, bad, "retry")) < RETRIES and all(values):
             self.log.trial(target, bad, "retry")
         return values
 
     def _cause_of_failure(self, target: Target) -> Conclusion:
         """The case fails every time at the bad commit. The good commit says why."""
-        good, obstacle = self.log.finding.good, self._obstacle()
-        if good == self.log.finding.bad:
+        good, obstacle = self.log.good, self._obstacle()
+        if good == self.log.bad:
             return Conclusion("machine")
-        if not good or obstacle:
+        if not good.sha or obstacle:
             return Conclusion("persists", obstacle)
-        self.log.put_on_equal_footing(good, self.log.finding.bad)
+        self.log.match_packages(good, self.log.bad)
         failures = self.log.repeat(target, good, "retry", RETRIES)
         if None in failures:
             return Conclusion("persists", "unbuildable")
@@ -179,18 +170,65 @@ class Confirmation:
 
     def _obstacle(self) -> Obstacle:
         """Why the good commit cannot be set beside the bad one, if so."""
-        finding = self.log.finding
-        if finding.good in ("", finding.bad):
-            return ""
-        return self.log.runner.context.source.obstacle(finding.good, finding.bad)
+        good, bad = self.log.good.sha, self.log.bad.sha
+        return "" if good in ("", bad) else self.log.runner.source.obstacle(good, bad)
 
     def _conclude(self, conclusion: Conclusion, series: AffectedSeries) -> None:
-        if conclusion.outcome == "machine" and self.log.finding.has_untried_edits:
+        finding = self.log.finding
+        if conclusion.outcome == "machine" and finding.ends.has_untried_edits:
             conclusion = Conclusion("persists", "edited")
-        self.log.update(
-            outcome=conclusion.outcome,
+        concluded = replace(
+            finding.with_outcome(conclusion.outcome),
+            sought=Target.of(series, finding.sought.is_gain).sought,
             obstacle=conclusion.obstacle,
             is_final=conclusion.outcome not in ("code", "machine"),  # These two are then searched.
-            case=series.case,
-            metric=series.metric_name,
         )
+        self.log.save(concluded)
+
+
+def trial_values(finding: Finding, series: AffectedSeries) -> list[float]:
+    """What the finding's trials measured of the series, at any commit as it is."""
+    trials = finding.trials_of(series.case, series.metric)
+    return [each.value for each in trials if each.variant.is_plain and each.value is not None]
+
+
+def unchecked(incident: Incident, finding: Finding) -> list[AffectedSeries]:
+    """A finding comes from one case. These are the others that are yet to be measured at its cause."""
+    blames_machine = finding.outcome == "machine" and finding.ends.good != finding.ends.bad
+    if not finding.culprits and not blames_machine:
+        return []
+    known = {finding.sought.case, *finding.confirmation.alike, *finding.confirmation.apart}
+    return [series for series in incident.current if series.case not in known]
+
+
+def cross_check(log: TrialLog, series: AffectedSeries) -> None:
+    """See whether the finding holds for this case too."""
+    known = log.finding.confirmation
+    if _holds(log, series, trials=1) or _holds(log, series, MOST_CROSS_CHECKS):
+        known = replace(known, alike=(*known.alike, series.case))
+    else:
+        known = replace(known, apart=(*known.apart, series.case))
+    log.save(replace(log.finding, confirmation=known))
+
+
+def _holds(log: TrialLog, series: AffectedSeries, trials: int) -> bool:
+    """Whether the case makes at least half of its step where the finding puts the cause."""
+    culprits, target = log.finding.culprits, Target.of(series, log.finding.sought.is_gain)
+
+    def level(sha: str) -> float | None:
+        log.repeat(target, Variant(sha), "cross_check", trials)
+        return log.level(target, Variant(sha), "cross_check")
+
+    def has_moved(old: float | None, new: float | None, share: float) -> bool:
+        """Nothing is blamed for a case that cannot be measured there."""
+        if old is None or new is None:
+            return False
+        return target.sign * (new - old) >= share * target.least
+
+    if not culprits:
+        return has_moved(series.levels.before, level(log.good.sha), share=1)
+    whole = sum(abs(each.after - each.before) for each in culprits) or 1
+    return any(
+        has_moved(level(each.parent), level(each.sha), share=abs(each.after - each.before) / whole)
+        for each in culprits
+    )

@@ -5,15 +5,14 @@ from datetime import date
 from itertools import pairwise
 
 from tracker.analysis.series import SeriesTable
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Ends, Finding
 from tracker.domain.incidents import AffectedSeries, Differences, Incident
 from tracker.domain.results import Status
 from tracker.domain.series import CaseKey, SeriesKey
 from tracker.history import History
-from tracker.investigate import pick_case, search, suspects
+from tracker.investigate import search, suspects
 from tracker.investigate.runner import CommitRunner, PutOff
-from tracker.investigate.target import Target
-from tracker.investigate.trials import TrialLog
+from tracker.investigate.trials import Target, TrialLog
 
 
 def is_due(incident: Incident) -> bool:
@@ -30,36 +29,37 @@ def find(
     history: History, runner: CommitRunner, night: date, incident: Incident, anew: bool = False
 ) -> Finding:
     """The search is kept inside the incident's own finding, after every trial."""
-    source, names = runner.context.source, {series.case for series in incident.current}
+    source, names = runner.source, {series.case for series in incident.current}
     table = history.table(incident.closed_on or night, night, lambda name: name in names)
-    series = pick_case.clearest_first(history, table, incident, night)[0]
-    old, new, differences = _recovery(table, incident, series)
-    fix = Finding(case=series.case, metric=series.metric_name, is_gain=True)
-    fix = replace(fix, good=source.find(old) or old, bad=source.find(new) or new)
-    if fix.good == fix.bad:
-        fix = suspects.first(runner.context, fix, differences)
-    good, bad = fix.good, fix.bad
-    whole = incident.finding or Finding(good=incident.good.sha if incident.good else "", bad=incident.bad.sha)
-    if whole.fix and not anew and (whole.fix.case, whole.fix.good, whole.fix.bad) == (fix.case, good, bad):
+    series = suspects.clearest_first(history, table, incident, night)[0]
+    target, (old, new, differences) = Target.of(series, is_gain=True), _recovery(table, incident, series)
+    ends = Ends(source.find(old) or old, source.find(new) or new)
+    if ends.good == ends.bad:
+        ends = suspects.first_ends(runner, ends, differences)
+    whole = incident.finding or Finding(Ends(incident.good.sha if incident.good else "", incident.bad.sha))
+    fix = Finding(ends, target.sought)
+    if whole.fix and not anew and _is_same_search(whole.fix, fix):
         fix = replace(whole.fix, obstacle="")
     log = TrialLog(runner, fix, lambda own: history.file_finding(incident.id, night, replace(whole, fix=own)))
-    before, after = series.levels
     try:
-        if fix.has_untried_edits:
-            log.change(obstacle="edited")
-        elif good == bad:
-            log.change(outcome="machine")
-        elif obstacle := source.obstacle(good, bad):
-            log.change(obstacle=obstacle)
+        if fix.ends.has_untried_edits:
+            log.finding = replace(fix, obstacle="edited")
+        elif ends.good == ends.bad:
+            log.finding = fix.with_outcome("machine")
+        elif obstacle := source.obstacle(ends.good, ends.bad):
+            log.finding = replace(fix, obstacle=obstacle)
         else:
             runner.progress.note(f"Looking for the commit that ended incident {incident.id}.")
-            search.between_commits(
-                log, Target(series.bench_case, series.metric, abs(after - before) / 2, True)
-            )
-        log.update(is_final=True, settled_on=night)
+            search.between_commits(log, target)
+        log.save(replace(log.finding, is_final=True, settled_on=night))
     except PutOff as why:
-        log.update(obstacle=why.obstacle)
+        log.save(replace(log.finding, obstacle=why.obstacle))
     return log.finding
+
+
+def _is_same_search(one: Finding, other: Finding) -> bool:
+    has_same_ends = (one.ends.good, one.ends.bad) == (other.ends.good, other.ends.bad)
+    return has_same_ends and one.sought.case == other.sought.case
 
 
 def _recovery(table: SeriesTable, incident: Incident, series: AffectedSeries) -> tuple[str, str, Differences]:

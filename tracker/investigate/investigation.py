@@ -6,17 +6,14 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import cached_property
 
-from tracker.context import Context
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Ends, Finding, Sought
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.results import Run
-from tracker.domain.series import CaseKey, SeriesKey
+from tracker.domain.series import CaseKey, Place, SeriesKey
 from tracker.history import History
-from tracker.investigate import fixes, other_cases, package_search, pick_case, search, suspects
-from tracker.investigate.confirm import Confirmation
+from tracker.investigate import confirm, fixes, package_search, search, suspects
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
-from tracker.investigate.target import STEP_SHARE, Target
-from tracker.investigate.trials import TrialLog
+from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
 GOOD_NEWS_FOR = timedelta(7)  # A night looks for the commit of a gain or a fix that is no older.
 ORDINARY_NIGHTS = 30
@@ -25,16 +22,13 @@ RECURS_WITHIN = 3  # points. Two spikes that lie further apart are the series' o
 
 def is_settled(incident: Incident) -> bool:
     finding = incident.finding
-    return finding is not None and finding.is_final and not other_cases.unchecked(incident, finding)
+    return finding is not None and finding.is_final and not confirm.unchecked(incident, finding)
 
 
 def unsettled(history: History, run: Run, cases: Collection[str]) -> list[Incident]:
     """The incidents to investigate after this run. `cases` are those that can be measured again."""
-    if not history.settings.search_budget_s:
-        return []
-    backfilled = (
-        history.backfilled()
-    )  # Such a commit can be measured only with today's benchmark laid over it.
+    # A backfilled commit can be measured only with today's benchmark laid over it.
+    backfilled = history.backfilled()
     return [
         incident
         for incident in history.incidents(run.night)
@@ -52,36 +46,25 @@ def _is_due(incident: Incident, night: date) -> bool:
     return not is_stale and not is_settled(incident)
 
 
+def needs_todays_benchmarks(incident: Incident, backfilled: Collection[Place]) -> bool:
+    """Whether its commits can be compared only as a backfill measures them."""
+    spans_two_forms = any(each.ending == "carried" for each in incident.affected)
+    return spans_two_forms or incident.good in backfilled or incident.bad in backfilled
+
+
 def investigate(
-    history: History, context: Context, night: date, incidents: Sequence[Incident], anew: bool = False
+    history: History, runner: CommitRunner, night: date, incidents: Sequence[Incident], anew: bool = False
 ) -> Iterator[tuple[Incident, Finding]]:
     """Yields each finding as it changes for readers. Gains and fixes get what is left of the budget.
 
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
-    backfilled = history.backfilled()
-
-    def spans_two_forms(incident: Incident) -> bool:
-        """Its older commits can then be measured only with today's benchmarks laid over them."""
-        is_carried = any(each.ending == "carried" for each in incident.affected)
-        return context.settings.repo is not None and (is_carried or incident.good in backfilled)
-
-    if plain := [each for each in incidents if not spans_two_forms(each)]:
-        yield from _investigate(history, context, night, plain, anew)
-    if others := [each for each in incidents if spans_two_forms(each)]:
-        yield from _investigate(history, context.with_todays_benchmarks(), night, others, anew)
-
-
-def _investigate(
-    history: History, context: Context, night: date, incidents: Sequence[Incident], anew: bool
-) -> Iterator[tuple[Incident, Finding]]:
     active = [each for each in incidents if each.is_active]
-    with CommitRunner.open(context) as runner:
-        yield from _settle(history, runner, night, [i for i in active if i.kind != "improvement"], anew)
-        for incident in incidents:
-            if not incident.is_active:
-                yield incident, fixes.find(history, runner, night, incident, anew)
-        yield from _settle(history, runner, night, [i for i in active if i.kind == "improvement"], anew)
+    yield from _settle(history, runner, night, [i for i in active if i.kind != "improvement"], anew)
+    for incident in incidents:
+        if not incident.is_active:
+            yield incident, fixes.find(history, runner, night, incident, anew)
+    yield from _settle(history, runner, night, [i for i in active if i.kind == "improvement"], anew)
 
 
 def _settle(
@@ -91,7 +74,7 @@ def _settle(
     seen: set[int] = set()
     while incidents:
         begun = [Investigation(history, runner, night, each, anew and not seen) for each in incidents]
-        for step in (Investigation.confirm, Investigation.bisect, Investigation.check_other_cases):
+        for step in (Investigation.confirm, Investigation.bisect, Investigation.cross_check):
             for investigation in begun:
                 with investigation.until_put_off():
                     step(investigation)
@@ -111,17 +94,11 @@ class Investigation:
     def __init__(
         self, history: History, runner: CommitRunner, night: date, incident: Incident, anew: bool
     ) -> None:
-        self.history, self.runner, self.night, self.incident, self.anew = (
-            history,
-            runner,
-            night,
-            incident,
-            anew,
-        )
-        self.source = runner.context.source
+        self.history, self.runner, self.night = history, runner, night
+        self.incident, self.anew = incident, anew
         names = {series.case for series in incident.current}
         self.table = history.table(night, night, lambda name: name in names)
-        self.affected = pick_case.clearest_first(history, self.table, incident, night)
+        self.affected = suspects.clearest_first(history, self.table, incident, night)
         self.log = TrialLog(runner, self._first_finding(), self._save)
 
     def confirm(self) -> None:
@@ -129,8 +106,8 @@ class Investigation:
             return
         self.runner.progress.note(f"Measuring incident {self.incident.id} again.")
         self._confirm()
-        if rest := self._left_after(self.log.finding):
-            self.log.finding = rest
+        if ends := self._left_after(self.log.finding):
+            self.log.finding = self._begun(ends)
             self._confirm()
 
     def bisect(self) -> None:
@@ -140,44 +117,42 @@ class Investigation:
         series = self._searched(finding)
         assert series is not None
         if self._was_put_off():
-            self.log.change(obstacle="")
-        before, after = series.levels
-        target = Target(series.bench_case, series.metric, abs(after - before) / 2, finding.is_gain)
+            self.log.finding = replace(finding, obstacle="")
+        target = Target.of(series, finding.sought.is_gain)
         if finding.outcome == "code":
             search.find_culprits(self.log, self._for_one_commit(target))
         elif self.incident.good:
             recorded = self.table.packages(self.incident.machine, self.incident.good)
-            package_search.search(self.log, target, finding.good, recorded)
-        self.log.update(is_final=True, settled_on=self.night)
+            package_search.search(self.log, target, finding.ends.good, recorded)
+        self.log.save(replace(self.log.finding, is_final=True, settled_on=self.night))
 
-    def check_other_cases(self) -> None:
-        left = other_cases.unchecked(self.incident, self.log.finding) if self.log.finding.is_final else []
+    def cross_check(self) -> None:
+        left = confirm.unchecked(self.incident, self.log.finding) if self.log.finding.is_final else []
         for series in self.affected:
             if series in left:
-                other_cases.check(self.log, series)
+                confirm.cross_check(self.log, series)
         if left and self._was_put_off():
-            self.log.update(obstacle="")
+            self.log.save(replace(self.log.finding, obstacle=""))
 
     @contextlib.contextmanager
     def until_put_off(self) -> Iterator[None]:
         try:
             yield
         except PutOff as why:
-            self.log.update(obstacle=why.obstacle)
+            self.log.save(replace(self.log.finding, obstacle=why.obstacle))
 
     def _confirm(self) -> None:
-        confirmation = Confirmation(
-            self.log, self.affected, list(filter(self._was_refuted, self.affected)), self._earlier
-        )
+        recurring = list(filter(self._was_refuted, self.affected))
+        confirmer = confirm.Confirmer(self.log, self.affected, recurring, self._earlier)
         if self.incident.kind == "failure":
-            confirmation.of_failure()
+            confirmer.of_failure()
         else:
-            confirmation.of_change(self._latest_commit())
+            confirmer.of_change(self._latest_commit())
 
-    def _left_after(self, finding: Finding) -> Finding | None:
-        if finding.suites_url is None:
+    def _left_after(self, finding: Finding) -> Ends | None:
+        if finding.ends.suites_url is None:
             return None
-        return suspects.after_the_suites(self._revisions(), finding, self.incident.differences)
+        return suspects.after_the_suites(self._revisions(), finding.outcome, self.incident.differences)
 
     def _was_refuted(self, series: AffectedSeries) -> bool:
         """Whether one of the last few points before it made a like jump, which trials did not repeat."""
@@ -212,11 +187,8 @@ class Investigation:
         cleared = (
             other.finding for other, each in own if not other.confirmed_on and order.rank(each.bad) >= first
         )
-        trials = (trial for finding in cleared if finding for trial in finding.trials)
-        tried = [
-            each.value for each in trials if (each.case, each.metric) == (series.case, series.metric_name)
-        ]
-        return [*nights.tolist(), *(each for each in tried if each is not None)]
+        tried = (value for finding in cleared if finding for value in confirm.trial_values(finding, series))
+        return [*nights.tolist(), *tried]
 
     @cached_property
     def _others(self) -> list[Incident]:
@@ -228,18 +200,23 @@ class Investigation:
     def _first_finding(self) -> Finding:
         """A search cannot go on once its series has left the incident. It then starts over with another."""
         incident, finding = self.incident, self.incident.finding
-        if finding and not self.anew and (finding.is_final or not finding.case or self._searched(finding)):
-            return finding
-        return suspects.first(self.runner.context, self._revisions(), incident.differences)
+        if finding and not self.anew:
+            can_go_on = not finding.sought.case or self._searched(finding)
+            if finding.is_final or can_go_on:
+                return finding
+        return self._begun(suspects.first_ends(self.runner, self._revisions(), incident.differences))
 
-    def _revisions(self) -> Finding:
+    def _begun(self, ends: Ends) -> Finding:
+        return Finding(ends, Sought(is_gain=self.incident.kind == "improvement"))
+
+    def _revisions(self) -> Ends:
         incident = self.incident
         good = self._in_full(incident.good.sha) if incident.good else ""
-        return Finding(good=good, bad=self._in_full(incident.bad.sha), is_gain=incident.kind == "improvement")
+        return Ends(good, self._in_full(incident.bad.sha))
 
     def _latest_commit(self) -> str:
         """The newest commit at which the clearest case passed."""
-        if self.log.finding.suites_url is not None:
+        if self.log.finding.ends.suites_url is not None:
             return self._in_full("HEAD")
         table, results = self.table, self.table.results
         case = table.case_numbers.get(CaseKey(self.incident.machine, self.affected[0].bench_case))
@@ -247,24 +224,26 @@ class Investigation:
             for row in reversed(results.of(case)):
                 if table.is_ok[results.outcomes[row]]:
                     return self._in_full(table.place(results, row).sha)
-        return self.log.finding.bad
+        return self.log.bad.sha
 
     def _searched(self, finding: Finding) -> AffectedSeries | None:
-        wanted = (finding.case, finding.metric)
+        wanted = (finding.sought.case, finding.sought.metric)
         return next((each for each in self.incident.current if (each.case, each.metric_name) == wanted), None)
 
     def _for_one_commit(self, target: Target) -> Target:
         """Several commits may share the change between the two ends."""
-        finding = self.log.finding
-        old, new = (self.log.level(target, sha, "confirm") for sha in (finding.good, finding.bad))
+        log = self.log
+        old, new = (log.level(target, end, "confirm") for end in (log.good, log.bad))
         if target.metric is None or old is None or new is None:
             return target
-        whole = abs(new - old) if finding.machine_too else max(abs(new - old), 2 * target.least)
+        whole = abs(new - old)
+        if not log.finding.confirmation.machine_too:
+            whole = max(whole, 2 * target.least)
         return replace(target, least=STEP_SHARE * whole)
 
     def _in_full(self, sha: str) -> str:
         """Imported history may have only the first digits."""
-        return self.source.find(sha) or sha
+        return self.runner.source.find(sha) or sha
 
     def _save(self, finding: Finding) -> None:
         if self.anew and self.incident.finding and not finding.is_final:

@@ -6,13 +6,13 @@ from contextlib import closing
 from dataclasses import replace
 
 from tracker.analysis import compare
-from tracker.context import Context
 from tracker.domain import reasons
 from tracker.domain.comparison import Compared, Comparison
+from tracker.domain.findings import Variant
 from tracker.domain.globs import name_matches
-from tracker.domain.results import Case, Result, Revision, Status
+from tracker.domain.results import Case, Result, Revision, Status, Testbed
 from tracker.errors import TrackerError
-from tracker.investigate import benchmark_files, footing
+from tracker.investigate import benchmark_files
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.server import ServerSlot
@@ -30,7 +30,7 @@ class _Pairs:
 
     def measure(self, sha: str, is_head: bool, slot: ServerSlot) -> None:
         try:
-            results = self.runner.measure(sha, Case(self.name), slot=slot)
+            results = self.runner.measure(Variant(sha), Case(self.name), slot=slot)
         except Unavailable as error:
             if error.reason.key in reasons.REFUSALS:
                 raise TrackerError(f"{self.name} cannot be measured at {sha[:7]}: {error.reason}.") from None
@@ -40,7 +40,7 @@ class _Pairs:
             side[result.case.name].append(result)
 
     def rows(self) -> list[Compared]:
-        floors = self.runner.context.rules
+        floors = self.runner.settings.rules
         names = dict.fromkeys([*self.head, *self.base])
         return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], floors)]
 
@@ -49,41 +49,22 @@ class _Pairs:
 
 
 def measure_in_turns(
-    context: Context, base_revision: Revision, head_revision: Revision, only: Sequence[str]
+    runner: CommitRunner, base: Revision, head: Revision, only: Sequence[str], testbed: Testbed, repo_url: str
 ) -> Comparison:
     """Nothing is stored, so no baseline moves."""
-    base, head = base_revision.sha, head_revision.sha
-    found = Comparison(
-        base_revision, head_revision, (), context.settings.repo_url or head_revision.repo_url, context.testbed
-    )
+    found = Comparison(base, head, (), repo_url, testbed)
     cases: list[_Pairs] = []
-    with CommitRunner.open(context) as runner:
-        try:
-            of_base = runner.cases(base, ["*"])  # This says so if the base does not build.
-            every, chosen = runner.cases(head, ["*"]), runner.cases(head, only or ["*"])
-            lost = [name for name in runner.unable(head) if name in of_base]
-            chosen += [name for name in lost if not only or name_matches(name, only)]
-            if set(chosen) != {*every, *lost} or not all(
-                name_matches(name, only or ["*"]) for name in chosen
-            ):
-                found = replace(found, part=tuple(only))
-            cases = [_Pairs(name, runner) for name in chosen]
-            footing.equalise(runner, base, head)
-            files = benchmark_files.changed(runner, (pairs.name for pairs in cases), base, head)
-            found = replace(found, benchmark_files=files, packages=footing.differences(runner, base, head))
-            left = cases
-            for number in range(1, MOST_PAIRS + 1):
-                # Each commit goes first in turn. Its cases run together, since a change may mean building.
-                turns = [(head, True), (base, False)]
-                for sha, is_head in turns if number % 2 else reversed(turns):
-                    with closing(ServerSlot()) as slot:
-                        for pairs in left:
-                            context.progress.note(f"Round {number}: {sha[:7]} {pairs.name}")
-                            pairs.measure(sha, is_head, slot)
-                left = [pairs for pairs in left if not pairs.is_settled()]
-        except PutOff as why:
-            cause = "The GPU stayed busy" if why.obstacle == "busy" else "The budget ran out"
-            context.progress.note(f"{cause}; what is not settled is shown as unsure.")
+    try:
+        chosen, is_part = _chosen(runner, base.sha, head.sha, only)
+        found = replace(found, part=tuple(only) if is_part else ())
+        cases = [_Pairs(name, runner) for name in chosen]
+        runner.match_packages(base.sha, head.sha)
+        files = benchmark_files.changed(runner, chosen, base.sha, head.sha)
+        found = replace(found, benchmark_files=files, packages=runner.package_changes(base.sha, head.sha))
+        _take_turns(runner, cases, base.sha, head.sha)
+    except PutOff as why:
+        cause = "The GPU stayed busy" if why.obstacle == "busy" else "The budget ran out"
+        runner.progress.note(f"{cause}; what is not settled is shown as unsure.")
     rows = [
         row
         for pairs in cases
@@ -93,3 +74,26 @@ def measure_in_turns(
     if not any(row.metric or row.reason for row in rows):
         raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
     return replace(found, rows=tuple(rows))
+
+
+def _chosen(runner: CommitRunner, base: str, head: str, only: Sequence[str]) -> tuple[list[str], bool]:
+    """The cases to measure, and whether they are only a part of all that there is."""
+    patterns = only or ["*"]
+    of_base = runner.cases(base, ["*"])  # This says so if the base does not build.
+    every, chosen = runner.cases(head, ["*"]), runner.cases(head, patterns)
+    lost = [name for name in runner.unable(head) if name in of_base]
+    chosen += [name for name in lost if name_matches(name, patterns)]
+    is_whole = set(chosen) == {*every, *lost} and all(name_matches(name, patterns) for name in chosen)
+    return chosen, not is_whole
+
+
+def _take_turns(runner: CommitRunner, cases: Sequence[_Pairs], base: str, head: str) -> None:
+    """Each commit goes first in turn. Its cases run together, since a change of commit may mean building."""
+    turns = [(head, True), (base, False)]
+    for number in range(1, MOST_PAIRS + 1):
+        for sha, is_head in turns if number % 2 else reversed(turns):
+            with closing(ServerSlot()) as slot:
+                for pairs in cases:
+                    runner.progress.note(f"Round {number}: {sha[:7]} {pairs.name}")
+                    pairs.measure(sha, is_head, slot)
+        cases = [pairs for pairs in cases if not pairs.is_settled()]

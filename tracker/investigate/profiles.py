@@ -1,51 +1,40 @@
 """Profile a culprit and its parent, and say what kind of thing happened between them."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from tracker.analysis.explain import kinds, operators
 from tracker.domain import units
-from tracker.domain.findings import Culprit, Finding
+from tracker.domain.findings import Culprit, Profiles, Variant
 from tracker.domain.metrics import Metric
 from tracker.domain.shas import short
 from tracker.domain.work import Profile
 from tracker.investigate.runner import CommitRunner
-from tracker.investigate.target import Target
+from tracker.investigate.trials import Target
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.traces import files
-from tracker.store.paths import files_folder, traces_folder
 from tracker.text.sanitise import file_name
 
 
-def explained(runner: CommitRunner, target: Target, finding: Finding) -> Finding:
-    """The finding gains explanations and traces, if a PyTorch workload got slower or larger.
+def of_culprit(runner: CommitRunner, target: Target, culprit: Culprit) -> Profiles | None:
+    """It is None unless a PyTorch workload got slower or larger.
 
     Each commit is profiled twice. What differs between two runs of the same code is noise.
     """
-    if (
-        not finding.culprits
-        or not target.metric
-        or target.is_gain
-        or target.family not in ("speed", "memory")
-    ):
-        return finding
-    culprit = finding.culprits[0]
+    if not target.metric or target.is_gain or target.family not in ("speed", "memory"):
+        return None
     profiles: dict[str, list[Profile]] = {culprit.parent: [], culprit.sha: []}
     for sha in (culprit.parent, culprit.sha, culprit.sha, culprit.parent):
         if (profile := _profile(runner, target, sha)) is None:
-            return finding
+            return None
         profiles[sha].append(profile)
     before, after = profiles.values()
-    beside = files_folder(runner.settings.db)
-    traces = (_folder(runner, target, sha).relative_to(beside) / files.TRACE for sha in profiles)
-    finding = replace(finding, is_profiled=True, traces=tuple(map(str, traces)))
+    folders = (_folder(runner, target, sha).relative_to(runner.settings.home) for sha in profiles)
+    traces = tuple(str(folder / files.TRACE) for folder in folders)
     if target.family == "memory":
-        return replace(finding, explanations=kinds.of_memory(before, after))
+        return Profiles(traces, kinds.of_memory(before, after))
     change_ms = _change_ms(culprit, target.metric, min(each.step_ms for each in before))
-    return replace(
-        finding,
-        explanations=kinds.of_time(before, after, change_ms),
-        operators=operators.grown(before, after, change_ms),
+    return Profiles(
+        traces, kinds.of_time(before, after, change_ms), operators.grown(before, after, change_ms)
     )
 
 
@@ -57,7 +46,7 @@ def _profile(runner: CommitRunner, target: Target, sha: str) -> Profile | None:
             return None
         runner.progress.note(f"profile {short(sha)} {target.case.name}")
         (folder / files.PROFILE).unlink(missing_ok=True)
-        runner.measure(sha, target.case, profile=folder)
+        runner.measure(Variant(sha), target.case, profile=folder)
         return files.read_profile(folder, [checkout or plan.suite_file.parent])
     except Unavailable:
         return None
@@ -67,7 +56,7 @@ def _profile(runner: CommitRunner, target: Target, sha: str) -> Profile | None:
 
 
 def _folder(runner: CommitRunner, target: Target, sha: str) -> Path:
-    return traces_folder(runner.settings.db) / file_name(f"{short(sha)}-{target.case.name}")
+    return runner.settings.traces / file_name(f"{short(sha)}-{target.case.name}")
 
 
 def _change_ms(culprit: Culprit, metric: Metric, step_ms: float) -> float:

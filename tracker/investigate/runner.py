@@ -1,24 +1,25 @@
-"""Measure any case at any commit, one trial at a time, building as needed."""
+"""Measure any case in any variant of a commit, one trial at a time, building as needed."""
 
 import shutil
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracker.context import Built, Context
 from tracker.domain import packages, reasons, stats
-from tracker.domain.findings import Obstacle
+from tracker.domain.findings import Obstacle, Variant
 from tracker.domain.globs import name_matches, no_such_case
-from tracker.domain.packages import Packages, Swaps
+from tracker.domain.packages import PackageChange, Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import UNMEASURED, Case, Result
+from tracker.domain.rules import AnalysisSettings
 from tracker.errors import TrackerError
+from tracker.investigate.builder import Builder, Built
+from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions.base import LocalRevision, Unavailable
 from tracker.measure.revisions.workspace import Workspace
 from tracker.measure.server import ServerSlot
-from tracker.store.paths import logs_folder
 from tracker.text.sanitise import file_name
 
 
@@ -38,39 +39,51 @@ class GpuBusy(PutOff):
     obstacle = "busy"
 
 
-@dataclass
-class _Commit:
+@dataclass(frozen=True)
+class SearchSettings:
+    budget_s: float
+    rules: AnalysisSettings  # the floors
+    benchmark_files: Sequence[str]  # patterns
+    bisect_packages: bool
+    suites_url: str | None  # the web address of the suites' own repository, if they have one
+    home: Path  # the database's folder, to which the paths of traces are relative
+    logs: Path
+    traces: Path
+
+
+@dataclass(frozen=True)
+class _Ready:
     local: LocalRevision
     plans: list[CasePlan]
     built: Built
 
 
 class CommitRunner:
-    def __init__(self, context: Context, scratch: Path) -> None:
-        self.context, self.scratch = context, scratch
-        self.settings, self.progress = context.settings, context.progress
-        self.deadline = time.monotonic() + self.settings.search_budget_s
-        self.logs = logs_folder(self.settings.db, self.settings.today()) / f"search-{time.time_ns()}"
-        self.busy_gpu = context.busy_gpu_policy()
-        self.trials = 0
-        self._commits: dict[str, _Commit | Unavailable] = {}
-        self._variants: dict[str, tuple[str, Swaps]] = {}
+    """Its budget starts when it is made."""
 
-    @classmethod
-    @contextmanager
-    def open(cls, context: Context) -> Iterator["CommitRunner"]:
-        """It holds the machine, and starts the budget."""
-        with context.holding_machine(), context.launcher.scratch_folder() as scratch:
-            yield cls(context, Path(scratch))
+    def __init__(
+        self, builder: Builder, environments: Environments, settings: SearchSettings, scratch: Path
+    ) -> None:
+        self.builder, self.environments, self.settings, self.scratch = (
+            builder,
+            environments,
+            settings,
+            scratch,
+        )
+        self.source, self.progress = builder.source, builder.progress
+        self.deadline = time.monotonic() + settings.budget_s
+        self.busy_gpu = builder.rig.busy_gpu_policy()
+        self.trials = 0
+        self._known: dict[Variant, _Ready | Unavailable] = {}
 
     def plans(self, sha: str) -> list[CasePlan]:
         """The cases that this commit can run here."""
-        commit = self._ready(sha)
+        commit = self._ready(Variant(sha))
         return [plan for plan in commit.plans if not plan.long and plan.case not in commit.built.why_not]
 
     def unable(self, sha: str) -> list[str]:
         """The cases that this commit has, and cannot run here."""
-        return [case.name for case in self._ready(sha).built.why_not]
+        return [case.name for case in self._ready(Variant(sha)).built.why_not]
 
     def cases(self, sha: str, patterns: Sequence[str]) -> list[str]:
         """The suites' cases that the user's patterns ask for.
@@ -79,7 +92,7 @@ class CommitRunner:
         for CASE.
         """
         try:
-            names, every = [plan.case.name for plan in self.plans(sha)], self._ready(sha).plans
+            names, every = [plan.case.name for plan in self.plans(sha)], self._ready(Variant(sha)).plans
         except Unavailable as error:
             raise TrackerError(f"At {sha[:7]}: {str(error.reason).rstrip('.')}.") from None
         found = []
@@ -100,12 +113,12 @@ class CommitRunner:
         for plan in self.plans(sha):
             if plan.case.name == case.planned_name and case.identity in ("", plan.case.identity):
                 return plan
-        why_not = {each.name: reason for each, reason in self._ready(sha).built.why_not.items()}
+        why_not = {each.name: reason for each, reason in self._ready(Variant(sha)).built.why_not.items()}
         raise Unavailable(why_not.get(case.planned_name, reasons.say("other_case")))
 
     def measure(
         self,
-        sha: str,
+        variant: Variant,
         case: Case,
         cold: bool = False,
         profile: Path | None = None,
@@ -114,21 +127,22 @@ class CommitRunner:
         """Get one more figure, as a night would. The case's result comes first, then any that came with it.
 
         One launch stands for a night's if that takes a median of independent ones. It shares a compile
-        cache with the case's other trials at this commit, unless `cold`, or unless compiling would show
+        cache with the case's other trials of this variant, unless `cold`, or unless compiling would show
         in the night's figure. A workload times its steps after compiling, and a median of three leaves
         the first out.
         """
         self.check_budget()
-        plan = self.plan_for(sha, case)
+        plan, rig = self.plan_for(variant.sha, case), self.builder.rig
         if plan.server or any(source.stat not in stats.OF_EACH_TRIAL for source in plan.metrics):
             cold = True
         else:
             cold, plan = cold or (not plan.workload and plan.trials < 3), replace(plan, trials=1)
-        self.context.between_cases()
+        built = self._ready(variant).built
+        rig.between_cases()
         self.trials += 1
-        logs, built = self.logs / file_name(f"{self.trials}-{sha[:12]}"), self._ready(sha).built
-        runner = self.context.case_runner(built.workspace, logs, self.busy_gpu, built.why_not)
-        cache = None if cold else self.scratch / file_name(sha) / file_name(plan.case.name)
+        logs = self.settings.logs / file_name(f"{self.trials}-{variant.sha[:12]}")
+        runner = rig.case_runner(built.workspace, logs, built.why_not, self.busy_gpu)
+        cache = None if cold else self._compile_caches(variant) / file_name(plan.case.name)
         results, _ = runner.measure(plan, cache, profile=profile, slot=slot)
         result = next((each for each in results if each.case.name == case.name), results[0])
         if result.is_disturbed:
@@ -139,7 +153,7 @@ class CommitRunner:
         return [result, *(each for each in results if each is not result)]
 
     def workspace(self, sha: str) -> Workspace:
-        return self._ready(sha).built.workspace
+        return self._ready(Variant(sha)).built.workspace
 
     def packages(self, sha: str) -> Packages:
         """The dependencies that the commit had when it was last built. It is empty if it does not build."""
@@ -150,59 +164,82 @@ class CommitRunner:
         built = self._last_build(sha)
         return built.own_packages if built else frozenset()
 
-    def rebuild(self, sha: str) -> bool:
-        """Have the commit built from nothing when it is next needed. It is False if that would be no use."""
-        self.check_budget()
-        known = self._commits[sha]
-        if not isinstance(known, _Commit) or not self.context.source.discard(known.local):
-            return False
-        del self._commits[sha]
-        shutil.rmtree(self.scratch / file_name(sha), ignore_errors=True)
-        return True
+    def packages_digest(self, variant: Variant) -> str:
+        """It is empty if the commit does not build."""
+        found = packages.swapped(self.packages(variant.sha), dict(variant.swaps or ()))
+        return packages.digest(found) if found else ""
 
-    def variant(self, sha: str, swaps: Swaps) -> str:
-        """A name that stands for the commit with other packages, wherever a SHA can."""
-        name = packages.digest({"": sha, **packages.swapped(self.packages(sha), swaps)})
-        self._variants[name] = sha, swaps
-        return name
+    def package_changes(self, old: str, new: str) -> tuple[PackageChange, ...]:
+        return packages.changes(self.packages(old), self.packages(new))
+
+    def match_packages(self, old: str, new: str) -> None:
+        """Give two commits the same packages, as far as the commits themselves do not ask for others.
+
+        A cached build keeps the packages of the day on which it was made. Set beside a newer build, it would
+        put the blame for a dependency's release on whichever commit came next. So the two are built from
+        nothing, in turns, for as long as they differ. If one comes out as it did before, although the other
+        was built in between, no release has come out meanwhile, and the rest is the commits' own doing.
+        """
+        for turn, sha in enumerate((old, new, old, new)):
+            if not self.package_changes(old, new):
+                return
+            earlier = self.packages(sha)
+            if not self._discard(sha):
+                return
+            self.progress.note(f"The two commits have different packages, so {sha[:7]} is built afresh.")
+            if self.packages(sha) == earlier and turn:
+                return
 
     def check_budget(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfBudget
 
-    def _last_build(self, sha: str) -> Built | None:
-        if sha not in self._commits:
-            with suppress(Unavailable):
-                self._ready(sha)
-        known = self._commits[sha]
-        return known.built if isinstance(known, _Commit) else None
+    def _compile_caches(self, variant: Variant) -> Path:
+        return self.scratch / file_name(variant.sha) / f"{hash(variant):x}"
 
-    def _ready(self, sha: str) -> _Commit:
-        known = self._commits.get(sha)
-        if known is None or (isinstance(known, _Commit) and not self.context.source.is_built(known.local)):
+    def _discard(self, sha: str) -> bool:
+        """Have the commit built from nothing when it is next needed. It is False if that would be no use."""
+        self.check_budget()
+        known = self._known[Variant(sha)]
+        if not isinstance(known, _Ready) or not self.source.discard(known.local):
+            return False
+        self._known = {variant: each for variant, each in self._known.items() if variant.sha != sha}
+        shutil.rmtree(self.scratch / file_name(sha), ignore_errors=True)
+        return True
+
+    def _last_build(self, sha: str) -> Built | None:
+        commit = Variant(sha)
+        if commit not in self._known:
+            with suppress(Unavailable):
+                self._ready(commit)
+        known = self._known[commit]
+        return known.built if isinstance(known, _Ready) else None
+
+    def _ready(self, variant: Variant) -> _Ready:
+        known = self._known.get(variant)
+        if known is None or (isinstance(known, _Ready) and not self.source.is_built(known.local)):
             self.check_budget()
             try:
-                known = self._vary(*self._variants[sha]) if sha in self._variants else self._build(sha)
+                known = self._build(variant.sha) if variant.swaps is None else self._swap_packages(variant)
             except Unavailable as error:
                 known = error
-            self._commits[sha] = known
+            self._known[variant] = known
         if isinstance(known, Unavailable):
             raise known
         return known
 
-    def _vary(self, sha: str, swaps: Swaps) -> _Commit:
-        commit = self._ready(sha)
-        workspace = self.context.environments.make(commit.built.workspace, swaps)
-        swapped = packages.swapped(commit.built.packages, swaps)
-        return replace(commit, built=replace(commit.built, packages=swapped, workspace=workspace))
+    def _swap_packages(self, variant: Variant) -> _Ready:
+        commit = self._ready(replace(variant, swaps=None))
+        workspace = self.environments.make(commit.built.workspace, dict(variant.swaps or ()))
+        return replace(commit, built=replace(commit.built, workspace=workspace))
 
-    def _build(self, sha: str) -> _Commit:
+    def _build(self, sha: str) -> _Ready:
         try:
-            local = self.context.source.fetch(sha)
-            plans = self.context.plans(local, quiet=True)
+            local = self.source.fetch(sha)
+            plans = self.builder.plans(local, quiet=True)
         except TrackerError as error:
             raise Unavailable(reasons.quote(str(error))) from None
-        built = self.context.build(local, plans, self.logs / f"build-{file_name(sha[:12])}.log")
+        built = self.builder.build(local, plans, self.settings.logs / f"build-{file_name(sha[:12])}.log")
         if built.failure:
             raise Unavailable(reasons.quote(f"{reasons.say('build_failed')}: {built.failure.reason}"))
-        return _Commit(local, plans, built)
+        return _Ready(local, plans, built)

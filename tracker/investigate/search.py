@@ -1,77 +1,117 @@
-"""From two ends that are known to differ, to the commit that did it and what that commit did."""
+"""From two commits that are known to differ, to the commit that did it and what that commit did."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from tracker.domain.findings import Finding
+from tracker.domain.findings import (
+    Culprit,
+    Culprits,
+    NoChange,
+    Range,
+    Search,
+    TriedCommit,
+    Unsettled,
+    Variant,
+)
 from tracker.domain.results import Revision
 from tracker.investigate import benchmark_files, package_search, profiles
-from tracker.investigate.target import Target
-from tracker.investigate.trials import Ends, Searched, TrialLog
+from tracker.investigate.trials import Bisected, EndsVerdict, Span, Target, TrialLog
 from tracker.measure.revisions.base import NoRange
 
 MOST_SEARCHES = 3  # It starts over each time that a culprit turns out to have had other packages.
+SUBJECT_LENGTH = 100  # A comment's hidden lines carry the subjects.
 
 
-def compare_ends(log: TrialLog, target: Target) -> Ends:
-    good, bad = log.finding.good, log.finding.bad
-    log.put_on_equal_footing(good, bad)
+def between_commits(log: TrialLog, target: Target) -> None:
+    """The whole search, where there is no baseline to say more than the two ends do."""
+    ends = "worse" if log.finding.outcome == "code" else compare_ends(log, target)
+    if ends == "no_worse":
+        log.finding = replace(log.finding.with_outcome("gone"), search=NoChange())
+    elif ends == "unsure":
+        has_failed = any(trial.value is None for trial in log.finding.trials)
+        log.finding = replace(log.finding, obstacle="unbuildable" if has_failed else "noisy")
+    else:
+        log.finding = log.finding.with_outcome("code")
+        find_culprits(log, target)
+    log.finding = replace(log.finding, is_final=True)
+
+
+def compare_ends(log: TrialLog, target: Target) -> EndsVerdict:
+    log.match_packages(log.good, log.bad)
     try:
-        commits = log.runner.context.source.between(good, bad)
+        commits = log.runner.source.between(log.good.sha, log.bad.sha)
     except NoRange:
         commits = []
-    return log.confirm(target, good, bad, commits)
+    try:
+        return log.confirm(target, log.good, log.bad, [Variant(each.sha) for each in commits])
+    finally:
+        if any(trial.stage in ("search", "check") for trial in log.finding.trials):  # It followed a count.
+            _note_tried(log, commits)
 
 
 def find_culprits(log: TrialLog, target: Target) -> None:
     """It goes on from where the finding stands."""
-    source = log.runner.context.source
-    if log.finding.verdict is None:
+    runner = log.runner
+    if not log.finding.is_searched:
         try:
-            _bisect(log, target, source.between(log.finding.good, log.finding.bad))
+            _bisect(log, target, runner.source.between(log.good.sha, log.bad.sha))
         except NoRange as error:
-            log.runner.progress.note(str(error))
-            log.change(obstacle=error.obstacle)
-        log.update()
-    if log.finding.culprits:
-        culprit = log.finding.culprits[0]
+            runner.progress.note(str(error))
+            log.finding = replace(log.finding, obstacle=error.obstacle)
+        log.save(log.finding)
+    if isinstance(found := log.finding.search, Culprits):
+        culprit = found.named[0]
         pinned = replace(target, least=abs(culprit.after - culprit.before) / 2)
-        package_search.search(log, pinned, culprit.sha, log.runner.packages(culprit.parent))
-        log.finding = profiles.explained(log.runner, target, log.finding)
-        log.change(culprits=tuple(map(source.described, log.finding.culprits)))
+        package_search.search(log, pinned, culprit.sha, runner.packages(culprit.parent))
+        profiled = profiles.of_culprit(runner, target, culprit)
+        described = replace(found, named=tuple(map(runner.source.described, found.named)))
+        log.finding = replace(log.finding, search=described, profiles=profiled)
 
 
-def between_commits(log: TrialLog, target: Target) -> Finding:
-    """The whole search, where there is no baseline to say more than the two ends do."""
-    ends = "worse" if log.finding.outcome == "code" else compare_ends(log, target)
-    if ends == "no_worse":
-        log.change(outcome="gone", verdict="no_change")
-    elif ends == "unsure":
-        has_failed = any(trial.value is None for trial in log.finding.trials)
-        log.change(obstacle="unbuildable" if has_failed else "noisy")
-    else:
-        log.change(outcome="code")
-        find_culprits(log, target)
-    return replace(log.finding, is_final=True)
+def _bisect(log: TrialLog, target: Target, commits: Sequence[Revision]) -> None:
+    """No commit is named until it and its parent are known to have been measured with the same packages."""
+    good, bad = log.good, log.bad
 
+    def narrowed(span: Span) -> None:
+        _note_tried(log, commits)
+        log.finding = replace(log.finding, search=Unsettled(_range(span), goes_on=True))
 
-def _bisect(log: TrialLog, target: Target, commits: list[Revision]) -> None:
-    """No commit is named until it and its parent are known to have been measured on equal footing."""
-    good, bad = log.finding.good, log.finding.bad
     for _ in range(MOST_SEARCHES):
         if not log.has_measured(target, good, bad) and log.confirm(target, good, bad) != "worse":
             break
-        searched = log.bisect(target, commits)
-        dropped = [log.put_on_equal_footing(each.parent, each.sha) for each in searched.culprits]
+        bisected = log.bisect(target, [Variant(each.sha) for each in commits], narrowed)
+        _note_tried(log, commits)
+        dropped = [log.match_packages(step.old, step.new) for step in bisected.steps]
         if not any(dropped):
-            return _name(log, target, searched)
-    log.change(verdict="inconclusive", remaining=(), obstacle="packages")
+            found = _found(log, target, bisected, commits)
+            log.finding = replace(log.finding, search=found, obstacle=bisected.obstacle)
+            return
+    log.finding = replace(log.finding, search=Unsettled(), obstacle="packages")
 
 
-def _name(log: TrialLog, target: Target, searched: Searched) -> None:
-    cases = [target.case.planned_name]
-    culprits = tuple(
-        replace(each, benchmark_files=benchmark_files.changed(log.runner, cases, each.parent, each.sha))
-        for each in searched.culprits
+def _found(log: TrialLog, target: Target, bisected: Bisected, commits: Sequence[Revision]) -> Search:
+    if bisected.verdict == "no_change":
+        return NoChange()
+    remaining = _range(bisected.remaining) if bisected.remaining else None
+    if not bisected.steps:
+        return Unsettled(remaining)
+    subjects, named = {commit.sha: commit.subject for commit in commits}, []
+    for old, new, before, after in bisected.steps:
+        files = benchmark_files.changed(log.runner, [target.case.planned_name], old.sha, new.sha)
+        named.append(Culprit(new.sha, old.sha, subjects[new.sha], before, after, files))
+    largest = bisected.steps[0]
+    return Culprits(tuple(named), tuple(log.moved_counts(target, largest.old, largest.new)), remaining)
+
+
+def _range(span: Span) -> Range:
+    old, new = span
+    return Range(old.sha, new.sha)
+
+
+def _note_tried(log: TrialLog, commits: Sequence[Revision]) -> None:
+    """The dashboard shows a search in history's order, and may have no repository to ask."""
+    shas = {trial.variant.sha for trial in log.finding.trials}
+    tried = (
+        TriedCommit(c.sha, n, c.subject[:SUBJECT_LENGTH]) for n, c in enumerate(commits) if c.sha in shas
     )
-    counts = log.moved_counts(target, culprits[0].parent, culprits[0].sha) if culprits else []
-    log.change(**searched._replace(culprits=culprits)._asdict(), counts=tuple(counts))
+    log.finding = replace(log.finding, commits=tuple(tried))

@@ -1,189 +1,237 @@
-"""Confirm and bisect one case's change, keeping every trial in the finding."""
+"""Confirm and bisect one case's change among any variants, keeping every trial in the finding."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from tracker.analysis import bisection, counts
-from tracker.domain import packages, reasons, units
-from tracker.domain.findings import Culprit, Finding, Obstacle, SearchTrial, SearchVerdict, Stage, TriedCommit
+from tracker.analysis import bisection, counts, floors
+from tracker.domain import reasons, units
+from tracker.domain.findings import Finding, Obstacle, SearchTrial, SearchVerdict, Sought, Stage, Variant
+from tracker.domain.incidents import AffectedSeries
+from tracker.domain.metrics import Metric
 from tracker.domain.outputs import DIGEST
-from tracker.domain.results import Result, Revision, Status
+from tracker.domain.results import Case, Result, Status
 from tracker.domain.shas import short
 from tracker.domain.work import CountChange
-from tracker.investigate import footing
+from tracker.errors import listing
 from tracker.investigate.runner import CommitRunner
-from tracker.investigate.target import Target
 from tracker.measure.revisions.base import Unavailable
 
-SUBJECT_LENGTH = 100  # A comment's hidden lines carry the subjects.
-Ends = Literal["worse", "no_worse", "unsure"]  # Where a gain is sought, "worse" means that it is there.
+STEP_SHARE = 0.2  # A culprit accounts for at least so much of the whole change.
+
+EndsVerdict = Literal[
+    "worse", "no_worse", "unsure"
+]  # Where a gain is sought, "worse" means that it is there.
+Span = tuple[Variant, Variant]  # the older one first
 
 
-class Searched(NamedTuple):
+@dataclass(frozen=True)
+class Target:
+    """What is measured again: one metric of a case, or with no metric, whether the case fails.
+
+    With a `digest`, a case fails by computing anything else.
+    """
+
+    case: Case
+    metric: Metric | None
+    least: float = 0.5  # the smallest change that counts, in the metric's unit
+    is_gain: bool = False
+    digest: str = ""
+
+    @classmethod
+    def of(cls, series: AffectedSeries, is_gain: bool = False) -> "Target":
+        """Half of the change that the nights saw is enough."""
+        before, after = series.levels
+        return cls(series.bench_case, series.metric, abs(after - before) / 2, is_gain)
+
+    @property
+    def sought(self) -> Sought:
+        return Sought(
+            self.case.name, self.metric.name if self.metric else "", self.is_gain, bool(self.digest)
+        )
+
+    @property
+    def worse(self) -> int:
+        """The sign of a change for the worse."""
+        return self.metric.sign if self.metric else 1
+
+    @property
+    def sign(self) -> int:
+        """The sign of the change that is sought."""
+        return -self.worse if self.is_gain else self.worse
+
+    @property
+    def family(self) -> str | None:
+        return floors.family(self.metric) if self.metric else None
+
+    def worst_last(self, variants: Sequence[Variant]) -> list[Variant]:
+        """Read from the newest variant to the oldest, a gain is a loss. So one search finds both."""
+        return list(reversed(variants) if self.is_gain else variants)
+
+
+class Step(NamedTuple):
+    """Two neighbouring variants between which the change was found, and their levels."""
+
+    old: Variant
+    new: Variant
+    before: float
+    after: float
+
+
+class Bisected(NamedTuple):
     verdict: SearchVerdict
-    culprits: tuple[Culprit, ...]
-    remaining: tuple[str, ...]
+    steps: list[Step]  # the largest first
+    remaining: Span | None
     obstacle: Obstacle
 
 
 @dataclass
 class TrialLog:
-    """Makes trials and adds them to a finding. `save` is called after each, so that a search can resume."""
+    """Makes trials and adds them to a finding. It saves that after each, so that a search can resume."""
 
     runner: CommitRunner
     finding: Finding
-    save: Callable[[Finding], None] = lambda _: None
+    store: Callable[[Finding], None] = lambda _: None
 
-    def change(self, **fields: Any) -> None:
-        """Change the finding. It is saved with the next trial or update."""
-        self.finding = replace(self.finding, **fields)
+    @property
+    def good(self) -> Variant:
+        return Variant(self.finding.ends.good)
 
-    def update(self, **fields: Any) -> None:
-        """Change the finding and save it."""
-        self.change(**fields)
-        self.save(self.finding)
+    @property
+    def bad(self) -> Variant:
+        return Variant(self.finding.ends.bad)
 
-    def values(self, target: Target, sha: str, stage: Stage) -> list[float | None]:
-        return [each.value for each in self._trials(target) if (each.sha, each.stage) == (sha, stage)]
+    def save(self, finding: Finding) -> None:
+        """Change the finding and store it. One that is only assigned is stored with the next trial."""
+        self.finding = finding
+        self.store(finding)
 
-    def level(self, target: Target, sha: str, stage: Stage) -> float | None:
-        values = [value for value in self.values(target, sha, stage) if value is not None]
+    def values(self, target: Target, variant: Variant, stage: Stage) -> list[float | None]:
+        return [each.value for each in self._trials(target) if (each.variant, each.stage) == (variant, stage)]
+
+    def level(self, target: Target, variant: Variant, stage: Stage) -> float | None:
+        values = [value for value in self.values(target, variant, stage) if value is not None]
         return median(values) if values else None
 
-    def has_measured(self, target: Target, *shas: str) -> bool:
-        return {each.sha for each in self._trials(target) if each.value is not None}.issuperset(shas)
+    def has_measured(self, target: Target, *variants: Variant) -> bool:
+        return {each.variant for each in self._trials(target) if each.value is not None}.issuperset(variants)
 
-    def trial(self, target: Target, sha: str, stage: Stage) -> None:
+    def trial(self, target: Target, variant: Variant, stage: Stage) -> None:
         try:
             # Compiling takes time and memory, and the night's trial had to compile.
-            result, *_ = self.runner.measure(sha, target.case, cold=target.family not in (None, "speed"))
+            result, *_ = self.runner.measure(variant, target.case, cold=target.family not in (None, "speed"))
             (value, reason), counted = _value(target, result), result.counts
         except Unavailable as error:
             value, reason, counted = None, error.reason, None
+        case, digest = target.case.name, self.runner.packages_digest(variant)
         metric, unit = (target.metric.name, target.metric.unit) if target.metric else ("", "")
         shown = reason or (f"{value:.5g} {unit}" if target.metric else "passed")
-        self.runner.progress.note(f"{stage} {short(sha)} {target.case.name}: {shown}")
-        made = SearchTrial(
-            target.case.name, sha, stage, value, str(reason), metric, unit, counted, self._digest(sha)
-        )
-        self.update(trials=(*self.finding.trials, made))
+        self.runner.progress.note(f"{stage} {_label(variant)} {case}: {shown}")
+        made = SearchTrial(case, variant, stage, value, str(reason), metric, unit, counted, digest)
+        self.save(replace(self.finding, trials=(*self.finding.trials, made)))
 
-    def repeat(self, target: Target, sha: str, stage: Stage, trials: int) -> list[float | None]:
+    def repeat(self, target: Target, variant: Variant, stage: Stage, trials: int) -> list[float | None]:
         """Make trials until there are so many in all, or until one cannot be made."""
-        while len(values := self.values(target, sha, stage)) < trials and None not in values:
-            self.trial(target, sha, stage)
+        while len(values := self.values(target, variant, stage)) < trials and None not in values:
+            self.trial(target, variant, stage)
         return values
 
-    def put_on_equal_footing(self, old: str, new: str) -> bool:
-        """Returns whether trials had to be dropped, since they ran with other packages than those of now."""
-        footing.equalise(self.runner, old, new)
-        now = {sha: self._digest(sha) for sha in (old, new)}
+    def match_packages(self, old: Variant, new: Variant) -> bool:
+        """Give two commits the same packages. Returns whether some of their trials had to be dropped."""
+        self.runner.match_packages(old.sha, new.sha)
+        return self.drop_stale_trials([old, new])
+
+    def drop_stale_trials(self, variants: Iterable[Variant]) -> bool:
+        """Drop those that ran with other packages than they would now. Returns whether there were any."""
+        now = {variant: self.runner.packages_digest(variant) for variant in variants}
         made = self.finding.trials
-        kept = tuple(each for each in made if not each.packages or now.get(each.sha) in (None, each.packages))
-        self.change(trials=kept)
+        kept = [each for each in made if not each.packages or now.get(each.variant) in (None, each.packages)]
+        self.finding = replace(self.finding, trials=tuple(kept))
         return len(kept) < len(made)
 
-    def confirm(self, target: Target, good: str, bad: str, between: Sequence[Revision] = ()) -> Ends:
-        """`between` runs from `good` to `bad`. If a count has moved, finding its commit is quicker."""
-        shas = target.worst_last([good, bad])
+    def confirm(
+        self, target: Target, good: Variant, bad: Variant, between: Sequence[Variant] = ()
+    ) -> EndsVerdict:
+        """`between` runs from `good` to `bad`. If a count has moved, finding its place is quicker."""
+        ends = target.worst_last([good, bad])
         while True:
-            move = bisection.confirm(self._readings(target, shas), 1, target.least, bool(between))
+            move = bisection.confirm(self._readings(target, ends), 1, target.least, bool(between))
             if isinstance(move, bisection.Next):
-                self.trial(target, shas[move.commit], move.stage)
+                self.trial(target, ends[move.commit], move.stage)
             elif move != "search":
                 return move
-            elif self._is_found_by_count(target, between):
+            elif self._is_found_by_count(target, target.worst_last(between)):
                 return "worse"
             else:
                 between = ()
 
-    def bisect(self, target: Target, commits: Sequence[Revision]) -> Searched:
-        """`commits` run from the good one to the bad one, which have both been measured."""
-        shas, last = target.worst_last([commit.sha for commit in commits]), len(commits) - 1
+    def bisect(
+        self, target: Target, variants: Sequence[Variant], narrowed: Callable[[Span], None] = lambda _: None
+    ) -> Bisected:
+        """`variants` run from the good one to the bad one, which have both been measured.
 
-        def oldest_first(numbers: Sequence[int]) -> tuple[str, ...]:
-            return tuple(target.worst_last([shas[number] for number in numbers]))
+        Before each trial, `narrowed` is told between which two the change lies, as far as is known.
+        """
+        ordered, last = target.worst_last(variants), len(variants) - 1
+
+        def span(low: int, high: int) -> Span:
+            old, new = target.worst_last([ordered[low], ordered[high]])
+            return old, new
 
         while True:
-            self._note_tried(commits)
-            readings = self._readings(target, shas)
+            readings = self._readings(target, ordered)
             move = bisection.search(readings, last, target.least, target.metric is None)
             if not isinstance(move, bisection.Next):
                 break
-            self.change(remaining=oldest_first(bisection.narrowed(readings, last, target.least)))
-            self.trial(target, shas[move.commit], move.stage)
-        subjects, culprits = {commit.sha: commit.subject for commit in commits}, []
+            narrowed(span(*bisection.narrowed(readings, last, target.least)))
+            self.trial(target, ordered[move.commit], move.stage)
+        steps = []
         for number in move.culprits:
-            parent, sha = oldest_first([number - 1, number])
-            before, after = (target.worse * bisection.level(readings, shas.index(n)) for n in (parent, sha))
-            culprits.append(Culprit(sha, parent, subjects[sha], before, after))
-        obstacle: Obstacle = ""
-        if move.remaining:
-            low, high = move.remaining
-            has_skipped = any(low < each.commit < high and each.value is None for each in readings)
-            obstacle = "unbuildable" if has_skipped else "noisy"
-        culprits.sort(key=lambda each: -abs(each.after - each.before))
-        return Searched(move.verdict, tuple(culprits), oldest_first(move.remaining or ()), obstacle)
+            old, new = span(number - 1, number)
+            before, after = (target.worse * bisection.level(readings, ordered.index(v)) for v in (old, new))
+            steps.append(Step(old, new, before, after))
+        steps.sort(key=lambda each: -abs(each.after - each.before))
+        if move.remaining is None:
+            return Bisected(move.verdict, steps, None, "")
+        low, high = move.remaining
+        has_skipped = any(low < each.commit < high and each.value is None for each in readings)
+        return Bisected(move.verdict, steps, span(low, high), "unbuildable" if has_skipped else "noisy")
 
-    def moved_counts(self, target: Target, old: str, new: str) -> list[CountChange]:
+    def moved_counts(self, target: Target, old: Variant, new: Variant) -> list[CountChange]:
         trials = self._trials(target)
-        before, after = (
-            [each.counts for each in trials if each.sha == sha and each.counts] for sha in (old, new)
-        )
+        before, after = ([t.counts for t in trials if t.variant == each and t.counts] for each in (old, new))
         return counts.moved(target.case.name, before, after)
 
-    def _is_found_by_count(self, target: Target, commits: Sequence[Revision]) -> bool:
-        shas = target.worst_last([commit.sha for commit in commits])
+    def _is_found_by_count(self, target: Target, ordered: Sequence[Variant]) -> bool:
         while True:
-            self._note_tried(commits)
-            move = bisection.search_by_count(self._readings(target, shas), len(shas) - 1, target.least)
+            move = bisection.search_by_count(self._readings(target, ordered), len(ordered) - 1, target.least)
             if not isinstance(move, bisection.Next):
                 return move is not None
-            self.trial(target, shas[move.commit], move.stage)
+            self.trial(target, ordered[move.commit], move.stage)
 
-    def _note_tried(self, commits: Sequence[Revision]) -> None:
-        """The dashboard shows a search in history's order, and may have no repository to ask."""
-        shas = {trial.sha for trial in self.finding.trials}
-        tried = (
-            TriedCommit(c.sha, n, c.subject[:SUBJECT_LENGTH]) for n, c in enumerate(commits) if c.sha in shas
-        )
-        self.change(commits=tuple(tried))
-
-    def _readings(self, target: Target, shas: Sequence[str]) -> list[bisection.Reading]:
+    def _readings(self, target: Target, ordered: Sequence[Variant]) -> list[bisection.Reading]:
         """Each has the count that moved most between the two ends, if it is a speed that is sought."""
-        numbers = {sha: number for number, sha in enumerate(shas)}
-        moved = self.moved_counts(target, shas[0], shas[-1]) if target.family == "speed" else []
+        numbers = {variant: number for number, variant in enumerate(ordered)}
+        moved = self.moved_counts(target, ordered[0], ordered[-1]) if target.family == "speed" else []
         return [
             bisection.Reading(
-                numbers[each.sha],
+                numbers[each.variant],
                 None if each.value is None else target.worse * each.value,
                 each.stage,
                 each.counts.get(moved[0].name) if moved and each.counts else None,
             )
             for each in self._trials(target)
-            if each.sha in numbers
+            if each.variant in numbers
         ]
 
-    def _digest(self, sha: str) -> str:
-        found = self.runner.packages(sha)
-        return packages.digest(found) if found else ""
-
     def _trials(self, target: Target) -> list[SearchTrial]:
-        """The trials of this target, in its unit."""
-        own = [trial for trial in self.finding.trials if trial.case == target.case.name]
-        metric, found = target.metric, []
-        if metric is None:
-            return own
-        for each in own:
-            if not each.metric:  # The release with database 0003 did not record a trial's metric.
-                if each.stage == "vouch" or self.finding.metric == metric.name:
-                    found.append(each)
-            elif each.metric == metric.name and units.factor(each.unit, metric.unit):
-                value = None if each.value is None else units.convert(each.value, each.unit, metric.unit)
-                found.append(replace(each, value=value))
-        return found
+        return self.finding.trials_of(target.case.name, target.metric)
+
+
+def _label(variant: Variant) -> str:
+    swaps = [f"{name} {version}" if version else f"no {name}" for name, version in variant.swaps or ()]
+    return f"{short(variant.sha)} with {listing(swaps, 3)}," if swaps else short(variant.sha)
 
 
 def _value(target: Target, result: Result) -> tuple[float | None, reasons.Reason]:

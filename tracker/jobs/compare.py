@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.comparison import Comparison
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History, lookup, releases
 from tracker.investigate import pairs
+from tracker.jobs.parts import Parts
 from tracker.jobs.report import templates_for
 from tracker.measure.revisions.git import Repository
 from tracker.report.comparison import summary
@@ -52,8 +52,12 @@ def from_database(
 
 
 def measure(settings: Settings, base: str, head: str, only: Sequence[str], progress: Progress) -> Comparison:
-    context = Context(settings, progress)
-    found = pairs.measure_in_turns(context, context.source.resolve(base), context.source.resolve(head), only)
+    parts = Parts(settings, progress)
+    old, new = parts.source.resolve(base), parts.source.resolve(head)
+    with parts.holding_machine(), parts.runner(parts.builder) as runner:
+        found = pairs.measure_in_turns(
+            runner, old, new, only, parts.testbed, settings.repo_url or new.repo_url
+        )
     return replace(found, merge_base=where_they_parted(settings, base, head))
 
 

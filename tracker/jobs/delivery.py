@@ -53,13 +53,11 @@ class Delivery:
 
     def respond(self, may_measure: bool) -> int:
         """Returns how many comments were answered."""
-        from tracker.conversation.nights import Poster
-        from tracker.conversation.responder import Responder
+        from tracker.jobs.respond import respond
 
         assert self.issues is not None
         self.recover()
-        with History.open(self.settings, create=True) as history:
-            return Responder(Poster(history, self.issues), self.progress).respond(may_measure)
+        return respond(self.settings, self.issues, may_measure, self.progress)
 
     def listen(self, is_first: bool = False) -> None:
         """Answer comments before the night, and now and then during it. A fault must not cost the night."""

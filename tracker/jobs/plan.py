@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.progress import Progress
-from tracker.measure import needs
-from tracker.measure.revisions.git import Repository
+from tracker.jobs.parts import Parts
 
 
 @dataclass(frozen=True)
@@ -20,17 +18,17 @@ class Planned:
 
 def plan(settings: Settings, only: Sequence[str], progress: Progress) -> list[Planned]:
     """It reads the suites as they are in the working tree, and builds nothing."""
-    context = Context(settings, progress)
-    root = Repository.open(settings.repo).root if settings.repo else None
+    parts = Parts(settings, progress)
+    root = parts.repository.root if parts.repository else None
     found = selection.load_plans(settings.suites, only, root, root, progress)
     selection.check_data(settings.data, found)
-    workspace = context.recipe.workspace(root)
-    software = context.probe(workspace, found.chosen)
+    workspace = parts.recipe.workspace(root)
+    software = parts.rig.probe(workspace, found.chosen)
     if software.error:
         progress.note(f"{workspace.python} does not run yet, so this plan is for the tracker's own Python.")
-        software = context.probe(replace(context.recipe, python=None).workspace(root), found.chosen)
+        software = parts.rig.probe(replace(parts.recipe, python=None).workspace(root), found.chosen)
     planned = []
     for each in found.chosen:
-        reason = needs.why_not(each, context.machine, software, workspace.env) or context.lacking(each)
+        reason = parts.rig.why_not(each, software, workspace)
         planned.append(Planned(each.case.name, reason is None, str(reason) if reason else None))
     return planned

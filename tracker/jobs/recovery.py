@@ -7,13 +7,13 @@ what is open.
 from datetime import date, timedelta
 
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.conversation import nights
 from tracker.domain.progress import Progress
 from tracker.errors import counted
 from tracker.github.issues import Issues
 from tracker.history import History
 from tracker.jobs import import_results
+from tracker.jobs.parts import Parts
 from tracker.readers import detect
 from tracker.readers.rows import Options
 from tracker.store import outbox, reading
@@ -29,7 +29,7 @@ def recover(settings: Settings, issues: Issues, night: date | None, progress: Pr
         with database.read() as connection:
             stored = {line: set(reading.nights(connection, line)) for line in reading.lines(connection)}
             names, due = reading.latest_names(connection), outbox.due(connection)
-        project, branch = names if stored else Context(settings, Progress()).source.names()
+        project, branch = names if stored else Parts(settings, Progress()).source.names()
         poster = nights.Poster(History(database, settings), issues)
         latest = night or max(stored.get("") or [settings.today()])
         months = {day.replace(day=1) for day in (latest, *(each.night for each in due))}

@@ -6,32 +6,38 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
-from tracker.context import Built, Context
+from tracker.config.settings import Settings
 from tracker.domain import reasons
 from tracker.domain.globs import name_matches
 from tracker.domain.plans import DAYS, CasePlan
+from tracker.domain.progress import Progress
 from tracker.domain.results import Result, Run, Status, Trial
 from tracker.errors import TrackerError
 from tracker.history import project
+from tracker.investigate.builder import Built
+from tracker.jobs.parts import Parts
 from tracker.measure import launch, locks
 from tracker.measure.case import CaseRunner
 from tracker.measure.revisions.base import LocalRevision
 from tracker.store import checkpoints, reading
 from tracker.store.checkpoints import Checkpoint, Training
 from tracker.store.database import Database
-from tracker.store.paths import files_folder, logs_folder, name_of
+from tracker.store.paths import files_folder, name_of
 from tracker.store.recording import Recording
 from tracker.text.sanitise import file_name
 
 
-def train(context: Context, only: Sequence[str], again: bool, any_day: bool) -> Run | None:
+def train(
+    settings: Settings, only: Sequence[str], again: bool, any_day: bool, progress: Progress
+) -> Run | None:
     """Returns the run that took the last result, if any case ended."""
-    with Database.open(context.settings.db) as database:  # A bad one is refused now, not after hours.
-        project.check(database, context.settings)
-    trainer = _Trainer(context)
-    with context.holding_machine(urgent=False):
+    with Database.open(settings.db) as database:  # A bad one is refused now, not after hours.
+        project.check(database, settings)
+    parts = Parts(settings, progress)
+    trainer = _Trainer(parts)
+    with parts.holding_machine(urgent=False):
         local = trainer.revision_for(only, again)
-        plans = [plan for plan in context.plans(local, only) if plan.long]
+        plans = [plan for plan in parts.builder.plans(local, only) if plan.long]
         if not plans:
             raise TrackerError("No case here has `long: true`. `tracker nightly` runs the others.")
         chosen = trainer.resumed(local, plans, only) or trainer.started(local, plans, again, any_day)
@@ -45,25 +51,24 @@ def is_due(plan: CasePlan, last_start: date | None, today: date) -> bool:
 
 
 class _Trainer:
-    def __init__(self, context: Context) -> None:
-        self.context, self.settings, self.progress = context, context.settings, context.progress
-        self.testbed, self.today = context.testbed, self.settings.today()
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self.settings, self.progress = parts, parts.settings, parts.progress
+        self.testbed, self.today = parts.testbed, self.settings.today()
         self.deadline = time.monotonic() + self.settings.train_budget_s
         home, database = files_folder(self.settings.db), name_of(self.settings.db)
         self.root = home / "checkpoints" / file_name(database) / file_name(self.testbed.name)
-        self.logs = logs_folder(self.settings.db, self.today) / f"train-{time.time_ns()}"
+        self.logs = parts.logs(self.today) / f"train-{time.time_ns()}"
 
     def revision_for(self, only: Sequence[str], again: bool) -> LocalRevision:
         """The commit of the oldest unfinished training, or else the one that the settings name."""
-        source = self.context.source
+        source = self.parts.source
         for checkpoint, training in self._unfinished(only):
             if again:
                 checkpoint.finish(training)
             elif self.settings.repo and not source.find(training.sha):
                 self._drop(checkpoint, training, "that commit is no longer in the repository")
         sha = next((training.sha for _, training in self._unfinished(only)), None)
-        with Database.open(self.settings.db) as database, database.read() as connection:
-            once_tracked = reading.tracked_commits(connection, self.settings.branch)
+        once_tracked = self.parts.past.tracked_commits
         return source.set_up(self.logs / "setup.log", lambda each: each.sha == sha, once_tracked, sha)
 
     def resumed(self, local: LocalRevision, plans: list[CasePlan], only: Sequence[str]) -> list[CasePlan]:
@@ -86,7 +91,7 @@ class _Trainer:
         chosen = []
         for plan in plans:
             name, last = plan.case.name, self._checkpoint(plan).read()
-            reason = self.context.lacking(plan)
+            reason = self.parts.rig.lacking(plan)
             last_start = date.fromisoformat(last.started_on) if last and not again else None
             if reason:
                 self.progress.note(f"{name} is skipped: {reason}.")
@@ -103,8 +108,8 @@ class _Trainer:
 
     def run(self, local: LocalRevision, plans: list[CasePlan]) -> Run | None:
         progress, run = self.progress, None
-        built = self.context.build(local, plans, self.logs / "build.log")
-        runner = self.context.case_runner(built.workspace, self.logs, unable=built.why_not)
+        built = self.parts.builder.build(local, plans, self.logs / "build.log")
+        runner = self.parts.rig.case_runner(built.workspace, self.logs, built.why_not)
         progress.note(f"Training {local.project} {local.revision.sha[:7]} on {self.testbed.name}.")
         progress.planned(len(plans))
         for plan in plans:
@@ -115,7 +120,7 @@ class _Trainer:
             trials: list[Trial] = []
             if built.failure:
                 results = [Result(plan.case, Status.FAILED, reasons.say("build_failed"))]
-            elif reason := built.why_not.get(plan.case) or self.context.lacking(plan):
+            elif reason := built.why_not.get(plan.case):
                 results = [Result(plan.case, Status.SKIPPED, reason)]
             else:
                 results, trials = self._launch(runner, plan, checkpoint, training)
@@ -154,7 +159,7 @@ class _Trainer:
             today = self.settings.today()
             with database.read() as connection:
                 recent = [night for night in reading.nights(connection) if 0 <= (today - night).days <= 1]
-            run = self.context.new_run(local, max(recent, default=today))
+            run = self.parts.new_run(local, max(recent, default=today))
             planned = replace(run, results=(Result(results[0].case, Status.SKIPPED, results[0].reason),))
             recording = Recording.begin(database, planned)
             if not recording.left:

@@ -140,7 +140,9 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
         tick = abs(largest.levels.after - largest.levels.before)
         sentences.append(say("story.one_tick", tick=say.amount(round(tick, 9), largest.metric.unit)))
     told = (
-        (MAIN_COMMIT, SUITE_COMMIT) if finding.suites_url is not None and finding.culprits else (MAIN_COMMIT,)
+        (MAIN_COMMIT, SUITE_COMMIT)
+        if finding.ends.suites_url is not None and finding.culprits
+        else (MAIN_COMMIT,)
     )
     if differences := [
         (name, *map(markdown.short, (old, new))) if name == SUITE_COMMIT else (name, old, new)
@@ -221,9 +223,7 @@ def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> lis
 
 def _credit(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
     """Good news gets its cause where one was found, and no account of a search that found none."""
-    has_cause = (
-        finding.culprits or finding.outcome == "machine" or (finding.packages and finding.packages.blamed)
-    )
+    has_cause = finding.culprits or finding.outcome == "machine" or finding.blamed_packages
     return finding_text.sentences(finding, repo_url, say) if has_cause else []
 
 
@@ -324,7 +324,7 @@ def command(incident: Incident) -> str:
     if incident.finding and incident.finding.culprits:
         culprit = incident.finding.culprits[0]
         good, bad = culprit.versions or (culprit.parent, culprit.sha)
-        cases = incident.finding.case
+        cases = incident.finding.sought.case
     words = ["tracker", "compare", markdown.short(good), markdown.short(bad)]
     if incident.cause == "code":
         words.append("--measure")

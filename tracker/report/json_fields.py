@@ -10,7 +10,7 @@ from datetime import date
 
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.decisions import Decision
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Finding, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.packages import PackageChange
 from tracker.report import finding_text, incident_text, package_text, why_text
@@ -70,40 +70,51 @@ def _of_affected_series(series: AffectedSeries) -> Fields:
 
 def of_finding(finding: Finding) -> Fields:
     """The output of `tracker bisect`, and an incident's `search`."""
-    unsettled = None
-    if ends := finding_text.unsettled_range(finding):
-        good, bad = ends
-        unsettled = {"good": good, "bad": bad}
+    unsettled, profiles = finding_text.unsettled_range(finding), finding.profiles
     return {
-        "verdict": finding_text.verdict(finding),
+        "verdict": finding.verdict,
         "culprit": finding.culprits[0].sha if finding.culprits else None,
         "culprits": [culprit.sha for culprit in finding.culprits],
         "steps": [
             asdict(culprit) | {"pull_request": finding_text.pull_request(culprit.subject)}
             for culprit in finding.culprits
         ],
-        "range": unsettled,
+        "range": {"good": unsettled.good, "bad": unsettled.bad} if unsettled else None,
         "outcome": finding.outcome,
         "obstacle": finding.obstacle or None,
-        "case": finding.case or None,
-        "metric": finding.metric or None,
-        "trials": [asdict(trial) for trial in finding.trials],
-        "operators": [asdict(operator) for operator in finding.operators],
-        "traces": list(finding.traces),
+        "case": finding.sought.case or None,
+        "metric": finding.sought.metric or None,
+        "trials": [of_trial(trial) for trial in finding.plain_trials],
+        "operators": [asdict(operator) for operator in profiles.operators] if profiles else [],
+        "traces": list(profiles.traces) if profiles else [],
         "explanations": [
             asdict(each) | {"text": why_text.explanation(each, Phrases("en"), str)}
             for each in finding.explanations
         ],
         "counts": [asdict(each) for each in finding.counts],
         "packages": _of_packages(finding.packages.moved if finding.packages else (), finding),
-        "improvement": finding.is_gain,
+        "improvement": finding.sought.is_gain,
         "fix": of_finding(finding.fix) if finding.fix else None,
+    }
+
+
+def of_trial(trial: SearchTrial) -> Fields:
+    return {
+        "case": trial.case,
+        "sha": trial.variant.sha,
+        "stage": "vouch" if trial.stage == "cross_check" else trial.stage,  # as it was released
+        "value": trial.value,
+        "reason": trial.reason,
+        "metric": trial.metric,
+        "unit": trial.unit,
+        "counts": trial.counts,
+        "packages": trial.packages,
     }
 
 
 def _of_packages(moved: Sequence[PackageChange], finding: Finding | None) -> list[Fields]:
     """`before` and `after` were installed. A blamed package also has the two versions next to its change."""
-    blamed = {each.name: each for each in finding.packages.blamed} if finding and finding.packages else {}
+    blamed = {each.name: each for each in finding.blamed_packages} if finding else {}
     found = []
     for each in moved:
         fields = asdict(each) | {"blamed": each.name in blamed}

@@ -17,7 +17,7 @@ from tracker.domain.metrics import Metric
 from tracker.domain.results import Case, Testbed
 from tracker.domain.series import Place
 from tracker.domain.shas import ShaIndex
-from tracker.store import outbox, schema
+from tracker.store import findings, outbox, schema
 from tracker.store.catalog import Catalog
 from tracker.store.database import Connection
 from tracker.store.names import Names
@@ -158,7 +158,7 @@ def append(connection: Connection, events: Iterable[IncidentEvent], aliases: Map
 def put_finding(connection: Connection, number: int, line: str, night: date, finding: Finding) -> None:
     """A search adds trial after trial, so each night keeps only how its finding last stood."""
     connection.execute(schema.finding.delete().filter_by(incident_id=number, night=night))
-    content = json.dumps(codec.encode(finding))
+    content = findings.as_text(finding)
     connection.execute(schema.finding.insert().values(incident_id=number, night=night, content=content))
     outbox.mark_stale(connection, night, line)
 
@@ -202,7 +202,7 @@ class _Fold:
             known[series.key] = row.id, series
 
     def take_finding(self, row: sa.Row[Any]) -> None:
-        self.findings[row.incident_id] = codec.decode(Finding, json.loads(row.content))
+        self.findings[row.incident_id] = findings.from_text(row.content)
 
     def incident(self, number: int) -> Incident | None:
         if number not in self.headers or not self.affected[number]:

@@ -25,16 +25,16 @@ def refuted_points(incidents: Iterable[Incident]) -> list[Excluded | Stretch]:
 
 
 def apply(incident: Incident, finding: Finding, night: date) -> Incident:
-    incident = replace(incident, finding=finding)
+    incident, ends, confirmation = replace(incident, finding=finding), finding.ends, finding.confirmation
     if not incident.is_active:  # someone accepted it during the search
         return incident
     if incident.kind == "failure":
         affected = (
-            replace(each, flaky=each.flaky or each.case in finding.flaky) for each in incident.affected
+            replace(each, flaky=each.flaky or each.case in confirmation.flaky) for each in incident.affected
         )
         return replace(incident, affected=tuple(affected))
-    if finding.widened and finding.suites_url is None and finding.bad != incident.bad.sha:
-        incident = replace(incident, bad=Place(night, finding.bad))
+    if ends.widened and ends.suites_url is None and ends.bad != incident.bad.sha:
+        incident = replace(incident, bad=Place(night, ends.bad))
     if finding.outcome == "gone":
         affected = (
             each if each.ended_on else replace(each, ended_on=night, ending="refuted", confirmed=False)
@@ -49,7 +49,7 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
             closed_on=night,
         )
     if finding.outcome in ("code", "machine", "persists"):
-        tried = (finding.case, *finding.alike)
+        tried = (finding.sought.case, *confirmation.alike)
         affected = (
             replace(each, confirmed=each.confirmed or each.case in tried) for each in incident.affected
         )
@@ -61,7 +61,7 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
 
 def split(incident: Incident, number: int, night: date) -> list[Incident]:
     """The incident, and after it one with this number for the cases that its finding does not hold for."""
-    names = incident.finding.apart if incident.finding and incident.is_active else ()
+    names = incident.finding.confirmation.apart if incident.finding and incident.is_active else ()
     apart = tuple(each for each in incident.live if each.case in names)
     if len(apart) in (0, len(incident.live)):
         return [incident]

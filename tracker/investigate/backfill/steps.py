@@ -1,27 +1,27 @@
 """Find the commits behind the steps between backfilled points."""
 
-import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise
 from statistics import median_low
 
 from tracker.analysis.series import SeriesTable
-from tracker.context import Context
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Ends, Finding
 from tracker.domain.incidents import Incident
+from tracker.domain.results import Testbed
 from tracker.history import History
 from tracker.investigate import investigation, search
 from tracker.investigate.runner import CommitRunner, PutOff
-from tracker.investigate.target import Target
-from tracker.investigate.trials import TrialLog
-from tracker.store import backfill
-from tracker.text import codec
+from tracker.investigate.trials import Target, TrialLog
+from tracker.store import backfill, findings
 
 STANDS_OUT = 4  # times the usual difference between two neighbouring points
 
 
-def find_commits(history: History, context: Context, shas: Sequence[str]) -> list[Finding]:
+def find_commits(
+    history: History, runner: CommitRunner, testbed: Testbed, shas: Sequence[str]
+) -> list[Finding]:
     """Incidents are searched as on any night. Returns the findings for the steps that none of them holds.
 
     A step needs several points before it to become an incident, and a backfill has few to spare.
@@ -29,30 +29,30 @@ def find_commits(history: History, context: Context, shas: Sequence[str]) -> lis
 
     def own() -> list[Incident]:
         return [
-            i
-            for i in history.incidents()
-            if i.is_active and i.machine == context.testbed and i.bad.sha in shas[1:]
+            i for i in history.incidents() if i.is_active and i.machine == testbed and i.bad.sha in shas[1:]
         ]
 
     if unsettled := [each for each in own() if not investigation.is_settled(each)]:
-        for _ in investigation.investigate(history, context, history.nights()[-1], unsettled):
+        for _ in investigation.investigate(history, runner, history.nights()[-1], unsettled):
             pass
     held = {(series.case, series.bad.sha) for incident in own() for series in incident.current}
     steps: dict[tuple[str, str], tuple[float, Target]] = {}
-    for good, bad, size, target in _steps(history.table(date.min), context, shas):
+    for good, bad, size, target in _steps(history.table(date.min), testbed, shas):
         if (target.case.name, bad) not in held and size > steps.get((good, bad), (0,))[0]:
             steps[good, bad] = size, target
-    with CommitRunner.open(context) as runner:
-        found = [_search(history, runner, good, bad, target) for (good, bad), (_, target) in steps.items()]
+    found = [
+        _search(history, runner, testbed, Ends(good, bad), target)
+        for (good, bad), (_, target) in steps.items()
+    ]
     return [each for each in found if each.outcome != "gone"]
 
 
 def _steps(
-    table: SeriesTable, context: Context, shas: Sequence[str]
+    table: SeriesTable, testbed: Testbed, shas: Sequence[str]
 ) -> Iterator[tuple[str, str, float, Target]]:
     """Each comes with its size, in floors."""
     for number, key in enumerate(table.keys):
-        if key.testbed != context.testbed or not table.is_watched[number] or key.metric.name == "prepare":
+        if key.testbed != testbed or not table.is_watched[number] or key.metric.name == "prepare":
             continue
         rows = {table.place(table.points, row).sha: row for row in table.points.of(number).tolist()}
         pairs = list(pairwise(sha for sha in shas if sha in rows))
@@ -69,23 +69,21 @@ def _steps(
                 )
 
 
-def _search(history: History, runner: CommitRunner, good: str, bad: str, target: Target) -> Finding:
+def _search(history: History, runner: CommitRunner, testbed: Testbed, ends: Ends, target: Target) -> Finding:
     """It is kept after each trial, so that the same command goes on with it."""
-    key = backfill.Step(runner.context.testbed.name, target.case.name, good, bad)
+    key = backfill.Step(testbed.name, target.case.name, ends.good, ends.bad)
 
     def save(finding: Finding) -> None:
         with history.database.write() as connection:
-            backfill.put_search(connection, key, json.dumps(codec.encode(finding)))
+            backfill.put_search(connection, key, findings.as_text(finding))
 
     with history.database.read() as connection:
         stored = backfill.search(connection, key)
-    metric = target.metric.name if target.metric else ""
-    begun = Finding(case=target.case.name, metric=metric, good=good, bad=bad, is_gain=target.is_gain)
-    log = TrialLog(runner, codec.decode(Finding, json.loads(stored)) if stored else begun, save)
+    log = TrialLog(runner, findings.from_text(stored) if stored else Finding(ends, target.sought), save)
     try:
         if not log.finding.is_final:
-            log.finding = search.between_commits(log, target)
-            log.update()
+            search.between_commits(log, target)
+            save(log.finding)
     except PutOff as why:
-        log.change(obstacle=why.obstacle)
+        return replace(log.finding, obstacle=why.obstacle)
     return log.finding

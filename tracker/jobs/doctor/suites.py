@@ -8,13 +8,13 @@ from pathlib import Path
 
 from tracker.config import selection
 from tracker.config.settings import Settings
-from tracker.context import Context
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.reasons import Reason
 from tracker.errors import TrackerError, listing, suggest
 from tracker.jobs.doctor import gpu_cases
 from tracker.jobs.doctor.check import Check, Status
+from tracker.jobs.parts import Parts
 from tracker.measure import needs
 from tracker.measure.gpu import devices
 from tracker.measure.machine import Machine
@@ -30,13 +30,13 @@ FIXES = {
 
 
 def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
-    context, root = Context(settings, progress), work_tree_of(settings.repo) if settings.repo else None
+    parts, root = Parts(settings, progress), work_tree_of(settings.repo) if settings.repo else None
     plans: list[CasePlan] = []
     try:
         plans = selection.load_plans(settings.suites, (), root, root, progress).chosen
     except TrackerError as error:
         yield Check("suites", "fault", str(error))
-    here, workspace = context.machine, context.recipe.workspace(root)
+    here, workspace = parts.rig.machine, parts.recipe.workspace(root)
     wanted = modules_of([plan for plan in plans if not needs.lacking_hardware(plan, here)])
     software = probe(workspace.python, workspace.env, plans, import_torch=True, import_modules=sorted(wanted))
     # What `setup` or `build` installs is not there before the first night.
@@ -48,7 +48,7 @@ def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
     if plans and not software.error:
         verdicts = [needs.why_not(plan, here, software, workspace.env) for plan in plans]
         runnable = [
-            plan for plan, why in zip(plans, verdicts, strict=True) if not (why or context.lacking(plan))
+            plan for plan, why in zip(plans, verdicts, strict=True) if not (why or parts.rig.lacking(plan))
         ]
         if runnable:
             yield Check("suites", "ok", f"{len(runnable)} of {len(plans)} cases can run here")

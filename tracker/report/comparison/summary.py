@@ -27,8 +27,8 @@ def render(summary: Summary, templates: Templates, other_steps: Sequence[Finding
     for step in other_steps:
         told = say(
             "summary.step",
-            who=markdown.text(step.case),
-            commits=markdown.commit_range(step.good, step.bad, url),
+            who=markdown.text(step.sought.case),
+            commits=markdown.commit_range(step.ends.good, step.ends.bad, url),
         )
         causes.append(say("space").join([told, *finding_text.sentences(step, url, say)]))
     return templates.render(

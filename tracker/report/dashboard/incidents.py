@@ -1,7 +1,6 @@
 """One incident as it stood on some night, as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from tracker.domain import units
 from tracker.domain.findings import Finding
@@ -16,7 +15,7 @@ def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> d
     finding = incident.finding or Finding()
     return json_fields.of_incident(incident, languages[0]) | {
         "command": incident_text.command(incident),
-        "suitesUrl": finding.suites_url,
+        "suitesUrl": finding.ends.suites_url,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
         "searched": _search(incident, finding),
         "fixSearched": _search(incident, finding.fix) if finding.fix else None,
@@ -25,22 +24,22 @@ def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> d
 
 
 def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
-    metrics = (each.metric for each in incident.affected if each.case == finding.case)
-    metric = next((each for each in metrics if each and each.name == finding.metric), None)
-    if finding.metric and not metric:  # The case has been renamed since.
+    metrics = (each.metric for each in incident.affected if each.case == finding.sought.case)
+    metric = next((each for each in metrics if each and each.name == finding.sought.metric), None)
+    if finding.sought.metric and not metric:  # The case has been renamed since.
         metrics = (each.metric for each in incident.affected)
-        metric = next((each for each in metrics if each and each.name == finding.metric), None)
+        metric = next((each for each in metrics if each and each.name == finding.sought.metric), None)
     commits = searches.in_order(finding, metric)
     if not commits:
         return None
     kind = "speed" if metric and units.kind(metric.unit) not in (None, "bytes") else "level"
     return {
-        "case": finding.case,
-        "metric": finding.metric,
+        "case": finding.sought.case,
+        "metric": finding.sought.metric,
         "unit": metric.unit if metric else "",
         "kind": kind if metric else "failure",
-        "suitesUrl": finding.suites_url,
-        "isGain": finding.is_gain,
+        "suitesUrl": finding.ends.suites_url,
+        "isGain": finding.sought.is_gain,
         "isBisected": len(commits) > 2 or bool(finding.culprits),
         "commits": [
             {
@@ -50,7 +49,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
                 "untriedBefore": each.untried_before,
                 "level": each.level,
                 "isBad": each.is_bad,
-                "trials": [asdict(trial) for trial in each.trials],
+                "trials": [json_fields.of_trial(trial) for trial in each.trials],
             }
             for each in commits
         ],

@@ -1,12 +1,10 @@
 """A search as a list of commits in history's order, each with what its trials showed."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from statistics import median
 from typing import Literal, NamedTuple
 
-from tracker.domain import units
-from tracker.domain.findings import Culprit, Finding, SearchTrial
+from tracker.domain.findings import Culprit, Finding, NoChange, SearchTrial
 from tracker.domain.metrics import Metric
 
 Role = Literal["start", "end", "parent", "culprit"]
@@ -42,7 +40,7 @@ def in_order(finding: Finding, metric: Metric | None) -> list[SearchedCommit]:
             roles=_roles(finding, sha, trials),
             untried_before=tried[sha].number - tried[order[n - 1]].number - 1 if is_counted else None,
             level=levels[sha],
-            is_bad=sides[sha] != finding.is_gain if sha in sides else None,
+            is_bad=sides[sha] != finding.sought.is_gain if sha in sides else None,
             trials=trials[sha],
         )
         found.append(commit)
@@ -52,12 +50,10 @@ def in_order(finding: Finding, metric: Metric | None) -> list[SearchedCommit]:
 def _trials_by_commit(finding: Finding, metric: Metric | None) -> dict[str, list[SearchTrial]]:
     """The deciding case's trials, in the metric's unit. The commits come as they were first tried."""
     found: dict[str, list[SearchTrial]] = {}
-    for trial in finding.trials:
-        if trial.case != finding.case or trial.metric not in ("", finding.metric) or trial.stage == "vouch":
-            continue
-        if metric and trial.value is not None and units.factor(trial.unit, metric.unit):
-            trial = replace(trial, value=units.convert(trial.value, trial.unit, metric.unit))
-        found.setdefault(trial.sha, []).append(trial)
+    for trial in finding.trials_of(finding.sought.case, metric):
+        is_deciding = trial.metric in ("", finding.sought.metric) and trial.stage != "cross_check"
+        if is_deciding and trial.variant.is_plain:
+            found.setdefault(trial.variant.sha, []).append(trial)
     return found
 
 
@@ -70,11 +66,13 @@ def _level(trials: Sequence[SearchTrial], metric: Metric | None) -> float | None
 
 def _sides(finding: Finding, levels: dict[str, float | None]) -> dict[str, bool]:
     """Whether each commit has the change, which takes half of the smallest step that was found."""
-    start, end = levels.get(finding.good), levels.get(finding.bad)
-    if start is None or end is None or start == end or finding.verdict == "no_change":
+    start, end = levels.get(finding.ends.good), levels.get(finding.ends.bad)
+    if start is None or end is None or start == end or isinstance(finding.search, NoChange):
         return {}
-    if not finding.metric:  # A commit that fails only some of the time is broken all the same.
-        return {sha: (level > 0) != finding.is_gain for sha, level in levels.items() if level is not None}
+    if not finding.sought.metric:  # A commit that fails only some of the time is broken all the same.
+        return {
+            sha: (level > 0) != finding.sought.is_gain for sha, level in levels.items() if level is not None
+        }
     step = min((abs(each.after - each.before) for each in finding.culprits), default=abs(end - start))
     sign = 1 if end > start else -1
     return {sha: sign * (level - start) > step / 2 for sha, level in levels.items() if level is not None}
@@ -89,10 +87,10 @@ def _names(culprit: Culprit, trials: Collection[str]) -> tuple[str, str]:
 def _roles(finding: Finding, sha: str, trials: Collection[str]) -> list[Role]:
     pairs = [_names(each, trials) for each in finding.culprits]
     roles: dict[Role, bool] = {
-        "start": sha == finding.good,
+        "start": sha == finding.ends.good,
         "culprit": any(sha == culprit for _, culprit in pairs),
         "parent": any(sha == parent for parent, _ in pairs),
-        "end": sha == finding.bad,
+        "end": sha == finding.ends.bad,
     }
     return [role for role, holds in roles.items() if holds]
 
@@ -106,11 +104,11 @@ def _order_of_bisection(
     """
     pairs = [_names(each, trials) for each in finding.culprits]
     if len(pairs) > 1:
-        first = _level(trials.get(finding.good, ()), None) or 0
+        first = _level(trials.get(finding.ends.good, ()), None) or 0
         by_level = sorted(finding.culprits, key=lambda each: abs(each.before - first))
         pairs = [_names(each, trials) for each in by_level]
     found = [sha for pair in pairs for sha in pair]
-    inner = [sha for sha in trials if sha not in (finding.good, finding.bad, *found)]
+    inner = [sha for sha in trials if sha not in (finding.ends.good, finding.ends.bad, *found)]
     earlier, later = ([sha for sha in inner if sides.get(sha, False) is side] for side in (False, True))
-    order = dict.fromkeys([finding.good, *earlier, *found, *reversed(later), finding.bad])
+    order = dict.fromkeys([finding.ends.good, *earlier, *found, *reversed(later), finding.ends.bad])
     return [sha for sha in order if sha in trials]
