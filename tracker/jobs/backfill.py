@@ -10,7 +10,7 @@ from tracker.domain.results import Case, Revision, Status, Testbed
 from tracker.errors import TrackerError
 from tracker.history import History, project, releases
 from tracker.investigate import runs
-from tracker.investigate.backfill import steps
+from tracker.investigate.backfill import find_commits
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.parts import Parts
 from tracker.jobs.report import templates_for
@@ -45,7 +45,7 @@ def backfill(
             _measure(parts, repository, database, shas, only)
         if settings.search_budget_s:
             with History.open(settings) as history, parts.runner(builder) as runner:
-                other_steps = steps.find_commits(history, runner, parts.testbed, shas)
+                other_steps = find_commits(history, runner, parts.testbed, shas)
     with History.open(settings) as history:
         text = summary.render(releases.summary(history, *ends, only), templates_for(settings), other_steps)
         show(text)

@@ -1,1 +1,0 @@
-"""Measure past commits with today's benchmarks, and find the commits behind their steps."""
