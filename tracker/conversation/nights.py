@@ -18,7 +18,6 @@ from tracker.history import History
 from tracker.measure import locks
 from tracker.report import incident_text
 from tracker.report.comment import comment, headline, split
-from tracker.report.comment import issue as issue_text
 from tracker.report.comment.incidents import illustrated
 from tracker.report.templates import Templates
 from tracker.store import conversation, outbox, reading
@@ -121,8 +120,8 @@ class Poster:
     def issue_of(self, month: date, line: str, project: str, main: str) -> Issue:
         """It has no body. `project` and `main` are the names that the runs of the main branch have."""
         pattern, (project, branch) = self.settings.github.issue_title, self._names(line, project, main)
-        title = issue_text.title(pattern, month, project, branch)
-        if line and title == issue_text.title(pattern, month, project, ""):
+        title = comment.issue_title(pattern, month, project, branch)
+        if line and title == comment.issue_title(pattern, month, project, ""):
             title = f"{title} ({line})"  # Each branch needs an issue of its own for its incidents.
         with self.database.read() as connection:
             number = conversation.issues(connection, self.place).get(title)
@@ -225,7 +224,7 @@ class Poster:
         issue = self.issue_of(day.replace(day=1), night_report.line, *names)
         project, branch = self._names(night_report.line, *names)
         return replace(
-            issue, body=issue_text.body(night_report, self.templates, project, branch, issue.month)
+            issue, body=comment.issue_body(night_report, self.templates, project, branch, issue.month)
         )
 
     def _names(self, line: str, project: str, main: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
-"""A night's comment: gather what the template shows."""
+"""A night's comment and the month's issue: gather what their templates show."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from tracker.domain import reasons
 from tracker.domain.globs import natural
@@ -9,11 +10,11 @@ from tracker.domain.night import NightReport
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Run, Status
 from tracker.report import export, markdown
-from tracker.report.comment import headline, incidents, tables
+from tracker.report.comment import headline, incidents, split, tables
 from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
-from tracker.text import codec, comment_data
+from tracker.text import codec, comment_data, placeholders
 
 MAX_LOGS = 10
 
@@ -55,6 +56,28 @@ def render(report: NightReport, templates: Templates, mentions: headline.Mention
     for run in report.runs:
         lines += _hidden(run)
     return "\n".join(lines).strip() + "\n"
+
+
+def issue_title(pattern: str, month: date, project: str, branch: str) -> str:
+    return placeholders.fill(pattern, {"month": f"{month:%Y%m}", "project": project, "branch": branch})
+
+
+def issue_body(report: NightReport, templates: Templates, project: str, branch: str, month: date) -> str:
+    """Introduce the month, and list the incidents that are active on this night.
+
+    An issue has only one body, so whatever does not fit in it is left out.
+    """
+    say = templates.say
+    text = templates.render(
+        "issue.md.j2",
+        dashboard=markdown.link(say("dashboard"), report.site_url) if report.site_url else "",
+        project=project,
+        branch=branch,
+        month=month,
+        night=report.night,
+        incidents=incidents.blocks(report, say, mentions={}, with_charts=False),
+    )
+    return split.split(text)[0]
 
 
 def _hidden(run: Run) -> list[str]:
