@@ -1,6 +1,7 @@
-"""Python and the dashboard's scripts judge and write the examples in differences.toml alike."""
+"""How two figures differ. Python and the dashboard's scripts must agree on differences.toml."""
 
 import tomllib
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,14 @@ import pytest
 
 import browser
 from helpers import store_night, tracker
+from histories import measured, noisy
 from tracker.analysis import judge
 from tracker.analysis.floors import Threshold
+from tracker.config.settings import load
 from tracker.domain.comparison import Difference
+from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.metrics import Metric
+from tracker.history import History
 from tracker.report import markdown
 from tracker.report.phrases import Phrases
 
@@ -65,6 +70,25 @@ def test_the_dashboard_gives_what_the_examples_say():
     tracker("site", "site")
     with browser.running() as chromium, browser.visitor(chromium, Path("site")) as visit:
         assert visit("incidents").evaluate(IN_THE_BROWSER, EXAMPLES) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("kind", "after", "expected"),
+    [("improvement", 94, ["better", "same"]), ("regression", 106, ["same", "worse"])],
+)
+def test_half_of_an_incidents_step_counts_only_in_its_own_direction(kind, after, expected):
+    measured([*noisy((100, 20), noise=0.04), 96, 104])
+    with History.open(load()) as history:
+        table = history.table(date.min)
+    [(testbed, case, metric)], (good, bad, _) = table.keys, table.order.places[-3:]
+    change = AffectedSeries(case.name, case.identity, good, bad, metric, 100, after)
+    incident = Incident(
+        1, kind, "suspected", testbed.name, testbed.fingerprint, bad.night, (change,), good, bad
+    )
+    judged = judge.Judge(table, [incident]).at(np.array([20, 21]))
+    assert [judged.difference(row) for row in (0, 1)] == list(
+        map(Difference, (100, 100), (96, 104), expected)
+    )
 
 
 def test_a_change_needs_two_figures_and_a_level_to_start_from():

@@ -141,7 +141,9 @@ class Judge:
         """Judge each point against its baseline. `points` are in ascending order."""
         table, refuted = self.table, [*chain(*self.refuted.values())]
         values, series, bands = table.values[points], table.points.owners[points], bands_at(table, points)
-        baselines, half_steps = _baselines(table, points, self.spans, refuted)
+        baselines, steps = _baselines(table, points, self.spans, refuted)
+        # An incident is evidence for a move in its own direction, and for none in the other.
+        half_steps = np.where(steps * (values - baselines) >= 0, np.abs(steps) / 2, np.inf)
         allowed = widths(baselines, values, bands, table.least_changes(points, baselines), half_steps)
         found = verdicts(values, baselines, allowed, table.signs[series])
         found[np.isin(points, refuted)] = SAME
@@ -219,7 +221,7 @@ def bands_at(table: SeriesTable, points: Ints, with_own: bool = False) -> Bands:
 def _baselines(
     table: SeriesTable, points: Ints, spans: Sequence[Span], refuted: Sequence[int]
 ) -> tuple[Floats, Floats]:
-    """Each point's baseline, and half the step of the incident that it lies in, or else infinity.
+    """Each point's baseline, and the step of the incident that it lies in, or else NaN.
 
     A baseline is the median of the last points at the present level, unless an incident has frozen it.
     """
@@ -227,7 +229,7 @@ def _baselines(
     firsts = rows.starts[rows.owners[points]]  # where the level began
     fallbacks = np.full(len(points), np.nan)  # its value, for as long as it has no earlier point
     frozen = np.full(len(points), np.nan)
-    half_steps = np.full(len(points), np.inf)
+    steps = np.full(len(points), np.nan)
     numbers = points.tolist() if spans else []
 
     def between_points(first: int, end: int) -> slice:
@@ -239,14 +241,14 @@ def _baselines(
     # Of several that last at once, the oldest regression gives the baseline.
     for span in sorted(spans, key=lambda span: (span.is_regression, -span.first, -span.rank)):
         during = between_points(span.first, span.end)
-        frozen[during], half_steps[during] = span.before, span.half_step
+        frozen[during], steps[during] = span.before, span.after - span.before
     ends = rows.first_tied[points]
     earlier = _earlier(table, points, ends, firsts, RECENT)
     if refuted:
         earlier[np.isin(ends[:, None] - np.arange(RECENT, 0, -1), refuted)] = np.nan
     recent = habits.medians(earlier)
     present = np.where(np.isnan(recent), fallbacks, recent)
-    return np.where(np.isnan(frozen), present, frozen), half_steps
+    return np.where(np.isnan(frozen), present, frozen), steps
 
 
 def _spans_of(table: SeriesTable, incident: Incident) -> list[Span]:
