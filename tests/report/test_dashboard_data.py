@@ -19,7 +19,7 @@ from tracker.domain.metrics import BUILT_IN
 from tracker.domain.results import Case, Testbed
 from tracker.history import History, lookup, update
 from tracker.jobs import demo
-from tracker.report.dashboard import filters, searches
+from tracker.report.dashboard import filters, incidents
 from tracker.report.phrases import Phrases
 
 
@@ -116,7 +116,7 @@ def test_a_search_that_an_earlier_release_stored_is_put_in_order_by_how_it_went(
     )
     found = Culprits((Culprit("c6", "c5", "Sort twice", before, after),))
     finding = Finding(Ends("c0", "c16"), Sought("a", "latency", is_gain), search=found, trials=tuple(trials))
-    commits = searches.in_order(finding, BUILT_IN["latency"])
+    commits = incidents.searched_commits(finding, BUILT_IN["latency"])
     assert [each.sha for each in commits] == [f"c{n}" for n in (0, 2, 4, 5, 6, 7, 8, 16)]
     assert [each.is_bad for each in commits] == [is_gain] * 4 + [not is_gain] * 4
     assert (commits[4].subject, commits[4].roles) == ("Sort twice", ["culprit"])

@@ -1,4 +1,4 @@
-// A search for a culprit, as commits in history's order. report/dashboard/searches.py orders and judges them.
+// A search for a culprit, as commits in history's order. report/dashboard/incidents.py orders and judges them.
 
 import {
   chartBox,

@@ -1,13 +1,28 @@
-"""One incident as it stood on some night, as JSON."""
+"""One incident as it stood on some night, with its search commit by commit, as JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from statistics import median
+from typing import Literal, NamedTuple
 
 from tracker.domain import units
-from tracker.domain.findings import Finding
+from tracker.domain.findings import Culprit, Finding, NoChange, SearchTrial
 from tracker.domain.incidents import Incident
+from tracker.domain.metrics import Metric
 from tracker.report import incident_text, json_fields
-from tracker.report.dashboard import searches, words
+from tracker.report.dashboard import words
 from tracker.report.phrases import Phrases
+
+Role = Literal["start", "end", "parent", "culprit"]
+
+
+class SearchedCommit(NamedTuple):
+    sha: str
+    subject: str
+    roles: list[Role]
+    untried_before: int | None  # commits between it and the one before it in the list, if that is known
+    level: float | None  # the median of its trials; for a failure, the share of them that failed
+    is_bad: bool | None  # slow or failing; None where that cannot be told
+    trials: list[SearchTrial]
 
 
 def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> dict[str, object]:
@@ -29,7 +44,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
     if finding.sought.metric and not metric:  # The case has been renamed since.
         metrics = (each.metric for each in incident.affected)
         metric = next((each for each in metrics if each and each.name == finding.sought.metric), None)
-    commits = searches.in_order(finding, metric)
+    commits = searched_commits(finding, metric)
     if not commits:
         return None
     kind = "speed" if metric and units.kind(metric.unit) not in (None, "bytes") else "level"
@@ -54,3 +69,97 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
             for each in commits
         ],
     }
+
+
+def searched_commits(finding: Finding, metric: Metric | None) -> list[SearchedCommit]:
+    """The commits in history's order. `metric` is the one that decided, and None for a failure."""
+    trials = _trials_by_commit(finding, metric)
+    levels = {sha: _level(own, metric) for sha, own in trials.items()}
+    sides = _sides(finding, levels)
+    tried = {each.sha: each for each in finding.commits}
+    subjects = {_names(each, trials)[1]: each.subject for each in finding.culprits}
+    if tried.keys() >= trials.keys():
+        order = sorted(trials, key=lambda sha: tried[sha].number)
+    else:
+        order = _order_of_bisection(finding, trials, sides)
+    found = []
+    for n, sha in enumerate(order):
+        is_counted = n > 0 and sha in tried and order[n - 1] in tried
+        commit = SearchedCommit(
+            sha=sha,
+            subject=subjects.get(sha) or (tried[sha].subject if sha in tried else ""),
+            roles=_roles(finding, sha, trials),
+            untried_before=tried[sha].number - tried[order[n - 1]].number - 1 if is_counted else None,
+            level=levels[sha],
+            is_bad=sides[sha] != finding.sought.is_gain if sha in sides else None,
+            trials=trials[sha],
+        )
+        found.append(commit)
+    return found
+
+
+def _trials_by_commit(finding: Finding, metric: Metric | None) -> dict[str, list[SearchTrial]]:
+    """The deciding case's trials, in the metric's unit. The commits come as they were first tried."""
+    found: dict[str, list[SearchTrial]] = {}
+    for trial in finding.trials_of(finding.sought.case, metric):
+        is_deciding = trial.metric in ("", finding.sought.metric) and trial.stage != "cross_check"
+        if is_deciding and trial.variant.is_plain:
+            found.setdefault(trial.variant.sha, []).append(trial)
+    return found
+
+
+def _level(trials: Sequence[SearchTrial], metric: Metric | None) -> float | None:
+    values = [trial.value for trial in trials if trial.value is not None]
+    if not values:
+        return None
+    return median(values) if metric else sum(values) / len(values)
+
+
+def _sides(finding: Finding, levels: dict[str, float | None]) -> dict[str, bool]:
+    """Whether each commit has the change, which takes half of the smallest step that was found."""
+    start, end = levels.get(finding.ends.good), levels.get(finding.ends.bad)
+    if start is None or end is None or start == end or isinstance(finding.search, NoChange):
+        return {}
+    if not finding.sought.metric:  # A commit that fails only some of the time is broken all the same.
+        return {
+            sha: (level > 0) != finding.sought.is_gain for sha, level in levels.items() if level is not None
+        }
+    step = min((abs(each.after - each.before) for each in finding.culprits), default=abs(end - start))
+    sign = 1 if end > start else -1
+    return {sha: sign * (level - start) > step / 2 for sha, level in levels.items() if level is not None}
+
+
+def _names(culprit: Culprit, trials: Collection[str]) -> tuple[str, str]:
+    """What the trials call the parent and the culprit. A wheel between the two ends goes by its version."""
+    old, new = culprit.versions or (culprit.parent, culprit.sha)
+    return culprit.parent if culprit.parent in trials else old, culprit.sha if culprit.sha in trials else new
+
+
+def _roles(finding: Finding, sha: str, trials: Collection[str]) -> list[Role]:
+    pairs = [_names(each, trials) for each in finding.culprits]
+    roles: dict[Role, bool] = {
+        "start": sha == finding.ends.good,
+        "culprit": any(sha == culprit for _, culprit in pairs),
+        "parent": any(sha == parent for parent, _ in pairs),
+        "end": sha == finding.ends.bad,
+    }
+    return [role for role, holds in roles.items() if holds]
+
+
+def _order_of_bisection(
+    finding: Finding, trials: dict[str, list[SearchTrial]], sides: dict[str, bool]
+) -> list[str]:
+    """Earlier releases did not record the order.
+
+    A bisection moves on from each commit without the change and back from each with it, which tells it.
+    """
+    pairs = [_names(each, trials) for each in finding.culprits]
+    if len(pairs) > 1:
+        first = _level(trials.get(finding.ends.good, ()), None) or 0
+        by_level = sorted(finding.culprits, key=lambda each: abs(each.before - first))
+        pairs = [_names(each, trials) for each in by_level]
+    found = [sha for pair in pairs for sha in pair]
+    inner = [sha for sha in trials if sha not in (finding.ends.good, finding.ends.bad, *found)]
+    earlier, later = ([sha for sha in inner if sides.get(sha, False) is side] for side in (False, True))
+    order = dict.fromkeys([finding.ends.good, *earlier, *found, *reversed(later), finding.ends.bad])
+    return [sha for sha in order if sha in trials]
