@@ -247,7 +247,8 @@ def check_that_every_fact_has_moved(db):
         assert list(reading.first_stats(connection).values()) == [{"latency": "min"}]
         assert reading.nights_by_testbed(connection)[Testbed("box", "AMD EPYC")][2]
         plan = shards.plan(connection)
-        assert plan == shards.Plan((2, 3), (Case("net", "1f"),)) and plan.cases[0].params == {"batch": 4}
+        assert plan == shards.Plan((2, 3), {Case("net", "1f"): {}})
+        assert [case.params for case in plan.cases] == [{"batch": 4}]
         step = backfill.Step("box", "net batch=4", SHA, "abcdef1")
         assert json.loads(backfill.search(connection, step)) == {"case": "net batch=4"}
         assert conversation.author(connection, PLACE) == "bot"

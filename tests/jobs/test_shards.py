@@ -51,3 +51,20 @@ def test_a_late_shard_with_no_history_leaves_nothing_missing_and_its_second_atte
     tracker("merge", "1-2.db")
     assert exported() == rows
     tracker("backup", "suite.yaml", code=2)
+
+
+def test_a_changed_stat_gives_the_form_that_a_whole_night_gives_also_to_a_dead_shards_cases():
+    body, matrix = 'for ms in (5, 5, 9): report("latency", ms)', "matrix: {n: [1, 2, 3, 4, 5, 6]}"
+    assert {shard_of(f"toy_{n}", 2) for n in range(1, 7)} == {1, 2}
+    light_suite(body, matrix)
+    tracker("merge", measure(1, 1), measure(1, 2))
+    light_suite(body, matrix, metrics="{latency: {stat: max}}")
+    file = measure(2, 1)
+    for _ in range(2):
+        assert "slower" not in tracker("merge", file).out
+    tracker("nightly", "--suite", "suite.yaml", "--date", "2026-01-03")
+    first, second, third = (
+        sorted((row["case"], row["identity"]) for row in exported() if row["date"] == f"2026-01-0{day}")
+        for day in (1, 2, 3)
+    )
+    assert second == third and set(first).isdisjoint(second)

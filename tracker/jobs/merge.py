@@ -11,6 +11,7 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed, Trial
 from tracker.domain.shards import shard_of
 from tracker.errors import TrackerError
+from tracker.history.continuity import Past
 from tracker.store import reading, shards
 from tracker.store.database import Database
 from tracker.store.recording import Recording
@@ -18,32 +19,41 @@ from tracker.store.recording import Recording
 
 def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
     """Returns the latest run. Merging a shard again adds nothing, and a late one fills its gap."""
-    runs: list[tuple[Run, dict[str, list[Trial]]]] = []
+    runs: list[tuple[Run, dict[str, list[Trial]], shards.Plan | None]] = []
     dated: list[tuple[Run, shards.Plan]] = []
     for path in files:
         if not path.is_file() or not path.stat().st_size:
             raise TrackerError(f"{path}: there is no such file, or it is empty. Name the shards' databases.")
         with Database.open(str(path)) as source, source.read() as connection:
-            found = list(latest_attempts(reading.runs(connection, line=None)))
-            runs += [(run, shards.trials(connection, run)) for run in found]
-            if found and (plan := shards.plan(connection)):
+            found, plan = list(latest_attempts(reading.runs(connection, line=None))), shards.plan(connection)
+            runs += [(run, shards.trials(connection, run), plan) for run in found]
+            if found and plan:
                 dated.append((found[-1], plan))
     if not runs:
         raise TrackerError(f"{files[0]}: holds no results, so there is nothing to merge.")
-    latest = max((run for run, _ in runs), key=lambda run: run.night)
+    latest = max((run for run, _, _ in runs), key=lambda run: run.night)
     plans = [plan for run, plan in dated if run.night == latest.night]
     if len({plan.shard.of for plan in plans}) > 1:
         raise TrackerError("These shards split the matrix in different ways. Give every --shard the same N.")
     with Database.open(settings.db, create=True) as database:
         with database.write() as connection:
+            past = Past.read(connection, settings.branch)
             for run, plan in dated:
                 shards.forget_missing(connection, run, reasons.say("dead_shard", number=plan.shard.number))
-        for run, trials in runs:
-            _add(database, run, trials)
+        for run, trials, plan in runs:
+            results = tuple(_in_its_form(each, plan, past) for each in run.results)
+            _add(database, replace(run, results=results), trials)
         for number in range(1, plans[0].shard.of + 1) if plans else ():
-            if _add_missing(database, latest, plans[0], number):
+            if _add_missing(database, latest, plans[0], number, past):
                 progress.note(f"Shard {number}/{plans[0].shard.of} is absent for {latest.night}.")
     return latest
+
+
+def _in_its_form(result: Result, plan: shards.Plan | None, past: Past) -> Result:
+    """A shard has no history, so only now can a changed `stat` be seen."""
+    planned = Case(result.case.planned_name, result.case.identity)
+    stats = result.rules.stats or (plan.cases.get(planned, {}) if plan else {})  # A skipped one has no rules.
+    return replace(result, case=replace(result.case, identity=past.form_of(planned, stats).identity))
 
 
 def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
@@ -84,7 +94,7 @@ def _figures(result: Result) -> tuple[Status, dict[str, float]]:
     return result.status, {point.metric.name: point.value for point in result.points}
 
 
-def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -> bool:
+def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int, past: Past) -> bool:
     """The shard's cases that the night lacks, each under its usual testbed. Says whether there were any."""
     with database.read() as connection:
         known = {
@@ -93,11 +103,13 @@ def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int) -
             for result in each.results
         }
         owed: dict[Testbed, list[Result]] = {}
-        for case in plan.cases:
+        for case, stats in plan.cases.items():
             if shard_of(case.name, plan.shard.of) == number and case.name not in known:
                 testbed = shards.last_testbed(connection, case.name) or run.testbed
                 owed.setdefault(testbed, []).append(
-                    Result(case, Status.MISSING, reasons.say("dead_shard", number=number))
+                    Result(
+                        past.form_of(case, stats), Status.MISSING, reasons.say("dead_shard", number=number)
+                    )
                 )
     for testbed, results in owed.items():
         Recording.begin(

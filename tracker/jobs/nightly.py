@@ -86,7 +86,7 @@ def _measure(
     with database.write() as connection:
         project.remember(connection, parts.settings)
         if shard := request.shard:
-            shards.put_plan(connection, shards.Plan(shard, tuple(plan.case for plan in plans)))
+            shards.put_plan(connection, shards.Plan(shard, {plan.case: plan.rules.stats for plan in plans}))
             plans = [plan for plan in plans if shard_of(plan.case.name, shard.of) == shard.number]
     return runs.measure(parts.builder, database, local, run, plans, parts.logs(run.night), request.again)
 

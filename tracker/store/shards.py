@@ -1,6 +1,7 @@
 """What a shard's database says beside its results: the whole night's plan, and its trials."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from itertools import groupby
 
@@ -17,12 +18,13 @@ from tracker.text import codec as json_codec
 @dataclass(frozen=True)
 class Plan:
     shard: Shard
-    cases: tuple[Case, ...]  # of all shards, so that any one of them can say what a dead one owed
+    # Those of all shards, so that any one can say what a dead one owed. Each has the `stat` of its metrics.
+    cases: Mapping[Case, Mapping[str, str]]
 
 
 def put_plan(connection: Connection, plan: Plan) -> None:
     connection.execute(schema.shard_plan.delete())
-    cases = json.dumps([asdict(case) for case in plan.cases])
+    cases = json.dumps([asdict(case) | {"stats": stats} for case, stats in plan.cases.items()])
     put(connection, schema.shard_plan, number=plan.shard.number, shards=plan.shard.of, cases=cases)
 
 
@@ -30,7 +32,8 @@ def plan(connection: Connection) -> Plan | None:
     row = connection.execute(sa.select(schema.shard_plan)).first()
     if row is None:
         return None
-    return Plan(Shard(row.number, row.shards), json_codec.decode(tuple[Case, ...], json.loads(row.cases)))
+    cases = {json_codec.decode(Case, each): each.get("stats", {}) for each in json.loads(row.cases)}
+    return Plan(Shard(row.number, row.shards), cases)
 
 
 def trials(connection: Connection, run: Run, only_its_attempt: bool = False) -> dict[str, list[Trial]]:
