@@ -7,6 +7,9 @@ import pytest
 
 from helpers import Repo, light_suite, tracker, write
 from projects import Project
+from tracker.config.settings import load
+from tracker.history import History
+from tracker.investigate import runner
 from wheels import Index, own_environment, pip
 
 WORK = """
@@ -69,6 +72,37 @@ def test_an_unpinned_release_among_several_is_named_and_no_commit_is(index):
         "gamma": ("1.0", "1.1", False),
     }
     assert "原因在依赖包" in tracker("report", "--lang", "zh").out
+
+
+@pytest.mark.slow
+def test_a_search_for_a_package_goes_on_from_its_trials_unless_the_packages_have_moved(index, monkeypatch):
+    _, python = on_the_box()
+    index.release("alpha", "2.0", cost=5)
+    pip(python, "install", "-U", "alpha")
+    swapped, measure = [], runner.CommitRunner.measure
+
+    def four_at_a_time(self, variant, *args, **options):
+        if not variant.is_plain:
+            if len(swapped) == 4:
+                raise runner.OutOfBudget
+            swapped.append(variant)
+        return measure(self, variant, *args, **options)
+
+    def kept_after(*command):
+        swapped.clear()
+        tracker(*command)
+        with History.read(load()) as history:
+            finding = history.incident(1).finding
+        return len(finding.trials) - len(finding.plain_trials)
+
+    monkeypatch.setattr(runner.CommitRunner, "measure", four_at_a_time)
+    assert kept_after("nightly", "--date", "2026-03-04") == 4
+    assert kept_after("bisect", "1") == 8
+    index.release("gamma", "2.0")
+    pip(python, "install", "-U", "gamma")
+    assert kept_after("bisect", "1") == 4
+    monkeypatch.setattr(runner.CommitRunner, "measure", measure)
+    assert "no commit: alpha 1.0 → 2.0" in tracker("bisect", "1").out
 
 
 @pytest.mark.slow
