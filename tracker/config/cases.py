@@ -70,10 +70,13 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             topology=_topology(suite, document, cell),
             needs=_needs(suite, cell),
             results=suite.results,
+            step=suite.step,
+            batch_size=_batch_size(suite, document, cell),
             **_overridden(suite, own_fields, override_fields, cell),
         )
         for cell in cells
     ]
+    _check_attaching(document, plans)
     if clash := first_clash(plans):
         first, second = clash
         one, other = first.spelled, second.spelled
@@ -97,6 +100,7 @@ def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: 
     serving = suite.server.command if suite.server else ()
     templates: list[tuple[KeyPath, str, set[str]]] = [
         (("case",), suite.case or "", set()),
+        (("batch_size",), suite.batch_size.text if suite.batch_size else "", set()),
         (("table",), suite.table or "", set()),
         (("results",), suite.results or "", at_launch),
         *((("command", n), word, at_launch) for n, word in enumerate(suite.command or ())),
@@ -113,6 +117,24 @@ def _check_templates(suite: Suite, document: Document, cells: list[Cell], keys: 
                 shown = ", ".join(f"{key}: {value.text}" for key, value in lacking.items())
                 fix = "Set it in that `include` entry, or give it a default under `params`."
                 raise document.error(place, f"uses {{{name}}}, which the case ({shown}) lacks. {fix}")
+
+
+def _batch_size(suite: Suite, document: Document, cell: Cell) -> int | None:
+    if suite.batch_size is None:
+        return None
+    text = placeholders.fill(suite.batch_size.text, {key: value.text for key, value in cell.items()})
+    if not re.fullmatch(r"[1-9][0-9]{0,17}", text):
+        fix = 'Write a whole number, or a parameter such as "{batch}".'
+        raise document.error(("batch_size",), f"cannot be '{text}'. {fix}")
+    return int(text)
+
+
+def _check_attaching(document: Document, plans: Iterable[CasePlan]) -> None:
+    for plan in plans:
+        for key in ("steps", "step", "batch_size"):
+            if getattr(plan, key) and not plan.can_attach:
+                fix = "Remove it, or use a `command` with no `server`, `results` or `long`."
+                raise document.error((key,), f"is only for a script that the tracker attaches to. {fix}")
 
 
 def _server(suite: Suite, document: Document, parameters: set[str]) -> ServerPlan | None:
@@ -169,7 +191,8 @@ def _plan_fields(
     suite: Suite, document: Document, path: Path, spec: Suite | OverrideSpec, at: KeyPath
 ) -> dict[str, Any]:
     """The fields of a `CasePlan` that `spec` sets. It is the suite itself or one of its overrides."""
-    fields = spec.model_dump(include={"trials", "timeout_s", "timing", "long", "counts"}, exclude_none=True)
+    as_they_are = {"trials", "timeout_s", "timing", "long", "counts", "steps"}
+    fields = spec.model_dump(include=as_they_are, exclude_none=True)
     fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:
         fields["days"] = tuple(sorted(set(spec.days)))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from tracker.config.suite import LimitSpec, MetricSpec, Suite
 from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain import stats, units
-from tracker.domain.metrics import BUILT_IN, Metric
+from tracker.domain.metrics import ATTACHED, BUILT_IN, Metric
 from tracker.domain.plans import Limit, MetricSource
 from tracker.domain.work import COUNTS
 from tracker.errors import suggest
@@ -23,6 +23,8 @@ def read_metrics(
         watched.add("prepare")
         specs = {**specs, "prepare": specs.get("prepare", MetricSpec())}
     sources = [_source(document, (*place, name), name, spec) for name, spec in specs.items()]
+    if _is_timed_by_the_tracker(suite, specs):
+        sources += [MetricSource(BUILT_IN[name], is_optional=True) for name in ATTACHED if name not in specs]
     own = [each for each in sources if not suite.results or each.pattern or each.metric.name in watched]
     from_file = [each for each in sources if each not in own]
     for each in from_file:
@@ -33,6 +35,12 @@ def read_metrics(
                 "Name the file's own figure, such as `p99_ttft`, or read the samples with a `pattern`.",
             )
     return tuple(own), {each.metric.name: each for each in from_file}
+
+
+def _is_timed_by_the_tracker(suite: Suite, specs: Mapping[str, MetricSpec]) -> bool:
+    """Such a command gets all the metrics that attaching gives, whichever of them it names."""
+    has_other_figures = suite.server or suite.results or any(spec.pattern for spec in specs.values())
+    return bool(suite.command) and not has_other_figures and not specs.keys().isdisjoint(ATTACHED)
 
 
 def names_in(suite: Suite) -> set[str]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, WithJsonSchema
 
 from tracker.config.validation import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
 from tracker.domain import stats
@@ -14,6 +14,7 @@ Axis = Annotated[OneOrMore[Param], Field(min_length=1)]
 Selector = dict[str, Axis]
 Trials = Annotated[Whole, Field(ge=1, le=1000)]
 Timeout = Annotated[float, Field(gt=0, le=30 * 86400)]
+Steps = Annotated[Whole, Field(ge=3)]
 
 
 class FloorSpec(Model):
@@ -106,8 +107,16 @@ Days = Annotated[
 ]
 
 
+def _function_name(name: str) -> str:
+    module, _, function = name.partition(":")
+    if not module or module.endswith(".py") or not all(part.isidentifier() for part in function.split(".")):
+        raise ValueError(f"cannot be '{name}'. Write MODULE:FUNCTION, such as train:train_step.")
+    return name
+
+
 class OverrideSpec(Model):
     when: Selector
+    steps: Steps | None = None
     trials: Trials | None = None
     timeout_s: Timeout | None = None
     timing: TimingSpec | None = None
@@ -126,6 +135,9 @@ class Suite(Model):
     description: Text = ""
     workload: Name | None = None
     command: list[Text] | None = Field(default=None, min_length=1)
+    steps: Steps | None = None
+    step: Annotated[Name, AfterValidator(_function_name)] | None = None
+    batch_size: Param | None = None
     server: ServerSpec | None = None
     case: Name | None = None
     table: Name | None = None

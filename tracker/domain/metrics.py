@@ -51,5 +51,7 @@ BUILT_IN = {
 PARTS = frozenset(name for name in BUILT_IN if name.startswith(("latency_", "prepare_")))
 # These explain a result. They are stored and shown, but stay out of the main tables.
 SECONDARY = frozenset({"torch_memory", "prepare", "input_wait", *PARTS})
+# What the tracker can measure in a script that knows nothing of it, besides its memory.
+ATTACHED = ("latency", "throughput", "prepare", "torch_memory", "input_wait")
 COMPUTED = frozenset({"top1", "max_abs_diff", "cosine"})
 INPUT_BOUND = 5  # percent of the time spent waiting for input

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tracker.domain import stats
-from tracker.domain.metrics import Metric
+from tracker.domain.metrics import ATTACHED, Metric
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Status
 from tracker.domain.rules import Rules
@@ -49,6 +49,7 @@ class MetricSource:
     pattern: re.Pattern[str] | None = None  # in the command's output
     skip: int = 0  # how many of the first matches are warm-up
     stat: str = stats.MEDIAN  # what a point is made of
+    is_optional: bool = False  # The suite did not ask for it, so its absence is no failure.
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,28 @@ class CasePlan:
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     long: bool = False  # it saves checkpoints, and is run apart from the night
     warmed_by: tuple["CasePlan", ...] = ()  # the cases that its server serves before it on every night
+    steps: int | None = None  # after which the command's script is ended
+    step: str | None = None  # the function that takes one, as `module:function`
+    batch_size: int | None = None  # the samples in one step, of all ranks together
+
+    @property
+    def can_attach(self) -> bool:
+        """Whether the command's script may be ended early, and launched once more."""
+        return bool(self.command) and not (self.server or self.results or self.long)
+
+    @property
+    def has_patterns(self) -> bool:
+        return any(source.pattern for source in self.metrics)
+
+    @property
+    def attached_metrics(self) -> tuple[str, ...]:
+        own = (source.metric.name for source in self.metrics if not source.pattern)
+        return tuple(name for name in own if name in ATTACHED and self.can_attach)
+
+    @property
+    def is_attached(self) -> bool:
+        """Whether the tracker follows the script's steps in the launches that give the figures."""
+        return bool(self.attached_metrics or self.steps)
 
     @property
     def gpus(self) -> int:

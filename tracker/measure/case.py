@@ -26,6 +26,18 @@ Launched = tuple[Trial, list[Result]]  # a trial, and the benchmarks in its resu
 
 
 @dataclass(frozen=True)
+class _Turn:
+    """One trial that is due."""
+
+    plan: CasePlan
+    context: launch.TrialContext
+    slot: ServerSlot
+    warm_up: list[CasePlan]  # what its server serves before it in a whole night
+    log: Path
+    starts_cold: bool  # Its case began with an empty compile cache.
+
+
+@dataclass(frozen=True)
 class CaseRunner:
     """Runs the cases of one revision."""
 
@@ -100,7 +112,7 @@ class CaseRunner:
             if launched and not undisturbed and starts_cold:  # `prepare` is of the first trial that counts.
                 shutil.rmtree(context.compile_cache, ignore_errors=True)
             log = self.logs / f"{file_name(plan.case.name)}.{len(launched) + 1}.log"
-            trial, found = self._watched_trial(plan, context, slot, warm_up, log, starts_cold)
+            trial, found = self._watched_trial(_Turn(plan, context, slot, warm_up, log, starts_cold))
             launched.append((trial, found))
             if trial.disturbance or trial.status is not Status.OK:
                 slot.close()  # The server may be stuck, or still at work on this trial's requests.
@@ -111,43 +123,29 @@ class CaseRunner:
                     break
         return launched
 
-    def _watched_trial(
-        self,
-        plan: CasePlan,
-        context: launch.TrialContext,
-        slot: ServerSlot,
-        warm_up: list[CasePlan],
-        log: Path,
-        starts_cold: bool,
-    ) -> Launched:
+    def _watched_trial(self, turn: _Turn) -> Launched:
         """Someone else may have opened a forbidden module, so a trial is refused only the second time."""
         for _ in range(2):
             with closing(ImportWatch(self.workspace)) as watch:
-                failed_start = self._warm_server(plan, context, slot, warm_up, log, starts_cold)
-                trial, found = (failed_start, []) if failed_start else self._trial(plan, context, slot, log)
+                failed_start = self._warm_server(turn)
+                trial, found = (failed_start, []) if failed_start else self._trial(turn)
                 if (module := watch.opened()) is None:
                     return trial, found
-            slot.close()
-        return Trial(Status.FAILED, reasons.say("stray_import", text=module), log=str(log)), []
+            turn.slot.close()
+        return Trial(Status.FAILED, reasons.say("stray_import", text=module), log=str(turn.log)), []
 
-    def _warm_server(
-        self,
-        plan: CasePlan,
-        context: launch.TrialContext,
-        slot: ServerSlot,
-        warm_up: list[CasePlan],
-        log: Path,
-        starts_cold: bool,
-    ) -> Trial | None:
+    def _warm_server(self, turn: _Turn) -> Trial | None:
         """Have the server serve all that comes before this trial in a whole night. Returns a failed start."""
-        while plan.server:
-            if failed_start := slot.start(plan, context, log.with_suffix(".server.log"), starts_cold):
+        slot, server_log = turn.slot, turn.log.with_suffix(".server.log")
+        while turn.plan.server:
+            if failed_start := slot.start(turn.plan, turn.context, server_log, turn.starts_cold):
                 return failed_start
-            if (earlier := slot.next_of(warm_up)) is None:
+            if (earlier := slot.next_of(turn.warm_up)) is None:
                 break
             try:
-                own = replace(context, data=self._data_of(earlier), profile=None)
-                status = self._trial(earlier, own, slot, log.with_suffix(".warm-up.log"))[0].status
+                context = replace(turn.context, data=self._data_of(earlier), profile=None)
+                log = turn.log.with_suffix(".warm-up.log")
+                status = self._trial(replace(turn, plan=earlier, context=context, log=log))[0].status
             except datasets.DataError:
                 status = Status.FAILED
             if status is not Status.OK:
@@ -155,7 +153,8 @@ class CaseRunner:
                 slot.failed.add(earlier.case)
         return None
 
-    def _trial(self, plan: CasePlan, context: launch.TrialContext, slot: ServerSlot, log: Path) -> Launched:
+    def _trial(self, turn: _Turn) -> Launched:
+        plan, slot = turn.plan, turn.slot
         found: list[Result] = []
 
         def read_results(path: Path, secrets: Secrets) -> list[Sample]:
@@ -164,7 +163,7 @@ class CaseRunner:
             return [Sample(f"{r.case.name} {p.metric.name}", p.value) for r in found for p in r.points]
 
         slot.served.append(plan.case)
-        return run_trial(plan, context, log, read_results, slot.server), found
+        return run_trial(plan, turn.context, turn.log, read_results, slot.server), found
 
     def _masked(self, plan: CasePlan, result: Result, secrets: Secrets) -> Result:
         """A tool may name a benchmark by its command line. A series that exists keeps its name."""

@@ -7,7 +7,7 @@ from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Status
 from tracker.domain.work import COUNTS, Counts
-from tracker.measure import limits, protocol
+from tracker.measure import attaching, limits, protocol
 from tracker.measure.process import child
 from tracker.measure.protocol import Failure
 from tracker.measure.readings import Readings
@@ -60,11 +60,27 @@ def own_output(log: Path, lines: int) -> tuple[str, int | None]:
     return "\n".join(kept), int(failed[1]) if failed else None
 
 
+def of_attaching(
+    plan: CasePlan, seen: attaching.Seen, ended: child.Exit, output: protocol.Output
+) -> Failure | None:
+    """A script that reports its own figures needs no step to be seen."""
+    if not plan.is_attached or (output.has_records and not seen.took_a_step):
+        return None
+    if ended.timed_out and seen.imported_torch and not (seen.took_a_step or seen.error or plan.has_patterns):
+        return Failure(Status.TIMEOUT, reasons.say("timeout_no_step", seconds=f"{plan.timeout_s:.10g}"))
+    needed = {source.metric.name for source in plan.metrics if not source.is_optional} - OPTIONAL_METRICS
+    lacking = {name for name in plan.attached_metrics if name in needed and name not in output.readings}
+    if not ended.ok or output.unreadable or not lacking:
+        return None
+    was_timed = "step" in output.notes
+    return Failure(Status.FAILED, reasons.say("no_batch_size") if was_timed else seen.why_no_step(plan))
+
+
 def of_samples(plan: CasePlan, readings: Readings) -> Failure | None:
     for source in plan.metrics:
         metric = source.metric
         values = readings.extremes(metric.name)
-        if not values and metric.name not in OPTIONAL_METRICS:
+        if not values and not source.is_optional and metric.name not in OPTIONAL_METRICS:
             return Failure(Status.FAILED, reasons.say("no_metric", text=metric.name))
         for value in values:
             if not metric.admits(value):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tracker import bundled
 from tracker.domain.plans import CasePlan
-from tracker.measure import imports
+from tracker.measure import attaching, imports
 from tracker.measure.gpu.devices import Gpu, selecting
 from tracker.measure.launchers.base import Job, Launcher
 from tracker.measure.revisions.workspace import Workspace
@@ -43,8 +43,14 @@ class TrialContext:
     data: Path | None = None
     resumable: Resumable | None = None
     profile: Path | None = None  # a folder for a profile of a few steps
+    only_counts: bool = False  # The launch is a short one beside the trials, for a command's counts.
     shared_gpu: bool = False  # other processes on it are expected
     port: int | None = None  # of the case's server
+
+    @property
+    def only_records(self) -> bool:
+        """Whether the launch is for counts or a profile, and not for figures."""
+        return self.only_counts or self.profile is not None
 
 
 @dataclass(frozen=True)
@@ -126,6 +132,7 @@ def _trial_environment(
     plan: CasePlan, context: TrialContext, gpus: Sequence[Gpu], values: Mapping[str, str], scratch: Path
 ) -> dict[str, str]:
     env = _environment(plan, context, gpus, values) | {"TRACKER_TRIAL": str(scratch / "trial.json")}
+    env |= attaching.environment(plan, scratch, context.only_records)
     env = imports.with_orders(env, context.workspace, scratch)
     return env | ONE_RANK if plan.workload and _is_one_rank(plan) else env
 

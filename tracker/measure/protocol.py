@@ -16,6 +16,7 @@ from tracker.measure.readings import Readings
 from tracker.text import sanitise
 
 VERSION = 1
+FIRST_AGENT = 1_000_000  # The agent on each node of a cluster reports as one more rank.
 
 
 class Failure(NamedTuple):
@@ -37,6 +38,7 @@ class Output:
     errors: list[RankError] = field(default_factory=list)
     unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
     unreadable: Reason | None = None
+    has_records: bool = False  # of a rank, and not only of a node's agent
     disturbance: Reason = reasons.NONE  # as the agents on other nodes saw it
     warm_at: float = 0  # Unix time; the timed steps lie between these two
     ended_at: float = math.inf
@@ -84,6 +86,7 @@ def read(folder: Path, secrets: Secrets) -> Output:
 def _add(output: Output, rank: int, record: dict[str, Any], secrets: Secrets) -> None:
     if record["v"] != VERSION:
         raise ValueError(f"format version {record['v']}; this tracker reads version {VERSION}")
+    output.has_records |= rank < FIRST_AGENT
     match record["type"]:
         case "sample":
             output.readings.add(str(record["metric"]), float(record["value"]), bool(record.get("warmup")))

@@ -1,5 +1,6 @@
 """Run one trial in a fresh process, watch it, and gather its samples."""
 
+import json
 import math
 import time
 from collections.abc import Callable
@@ -9,9 +10,9 @@ from pathlib import Path
 from tracker.domain import reasons
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
-from tracker.domain.work import COUNTS
+from tracker.domain.work import COUNTS, Counts
 from tracker.errors import TrackerError
-from tracker.measure import failures, imports, launch, patterns, protocol
+from tracker.measure import attaching, failures, imports, launch, patterns, protocol
 from tracker.measure.process import child, logs
 from tracker.measure.process.secrets import Secrets
 from tracker.measure.server import Server
@@ -31,28 +32,66 @@ def run_trial(
     read_results: ReadResults,
     server: Server | None = None,
 ) -> Trial:
-    """`read_results` is called with the suite's result file, if it has one and the trial ended well.
-
-    The checkout is then put back as it was built. A server still needs its files, and does that as it ends.
-    """
-    trial = _run(plan, context, log, read_results, server)
-    if server is None:
-        context.workspace.restore()
+    """`read_results` is called with the suite's result file, if it has one and the trial ended well."""
+    trial, script = _launch(plan, context, log, read_results, server)
     if trial is None:  # The profiler has crashed or hung, which is no fault of the case's.
         again = run_trial(
             replace(plan, counts=False), replace(context, profile=None), log, read_results, server
         )
         return replace(again, details={**again.details, "not_counted": "the process ended while counting"})
+    if trial.status is not Status.OK:
+        return trial
+    # A script that came to its own end may have left no steps to record. Now it is known how many it takes.
+    shorter = replace(plan, steps=script.steps_taken or plan.steps)
+    if context.profile:
+        if script.steps_taken:
+            _launch(shorter, context, log, read_results, server)
+        return trial
+    may_have_steps = script.took_a_step if plan.is_attached else script.imported_torch and plan.has_patterns
+    if plan.counts and may_have_steps and not trial.counts:
+        trial = replace(trial, counts=_counted_apart(shorter, context, log, read_results))
+    if failure := failures.of_counts(plan, trial.counts):
+        details = {**trial.details, "log_tail": failures.own_output(log, lines=20)[0]}
+        return replace(trial, status=failure.status, reason=failure.reason, details=details)
     return trial
 
 
-def _run(
+def _counted_apart(
+    plan: CasePlan, context: launch.TrialContext, log: Path, read_results: ReadResults
+) -> Counts:
+    """One short launch serves all the trials that share a compile cache."""
+    kept = context.compile_cache / "counts.json"
+    if not kept.exists():
+        only_counts = replace(context, only_counts=True)
+        trial, _ = _launch(plan, only_counts, log.with_suffix(".counts.log"), read_results, None)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(trial.counts if trial else {}))
+    return dict(json.loads(kept.read_bytes()))
+
+
+def _launch(
     plan: CasePlan, context: launch.TrialContext, log: Path, read_results: ReadResults, server: Server | None
+) -> tuple[Trial | None, attaching.Seen]:
+    """The checkout is then put back as it was built. A server needs its files, and does that as it ends."""
+    with context.launcher.scratch_folder() as folder:
+        found = _run(plan, context, Path(folder), log, read_results, server), attaching.seen(Path(folder))
+    if server is None:
+        context.workspace.restore()
+    return found
+
+
+def _run(
+    plan: CasePlan,
+    context: launch.TrialContext,
+    scratch: Path,
+    log: Path,
+    read_results: ReadResults,
+    server: Server | None,
 ) -> Trial | None:
     """It is None if the process ended while its work was being counted."""
     log.unlink(missing_ok=True)
-    with context.launcher.scratch_folder() as folder, logs.raw_output(log) as raw:
-        scratch = Path(folder)
+    gives_figures = not (plan.can_attach and context.only_records)
+    with logs.raw_output(log) as raw:
         profile = context.profile and scratch / "profile"
         own = replace(context, port=server.port if server else None, profile=profile)
         started = launch.prepare(plan, own, scratch)
@@ -63,6 +102,8 @@ def _run(
 
         def poll() -> bool:
             watch.poll()
+            if not context.launcher.machine.is_remote and attaching.is_over(scratch):
+                return True  # On another machine its agent does this, and then reports what it saw.
             return pause.is_overdue() or clock.is_overdue() or bool(server and server.has_ended)
 
         ended = child.run(
@@ -74,6 +115,8 @@ def _run(
             poll=poll,
             raw=raw,
         )
+        if attaching.is_over(scratch):
+            ended = replace(ended, code=0, timed_out=False)
         if server and server.has_ended:  # Its client may have ended well, with figures that mean nothing.
             return server.why_it_ended()
         if ended.timed_out and (reason := clock.why_not_started()):
@@ -86,7 +129,7 @@ def _run(
         output = protocol.read(started.output, secrets)
         output.counts = {**trace_files.read_counts(started.output), **output.counts}
         readings = output.readings
-        if ended.ok and not output.errors:
+        if ended.ok and not output.errors and gives_figures:
             try:
                 patterns.read(plan.metrics, raw, readings, secrets, min(plan.timeout_s, PATTERNS_WITHIN_S))
                 if started.results:
@@ -121,11 +164,12 @@ def _run(
         readings.forget("prepare")
         readings.add("prepare", server.start_up_s)
     kernel_killed = failures.oom_kills() > oom_kills
-    failure = (
-        failures.of_process(plan, ended, output, log, kernel_killed)
-        or failures.of_samples(plan, readings)
-        or (None if context.profile else failures.of_counts(plan, counts))
-    )
+    failure = failures.of_process(plan, ended, output, log, kernel_killed)
+    if gives_figures:
+        script = attaching.seen(scratch)
+        script = replace(script, error=secrets.mask(script.error))
+        failure = failures.of_attaching(plan, script, ended, output) or failure
+        failure = failure or failures.of_samples(plan, readings)
     if failure is None:
         return replace(trial, samples=readings.samples(plan.metrics))
     if failure.status.is_failure:

@@ -33,6 +33,7 @@ import torch.distributed as dist
 
 PROTOCOL = 1
 MIB = 1 << 20
+FIRST_STEPS = 3  # They may compile, and are not timed.
 MIN_SAMPLES = 5
 COUNTED_STEPS = 2
 PROFILED_STEPS = 20
@@ -47,12 +48,92 @@ class Timing:
     precision: float = 0.005  # stop early once the median is known this well
 
 
+class Schedule:
+    """Says how many steps the next block has, when warm-up is over, and when enough has been timed."""
+
+    def __init__(self, timing: Timing, is_brief: bool = False) -> None:
+        """A brief one ends with the first block after warm-up."""
+        self.timing, self.is_brief = timing, is_brief
+        self.steps, self.is_warm = 1, False
+        self.times: list[float] = []  # a step's seconds in each block after warm-up
+        self._warm_times: list[float] = []
+        self._warm_s = 0.0
+
+    def add(self, step_s: float) -> None:
+        if self.is_warm:
+            self.times.append(step_s)
+            return
+        warm = self._warm_times
+        warm.append(step_s)
+        self._warm_s += step_s * self.steps
+        self.steps = max(1, min(100 * self.steps, round(self.timing.sample_s / step_s)))
+        settled = len(warm) > 3 and max(warm[-3:]) <= (1 + SETTLED) * min(warm[-3:])
+        self.is_warm = settled or (len(warm) > 1 and self._warm_s >= self.timing.warmup_s)
+
+    def is_enough(self) -> bool:
+        times = self.times
+        if self.is_brief or len(times) < MIN_SAMPLES:
+            return self.is_brief and bool(times)
+        known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
+        return known or sum(times) * self.steps >= self.timing.measure_s
+
+
 @dataclass(frozen=True)
 class Usage:
     """Of one kind of memory, in MiB."""
 
     now: float
     peak: float
+
+
+class Records:
+    """One rank's file of the workload protocol. With no path, nothing is written."""
+
+    def __init__(self, path: Path | None, device: torch.device) -> None:
+        self.path, self.device = path, device
+        self._around_counting: tuple[dict[str, Usage], dict[str, Usage]] | None = None
+
+    def write(self, **record: object) -> None:
+        if self.path is not None:
+            with self.path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps({"v": PROTOCOL, "at": time.time(), **record}) + "\n")
+
+    @contextlib.contextmanager
+    def counting(self) -> Iterator[None]:
+        """What the block costs in memory is left out of the peaks, and an error in it is only noted."""
+        before, device_mib = self._usage(), self._device_mib()
+        self.write(type="counting")
+        try:
+            yield
+        except Exception as error:  # The figures are in, and a finite supply of batches may have run out.
+            self.write(type="note", name="not_counted", value=f"{type(error).__name__}: {error}")
+        self._around_counting = before, self._usage()
+        self.write(type="counted", gpu_mib=max(0, self._device_mib() - device_mib))
+
+    def peaks(self) -> dict[str, float]:
+        """A peak that came after counting is lessened by the memory that counting left in use."""
+        peaks = {metric: usage.peak for metric, usage in self._usage().items()}
+        if self._around_counting:
+            for metric, peak in peaks.items():
+                before, after = (usage[metric] for usage in self._around_counting)
+                later = peak - max(0, after.now - before.now) if peak > after.peak else 0
+                peaks[metric] = max(before.peak, later)
+        return peaks
+
+    def _usage(self) -> dict[str, Usage]:
+        found = {}
+        if self.device.type == "cuda":
+            reserved = torch.cuda.memory_reserved(self.device), torch.cuda.max_memory_reserved(self.device)
+            found["torch_memory"] = Usage(*(size / MIB for size in reserved))
+        status = Path("/proc/self/status")
+        kib = dict(re.findall(r"(VmRSS|VmHWM):\s*(\d+)", status.read_text() if status.exists() else ""))
+        if len(kib) == 2:
+            found["rss"] = Usage(int(kib["VmRSS"]) / 1024, int(kib["VmHWM"]) / 1024)
+        return found
+
+    def _device_mib(self) -> float:
+        free, total = torch.cuda.mem_get_info(self.device) if self.device.type == "cuda" else (0, 0)
+        return (total - free) / MIB
 
 
 class NonFiniteLoss(ArithmeticError):
@@ -80,7 +161,8 @@ class Trial:
         self._stop = Path(spec["stop"]) if spec.get("stop") else None
         self._profile_to = Path(spec["profile"]) if spec.get("profile") else None
         self._should_count = bool(spec.get("counts") or self._profile_to)
-        self._around_counting: tuple[dict[str, Usage], dict[str, Usage]] | None = None
+        self._records = Records(self._output, self.device)
+        self._write = self._records.write
         self._steps = 0
 
     def measure(
@@ -88,7 +170,7 @@ class Trial:
         step: Callable[..., Any],
         batch_size: int | None = None,
         batches: Iterator[Any] | None = None,
-        first_steps: int = 3,
+        first_steps: int = FIRST_STEPS,
         count: bool = True,
     ) -> float:
         """Report `latency`, `prepare` and, given one rank's `batch_size`, `throughput`.
@@ -110,26 +192,20 @@ class Trial:
             return seconds / steps
 
         self.time_steps(step, self.most_of_ranks(first_steps), batches)
-        steps, spent = 1, 0.0
-        warm: list[float] = []
-        while True:
-            warm.append(block(steps, warmup=True))
-            spent += warm[-1] * steps
-            steps = max(1, min(100 * steps, round(self.timing.sample_s / warm[-1])))
-            settled = len(warm) > 3 and max(warm[-3:]) <= (1 + SETTLED) * min(warm[-3:])
-            if settled or (len(warm) > 1 and spent >= self.timing.warmup_s):
-                break
+        schedule = Schedule(self.timing, is_brief=self._profile_to is not None)
+        while not schedule.is_warm:
+            schedule.add(block(schedule.steps, warmup=True))
         self.report("prepare", self.seconds_since_launch())
-        times: list[float] = []
-        while not self._enough(times, steps):
-            times.append(block(steps, warmup=False))
+        while not schedule.is_enough():
+            schedule.add(block(schedule.steps, warmup=False))
         self._write(type="end")
         if count:
             self.count(step, batches)
+        step_s = statistics.median(schedule.times)
         if self._output is None and self.rank == 0:
-            rate = f", {batch_size * self.world_size / statistics.median(times):.1f}/s" if batch_size else ""
-            print(f"{1000 * statistics.median(times):.4f} ms a step{rate}")
-        return statistics.median(times)
+            rate = f", {batch_size * self.world_size / step_s:.1f}/s" if batch_size else ""
+            print(f"{1000 * step_s:.4f} ms a step{rate}")
+        return step_s
 
     def count(self, step: Callable[..., Any], batches: Iterator[Any] | None = None) -> None:
         """Run two more steps under the profiler, so that the tracker can count their work.
@@ -140,14 +216,8 @@ class Trial:
         if not self._should_count or self._output is None:
             return
         self._should_count = False
-        before, device_mib = self._usage(), self._device_mib()
-        self._write(type="counting")
-        try:
+        with self._records.counting():
             self._record(step, batches, self._output.with_name("counted.json"))
-        except Exception as error:  # The figures are in, and a finite supply of batches may have run out.
-            self.note("not_counted", f"{type(error).__name__}: {error}")
-        self._around_counting = before, self._usage()
-        self._write(type="counted", gpu_mib=max(0, self._device_mib() - device_mib))
 
     def report(self, metric: str, value: float, warmup: bool = False) -> None:
         """Record one sample of any metric. Only rank 0's count."""
@@ -194,12 +264,6 @@ class Trial:
         """The largest of the ranks' counts. Ranks that took different numbers of steps would hang."""
         return int(self._largest([float(count)])[0])
 
-    def _enough(self, times: list[float], steps: int) -> bool:
-        if self._profile_to or len(times) < MIN_SAMPLES:
-            return bool(self._profile_to and times)
-        known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
-        return known or sum(times) * steps >= self.timing.measure_s
-
     def time_steps(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
         """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
         waits, losses = [], []
@@ -209,9 +273,9 @@ class Trial:
             if batches is None:
                 loss = step()
             else:
-                before = self._mark()
+                before = mark(self.device)
                 batch = next(batches)
-                waits.append((before, self._mark()))
+                waits.append((before, mark(self.device)))
                 loss = step(batch)
             # Reading a loss here would stall the device, and keeping any larger output would hold memory.
             if isinstance(loss, float):
@@ -224,7 +288,7 @@ class Trial:
             if not math.isfinite(value):
                 raise NonFiniteLoss(value, self._steps + number + 1)
         self._steps += steps
-        waited = sum(b - a if isinstance(a, float) else a.elapsed_time(b) / 1000 for a, b in waits)
+        waited = sum(seconds_between(*wait) for wait in waits)
         return self._largest([seconds, waited / seconds])
 
     def _largest(self, figures: list[float]) -> list[float]:
@@ -258,39 +322,10 @@ class Trial:
             self._profile_to.mkdir(parents=True, exist_ok=True)
             perftrace.write_times(self._profile_to, self.device, timed_steps, steps)
             perftrace.write_lines(self._profile_to, self.device, counted_steps)
-
-    def _usage(self) -> dict[str, Usage]:
-        found = {}
-        if self.device.type == "cuda":
-            reserved = torch.cuda.memory_reserved(), torch.cuda.max_memory_reserved()
-            found["torch_memory"] = Usage(*(size / MIB for size in reserved))
-        status = Path("/proc/self/status")
-        kib = dict(re.findall(r"(VmRSS|VmHWM):\s*(\d+)", status.read_text() if status.exists() else ""))
-        if len(kib) == 2:
-            found["rss"] = Usage(int(kib["VmRSS"]) / 1024, int(kib["VmHWM"]) / 1024)
-        return found
-
-    def _device_mib(self) -> float:
-        free, total = torch.cuda.mem_get_info() if self.device.type == "cuda" else (0, 0)
-        return (total - free) / MIB
-
-    def _peaks(self) -> dict[str, float]:
-        """A peak that came after counting is lessened by the memory that counting left in use."""
-        peaks = {metric: usage.peak for metric, usage in self._usage().items()}
-        if self._around_counting:
-            for metric, peak in peaks.items():
-                before, after = (usage[metric] for usage in self._around_counting)
-                later = peak - max(0, after.now - before.now) if peak > after.peak else 0
-                peaks[metric] = max(before.peak, later)
-        return peaks
-
-    def _mark(self) -> Any:
-        """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
-        if self.device.type != "cuda":
-            return time.perf_counter()
-        event = torch.cuda.Event(enable_timing=True)
-        event.record()
-        return event
+        if self.world_size == 1 and perftrace.can_leave_out_the_compiler():
+            with torch.compiler.set_stance("force_eager"):
+                self.time_steps(step, 1, batches)
+                perftrace.write_lines(self._profile_to, self.device, counted_steps, perftrace.UNCOMPILED)
 
     def _synchronize(self, whole_device: bool) -> None:
         """An input pipeline's own stream is working on later steps, and must not be waited for."""
@@ -298,11 +333,6 @@ class Trial:
             torch.cuda.synchronize(self.device)
         elif self.device.type == "cuda":
             torch.cuda.current_stream(self.device).synchronize()
-
-    def _write(self, **record: object) -> None:
-        if self._output is not None:
-            with self._output.open("a", encoding="utf-8") as file:
-                file.write(json.dumps({"v": PROTOCOL, "at": time.time(), **record}) + "\n")
 
     def _report_error(self, kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         text = str(error).strip()
@@ -312,11 +342,30 @@ class Trial:
         self._write(type="error", status="oom" if oom else "failed", reason=reason.splitlines()[0])
 
     def _finish(self) -> None:
-        for metric, peak in self._peaks().items():
+        for metric, peak in self._records.peaks().items():
             self._write(type="peak", metric=metric, value=peak)
         # After an error the other ranks may be stuck in a collective, and this would wait for them.
         if dist.is_available() and dist.is_initialized() and not hasattr(sys, "last_value"):
             dist.destroy_process_group()
+
+
+def mark(device: torch.device) -> Any:
+    """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
+    if device.type != "cuda":
+        return time.perf_counter()
+    event = torch.cuda.Event(enable_timing=True)
+    event.record(torch.cuda.current_stream(device))
+    return event
+
+
+def seconds_between(start: Any, end: Any) -> float:
+    """The device must have passed both marks."""
+    return float(end - start if isinstance(start, float) else start.elapsed_time(end) / 1000)
+
+
+def remember_where_tensors_are_made() -> None:
+    """A profile then says which lines made those that are alive at the GPU's peak."""
+    torch.cuda.memory._record_memory_history("state", context="state", stacks="python")
 
 
 def median_error(values: list[float]) -> float:
@@ -339,8 +388,8 @@ def start() -> Trial:
     sys.excepthook = on_error
     if trial.device.type == "cuda":
         torch.cuda.set_device(trial.device)
-        if trial._profile_to:  # Remember where each tensor is made, to say which are alive at the peak.
-            torch.cuda.memory._record_memory_history("state", context="state", stacks="python")
+        if trial._profile_to:
+            remember_where_tensors_are_made()
     if "RANK" in os.environ and not dist.is_initialized():
         dist.init_process_group("nccl" if trial.device.type == "cuda" else "gloo")
     atexit.register(trial._finish)

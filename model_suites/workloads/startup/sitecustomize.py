@@ -1,7 +1,8 @@
 """Every Python of a trial imports this file as it starts. It makes that Python run the revision under test.
 
 The project may be installed from the user's working tree, and a command may name its Python by a full
-path. tracker/measure/imports.py writes the orders that this file follows, and reads its notes.
+path. tracker/measure/imports.py writes the orders that this file follows, and reads its notes. It also has
+`perfattach` measure a script, once that has imported torch.
 
 It imports next to nothing, since every trial pays for its time and its memory.
 """
@@ -15,7 +16,7 @@ from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from types import ModuleType
     from typing import Any
 
@@ -58,8 +59,7 @@ class Redirect:
             return None
         self.searching.add(name)
         try:
-            others = (each for each in sys.meta_path if hasattr(each, "find_spec"))
-            spec = next(filter(None, (each.find_spec(name, path, target) for each in others)), None)
+            spec = found_by_any(name, path, target)
         finally:
             self.searching.discard(name)
         if spec is None:
@@ -105,6 +105,42 @@ class Redirect:
         return self.counterpart(script) in self.absent and origin.startswith(f"{os.path.dirname(script)}/")
 
 
+class OnImport:
+    """Has `run` load one module, so that it can act before and after. It finds none by itself."""
+
+    def __init__(self, name: str, run: Callable[[Callable[[], None]], None]) -> None:
+        self.name, self.run, self.is_searching = name, run, False
+        sys.meta_path.insert(0, self)
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name != self.name or self.is_searching:
+            return None
+        self.is_searching = True
+        try:
+            spec = found_by_any(name, path, target)
+        finally:
+            self.is_searching = False
+        if spec and spec.has_location:
+            loader: Any = spec.loader
+            load = loader.exec_module
+
+            def exec_module(module: ModuleType) -> None:
+                vars(loader).pop("exec_module", None)
+                sys.meta_path[:] = [each for each in sys.meta_path if each is not self]
+                self.run(lambda: load(module))
+
+            # Asking whether a module exists finds it too, so only its loading counts.
+            loader.exec_module = exec_module
+        return spec
+
+
+def found_by_any(name: str, path: Sequence[str] | None, target: ModuleType | None) -> ModuleSpec | None:
+    finders = (each for each in sys.meta_path if hasattr(each, "find_spec"))
+    return next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
+
+
 def note(notes: str, line: str) -> None:
     with open(notes, "ab") as file:
         file.write(os.fsencode(f"{line}\n"))
@@ -134,6 +170,28 @@ def share_one_gpu() -> None:
         os.environ["LOCAL_RANK"] = "0"  # Scripts choose their GPU by it.
 
 
+def attach(import_torch: Callable[[], None]) -> None:
+    """tracker/measure/attaching.py makes the folder, and reads what is left in it."""
+    import_torch()
+    folder = os.environ.get("TRACKER_ATTACH", "")
+    if "perftrial" in sys.modules or not os.path.isdir(folder):  # The script measures itself.
+        return
+    note(f"{folder}/torch", "")
+    if not os.path.exists(f"{folder}/orders.json"):
+        return
+    # The script may have a `perftrial` of its own. It must get that one, and only if it asks for it.
+    sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(__file__)), "harness"))
+    try:
+        import perfattach
+
+        perfattach.start(folder, OnImport)
+    except Exception as error:  # The script runs all the same.
+        note(f"{folder}/error", f"{type(error).__name__}: {error}")
+    finally:
+        del sys.path[0]
+        sys.modules.pop("perftrial", None)
+
+
 def run_the_hidden_sitecustomize() -> None:
     """This file hides any that the user's Python has."""
     others = [each for each in sys.path if each != os.path.dirname(__file__)]
@@ -154,6 +212,8 @@ def main() -> None:
             redirect = Redirect(orders)
             run_the_revisions_script(redirect)
             sys.meta_path.insert(0, redirect)
+    if "TRACKER_ATTACH" in os.environ:
+        OnImport("torch", attach)
     share_one_gpu()
     run_the_hidden_sitecustomize()
 

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from tracker.domain import reasons
-from tracker.measure import machine, protocol
+from tracker.measure import attaching, machine, protocol
 from tracker.measure.gpu.devices import GpuWatch, selecting, visible_gpus
 from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.gpu.energy import EnergyWatch
@@ -52,10 +52,11 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     watch, conditions = GpuWatch(gpus), Conditions(gpus, spec["ranks"])
     energy = EnergyWatch(gpus if spec["energy"] else ())
 
-    def poll() -> None:
+    def poll() -> bool:
         watch.poll()
         conditions.poll()
         energy.poll()
+        return attaching.is_over(scratch)
 
     log, output = scratch / f"node{number}.log", Path(spec["output"])
     ended = child.run(
@@ -77,7 +78,9 @@ def run(scratch: Path, number_variable: str, command: list[str]) -> int:
     if seen.disturbance:
         records.append({"type": "disturbance", "reason": reasons.as_json(seen.disturbance)})
     lines = (json.dumps({"v": protocol.VERSION, **record}) + "\n" for record in records)
-    (output / f"rank{1_000_000 + number}.jsonl").write_text("".join(lines))  # as one more rank
+    (output / f"rank{protocol.FIRST_AGENT + number}.jsonl").write_text("".join(lines))
+    if attaching.is_over(scratch):
+        return 0
     return ended.code if ended.code >= 0 else 128 - ended.code
 
 

@@ -1,0 +1,116 @@
+"""Time a script's steps on the device's own timeline, without ever making the host wait for it."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import mean, median, median_low
+from typing import Any
+
+import torch
+
+from perftrial import FIRST_STEPS, MIN_SAMPLES, Schedule, mark, seconds_between
+
+
+@dataclass
+class Step:
+    fetches: list[tuple[Any, Any]] = field(default_factory=list)  # the marks round each wait for a batch
+    batches: int = 0
+    samples: int = 0
+    workers: int = 0  # of its loader
+    end: Any = None
+    ended_at: float = 0  # in Unix time, as the host saw it
+    seconds: float = 0  # These two are known once the device has passed `end`.
+    waited_s: float = 0
+
+
+@dataclass(frozen=True)
+class Block:
+    """The typical step among some that follow one another."""
+
+    seconds: float
+    waited_s: float | None  # It is None if no DataLoader gave the batches.
+    samples: int
+    ended_at: float
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> Block:
+        """The median leaves out a step that also evaluates, logs or saves.
+
+        Waits for input are averaged, since a loader's workers deliver together: one step waits for all.
+        """
+        batches = median_low(step.batches for step in steps)
+        waited_s = mean(step.waited_s for step in steps if step.batches <= batches)
+        seconds = median(step.seconds - step.waited_s for step in steps) + waited_s
+        samples = median_low(step.samples for step in steps)
+        return cls(seconds, waited_s if batches else None, samples, steps[-1].ended_at)
+
+
+class Timer:
+    def __init__(self, device: torch.device, schedule: Schedule, steps_so_far: int) -> None:
+        """It is made at the end of a step."""
+        self.device, self.schedule = device, schedule
+        self.steps: list[Step] = []
+        self.is_enough = False
+        self._warm_steps = self._scheduled = max(0, FIRST_STEPS - steps_so_far)
+        self._current, self._running = Step(), deque[Step]()
+        self._last_end = mark(device)
+
+    @contextmanager
+    def fetching(self, batches: Any) -> Iterator[None]:
+        """Round one fetch from a DataLoader's iterator."""
+        step, start = self._current, mark(self.device)
+        yield
+        step.fetches.append((start, mark(self.device)))
+        step.batches += 1
+        step.samples += getattr(getattr(batches, "_index_sampler", None), "batch_size", None) or 0
+        step.workers = getattr(batches, "_num_workers", 0)
+
+    def step_ended(self) -> None:
+        step, self._current = self._current, Step()
+        step.end, step.ended_at = mark(self.device), time.time()
+        self._running.append(step)
+        # They are read a block at a time, which costs the other steps nothing.
+        if len(self.steps) + len(self._running) > self._scheduled + self.schedule.steps:
+            self._read_those_that_ended()
+
+    def blocks(self) -> tuple[list[Block], list[Block]]:
+        """Those of warm-up and those after it. Of a short run, at least the second half counts."""
+        if self._running and self.device.type == "cuda":
+            self._running[-1].end.synchronize()
+        self._read_those_that_ended()
+        warm = min(self._warm_steps if self.schedule.is_warm else len(self.steps), len(self.steps) // 2)
+        timed = self.steps[warm:]
+        if not timed:
+            return [], []
+        size = min(
+            _whole_deliveries(min(self.schedule.steps, len(timed) // MIN_SAMPLES), timed[-1]), len(timed)
+        )
+        warming = [Block.of(self.steps[start : min(start + size, warm)]) for start in range(0, warm, size)]
+        return warming, [Block.of(timed[end - size : end]) for end in range(size, len(timed) + 1, size)]
+
+    def _read_those_that_ended(self) -> None:
+        schedule = self.schedule
+        while self._running and (self.device.type != "cuda" or self._running[0].end.query()):
+            step = self._running.popleft()
+            step.seconds = seconds_between(self._last_end, step.end)
+            step.waited_s = sum(seconds_between(*fetch) for fetch in step.fetches)
+            self._last_end, step.end, step.fetches = step.end, None, []
+            self.steps.append(step)
+        while not self.is_enough and len(self.steps) >= (end := self._scheduled + schedule.steps):
+            if not schedule.is_warm:
+                self._warm_steps = end
+            schedule.add(max(Block.of(self.steps[self._scheduled : end]).seconds, 1e-9))
+            self._scheduled, self.is_enough = end, schedule.is_enough()
+            if not schedule.times:
+                schedule.steps = _whole_deliveries(schedule.steps, self.steps[end - 1])
+
+
+def _whole_deliveries(steps: int, like: Step) -> int:
+    """At least so many steps, in which each of the loader's workers delivers equally often."""
+    period = math.ceil(like.workers / like.batches) if like.batches and like.workers else 1
+    return period * math.ceil(max(1, steps) / period)
