@@ -16,6 +16,7 @@ COUNTS = (
     "recompilations",
 )
 Counts = Mapping[str, int]
+LOADING = "enumerate(DataLoader)"  # begins the profiler's name for fetching a batch
 
 ActionKind = Literal[
     "operators",
@@ -48,6 +49,15 @@ class Site:
 
 
 @dataclass(frozen=True)
+class Inside:
+    """What lies between the user's line and an action. In a library's model, that is nearly all."""
+
+    module: str = ""  # the innermost, by its name in `named_modules()`; the outermost has none
+    module_class: str = ""
+    library: Site = Site()  # the innermost line, if it is a library's
+
+
+@dataclass(frozen=True)
 class Action:
     kind: ActionKind
     name: str  # of the operator, unless the kind says otherwise
@@ -55,6 +65,8 @@ class Action:
     ms: float = 0
     size: int = 0  # in bytes
     shapes: tuple[tuple[int, ...], ...] = ()  # of an operator's inputs
+    host_ms: float = 0  # that the host worked on an operator; `ms` is the device's time, if it has any
+    inside: Inside = Inside()
 
 
 Step = tuple[Action, ...]
@@ -70,6 +82,9 @@ class Profile:
     input_ms: float = 0
     steps: tuple[Step, ...] = ()
     settings: Mapping[str, str] = field(default_factory=dict)
+    uncompiled_steps: tuple[
+        Step, ...
+    ] = ()  # Compiled code has no lines, so a few steps are taken without it.
 
 
 @dataclass(frozen=True)
@@ -84,6 +99,9 @@ class Explanation:
     names: tuple[str, ...] = ()
     old: str = ""
     new: str = ""
+    module: str = ""  # a name such as `layers.*.mlp`, or a class
+    library: Site = Site()  # the line that `site` leads to, where no module says more
+    share: float = 0  # of the change; it is known only for what has a time of its own
 
 
 @dataclass(frozen=True)

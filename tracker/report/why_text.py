@@ -28,7 +28,18 @@ def explanation(found: Explanation, say: Phrases, code: Quote = markdown.code) -
         text = say("why.remark", text=text, remark=names)
     if found.site.in_optimiser:
         text = say("why.in_optimiser", text=text)
-    return say("why.from", text=text, place=_place(found.site, say, code)) if found.site.file else text
+    if found.module:
+        text = say("why.in_module", text=text, module=code(found.module))
+    if found.library.file:
+        text = say("why.in_library", text=text, place=_place(found.library, say, code))
+    if found.site.file:
+        text = say("why.from", text=text, place=_place(found.site, say, code))
+    if found.share:
+        tenths = round(10 * found.share)
+        text = (
+            say("why.share", text=text, percent=10 * tenths) if tenths < 10 else say("why.whole", text=text)
+        )
+    return text
 
 
 def counts(changes: Sequence[CountChange], say: Phrases) -> str:

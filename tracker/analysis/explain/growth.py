@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import TypeVar
 
 from tracker.domain.work import Action, ActionKind, Site, Step
@@ -57,6 +58,25 @@ class Growth:
     def total(self, weight: Weight = one) -> float:
         return min(sum(map(weight, step)) for step in self.after) - self.earlier(weight)
 
+    def usual(self, weight: Weight) -> float:
+        """The growth of the median step, for what is known to have changed."""
+        old, new = (median(sum(map(weight, step)) for step in side) for side in (self.before, self.after))
+        return new - old
+
+    def changed(self, change: Callable[[Action], Action]) -> "Growth":
+        before, after = ([tuple(map(change, step)) for step in side] for side in (self.before, self.after))
+        return Growth(before, after)
+
+    def keys(self, key: Callable[[Action], Key]) -> set[Key]:
+        return {key(action) for step in (*self.before, *self.after) for action in step}
+
+    def multiplied(self, key: Callable[[Action], Key], times: float) -> "Growth":
+        """The part whose keys take more than so many times as long as they did."""
+        earlier = [_sums(step, key, ms) for step in self.before]
+        grown = self.by(key, ms)
+        kept = {each for each in grown if grown[each] > (times - 1) * max(sums[each] for sums in earlier)}
+        return self.where(lambda action: key(action) in kept)
+
     def by(self, key: Callable[[Action], Key], weight: Weight = one) -> dict[Key, float]:
         """The keys that grew, the most first."""
         old, new = ([_sums(step, key, weight) for step in side] for side in (self.before, self.after))
@@ -68,10 +88,10 @@ class Growth:
 
     def functions(self, weight: Weight = one) -> list["Growth"]:
         """The part of each function that grew, the most first. Its lines may move and change; it stays."""
-        return [self._of_function(name) for name in self.by(_function, weight)]
+        return [self._of_function(name) for name in self.by(function_of, weight)]
 
     def _of_function(self, name: tuple[str, str, bool]) -> "Growth":
-        return self.where(lambda action: _function(action) == name)
+        return self.where(lambda action: function_of(action) == name)
 
     def site(self, weight: Weight = one) -> Site:
         """The line that grew most, in the function that grew most. A line is known by its text."""
@@ -83,7 +103,7 @@ class Growth:
         return Site()
 
 
-def _function(action: Action) -> tuple[str, str, bool]:
+def function_of(action: Action) -> tuple[str, str, bool]:
     return action.site.file, action.site.function, action.site.in_optimiser
 
 

@@ -17,9 +17,7 @@ Times = Sequence[Mapping[str, float]]  # by operator, for each run
 
 def grown(before: Sequence[Profile], after: Sequence[Profile], change_ms: float) -> tuple[Operator, ...]:
     """It compares time on the GPU if the change is mostly there, and else time on the host."""
-    on_gpu = min(sum(each.device_ms.values()) for each in after) - max(
-        sum(each.device_ms.values()) for each in before
-    )
+    on_gpu = grown_on_device(before, after)
     least = max(LEAST_SHARE * change_ms, LEAST_OF_STEP * min(each.step_ms for each in before))
     if on_gpu > 0 and on_gpu >= change_ms / 2:
         found = _grown([each.device_ms for each in before], [each.device_ms for each in after], DEVICE_NOISE)
@@ -28,6 +26,12 @@ def grown(before: Sequence[Profile], after: Sequence[Profile], change_ms: float)
         found = _grown(old, new, HOST_NOISE + _drift(old, new))
     least = max([least, *(LEAST_SHARE * _growth(each) for each in found)])
     return tuple(each for each in found if _growth(each) >= least)[:MOST]
+
+
+def grown_on_device(before: Sequence[Profile], after: Sequence[Profile]) -> float:
+    """How many milliseconds longer the GPU works in a step."""
+    old, new = ([sum(each.device_ms.values()) for each in side] for side in (before, after))
+    return min(new) - max(old)
 
 
 def _grown(old: Times, new: Times, noise: float) -> list[Operator]:

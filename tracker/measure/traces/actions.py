@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from tracker.domain.work import Action, ActionKind, Site
+from tracker.domain.work import Action, ActionKind
+from tracker.measure.traces.sites import Place
 from tracker.measure.traces.spans import Span
 
 LAUNCH_MS = 0.005  # about what a launch costs the host
@@ -23,14 +24,18 @@ _FORMATS = {"float": "FP32", "double": "FP64", "c10::Half": "FP16", "c10::BFloat
 _BYTES = {"double": 8, "long int": 8, "float": 4, "int": 4, "c10::Half": 2, "c10::BFloat16": 2}
 
 
-def of_step(spans: Sequence[Span], site_of: Callable[[Span], Site] = lambda _: Site()) -> Iterator[Action]:
+def of_step(spans: Sequence[Span], place_of: Callable[[Span], Place] = lambda _: Place()) -> Iterator[Action]:
     on_device: defaultdict[Span, list[Span]] = defaultdict(list)
     for span in (span for span in spans if span.launched):
         for outer in span.outer:
             on_device[outer] += span.launched
+    waited_ms: defaultdict[Span | None, float] = defaultdict(float)
+    for span in (span for span in spans if _WAIT.match(span.name) or span.name.startswith("cudaMemcpy")):
+        waited_ms[span.operator] += span.ms
     for span in spans:
-        for action in _of_span(span, on_device.get(span, [])):
-            yield replace(action, site=site_of(span))
+        for action in _of_span(span, on_device.get(span, []), waited_ms.get(span, 0)):
+            site, inside = place_of(span)
+            yield replace(action, site=site, inside=inside)
 
 
 def counts(actions: Iterator[Action]) -> Counter[str]:
@@ -42,12 +47,12 @@ def counts(actions: Iterator[Action]) -> Counter[str]:
     return found
 
 
-def _of_span(span: Span, on_device: Sequence[Span]) -> Iterator[Action]:
+def _of_span(span: Span, on_device: Sequence[Span], waited_ms: float) -> Iterator[Action]:
     operator = span.operator
     name = operator.name if operator else span.name
     ms = sum(each.ms + LAUNCH_MS for each in on_device) or span.ms
     if operator is span:
-        yield Action("operators", name, ms=ms, shapes=_shapes(span))
+        yield Action("operators", name, ms=ms, shapes=_shapes(span), host_ms=span.ms - waited_ms)
     if _PRODUCT.match(span.name):
         yield Action("precision", _number_format(span, on_device), ms=ms)
     elif match := _ATTENTION.match(span.name):

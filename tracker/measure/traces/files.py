@@ -1,23 +1,27 @@
 """Read the files that perftrace.py writes: a step's counts, and its profile."""
 
 import json
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from tracker.domain.work import COUNTS, Action, ActionKind, Counts, Profile, Site
+from tracker.domain.work import COUNTS, LOADING, Action, ActionKind, Counts, Profile, Step
 from tracker.measure.traces import actions, spans
-from tracker.measure.traces.sites import Sites
+from tracker.measure.traces.sites import Place, Sites
 from tracker.measure.traces.spans import MEMORY, Span
 from tracker.text import sanitise
 
 COUNTED, PROFILE, TRACE = "counted.json", "operators.json", "trace.json.gz"
 LINES, CONTEXT = "lines.json", "context.json"
+UNCOMPILED = "uncompiled."  # begins the names of those two, for steps that were taken without the compiler
+OF_NO_USE_TO_A_READER = (LINES, CONTEXT, UNCOMPILED + LINES, UNCOMPILED + CONTEXT)  # and they are large
+USUAL = 1.1  # A step with so many times the operators of another has also evaluated, logged or saved.
 _UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError)
 
-Alive = dict[int, tuple[int, Site]]  # the size of each tensor and the line that made it, by its address
+Alive = dict[int, tuple[int, Place]]  # the size of each tensor and the line that made it, by its address
 
 
 def read_counts(folder: Path) -> Counts:
@@ -39,31 +43,35 @@ def read_profile(folder: Path, roots: Sequence[Path] = ()) -> Profile | None:
         profile = Profile(float(data["step_ms"]), device, host, float(data.get("input_ms", 0)))
     except _UNREADABLE:
         return None
-    try:
-        return _with_actions(
-            profile, spans.read(folder / LINES), json.loads((folder / CONTEXT).read_bytes()), roots
-        )
-    except _UNREADABLE:
-        return profile
+    with suppress(*_UNREADABLE):
+        steps, settings = _read_steps(folder / LINES, folder / CONTEXT, roots)
+        profile = replace(profile, steps=steps, settings=settings)
+        steps, _ = _read_steps(folder / (UNCOMPILED + LINES), folder / (UNCOMPILED + CONTEXT), roots)
+        profile = replace(profile, uncompiled_steps=steps)
+    return profile
 
 
-def _with_actions(
-    profile: Profile, every: list[Span], context: dict[str, Any], roots: Sequence[Path]
-) -> Profile:
-    sites = Sites(context["lines"], every, roots)
+def _read_steps(
+    trace: Path, context_file: Path, roots: Sequence[Path]
+) -> tuple[tuple[Step, ...], dict[str, str]]:
+    """The actions of the usual steps, and the settings under which they were taken."""
+    every, context = spans.read(trace), json.loads(context_file.read_bytes())
+    sites = Sites(context, every, roots)
     compiled = [
-        Action(kind, sanitise.one_line(why.strip().partition("\n")[0][:200]), sites.of_stack(stack))
+        Action(kind, sanitise.one_line(why.strip().partition("\n")[0][:200]), site, inside=inside)
         for kind, why, stack in context["compiler"]
+        for site, inside in [sites.of_stack(stack)]
     ]
     held = {address: (size, sites.of_stack(stack)) for address, size, stack in context["held"]}
-    steps = list(spans.steps(every))
+    steps = [(step, sum(span.is_operator for span in step)) for step in spans.steps(every)]
+    usual = [step for step, operators in steps if operators <= USUAL * min(each for _, each in steps)]
     # By the last step, all that is made anew in each step has been seen being made.
-    memory = list(_memory(every, steps[-1][0], held, sites))
+    memory = list(_memory(every, usual[-1][0], held, sites))
     found = (
-        (*actions.of_step(step, sites.of_span), *_python(step, sites), *compiled, *memory) for step in steps
+        (*actions.of_step(step, sites.of_span), *_python(step, sites), *compiled, *memory) for step in usual
     )
     settings = {sanitise.one_line(k): sanitise.one_line(str(v)) for k, v in context["settings"].items()}
-    return replace(profile, steps=tuple(found), settings=settings)
+    return tuple(found), settings
 
 
 def _python(step: Sequence[Span], sites: Sites) -> Iterator[Action]:
@@ -75,13 +83,14 @@ def _python(step: Sequence[Span], sites: Sites) -> Iterator[Action]:
             inner_ms[around[-1]] += span.ms
     backward = [span.start for span in step if span.is_backward]
     for line in (span for span in step if span.is_line):
-        if not backward or not any(line.start <= start < line.end for start in (backward[0], backward[-1])):
-            yield Action("python", "", sites.of_span(line), ms=max(0, line.ms - inner_ms[line]))
+        if bisect_left(backward, line.start) == bisect_left(backward, line.end):
+            site, inside = sites.of_span(line)
+            yield Action("python", "", site, ms=max(0, line.ms - inner_ms[line]), inside=inside)
 
 
 def _takes_time(span: Span) -> bool:
-    """Other annotations, such as the optimiser's, only name the Python inside them."""
-    return span.is_line or span.category != "user_annotation"
+    """A DataLoader's time is a wait. Other annotations, as the optimiser's, only name the Python inside."""
+    return span.is_line or span.category != "user_annotation" or span.name.startswith(LOADING)
 
 
 def _memory(every: Sequence[Span], step: Span, held: Alive, sites: Sites) -> Iterator[Action]:
@@ -101,4 +110,6 @@ def _memory(every: Sequence[Span], step: Span, held: Alive, sites: Sites) -> Ite
             peak, at_peak = total, dict(alive)
     moments: dict[ActionKind, Alive] = {"peak": at_peak, "kept": alive}
     for kind, tensors in moments.items():
-        yield from (Action(kind, "", site, size=size) for size, site in tensors.values())
+        yield from (
+            Action(kind, "", site, size=size, inside=inside) for size, (site, inside) in tensors.values()
+        )

@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-STEP, LINE = "perftrial.step", "perftrial.line "  # as perftrace.py names them
+STEP, LINE, MODULE = "perftrial.step", "perftrial.line ", "perftrial.module "  # as perftrace.py names them
 MEMORY = "[memory]"
 _BACKWARD = "autograd::engine::evaluate_function"
 _ON_HOST = ("cpu_op", "user_annotation", "cuda_runtime", "cuda_driver", "cpu_instant_event")
@@ -43,6 +43,10 @@ class Span:
     @property
     def is_line(self) -> bool:
         return self.name.startswith(LINE)
+
+    @property
+    def is_module(self) -> bool:
+        return self.name.startswith(MODULE)
 
     @property
     def operator(self) -> "Span | None":
