@@ -1,13 +1,11 @@
-"""Plant everyday causes in a small transformer: python benchmarks/explanations.py FOLDER [CAUSE...]
+"""Plant everyday causes in small models: python benchmarks/explanations.py FOLDER [CAUSE...]
 
 The causes are in planted/causes.toml. Each side is profiled twice, in fresh processes, as a search does it.
 Profiles that FOLDER already has are used again. With no GPU it runs a smaller model on the CPU.
 """
 
-import json
 import os
 import shutil
-import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
@@ -15,17 +13,22 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from tracker import bundled
 from tracker.analysis.explain import kinds, operators
+from tracker.config.settings import Settings
+from tracker.domain.metrics import BUILT_IN
+from tracker.domain.plans import CasePlan, MetricSource
+from tracker.domain.progress import Progress
+from tracker.domain.results import Case
 from tracker.domain.work import Profile
-from tracker.measure import protocol
-from tracker.measure.process.secrets import Secrets
+from tracker.jobs.parts import Parts
 from tracker.measure.traces.files import read_profile
 from tracker.report import why_text
 from tracker.report.phrases import Phrases
 
 PLANTED = Path(__file__).with_name("planted")
 RUNS = ("1", "2")
+SCRIPTS = ("library", "vision")  # The tracker attaches to these. The others use perftrial.
+STEP_MS = "step_ms"
 AT_ONCE = min(6, os.cpu_count() or 1)
 LEAST_CHANGE = 0.02  # Unchanged code is treated as if a search had wrongly found so much.
 # The processes start and compile side by side, and then take turns to measure.
@@ -41,6 +44,17 @@ def in_turn(trial, step, size, batches):
 perftrial.Trial.measure = in_turn
 runpy.run_path(os.path.abspath("train.py"))
 """
+ATTACHED = """
+import fcntl, os, runpy, sys
+from torch.optim.optimizer import register_optimizer_step_post_hook as after_step
+lock, steps = open(sys.argv[1], "a"), []
+def in_turn(*_):
+    steps.append(1)
+    if len(steps) == 1:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+after_step(in_turn)
+runpy.run_path(os.path.abspath(sys.argv[2]))
+"""
 
 Cause = dict[str, Any]
 
@@ -55,25 +69,28 @@ def plant(folder: Path, cause: Cause) -> None:
         (folder / cause["file"]).write_text(source.replace(cause["old"], cause["new"]))
 
 
-def profile(output: Path, mode: str) -> None:
-    if output.exists():
+def profile(parts: Parts, output: Path, mode: str) -> None:
+    if (output / STEP_MS).exists():
         return
-    output.mkdir()
-    timing = {"warmup_s": 0, "measure_s": 0.1, "sample_s": 0.02}
-    spec = {"params": {"mode": mode}, "timing": timing, "output": str(output), "profile": str(output)}
-    (output / "trial.json").write_text(json.dumps(spec))
-    path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(bundled.HARNESS)]))
-    env = os.environ | {"PYTHONPATH": path, "TRACKER_TRIAL": str(output / "trial.json")}
-    subprocess.run([sys.executable, "-c", START, output.parents[1] / "lock"], cwd=output.parent, env=env)
+    lock = str(output.parents[1] / "lock")
+    start = (ATTACHED, lock, f"{mode}.py") if mode in SCRIPTS else (START, lock)
+    plan = CasePlan(
+        Case(output.name, params={"mode": mode}),
+        output.parent / "suite.yaml",
+        (MetricSource(BUILT_IN["latency"]),),
+        trials=1,
+        timeout_s=1800,
+        command=("{python}", "-c", *start),
+        timing={"warmup_s": 0.3, "sample_s": 0.2},
+    )
+    [result], _ = parts.rig.case_runner(parts.recipe.workspace(None), output).measure(plan, profile=output)
+    (output / STEP_MS).write_text(str(result.points[0].value if result.points else 0))
 
 
 def read(folder: Path) -> tuple[list[Profile], float]:
     """The profiles, and the milliseconds of a step that was not profiled."""
     profiles = [found for run in RUNS if (found := read_profile(folder / run, [folder]))]
-    samples = (each for run in RUNS for each in protocol.read(folder / run, Secrets()).readings.samples(()))
-    return profiles, median(
-        [each.value for each in samples if each.metric == "latency" and not each.warmup] or [0]
-    )
+    return profiles, median(float((folder / run / STEP_MS).read_text()) for run in RUNS)
 
 
 def is_explained(folder: Path, base: Path, cause: Cause) -> bool:
@@ -88,11 +105,17 @@ def is_explained(folder: Path, base: Path, cause: Cause) -> bool:
         operators.grown(before, after, change_ms),
     )
     is_right = not (of_time or of_memory or grown)
+    texts = {each: why_text.explanation(each, Phrases("en"), str) for each in found}
     if "kinds" in cause:
-        is_right = any(e.kind in cause["kinds"] and cause.get("line", "") in e.site.source for e in found)
+        is_right = any(
+            e.kind in cause["kinds"]
+            and cause.get("line", "") in e.site.source
+            and cause.get("says", "") in texts[e]
+            for e in (found[:1] if cause["mode"] in SCRIPTS else found)
+        )
     print(f"{folder.name}: {'right' if is_right else 'WRONG'}, {old_ms:.1f} to {new_ms:.1f} ms")
-    for each in found:
-        print("   ", why_text.explanation(each, Phrases("en"), str))
+    for text in texts.values():
+        print("   ", text)
     print("    operators:", ", ".join(each.name[:40] for each in grown) or "none", flush=True)
     return is_right
 
@@ -102,11 +125,13 @@ def main() -> None:
     listed = tomllib.loads((PLANTED / "causes.toml").read_text())
     causes = {name: {"mode": "eager"} | cause for name, cause in listed.items() if name in (chosen or listed)}
     bases = {cause["mode"]: {"mode": cause["mode"]} for cause in causes.values()}
+    parts, launches = Parts(Settings(), Progress()), []
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for name, cause in (bases | causes).items():
             plant(home / name, cause)
-            for run in RUNS:
-                pool.submit(profile, home / name / run, cause["mode"])
+            launches += [pool.submit(profile, parts, home / name / run, cause["mode"]) for run in RUNS]
+    for launch in launches:
+        launch.result()
     right = {name for name, cause in causes.items() if is_explained(home / name, home / cause["mode"], cause)}
     planted = {name for name, cause in causes.items() if "kinds" in cause}
     print(f"{len(right & planted)} of {len(planted)} causes explained")

@@ -14,6 +14,7 @@ app = typer.Typer()
 def compare(
     base: Annotated[str, typer.Argument(metavar="BASE[...HEAD]")],
     head: Annotated[str | None, typer.Argument(metavar="[HEAD]")] = None,
+    command: options.Command = None,
     measure: Annotated[
         bool, typer.Option("--measure", help="Build both, and measure them in turns.")
     ] = False,
@@ -37,7 +38,7 @@ def compare(
 ) -> None:
     """Show two commits side by side, from the store or measured now.
 
-    Example: tracker compare main...my-branch --measure --only 'WDL_ddp_*'
+    Example: tracker compare main HEAD --measure -- python train.py --small
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
@@ -47,6 +48,13 @@ def compare(
     from tracker.report.comparison import measured, stored
 
     settings = load(config, db=db, repo=repo, suites=suite or None, lang=lang, search_budget_s=budget_s)
+    if "..." in base and head is not None:  # Two commits are named already, so the command begins here.
+        command = [head, *(command or ())]
+        head = None
+    if command and (suite or not measure):
+        raise TrackerError("A command after the two commits needs --measure, and takes the place of --suite.")
+    if command:
+        settings = compare.for_command(settings, command)
     base, head = compare.ends(settings, base, head)
     if post_to and not measure:
         raise TrackerError("--post-to posts a fresh comparison. Add --measure.")
@@ -60,7 +68,7 @@ def compare(
     if measure:
         delivery = Delivery(settings, post_to is not None, Lines())
         found = compare.measure(settings, base, head, only or (), Lines())
-        if suite and post_to:
+        if (suite or command) and post_to:
             found = compare.of_suites(found, settings, load(config, db=db, repo=repo))
         is_worse, fields = bool(found.losses), [json_fields.of_measured_row(row, found) for row in found.rows]
         if shape is options.Shape.json:

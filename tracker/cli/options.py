@@ -73,6 +73,9 @@ Suites = Annotated[
         help="May be repeated. [default: resnet50, wdl]",
     ),
 ]
+Command = Annotated[
+    list[str] | None, typer.Argument(metavar="[-- COMMAND...]", help="A script to measure as it is.")
+]
 Only = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Only these cases. May be repeated.")]
 Repo = Annotated[Path | None, typer.Option(metavar="DIR", help="The git repository under test.")]
 Ref = Annotated[str | None, typer.Option("--ref", metavar="REF", help="Its commit. [default: HEAD]")]

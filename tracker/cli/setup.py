@@ -44,6 +44,7 @@ def demo(
 
 @app.command()
 def init(
+    command: options.Command = None,
     suite: Annotated[
         list[str] | None,
         typer.Option(
@@ -61,11 +62,11 @@ def init(
 ) -> None:
     """Write settings, a first suite and the workflow into this repository. Overwrites nothing.
 
-    Example: tracker init --suite resnet50 --suite wdl
+    Example: tracker init -- python train.py --small
     """
     from tracker.jobs.init import initialise
 
-    outcome = initialise(suite or (), source)
+    outcome = initialise(suite or (), source, command or ())
     lines = [f"wrote {path}" for path in outcome.written] + [f"kept  {path}" for path in outcome.kept]
     steps = (f"  {number}. {step}" for number, step in enumerate(outcome.next_steps, 1))
     output.show("\n".join([*lines, "", "Next:", *steps]))

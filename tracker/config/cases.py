@@ -70,6 +70,7 @@ def load_suite(path: Path, shown_as: str | None = None) -> list[CasePlan]:
             topology=_topology(suite, document, cell),
             needs=_needs(suite, cell),
             results=suite.results,
+            folder=suite.folder or "",
             step=suite.step,
             batch_size=_batch_size(suite, document, cell),
             **_overridden(suite, own_fields, override_fields, cell),

@@ -148,6 +148,7 @@ class Settings(Model):
     branch: Name | None = None
     setup: Script | None = None
     build: Script | None = None
+    untracked: bool = False
     build_timeout_s: float = Field(default=4 * 3600, gt=0)
     shared_build: bool | None = None
     build_cache_gb: float = Field(default=50, ge=0)

@@ -107,6 +107,12 @@ Days = Annotated[
 ]
 
 
+def _inner_folder(name: str) -> str:
+    if name.startswith("/") or ".." in name.split("/"):
+        raise ValueError(f"cannot be '{name}'. Write a folder inside the repository, from its root.")
+    return name
+
+
 def _function_name(name: str) -> str:
     module, _, function = name.partition(":")
     if not module or module.endswith(".py") or not all(part.isidentifier() for part in function.split(".")):
@@ -136,6 +142,7 @@ class Suite(Model):
     workload: Name | None = None
     command: list[Text] | None = Field(default=None, min_length=1)
     steps: Steps | None = None
+    folder: Annotated[Name, AfterValidator(_inner_folder)] | None = None
     step: Annotated[Name, AfterValidator(_function_name)] | None = None
     batch_size: Param | None = None
     server: ServerSpec | None = None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tracker.domain import reasons
+from tracker.domain.findings import Profiles
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.packages import PackageChange
@@ -49,6 +50,7 @@ class Compared:
     interval: tuple[float, float] | None = None  # of head less base, with a chance of 95%
     trials: int = 0
     reason: Reason = reasons.NONE
+    profiles: Profiles | None = None  # that say why it is worse
 
     @property
     def is_unsure(self) -> bool:

@@ -93,6 +93,7 @@ class CasePlan:
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     long: bool = False  # it saves checkpoints, and is run apart from the night
     warmed_by: tuple["CasePlan", ...] = ()  # the cases that its server serves before it on every night
+    folder: str = ""  # in which its trials run, from the checkout's root
     steps: int | None = None  # after which the command's script is ended
     step: str | None = None  # the function that takes one, as `module:function`
     batch_size: int | None = None  # the samples in one step, of all ranks together
@@ -115,6 +116,10 @@ class CasePlan:
     def is_attached(self) -> bool:
         """Whether the tracker follows the script's steps in the launches that give the figures."""
         return bool(self.attached_metrics or self.steps)
+
+    @property
+    def is_timed_after_compiling(self) -> bool:
+        return self.workload is not None or (self.is_attached and not self.has_patterns)
 
     @property
     def gpus(self) -> int:

@@ -72,6 +72,7 @@ ENGLISH = {
     "marked": "marked as {text}",
     "no_match": "no line of its output matches the pattern for {text}",
     "slow_pattern": "the pattern for {text} takes too long; look for a repeat inside a repeat",
+    "no_folder": "there is no folder {text} to run in",
     "no_file": "wrote no result file at {text}",
     "unfinished": "rank {rank} ended without finishing",
     "bad_output": "wrote results that cannot be read: {text}",

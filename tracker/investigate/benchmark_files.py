@@ -12,7 +12,10 @@ from tracker.measure.revisions.base import Unavailable
 
 
 def changed(runner: CommitRunner, cases: Iterable[str], base: str, head: str) -> tuple[str, ...]:
-    """The suite, if it defines a case otherwise; the script that a case runs; and the files that it reads."""
+    """The suite, if it defines a case otherwise; a script that only measures; and the files that it reads.
+
+    A training script is the code under test, and so is any script whose steps the tracker times.
+    """
     files = list(map(Path, runner.source.changed_files(base, head)))
     if not files:
         return ()
@@ -21,7 +24,9 @@ def changed(runner: CommitRunner, cases: Iterable[str], base: str, head: str) ->
     found: set[Path] = set()
     for name in old.keys() & new.keys():
         (old_plan, old_checkout), (plan, checkout) = old[name], new[name]
-        own = [*overlay.scripts(plan, checkout), *overlay.inputs(plan, checkout, files)]
+        scripts = [] if plan.is_attached else overlay.scripts(plan, checkout)
+        own = [script for script in scripts if overlay.only_measures(plan, script, checkout)]
+        own += overlay.inputs(plan, checkout, files)
         if _definition(old_plan, old_checkout) != _definition(plan, checkout):
             own.append(plan.suite_file)
         found |= {file for file in files if checkout / file in own}
@@ -42,4 +47,4 @@ def _plans(
 def _definition(plan: CasePlan, checkout: Path) -> str:
     """What the suite says of how to run the case, wherever its commit is checked out."""
     how = (plan.case.identity, plan.workload, plan.command, plan.spelled, plan.env, plan.timing, plan.metrics)
-    return repr(how).replace(str(checkout), "")
+    return repr((how, plan.folder, plan.steps, plan.step, plan.batch_size)).replace(str(checkout), "")

@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from tracker.analysis import compare
+from tracker.analysis import compare, floors
 from tracker.domain import reasons
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.findings import Variant
 from tracker.domain.globs import name_matches
 from tracker.domain.results import Case, Result, Revision, Status, Testbed
 from tracker.errors import TrackerError
-from tracker.investigate import benchmark_files
+from tracker.investigate import benchmark_files, profiles
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.server import ServerSlot
 
 MOST_PAIRS = 10
+MOST_EXPLAINED = 3  # cases; each takes four more launches
 
 
 class _Pairs:
@@ -35,14 +36,16 @@ class _Pairs:
             if error.reason.key in reasons.REFUSALS:
                 raise TrackerError(f"{self.name} cannot be measured at {sha[:7]}: {error.reason}.") from None
             results = [Result(Case(self.name), Status.SKIPPED, error.reason)]
+        if not self.head[self.name] and (step := results[0].details.get("step")):
+            self.runner.progress.note(f"A step of {self.name} ends with {step}.")
         side = self.head if is_head else self.base
         for result in results:
             side[result.case.name].append(result)
 
     def rows(self) -> list[Compared]:
-        floors = self.runner.settings.rules
+        rules = self.runner.settings.rules
         names = dict.fromkeys([*self.head, *self.base])
-        return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], floors)]
+        return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], rules)]
 
     def is_settled(self) -> bool:
         return not any(row.is_unsure for row in self.rows())
@@ -73,7 +76,29 @@ def measure_in_turns(
     ]
     if not any(row.metric or row.reason for row in rows):
         raise TrackerError("Nothing was measured on both commits. Check --only, or raise --budget-s.")
-    return replace(found, rows=tuple(rows))
+    return replace(found, rows=tuple(_explained(runner, rows, base.sha, head.sha)))
+
+
+def _explained(runner: CommitRunner, rows: Sequence[Compared], base: str, head: str) -> list[Compared]:
+    """The largest losses gain their reasons, once for a case's speed and once for its memory."""
+    found = list(rows)
+    losses = [n for n, row in enumerate(rows) if row.metric and row.difference.verdict == "worse"]
+    cases: dict[str, profiles.Profiled] = {}
+    explained = set()
+    try:
+        for number in sorted(losses, key=lambda n: -abs(rows[n].difference.change or 0)):
+            row = rows[number]
+            assert row.metric and row.difference.before is not None and row.difference.after is not None
+            subject = row.case, floors.family(row.metric)
+            if subject in explained or (row.case not in cases and len(cases) == MOST_EXPLAINED):
+                continue
+            explained.add(subject)
+            profiled = cases.setdefault(row.case, profiles.Profiled(runner, Case(row.case), base, head))
+            why = profiled.explain(row.metric, row.difference.before, row.difference.after)
+            found[number] = replace(row, profiles=why)
+    except PutOff:
+        runner.progress.note("There was no time left to find out why.")
+    return found
 
 
 def _chosen(runner: CommitRunner, base: str, head: str, only: Sequence[str]) -> tuple[list[str], bool]:

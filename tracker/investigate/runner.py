@@ -14,6 +14,7 @@ from tracker.domain.packages import PackageChange, Packages
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import UNMEASURED, Case, Result
 from tracker.domain.rules import AnalysisSettings
+from tracker.domain.work import COUNTS
 from tracker.errors import TrackerError
 from tracker.investigate.builder import Builder, Built
 from tracker.measure.packages.environments import Environments
@@ -75,6 +76,7 @@ class CommitRunner:
         self.busy_gpu = builder.rig.busy_gpu_policy()
         self.trials = 0
         self._known: dict[Variant, _Ready | Unavailable] = {}
+        self._counted: set[tuple[Variant, str]] = set()  # with the names of the cases
 
     def plans(self, sha: str) -> list[CasePlan]:
         """The cases that this commit can run here."""
@@ -128,15 +130,23 @@ class CommitRunner:
 
         One launch stands for a night's if that takes a median of independent ones. It shares a compile
         cache with the case's other trials of this variant, unless `cold`, or unless compiling would show
-        in the night's figure. A workload times its steps after compiling, and a median of three leaves
-        the first out.
+        in the night's figure. Steps are timed after compiling, and a median of three leaves the first out.
         """
         self.check_budget()
         plan, rig = self.plan_for(variant.sha, case), self.builder.rig
         if plan.server or any(source.stat not in stats.OF_EACH_TRIAL for source in plan.metrics):
             cold = True
         else:
-            cold, plan = cold or (not plan.workload and plan.trials < 3), replace(plan, trials=1)
+            cold, plan = (
+                cold or (not plan.is_timed_after_compiling and plan.trials < 3),
+                replace(plan, trials=1),
+            )
+        if (
+            plan.has_patterns
+            and (variant, case.name) in self._counted
+            and plan.limits.keys().isdisjoint(COUNTS)
+        ):
+            plan = replace(plan, counts=False)  # Counting such a case again would take another launch.
         built = self._ready(variant).built
         rig.between_cases()
         self.trials += 1
@@ -145,12 +155,18 @@ class CommitRunner:
         cache = None if cold else self._compile_caches(variant) / file_name(plan.case.name)
         results, _ = runner.measure(plan, cache, profile=profile, slot=slot)
         result = next((each for each in results if each.case.name == case.name), results[0])
+        if result.counts:
+            self._counted.add((variant, case.name))
         if result.is_disturbed:
             self.progress.note(f"{case.name}: {result.disturbance or result.reason}")
             raise GpuBusy
         if result.status in UNMEASURED or result.reason.key in reasons.REFUSALS:
             raise Unavailable(result.reason)
         return [result, *(each for each in results if each is not result)]
+
+    def was_counted(self, case: Case) -> bool:
+        """Whether a trial has shown that the case takes steps in torch."""
+        return any(name == case.name for _, name in self._counted)
 
     def workspace(self, sha: str) -> Workspace:
         return self._ready(Variant(sha)).built.workspace

@@ -1,5 +1,6 @@
 """`tracker compare` and `tracker summary`: two commits side by side, from the database or measured now."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,10 +11,31 @@ from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
 from tracker.history import History, lookup, releases
 from tracker.investigate import pairs
+from tracker.jobs import typed_command
 from tracker.jobs.parts import Parts
 from tracker.jobs.report import templates_for
-from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.git import Repository, work_tree_of
+from tracker.report import init_files
 from tracker.report.comparison import summary
+
+
+def for_command(settings: Settings, command: Sequence[str]) -> Settings:
+    """The settings that measure it as the user would run it here, whatever else they say."""
+    root = work_tree_of(settings.repo or Path.cwd())
+    if root is None:
+        raise TrackerError(
+            "A command is compared at two commits. Run this in its git repository, or add --repo."
+        )
+    suite = typed_command.suite_for(command, root)
+    text = init_files.render("command.yaml", suite)
+    file = settings.cache / "commands" / hashlib.sha256(text.encode()).hexdigest()[:12] / f"{suite.name}.yaml"
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise TrackerError(f"{file}: cannot be written: {error.strerror}. Set `cache`.") from None
+    chosen = {"repo": root, "suites": [str(file)], "python": settings.python or suite.python or None}
+    return settings.model_copy(update={"untracked": True, **chosen})
 
 
 def ends(settings: Settings, base: str, head: str | None) -> tuple[str, str]:

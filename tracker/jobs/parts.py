@@ -214,7 +214,9 @@ class Parts:
     def _commits(self, repository: Repository, overlay: Overlay | None = None) -> RevisionSource:
         settings = self.settings
         labels = (settings.project, settings.branch, settings.repo_url)
-        return Commits(repository, self.recipe, self.progress, settings.ref, *labels, overlay)
+        untracked = Uncommitted(repository, settings.cache, with_edits=False, with_builds=False)
+        commits = Commits(repository, self.recipe, self.progress, settings.ref, *labels, overlay)
+        return replace(commits, untracked=untracked) if settings.untracked else commits
 
     def _wheels(self) -> RevisionSource:
         settings, repository = self.settings, self._suites_repository

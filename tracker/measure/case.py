@@ -67,6 +67,8 @@ class CaseRunner:
             data = self._data_of(plan)
         except datasets.DataError as error:
             return [plan.unmeasured(Status.FAILED, reasons.say("data_failed", text=error))], []
+        if not (self._working_folder(plan) / plan.folder).is_dir():
+            return [plan.unmeasured(Status.FAILED, reasons.say("no_folder", text=plan.folder))], []
         with self.launcher.scratch_folder() as fresh, closing(ServerSlot()) as own_slot:
             context = launch.TrialContext(
                 workspace=self.workspace,

@@ -37,7 +37,7 @@ class TrialContext:
     """What a case's trials share."""
 
     workspace: Workspace
-    folder: Path  # where they run
+    folder: Path  # where they run, unless the suite names a folder in it
     launcher: Launcher
     compile_cache: Path  # empty before the first trial
     data: Path | None = None
@@ -98,7 +98,7 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         gpus=plan.gpus,
     )
     job = context.launcher.wrap(job, scratch)
-    results = context.folder / placeholders.fill(plan.results, values) if plan.results else None
+    results = context.folder / plan.folder / placeholders.fill(plan.results, values) if plan.results else None
     return Launch(job.command, job.env, gpus, output, results, stop)
 
 

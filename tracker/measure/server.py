@@ -77,7 +77,7 @@ class Server:
         self._exit = self._thread.submit(
             child.run,
             job.command,
-            cwd=context.folder,
+            cwd=context.folder / plan.folder,
             env=job.env,
             log=log,
             timeout_s=math.inf,

@@ -108,7 +108,7 @@ def _run(
 
         ended = child.run(
             started.command,
-            cwd=context.folder,
+            cwd=context.folder / plan.folder,
             env=started.env,
             log=log,
             timeout_s=math.inf,

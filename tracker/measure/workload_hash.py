@@ -18,8 +18,8 @@ def workload_hash(plan: CasePlan) -> str:
     for each in plan.metrics:
         if each.stat != stats.MEDIAN:
             digest.update(f"{each.metric.name} {each.stat}".encode())
-    if plan.steps or plan.step or plan.batch_size:
-        digest.update(repr((plan.steps, plan.step, plan.batch_size)).encode())
+    if plan.steps or plan.step or plan.batch_size or plan.folder:
+        digest.update(repr((plan.steps, plan.step, plan.batch_size, plan.folder)).encode())
     if plan.server:
         digest.update(repr(plan.server.command).encode())
     if plan.workload:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from tracker.domain.findings import OUTSIDE, Culprit, Finding, Operator, Range
+from tracker.domain.findings import Culprit, Finding, Operator, Range
 from tracker.report import markdown, package_text, why_text
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
@@ -48,16 +48,7 @@ def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
         found.append(say(f"obstacle.{finding.obstacle}"))
     found += _why(finding, say, markdown.code)
     if operators := _operators(finding):
-        grown = (
-            say(
-                "finding.operator",
-                name=say("finding.outside") if each.name == OUTSIDE else markdown.code(each.name),
-                before=say.amount(each.before_ms, "ms"),
-                after=say.amount(each.after_ms, "ms"),
-            )
-            for each in operators
-        )
-        found.append(say("finding.operators", operators=say("semicolon").join(grown)))
+        found.append(why_text.operators(operators, say))
     return found
 
 
@@ -75,8 +66,7 @@ def _operators(finding: Finding) -> tuple[Operator, ...]:
 
 def _why(finding: Finding, say: Phrases, code: Quote) -> list[str]:
     if finding.explanations:
-        clauses = (why_text.explanation(each, say, code) for each in finding.explanations)
-        return [say("finding.why", clauses=say("semicolon").join(clauses))]
+        return [say("finding.why", clauses=why_text.clauses(finding.explanations, say, code))]
     if finding.counts:
         return [say("finding.counts", counts=why_text.counts(finding.counts, say))]
     profiles = finding.profiles

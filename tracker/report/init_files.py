@@ -29,16 +29,29 @@ class Guesses:
     repository: str
     api_url: str
     site_url: str
+    python: str = ""  # These two are set for a command that the user has run in this working tree.
+    untracked: bool = False
 
 
-def render(name: str, guesses: Guesses) -> str:
+@dataclass(frozen=True)
+class CommandSuite:
+    """A suite for one command. Its texts are templates, as a suite holds them."""
+
+    name: str
+    words: tuple[str, ...]
+    folder: str
+    env: dict[str, str]
+    python: str  # the one that the user's shell would start; empty if it has none
+
+
+def render(name: str, values: Guesses | CommandSuite) -> str:
     jinja = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled.TEMPLATES / "init"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
     jinja.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)  # JSON's strings are YAML's
-    return jinja.get_template(f"{name}.j2").render(asdict(guesses), schemas=SCHEMAS).rstrip("\n") + "\n"
+    return jinja.get_template(f"{name}.j2").render(asdict(values), schemas=SCHEMAS).rstrip("\n") + "\n"
 
 
 def workflow(source: str) -> str:

@@ -10,7 +10,7 @@ from datetime import date
 
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.decisions import Decision
-from tracker.domain.findings import Finding, SearchTrial
+from tracker.domain.findings import Finding, Profiles, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.packages import PackageChange
 from tracker.report import finding_text, incident_text, package_text, why_text
@@ -87,10 +87,7 @@ def of_finding(finding: Finding) -> Fields:
         "trials": [of_trial(trial) for trial in finding.plain_trials],
         "operators": [asdict(operator) for operator in profiles.operators] if profiles else [],
         "traces": list(profiles.traces) if profiles else [],
-        "explanations": [
-            asdict(each) | {"text": why_text.explanation(each, Phrases("en"), str)}
-            for each in finding.explanations
-        ],
+        "explanations": _of_explanations(profiles),
         "counts": [asdict(each) for each in finding.counts],
         "packages": _of_packages(finding.packages.moved if finding.packages else (), finding),
         "improvement": finding.sought.is_gain,
@@ -170,7 +167,14 @@ def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
         "reason": str(row.reason) or None,
         "benchmark_files": list(comparison.benchmark_files),
         "packages": [asdict(each) for each in comparison.packages],
+        "explanations": _of_explanations(row.profiles),
+        "operators": [asdict(each) for each in row.profiles.operators] if row.profiles else [],
     }
+
+
+def _of_explanations(profiles: Profiles | None) -> list[Fields]:
+    found = profiles.explanations or () if profiles else ()
+    return [asdict(each) | {"text": why_text.explanation(each, Phrases("en"), str)} for each in found]
 
 
 def _of_figures(row: Compared) -> Fields:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from tracker.domain.findings import OUTSIDE, Operator
 from tracker.domain.work import CountChange, Explanation, Site
 from tracker.report import markdown
 from tracker.report.markdown import Quote
@@ -40,6 +41,24 @@ def explanation(found: Explanation, say: Phrases, code: Quote = markdown.code) -
             say("why.share", text=text, percent=10 * tenths) if tenths < 10 else say("why.whole", text=text)
         )
     return text
+
+
+def clauses(found: Sequence[Explanation], say: Phrases, code: Quote = markdown.code) -> str:
+    return say("semicolon").join(explanation(each, say, code) for each in found)
+
+
+def operators(grown: Sequence[Operator], say: Phrases, code: Quote = markdown.code) -> str:
+    """A sentence."""
+    each_grown = (
+        say(
+            "finding.operator",
+            name=say("finding.outside") if each.name == OUTSIDE else code(each.name),
+            before=say.amount(each.before_ms, "ms"),
+            after=say.amount(each.after_ms, "ms"),
+        )
+        for each in grown
+    )
+    return say("finding.operators", operators=say("semicolon").join(each_grown))
 
 
 def counts(changes: Sequence[CountChange], say: Phrases) -> str:

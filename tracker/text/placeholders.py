@@ -14,6 +14,11 @@ def names(template: str) -> list[str]:
     return [match[1] for match in _TOKEN.finditer(template) if match[1]]
 
 
+def escape(text: str) -> str:
+    """A template that gives just this text."""
+    return text.replace("{", "{{").replace("}", "}}") if names(text) or "{{" in text else text
+
+
 def fill(template: str, values: Mapping[str, str]) -> str:
     """Put `values` in. `{{name}}` gives a literal `{name}`."""
     escapes = "{{" in template  # otherwise `}}` is just the end of nested JSON

@@ -140,7 +140,10 @@ def traced_lines(folder: Path, device: torch.device, prefix: str = "") -> Iterat
         finally:
             sys.settrace(own_tracer)
     context = {
-        "lines": [[*line, linecache.getline(line[0], line[1]).strip()] for line in lines.numbers],
+        "lines": [
+            [str(Path(file).absolute()), number, function, linecache.getline(file, number).strip()]
+            for file, number, function in lines.numbers
+        ],
         "modules": list(lines.module_numbers),
         "held": held,
         "compiler": compiled,

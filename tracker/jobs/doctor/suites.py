@@ -164,7 +164,7 @@ def _unmet(verdicts: Iterator[Reason]) -> Iterator[Check]:
 
 def _scripts(plans: Sequence[CasePlan], repository: Repository, ref: str, lacking: Status) -> Iterator[Check]:
     """A command runs in a checkout, which has only what is committed."""
-    named = {word: plan.suite_file for plan in plans for word in plan.command[:2]}
+    named = {str(Path(plan.folder, word)): plan.suite_file for plan in plans for word in plan.command[:2]}
     for script, suite in named.items() if repository.find(ref) else ():
         if re.fullmatch(r"(\./)?\w[\w./-]*\.(py|sh)", script) and not repository.holds(ref, script):
             yield Check(

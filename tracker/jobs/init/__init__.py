@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 from tracker.config import cases, json_schema
 from tracker.config.settings import FILE_NAMES
 from tracker.errors import TrackerError
+from tracker.jobs import typed_command
 from tracker.jobs.init import guessing
 from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.report import init_files
@@ -23,7 +25,7 @@ class Outcome:
     next_steps: list[str]
 
 
-def initialise(suites: Sequence[str], source: str | None) -> Outcome:
+def initialise(suites: Sequence[str], source: str | None, command: Sequence[str] = ()) -> Outcome:
     if source is not None and not guessing.SOURCE.fullmatch(source):
         raise TrackerError(
             "--source must be git+https://HOST/OWNER/REPOSITORY[@COMMIT], with no password in it."
@@ -31,12 +33,22 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
     work_tree = work_tree_of(Path.cwd())
     root = work_tree or Path.cwd()
     repository = Repository(work_tree) if work_tree else None
-    guesses = guessing.guess(root, repository, [_named_from(root, suite) for suite in suites])
+    named = [_named_from(root, suite) for suite in suites]
+    files = {}
+    if command:
+        own = typed_command.suite_for(command, root)
+        text = init_files.render("command.yaml", own)
+        files[own_file := _suite_path(root, own.name, text)] = text
+        guesses = guessing.guess(root, repository, [*named, str(own_file)])
+        guesses = replace(guesses, python=own.python, untracked=True)
+    else:
+        guesses = guessing.guess(root, repository, named)
     install_from = source or guessing.source()
     settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
-    files = {settings: init_files.render("tracker.yaml", guesses)}
+    files = {settings: init_files.render("tracker.yaml", guesses), **files}
     first = guesses.suites[0]
-    if first.endswith(guessing.STARTER) and not (root / settings).exists() and not (root / first).exists():
+    is_new = not (root / settings).exists() and not (root / first).exists()
+    if first.endswith(guessing.STARTER) and is_new and not command:
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
     workflow = _workflow_path(root)
     files[workflow] = init_files.workflow(install_from)
@@ -51,13 +63,15 @@ def initialise(suites: Sequence[str], source: str | None) -> Outcome:
     steps = []
     if root != Path.cwd().resolve():
         steps.append(f"cd {root}")
+    if command and settings in kept and own_file in written:
+        steps.append(f"Add {own_file} to `suites` in {settings}.")
     if suites and settings in kept:
         steps.append(f"--suite was not applied: set `suites` in {settings}.")
     if source and workflow in kept:
         steps.append("--source was not applied: set the repository variable TRACKER_SOURCE.")
     if not repository:
         steps.append(f"To track commits of your own, run `git init` and add `repo: .` to {settings}.")
-    if Path(first) in written:
+    if Path(first) in written and not command:
         steps.append(f"Put your own benchmark into {first}. It works as it is, on a toy.")
     if repository and written:
         steps.append("Commit these files: a night measures a commit, not the working tree.")
@@ -88,6 +102,18 @@ def _named_from(root: Path, suite: str) -> str:
     path = cases.find_suite(suite)
     cases.load_suite(path, suite)
     return os.path.relpath(path, root) if Path(suite).is_file() else suite
+
+
+def _suite_path(root: Path, name: str, text: str) -> Path:
+    """The first that is free, or that holds this very suite."""
+    numbered = (f"tracker-{name}-{number}.yaml" for number in count(2))
+    paths = map(Path, chain([guessing.STARTER, f"tracker-{name}.yaml"], numbered))
+    return next(
+        path
+        for path in paths
+        if not os.path.lexists(root / path)
+        or ((root / path).is_file() and (root / path).read_bytes() == text.encode())
+    )
 
 
 def _workflow_path(root: Path) -> Path:

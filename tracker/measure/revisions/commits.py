@@ -31,6 +31,7 @@ class Commits:
     repo_url: str | None = None
     overlay: Overlay | Uncommitted | None = None
     fetches_submodules: bool = True  # those that the user's clone lacks
+    untracked: Uncommitted | None = None  # laid over each commit after the `overlay`
     _claimed: Checkout | None = None
     _builder: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -121,8 +122,8 @@ class Commits:
         elif checkout.refresh():
             if lacking := self.repository.fetch_lfs_files(checkout.path):
                 self.progress.note(lacking)
-            if self.overlay:
-                self.overlay.lay_over(checkout.path)
+            for overlay in self._overlays:
+                overlay.lay_over(checkout.path)
         return LocalRevision(
             revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
             project=self.project or repository.name(),
@@ -138,7 +139,7 @@ class Commits:
             self.release()
             recipe = self.recipe
             how = (recipe.build, recipe.python, recipe.env, recipe.shared_build)
-            key = (how, self.overlay.digest()) if self.overlay else how
+            key = (how, *(each.digest() for each in self._overlays)) if self._overlays else how
             self._claimed = Checkout(recipe.cache, self.repository, sha, key, self._builder)
             self._claimed.claim(self.progress)
         return self._claimed
@@ -151,5 +152,10 @@ class Commits:
                 f"{error.filename}: a trial left this, and it cannot be put back: {error.strerror}. "
                 "Remove it, and have the command write under {scratch} or {cache}."
             ) from None
-        if isinstance(self.overlay, Uncommitted):
-            self.overlay.note_made_by_a_trial(new)
+        for overlay in self._overlays:
+            if isinstance(overlay, Uncommitted):
+                overlay.note_made_by_a_trial(new)
+
+    @property
+    def _overlays(self) -> list[Overlay | Uncommitted]:
+        return [each for each in (self.overlay, self.untracked) if each]

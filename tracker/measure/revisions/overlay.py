@@ -38,7 +38,7 @@ def inputs(plan: CasePlan, root: Path, files: Iterable[Path]) -> list[Path]:
     ]
 
 
-def _only_measures(plan: CasePlan, script: Path, root: Path) -> bool:
+def only_measures(plan: CasePlan, script: Path, root: Path) -> bool:
     """Any other script, such as train.py, is itself the code under test."""
     is_beside_its_suite = script.parent == plan.suite_file.parent != root
     is_named_so = re.search(r"bench|perf", os.path.relpath(script, root), re.IGNORECASE) is not None
@@ -48,7 +48,11 @@ def _only_measures(plan: CasePlan, script: Path, root: Path) -> bool:
 def _named(plan: CasePlan, root: Path) -> set[Path]:
     given = " ".join([*plan.command, *plan.spelled.values(), *plan.env.values()])
     given = given.replace("{checkout}", str(root)).replace("{suite_dir}", str(plan.suite_file.parent))
-    return {root / word for word in re.split(r"[\s=,;'\"]+", given)} - {root, plan.suite_file.parent}
+    return {root / plan.folder / word for word in re.split(r"[\s=,;'\"]+", given)} - {
+        root,
+        root / plan.folder,
+        plan.suite_file.parent,
+    }
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Overlay:
         own = {path for plan in plans for path in (plan.suite_file, *scripts(plan, root))}
         folders = {path.parent for path in own} - {root}
         under_test = {
-            path for plan in plans for path in scripts(plan, root) if not _only_measures(plan, path, root)
+            path for plan in plans for path in scripts(plan, root) if not only_measures(plan, path, root)
         }
         read = under_test | {path for plan in plans for path in inputs(plan, root, files)}
         own -= under_test

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -23,6 +24,8 @@ MOST_CHECKPOINT_BYTES = 20 << 30
 SMALLEST_CHECKPOINT_BYTES = 1 << 20  # An environment has small files whose names end in `.pth`.
 _RECORDS_OF_RUNS = ("__pycache__", "lightning_logs", "tb_logs", "wandb", "mlruns")
 
+_BUILT = re.compile(r"build|dist|target|.*\.(egg-info|so|o|a)")
+
 Way = Literal["copy", "link", "leave out"]
 
 _log = logging.getLogger(__name__)
@@ -33,6 +36,7 @@ class Uncommitted:
     repository: Repository
     cache: Path
     with_edits: bool  # Otherwise it is only what git does not track, where the commit lacks it.
+    with_builds: bool = True  # What was built from the working tree must not stand in for a commit's own.
 
     always = frozenset[Path]()
 
@@ -87,8 +91,15 @@ class Uncommitted:
         return [
             name
             for name in names
-            if name.name not in _RECORDS_OF_RUNS and not self.cache.resolve().is_relative_to(root / name)
+            if name.name not in _RECORDS_OF_RUNS
+            and not self.cache.resolve().is_relative_to(root / name)
+            and (self.with_builds or not self._is_built(name))
         ]
+
+    def _is_built(self, name: Path) -> bool:
+        return bool(_BUILT.fullmatch(name.name)) or os.path.lexists(
+            self.repository.root / name / "CMakeCache.txt"
+        )
 
     @cached_property
     def _ways(self) -> dict[Path, Way]:

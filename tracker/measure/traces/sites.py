@@ -11,6 +11,7 @@ from tracker.measure.traces.spans import LINE, MODULE, Span
 from tracker.text import sanitise
 
 MOST_SOURCE = 120  # characters
+_NOT_OF_THE_NAME = r"torch_dynamo_resume_in_(\w+?)_at_\d+|\.<\w+>"  # as in `f.<locals>.g.<listcomp>`
 _WRAPPERS = re.compile(r"^module\b\.?|\b_(orig_mod|forward_module|(fsdp|checkpoint)_wrapped_module)\b\.?")
 
 
@@ -34,9 +35,7 @@ class Sites:
         self.sites, self.is_own = [], []
         for file, line, _, source in lines:
             name, is_own = _file_name(file, roots)
-            function = re.sub(
-                r"torch_dynamo_resume_in_(\w+?)_at_\d+|<locals>\.", r"\1", functions[file, line]
-            )
+            function = re.sub(_NOT_OF_THE_NAME, r"\1", functions[file, line])
             name, function, source = map(sanitise.one_line, (name, function, source[:MOST_SOURCE]))
             self.sites.append(Site(name, int(line), function, source))
             self.is_own.append(is_own)

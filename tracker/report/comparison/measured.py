@@ -4,7 +4,7 @@ from collections import Counter
 
 from tracker.domain import units
 from tracker.domain.comparison import Compared, Comparison
-from tracker.report import finding_text, markdown, package_text
+from tracker.report import finding_text, markdown, package_text, why_text
 from tracker.report.comment.tables import Table
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
@@ -30,7 +30,28 @@ def as_text(comparison: Comparison) -> str:
         for row in comparison.rows
     ]
     table = aligned([["case", "metric", *shas, "change", "95% interval", ""], *lines], left=2)
-    return "\n".join([*caveats(comparison, say, markdown.one_line), table])
+    return "\n".join(
+        [*caveats(comparison, say, markdown.one_line), table, *_why(comparison, say, markdown.one_line)]
+    )
+
+
+def _why(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[str]:
+    """A paragraph for each loss that was profiled."""
+    found = []
+    for row in comparison.rows:
+        if row.profiles is None or row.metric is None:
+            continue
+        case, sentences = code(row.case), []
+        if row.profiles.explanations:
+            key = "why_memory" if units.kind(row.metric.unit) == "bytes" else "why_speed"
+            clauses = why_text.clauses(row.profiles.explanations, say, code)
+            sentences.append(say(f"measured.{key}", case=case, clauses=clauses))
+        else:
+            sentences.append(say("measured.nothing_stands_out", case=case))
+        if row.profiles.operators:
+            sentences.append(why_text.operators(row.profiles.operators, say, code))
+        found.append(say("space").join(sentences))
+    return found
 
 
 def caveats(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[str]:
@@ -68,6 +89,7 @@ def as_comment(comparison: Comparison, templates: Templates, is_pull_request: bo
         headline=mark + say("measured.headline", head=head, base=base, counts=tally(comparison, say)),
         caveats=caveats(comparison, say, markdown.code),
         results=Table("", header, lines),
+        why=_why(comparison, say, markdown.code),
         machine=machine,
     )
 

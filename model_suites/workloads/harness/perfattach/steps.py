@@ -177,7 +177,8 @@ class Modules:
         _wrap_method(kind, "__call__", around)
         self.unwrap = lambda: setattr(kind, "__call__", own_call) if own_call else delattr(kind, "__call__")
         name = type(getattr(module, "_orig_mod", module)).__name__
-        wait_s = OPTIMISER_WITHIN_S if _TRAINING.search(main_script()) else 0
+        is_trained_by_hand = module.training and torch.is_grad_enabled()
+        wait_s = OPTIMISER_WITHIN_S if _TRAINING.search(main_script()) and not is_trained_by_hand else 0
         session.begin(f"{name}.__call__", FIRST_STEPS - 1, provisional_for_s=wait_s)
         session.step_ended()
 

@@ -1,0 +1,118 @@
+"""Train the decoder beside this file, and print what the script itself sees: clocked.py HOW
+
+HOW is loop, compiled, trainer or lightning; or empty, for a step that is next to nothing.
+"""
+
+import json
+import sys
+import time
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+import torch
+from model import VOCAB, Decoder
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.utils.data import DataLoader
+
+how = sys.argv[1]
+on_gpu = torch.cuda.is_available()
+device = "cuda" if on_gpu else "cpu"
+width, layers, batch, length = (768, 8, 16, 1024) if on_gpu else (64, 1, 2, 16)
+WARM, TIMED, PROFILED = (30, 130, 133) if how != "empty" else (1000, 6000, 6003)
+torch.set_num_threads(1)
+rows: Any = [torch.randint(VOCAB, (length + 1,))] * batch * (PROFILED + 1)
+ticks: list[float] = []
+profile = torch.autograd.profiler.profile(use_device="cuda" if on_gpu else None, use_kineto=True)
+
+
+class Model(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.decoder = Decoder(width, layers)
+
+    def forward(self, ids: Tensor) -> dict[str, Tensor]:
+        with torch.autocast(device, torch.bfloat16, enabled=on_gpu):
+            logits = self.decoder(ids[:, :-1])
+        return {"loss": functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten())}
+
+
+def tick(*_: Any, **__: Any) -> None:
+    """It waits for the device, as reading the loss does. So no work of the host's can hide."""
+    if on_gpu:
+        torch.cuda.synchronize()
+    ticks.append(time.perf_counter())
+    if len(ticks) == TIMED:
+        profile.__enter__()
+    if len(ticks) == PROFILED:
+        profile.__exit__(None, None, None)
+
+
+def train_in_a_loop(model: Any) -> None:
+    optimizer = torch.optim.AdamW(model.parameters(), fused=True)
+    for ids in DataLoader(rows, batch):
+        optimizer.zero_grad()
+        model(ids.to(device))["loss"].backward()
+        optimizer.step()
+        tick()
+
+
+def do_next_to_nothing() -> None:
+    optimizer = torch.optim.SGD([torch.zeros(1, device=device)])
+    for _ in DataLoader(rows, batch, collate_fn=len):
+        optimizer.step()
+        tick()
+
+
+def train_with_trainer(model: Model) -> None:
+    import transformers
+
+    callback = transformers.TrainerCallback()
+    callback.on_step_end = tick
+    arguments = transformers.TrainingArguments(
+        "out", per_device_train_batch_size=batch, num_train_epochs=1, save_strategy="no", report_to=[]
+    )
+    transformers.Trainer(
+        model, arguments, None, [{"ids": each} for each in rows], callbacks=[callback]
+    ).train()
+
+
+def train_with_lightning(model: Model) -> None:
+    import lightning
+
+    class Module(lightning.LightningModule):  # type: ignore[misc]
+        on_train_batch_end = tick
+
+        def __init__(self) -> None:
+            super().__init__()
+            self.model = model
+
+        def training_step(self, ids: Tensor) -> Any:
+            return self.model(ids)["loss"]
+
+        def configure_optimizers(self) -> torch.optim.Optimizer:
+            return torch.optim.AdamW(self.parameters(), fused=True)
+
+    trainer = lightning.Trainer(devices=1, max_epochs=1, logger=False, enable_checkpointing=False)
+    trainer.fit(Module(), DataLoader(rows, batch))
+
+
+with torch.device(device):
+    net = Model()
+if how == "trainer":
+    train_with_trainer(net)
+elif how == "lightning":
+    train_with_lightning(net)
+elif how == "empty":
+    do_next_to_nothing()
+else:
+    train_in_a_loop(torch.compile(net, backend="aot_eager") if how == "compiled" else net)
+counters = sys.modules["torch._dynamo.utils"].counters
+seen = {
+    "ms": 1000 * median(end - start for start, end in pairwise(ticks[WARM:TIMED])),
+    "host waits": sum("Synchronize" in event.name for event in profile.function_events or ()),
+    "graph breaks": sum(counters["graph_break"].values()),
+    "compilations": counters["frames"]["total"],
+}
+print("\nseen", json.dumps(seen))
