@@ -46,13 +46,12 @@ runpy.run_path(os.path.abspath("train.py"))
 """
 ATTACHED = """
 import fcntl, os, runpy, sys
-from torch.optim.optimizer import register_optimizer_step_post_hook as after_step
-lock, steps = open(sys.argv[1], "a"), []
+from torch.nn.modules.module import register_module_forward_pre_hook
+lock = open(sys.argv[1], "a")
 def in_turn(*_):
-    steps.append(1)
-    if len(steps) == 1:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-after_step(in_turn)
+    hook.remove()
+    fcntl.flock(lock, fcntl.LOCK_EX)
+hook = register_module_forward_pre_hook(in_turn)
 runpy.run_path(os.path.abspath(sys.argv[2]))
 """
 

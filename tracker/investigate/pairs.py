@@ -17,7 +17,7 @@ from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.server import ServerSlot
 
-MOST_PAIRS = 10
+MOST_PAIRS, ENOUGH_AFTER_A_LOSS = 10, 4
 MOST_EXPLAINED = 3  # cases; each takes four more launches
 
 
@@ -48,7 +48,10 @@ class _Pairs:
         return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], rules)]
 
     def is_settled(self) -> bool:
-        return not any(row.is_unsure for row in self.rows())
+        """Once a case is known to be worse, another of its figures is not worth many more rounds."""
+        rows = self.rows()
+        is_worse = any(row.is_loss and row.trials >= ENOUGH_AFTER_A_LOSS for row in rows)
+        return is_worse or not any(row.is_unsure for row in rows)
 
 
 def measure_in_turns(
