@@ -1,95 +1,50 @@
-"""Fit the detector's weights and rank thresholds: python benchmarks/fit_detector.py SERIES.jsonl [0|1]
+"""Choose the detector's most sensitive parameters, leaving one history out.
 
-With 0 or 1 it fits on that half of the groups, and the other half shows how the score carries over.
+    python benchmarks/fit_detector.py FILE FILE...
+
+Each file is scored as by score_history.py with every setting of a small grid. It is then given the setting
+that did best on the other files, so it has no say in the choice.
 """
 
 import itertools
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+import score_history
+from score_history import Scorer
+from tracker.analysis.detect.model import MODEL
 
-import scoring
-from tracker.analysis.detect import changes, partition, rank_test, score
-
-ROUNDS, TRIES, KEPT = 60, 30, 8
-START = (3.7, 2.6, 0.3, 0.9, -0.7, -1.9, -3.7, -1.1, 0, -10)
-RANK_RULES = list(itertools.product((11, 12, 13, 14), (0.04, 0.05, 0.06)))  # ORDER and WIDE
-
-Weights = NDArray[np.float64]
-Rule = tuple[int, float]
+GRID = {"confirm": (3.5, 3.75, 4.0), "visit": (2.0, 2.7, 3.6)}
+FALSE_COSTS = 1.5  # times as much as a step that is missed
 
 
-class Nights:
-    """All that the detector sees on each night, so that a setting can be scored without running it again."""
-
-    def __init__(self, series: list[scoring.Series]) -> None:
-        self.series = series
-        self.by_rank: dict[Rule, dict[tuple[int, int], list[int]]] = {rule: {} for rule in RANK_RULES}
-        places, rows = [], []
-        for number, each in enumerate(series):
-            last = len(each.values) - 1
-            for night in range(2, last + 1) if len(each.values) == scoring.LONG else [last]:
-                x, noise, floor = changes.scaled(np.array(each.values[: night + 1]), changes.DEFAULT_FLOOR)
-                bounds = partition.stretches(x / noise, floor / noise)
-                for found in score.candidates(x, noise, floor, bounds):
-                    places.append((number, night, found.cut, found.plain))
-                    rows.append(found.evidence)
-                for (order, wide), kept in self.by_rank.items():
-                    if cuts := list(
-                        rank_test.steps(x, bounds, rank_test.least_step(noise, floor, wide), order)
-                    ):
-                        kept[number, night] = cuts
-        self.where, self.table = np.array(places), np.array(rows, dtype=float)
-
-    def score(self, weights: Weights, rule: Rule, halves: list[int]) -> list[float]:
-        """F1 on the short series and on the long ones, timely F1, and false alerts."""
-        scores = self.table @ weights + score.PLAIN_SCORE * self.where[:, 3]
-        weighed: dict[tuple[int, int], list[tuple[int, float]]] = {key: [] for key in self.by_rank[rule]}
-        passed = zip(self.where[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True)
-        for (number, night, cut, _), weight in passed:
-            weighed.setdefault((number, night), []).append((cut, weight))
-        alerts: list[list[tuple[int, int]]] = [[] for _ in self.series]
-        for (number, night), found in sorted(weighed.items()):
-            if self.series[number].half in halves:
-                cuts = changes.confirmed_cuts(night + 1, found, self.by_rank[rule].get((number, night), ()))
-                alerts[number] += [(night, cut) for cut in cuts]
-        figures = []
-        for is_long in (False, True):
-            chosen = [
-                (each, found)
-                for each, found in zip(self.series, alerts, strict=True)
-                if each.half in halves and (len(each.values) == scoring.LONG) == is_long
-            ]
-            some = [each for each, _ in chosen]
-            final = [[cut for night, cut in found if night == len(s.values) - 1] for s, found in chosen]
-            figures.append(scoring.f1(some, final))
-        return [*figures, *scoring.timely(some, [scoring.first_raised(found) for _, found in chosen])]
-
-
-def merit(short: float, long: float, timely: float, false: float) -> float:
-    """The worst of the four counts most, so that none is traded away."""
-    slack = [(short - 0.89) / 0.02, (long - 0.9) / 0.01, (timely - 0.75) / 0.02, (2 - false) / 0.5]
-    return min(slack) + 0.2 * sum(min(each, 0.5) for each in slack)
+def cost(scorers: Iterable[Scorer]) -> float:
+    totals = [
+        (each.counts["false"], each.counts["opened"], each.found, each.counts["steps"]) for each in scorers
+    ]
+    false, opened, found, steps = map(sum, zip(*totals, strict=True))
+    return float(FALSE_COSTS * false / max(1, opened) - found / max(1, steps))
 
 
 def main() -> None:
-    nights = Nights(scoring.load(Path(sys.argv[1])))
-    halves = [int(sys.argv[2])] if len(sys.argv) > 2 else [0, 1]
-    random, weights, rule = np.random.default_rng(0), np.array(START, dtype=float), RANK_RULES[4]
-    mean, spread = nights.table.mean(axis=0)[:-1], np.append(nights.table.std(axis=0)[:-1], 1)
-    for number in range(ROUNDS):
-        moves = random.normal(size=(TRIES, len(weights))) * max(0.12, 0.35 * 0.97**number) / spread
-        moves[:, -1] -= moves[:, :-1] @ mean  # so that a change of one weight does not move the threshold too
-        best = np.argsort([merit(*nights.score(weights + move, rule, halves)) for move in moves])[-KEPT:]
-        weights = np.round(weights + moves[best].mean(axis=0), 2)
-        if number % 10 == 9:
-            rule = max(RANK_RULES, key=lambda each: merit(*nights.score(weights, each, halves)))
-    print("weights", weights.tolist(), "ORDER and WIDE", rule)
-    for shown in ([0], [1], [0, 1]):
-        figures = np.round(nights.score(weights, rule, shown), 3)
-        print(f"halves {shown}: F1 short, F1 long, timely F1, false alerts:", figures)
+    paths = [Path(each) for each in sys.argv[1:]]
+    if len(paths) < 2:
+        sys.exit(__doc__)
+    print(score_history.HEADER)
+    scores: dict[str, dict[Path, Scorer]] = {}
+    for values in itertools.product(*GRID.values()):
+        setting = dict(zip(GRID, values, strict=True))
+        vars(MODEL).update(setting)  # The record is frozen, so that nothing but this can change it.
+        scores[str(setting)] = {path: score_history.score(path) for path in paths}
+        print(score_history.row(str(setting), list(scores[str(setting)].values())), flush=True)
+    left_out = []
+    for path in paths:
+        costs = {name: cost(each[other] for other in paths if other != path) for name, each in scores.items()}
+        best = min(costs, key=costs.__getitem__)
+        left_out.append(scores[best][path])
+        print(score_history.row(f"{path.name}, with {best}", left_out[-1:]))
+    print(score_history.row("All, each left out", left_out))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from otava import analysis as otava
 
 import scoring
 from tracker import find_changes
-from tracker.analysis.detect.levels import find_levels
+from tracker.analysis.detect.scan import find_levels
 from tracker.analysis.floors import threshold_of
 from tracker.config.settings import Settings
 from tracker.domain.metrics import BUILT_IN
@@ -42,7 +42,7 @@ def ours(values: list[float]) -> list[int]:
 def nightly(values: list[float]) -> list[int]:
     """What a night confirms of an imported latency, with its floor of 2%."""
     floor = threshold_of(BUILT_IN["latency"], Rules(), {}).at
-    return [step.index for step in find_levels(values, floor).steps if step.is_sure]
+    return [step.index for step in find_levels(values, floor).steps if step.confirmed]
 
 
 def by_otava(values: list[float], max_pvalue: float = 0.001) -> list[int]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis.arrays import Floats, Ints
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
 from tracker.domain.incidents import AffectedSeries, Incident
@@ -24,6 +24,7 @@ from tracker.history import History
 from tracker.jobs.import_results import Request, import_results
 from tracker.readers.rows import Options
 
+HEADER = "| History | Opened | False | Clear steps | Found in time | Untrue |\n|---|--:|--:|--:|--:|--:|"
 NEAR = 2  # points between a step and the commit that is named for it
 SIDE = 8  # points on each side of a clear step
 IN_TIME = 4  # points
@@ -157,7 +158,7 @@ def row(name: str, scorers: Sequence[Scorer]) -> str:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    print("| History | Opened | False | Clear steps | Found in time | Untrue |\n|---|--:|--:|--:|--:|--:|")
+    print(HEADER)
     scorers = []
     for path in map(Path, sys.argv[1:]):
         scorers.append(score(path))

@@ -340,7 +340,8 @@ def test_a_few_unrelated_cases_are_named_also_once_it_is_over(nights):
     nights.add({CASES[0]: 1.5, DDP[2]: 1.5}, times=2)
     nights.add({CASES[0]: 1.5})
     nights.add()
-    assert incidents()[0]["summary"].endswith(f"slower in {CASES[0]} and {DDP[2]}.")
+    named = incidents()[0]["summary"].removesuffix(".").split(" slower in ")[1]
+    assert sorted(named.split(" and ")) == [CASES[0], DDP[2]]
 
 
 def test_an_error_that_returns_to_exactly_zero_recovers():

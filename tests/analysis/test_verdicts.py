@@ -394,7 +394,7 @@ def test_an_accepted_failure_that_has_recovered_covers_no_new_one():
         ([(100, 15), (130, 6), (100, 3), (130, 8)], [("recovered", 15), ("open", 24)]),
         (
             [(100, 15), (130, 4), (100, 2), (130, 4), (100, 2), (130, 20)],
-            [("recovered", 15), ("recovered", 21), ("open", 27)],
+            [("recovered", 15), ("open", 21)],  # The second dip is like the first, and so ends nothing.
         ),
         ([(100, 15), (120, 1), (200, 12)], [("open", 15), ("open", 16)]),
         ([(100, 15), (130, 10), (70, 1)], [("recovered", 15)]),

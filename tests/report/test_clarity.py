@@ -7,7 +7,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from helpers import ROOT, SHARED, html, light_suite, needs_shared, store_night, tracker, write
+from helpers import ROOT, html, light_suite, store_night, tracker, write
+from histories import imported, incidents, noisy
 from tracker.domain.results import Testbed
 from tracker.report.phrases import Phrases
 
@@ -159,9 +160,10 @@ def test_the_command_that_reproduces_an_incident_agrees_with_it():
         assert re.search(r"(?m) (worse|failed)\b", tracker(*shlex.split(command)).out), command
 
 
-@needs_shared
 def test_a_step_that_is_confirmed_weeks_later_gets_no_chart_of_noise():
-    header, *rows = (SHARED / "histories/cuda.csv").read_text().splitlines()
-    tracker("import", write("in.csv", "\n".join([header, *(row for row in rows if ",array/copy," in row)])))
+    write("tracker.yaml", "floors: {latency: {relative: 0.5}}")
+    imported(noisy((100, 20), (110, 30)))
+    assert incidents() == []
+    write("tracker.yaml", "floors: {latency: {relative: 0.02}}")
     text = tracker("report").out
-    assert "new: 1 regression opened" in text and "day 78" in text and "mermaid" not in text
+    assert "new: 1 regression opened" in text and "day 30" in text and "mermaid" not in text

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
-from tracker.analysis.detect.partition import Floats, middle
+from tracker.analysis.arrays import Floats
 from tracker.domain.comparison import Verdict
 
 FEWEST_PAIRS = 3
@@ -34,13 +35,13 @@ class Contrast:
     def of(cls, first: Sequence[float], second: Sequence[float], least: float) -> "Contrast":
         """`least` is the smallest difference that matters. The noise is unknown, and the same for both."""
         sides = [np.array(each, dtype=float) for each in (first, second)]
-        residuals = [side - middle(side) for side in sides]
+        residuals = [side - median(side) for side in sides]
         scale = max(float(np.quantile(np.abs(np.concatenate(residuals)), 0.8)), least / 20, 1e-12)
         offsets, noises = scale * np.linspace(-8, 8, 129), scale * np.geomspace(1 / 6, 8, 14)
         one, other = (log_density(each, offsets, noises, 40 * scale) for each in residuals)
         one, other = (np.exp(each - each.max()) for each in (one, other))
         chances = np.sum([np.convolve(b, a[::-1]) for a, b in zip(one, other, strict=True)], axis=0)
-        differences = middle(sides[1]) - middle(sides[0]) + scale * np.linspace(-16, 16, len(chances))
+        differences = median(sides[1]) - median(sides[0]) + scale * np.linspace(-16, 16, len(chances))
         return cls(differences, chances / chances.sum(), min(map(len, sides)))
 
     def quantile(self, share: float) -> float:

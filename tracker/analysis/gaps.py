@@ -8,7 +8,7 @@ from statistics import median_low
 
 import numpy as np
 
-from tracker.analysis.detect.partition import Ints
+from tracker.analysis.arrays import Ints
 from tracker.analysis.series import SeriesTable
 from tracker.domain.decisions import Decision, is_retired
 from tracker.domain.night import Gaps, Silent

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tracker.analysis.detect import habits
-from tracker.analysis.detect.changes import FEWEST
-from tracker.analysis.detect.habits import Flags
-from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis import arrays
+from tracker.analysis.arrays import Flags, Floats, Ints
+from tracker.analysis.detect import ordinary
+from tracker.analysis.detect.model import FEWEST, LOOK_BACK
 from tracker.analysis.incidents.findings import refuted_points
 from tracker.analysis.series import RECENT, WINDOW_NIGHTS, SeriesTable
 from tracker.domain.comparison import Difference, Word
@@ -31,7 +31,7 @@ _AT_ONCE = 2048  # points; their matrices then stay in the processor's cache
 class Past(NamedTuple):
     """Some points with those before them, as logarithms where a series is all above zero."""
 
-    earlier: Floats  # a matrix, as in `habits`
+    earlier: Floats  # a matrix, as in `arrays`
     newest: Floats
     least: Floats  # the floor
     is_ratio: Flags
@@ -184,7 +184,7 @@ def in_parts(count: int) -> Iterator[slice]:
 def past_of(table: SeriesTable, points: Ints, with_own: bool = False) -> Past:
     """`with_own` counts each point among the earlier ones, as for a figure that comes just after it."""
     firsts = table.points.starts[table.points.owners[points]]
-    earlier = _earlier(table, points, points + with_own, firsts, habits.LOOK_BACK)
+    earlier = _earlier(table, points, points + with_own, firsts, LOOK_BACK)
     newest = table.values[points]
     level = np.where(np.isnan(earlier[:, -1]), newest, earlier[:, -1])
     least = table.least_changes(points, level)
@@ -197,8 +197,8 @@ def past_of(table: SeriesTable, points: Ints, with_own: bool = False) -> Past:
 
 def _earlier(table: SeriesTable, points: Ints, ends: Ints, firsts: Ints, width: int) -> Floats:
     """The values before `ends`, as far as they were known on each point's night and lie in its window."""
-    values = habits.before_each(table.values, ends, firsts, width)
-    ages = table.points.nights[points, None] - habits.windows(table.points.nights, ends, width)
+    values = arrays.before_each(table.values, ends, firsts, width)
+    ages = table.points.nights[points, None] - arrays.windows(table.points.nights, ends, width)
     ages[:, -RECENT:] = np.minimum(ages[:, -RECENT:], 0)
     np.putmask(values, (ages < 0) | (ages >= WINDOW_NIGHTS), np.nan)
     return values
@@ -212,9 +212,9 @@ def bands_at(table: SeriesTable, points: Ints, with_own: bool = False) -> Bands:
         past = past_of(table, points[part], with_own)
         # Single precision is ample for differences, and halves the time that a dashboard spends here.
         differences: Any = (past.earlier - past.newest[:, None]).astype(np.float32)
-        reach = habits.reach(differences, past.least, table.is_our_own[table.points.runs[points[part]]])
-        bands.up[part], bands.down[part], bands.is_ratio[part] = reach.up, reach.down, past.is_ratio
-        bands.counts[part] = habits.counts(differences)
+        up, down = ordinary.reach(differences, past.least, table.is_our_own[table.points.runs[points[part]]])
+        bands.up[part], bands.down[part], bands.is_ratio[part] = up, down, past.is_ratio
+        bands.counts[part] = arrays.counts(differences)
     return bands
 
 
@@ -246,7 +246,7 @@ def _baselines(
     earlier = _earlier(table, points, ends, firsts, RECENT)
     if refuted:
         earlier[np.isin(ends[:, None] - np.arange(RECENT, 0, -1), refuted)] = np.nan
-    recent = habits.medians(earlier)
+    recent = arrays.medians(earlier)
     present = np.where(np.isnan(recent), fallbacks, recent)
     return np.where(np.isnan(frozen), present, frozen), steps
 

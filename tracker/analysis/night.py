@@ -11,8 +11,8 @@ from statistics import median
 import numpy as np
 
 from tracker.analysis import counts, gaps, outputs
+from tracker.analysis.arrays import Ints
 from tracker.analysis.attempts import latest_attempts
-from tracker.analysis.detect.partition import Ints
 from tracker.analysis.judge import WORSE, Judge, Judgement
 from tracker.analysis.series import RECENT, SeriesTable
 from tracker.domain import units

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.analysis import attempts, floors
-from tracker.analysis.detect.habits import Flags
-from tracker.analysis.detect.partition import Floats, Ints
+from tracker.analysis.arrays import Flags, Floats, Ints
 from tracker.analysis.floors import Threshold
 from tracker.analysis.order import Order
 from tracker.domain.incidents import Differences

@@ -6,7 +6,7 @@ from datetime import date
 
 from tracker.analysis import compare, dashboard
 from tracker.analysis.attempts import latest_attempts
-from tracker.analysis.detect.sensitivity import smallest_change
+from tracker.analysis.detect.changes import smallest_change
 from tracker.analysis.incidents import findings
 from tracker.analysis.incidents.view import SeriesView
 from tracker.analysis.judge import Judge

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
-from tracker.analysis.incidents import closing, events
+from tracker.analysis.incidents import events, state
 from tracker.domain.decisions import Decision
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.rules import AnalysisSettings
@@ -168,10 +168,7 @@ def _with_additions(own: Incident, carried: Incident) -> Incident:
     """The database's own record stands, and gains only what cannot be worked out again."""
     if own.finding is None:
         own = replace(own, finding=carried.finding)
-    if own.is_active and carried.state == "accepted":
-        own = replace(
-            own, state="accepted", closed_on=carried.closed_on, note=carried.note, signature=carried.signature
-        )
-    if own.is_active and carried.ending == "dismissed" and carried.closed_on:
-        own = closing.dismissed(own, carried.closed_on, carried.note, carried.signature)
+    if own.is_active and carried.closed_on and (carried.state == "accepted" or carried.ending == "dismissed"):
+        event: Literal["accepted", "dismissed"] = "accepted" if carried.state == "accepted" else "dismissed"
+        own = state.decided(own, event, carried.closed_on, carried.note, carried.signature)
     return own

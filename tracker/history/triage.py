@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
-from tracker.analysis.incidents import closing, events
+from tracker.analysis.incidents import events, state
 from tracker.domain.decisions import Decision, RuleKind, Selector, Signature, covering
 from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.incidents import Incident
@@ -48,17 +48,16 @@ class Triage:
             raise TrackerError(
                 f"Incident {number} is already {incident.state}, so there is nothing to {how}."
             )
-        change = closing.accepted if how == "accept" else closing.dismissed
-        return self._store(
-            incident, change(incident, self.latest[incident.line], _checked(note), self.signature)
-        )
+        event: Literal["accepted", "dismissed"] = "accepted" if how == "accept" else "dismissed"
+        night = self.latest[incident.line]
+        return self._store(incident, state.decided(incident, event, night, _checked(note), self.signature))
 
     def reopen(self, how: Closing, number: int) -> Incident:
         incident = numbered(self.connection, number, self.rules.aliases)
         if not (incident.state == "accepted" if how == "accept" else incident.ending == "dismissed"):
             raise TrackerError(f"Nobody has {how}ed incident {number}, so there is nothing to undo.")
         cursor.judge_anew(self.connection)
-        return self._store(incident, closing.reopened(incident))
+        return self._store(incident, state.undone(incident, self.latest[incident.line]))
 
     def decide(self, kind: RuleKind, selector: Selector, note: str) -> tuple[Decision, int]:
         """Returns it with the number of results that it excludes, or of cases that it retires."""

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import pairwise
-from statistics import median_low
 
+from tracker.analysis.detect.changes import suspected_moves
 from tracker.analysis.series import SeriesTable
 from tracker.domain.findings import Ends, Finding
 from tracker.domain.incidents import Incident
@@ -15,8 +14,6 @@ from tracker.investigate import investigation, search
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.investigate.trials import Target, TrialLog
 from tracker.store import backfill, findings
-
-STANDS_OUT = 4  # times the usual difference between two neighbouring points
 
 
 def find_commits(
@@ -55,18 +52,14 @@ def _steps(
         if key.testbed != testbed or not table.is_watched[number] or key.metric.name == "prepare":
             continue
         rows = {table.place(table.points, row).sha: row for row in table.points.of(number).tolist()}
-        pairs = list(pairwise(sha for sha in shas if sha in rows))
-        moves = [float(table.values[rows[new]] - table.values[rows[old]]) for old, new in pairs]
-        usual = median_low(map(abs, moves)) if len(moves) > 2 else 0
-        for (old, new), move in zip(pairs, moves, strict=True):
-            floor = table.threshold(rows[old]).at(float(table.values[rows[old]])) or 1e-12
-            if abs(move) > max(floor, STANDS_OUT * usual):
-                yield (
-                    old,
-                    new,
-                    abs(move) / floor,
-                    Target(key.case, key.metric, abs(move) / 2, key.metric.sign * move < 0),
-                )
+        own = [sha for sha in shas if sha in rows]
+        if not own:
+            continue
+        values, floor = [float(table.values[rows[sha]]) for sha in own], table.threshold(rows[own[-1]]).at
+        for index in suspected_moves(values, floor):
+            move = values[index] - values[index - 1]
+            target = Target(key.case, key.metric, abs(move) / 2, key.metric.sign * move < 0)
+            yield own[index - 1], own[index], abs(move) / (floor(values[index - 1]) or 1e-12), target
 
 
 def _search(history: History, runner: CommitRunner, testbed: Testbed, ends: Ends, target: Target) -> Finding:

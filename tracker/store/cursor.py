@@ -9,7 +9,7 @@ from tracker.domain.rules import AnalysisSettings, Floor
 from tracker.store import schema
 from tracker.store.database import Connection, put
 
-METHOD = "3"  # raise it when a change to the analysis should have the stored incidents judged anew
+METHOD = "4"  # raise it when a change to the analysis should have the stored incidents judged anew
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from tracker.analysis.arrays import Ints
 from tracker.analysis.dashboard.layout import Layout, Shown
-from tracker.analysis.detect.partition import Ints
 from tracker.analysis.floors import UNWATCHED
 from tracker.analysis.judge import SAME, WORSE, Judgement
 from tracker.analysis.series import SeriesTable, conditions, grouped

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.analysis import judge
+from tracker.analysis.arrays import Floats, Ints
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.dashboard.layout import Layout, Shown
-from tracker.analysis.detect.partition import Floats, Ints
 from tracker.analysis.series import grouped
 from tracker.domain.dashboard import CommitFigures, CommitResults, Comparing, Refuted, Step
 from tracker.domain.results import UNMEASURED, Run

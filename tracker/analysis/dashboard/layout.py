@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.analysis.detect.partition import Ints
+from tracker.analysis.arrays import Ints
 from tracker.analysis.judge import Judgement
 from tracker.analysis.night import Nights
 from tracker.analysis.series import SeriesTable

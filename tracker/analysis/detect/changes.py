@@ -1,25 +1,18 @@
-"""Find the changes of level in one series. docs/detection.md explains the method."""
+"""Questions to the detector about a plain list of numbers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-import numpy as np
-
-from tracker.analysis.detect import partition, rank_test, score
-from tracker.analysis.detect.partition import Floats, middle
+from tracker.analysis.detect import model
+from tracker.analysis.detect.levels import Scaled, Step
+from tracker.analysis.detect.model import FEWEST, LEVEL, LONG, MODEL
+from tracker.analysis.detect.scan import find_levels
 from tracker.domain.metrics import Better
 
 DEFAULT_FLOOR = 0.008
-FEWEST = 3  # points in which a change can be seen
-JUMP_IN_SIGMAS = 0.954  # the median jump between two points of normal noise
-SUSPECT = 4.0  # how far the newest points must lie from the old level, in units of noise
-UNSURE = 10.0  # with so many earlier points that distance doubles, since the noise is poorly known
-STEADIEST = 12  # floor over the least noise: five steady points can then show a step of the floor
-LARGE = 0.15  # a step this large is suspected however short the series is
-FAMILIAR = 0.06  # no suspicion where the series has spent this share of its time, and come back
 
 
 @dataclass(frozen=True)
@@ -40,68 +33,60 @@ def find_changes(
     """
     if better not in ("lower", "higher"):
         raise ValueError(f"better must be 'lower' or 'higher', not {better!r}")
-    given = np.array(list(values), dtype=float)
-    places = np.flatnonzero(np.isfinite(given))
-    raw = given[places]
-    if len(raw) < FEWEST or raw.min() == raw.max():
-        return []
-    x, noise, floor = scaled(raw, floor)
-    bounds = partition.stretches(x / noise, floor / noise)
-    weighed = [(each.cut, each.score) for each in score.candidates(x, noise, floor, bounds)]
-    cuts = confirmed_cuts(len(x), weighed, rank_test.steps(x, bounds, rank_test.least_step(noise, floor)))
-    suspect = _suspect(x, [0, *cuts], floor, floor / (STEADIEST if keen else 4))
-    cuts += [] if suspect is None else [suspect]
-    levels = [middle(raw[start:end]) for start, end in pairwise([0, *cuts, len(x)])]
+    known = {n: float(value) for n, value in enumerate(values) if value is not None and math.isfinite(value)}
+    places, points, worse = list(known), list(known.values()), 1 if better == "lower" else -1
+    found = find_levels(points, lambda level: floor * abs(level), worse, keen)
+    steps = found.steps
+    # A night must speak of a far point or two at once. In hindsight, those that were undone were spikes.
+    for first, second in pairwise(steps):
+        if second.index - first.index < FEWEST and first.side != second.side:
+            steps = [step for step in steps if step not in (first, second)]
+    bounds = [0, *(step.index for step in steps), len(points)] if steps else []
+    levels = [median(points[start:end]) for start, end in pairwise(bounds)]
     return [
-        Change(int(places[cut]), before, after, cut != suspect, (after > before) == (better == "lower"))
-        for cut, (before, after) in zip(cuts, pairwise(levels), strict=True)
-        if before != after
+        Change(
+            places[step.index], before, after, _has_lasted(step, len(points)), worse * (after - before) > 0
+        )
+        for step, (before, after) in zip(steps, pairwise(levels), strict=True)
+        if abs(after - before) > max(floor * abs(before), 2 * found.noise_at(min(before, after)))
     ]
 
 
-def confirmed_cuts(count: int, weighed: Iterable[tuple[int, float]], by_rank: Iterable[int]) -> list[int]:
-    """The cuts that their scores or the rank test confirm. The newest points start one at most."""
-    passed = [(weight, cut) for cut, weight in weighed if weight > 0]
-    cuts = sorted({*by_rank, *(cut for _, cut in passed if count - cut > score.YOUNG)})
-    earliest = max(count - score.YOUNG, cuts[-1] + partition.SHORTEST if cuts else 0)
-    young = [(weight, cut) for weight, cut in passed if cut >= earliest]
-    return [*cuts, max(young)[1]] if young else cuts
+def _has_lasted(step: Step, count: int) -> bool:
+    return count - step.index >= (FEWEST if step.confirmed else LONG if step.is_gradual else math.inf)
 
 
-def scaled(raw: Floats, floor: float) -> tuple[Floats, float, float]:
-    """The series, its noise and the floor, as ratios where they can be: noise grows with the level."""
-    x = np.log(raw) if raw.min() > 0 else raw / np.abs(raw).max()
-    floor = max(math.log1p(floor), 1e-9)
-    jumps = np.abs(np.concatenate([x[1:] - x[:-1], x[2:] - x[:-2]]))
-    return x, max(middle(jumps) / JUMP_IN_SIGMAS, floor / 4), floor
+def smallest_change(
+    values: Sequence[float], floor: Callable[[float], float], worse: int, keen: bool
+) -> float | None:
+    """The least step for the worse that the next night would raise, as a share of the level.
+
+    It is found by asking the detector itself, so that it cannot promise what a night would not do.
+    """
+    if len(values) < FEWEST:
+        return None
+    steps = find_levels(values, floor, worse, keen).steps
+    level = median(values[steps[-1].index if steps else 0 :][-LEVEL:])
+
+    def is_seen(share: float) -> bool:
+        found = find_levels([*values, level + worse * share * abs(level)], floor, worse, keen).steps
+        return bool(found) and (found[-1].index, found[-1].side) == (len(values), worse)
+
+    low, high = 1e-5, 10.0 if worse > 0 else 0.999
+    if not is_seen(high):
+        return None
+    while high > 1.01 * low:
+        middle = (low * high) ** 0.5
+        low, high = (low, middle) if is_seen(middle) else (middle, high)
+    return high
 
 
-def _suspect(x: Floats, starts: list[int], floor: float, least_noise: float) -> int | None:
-    """Where the newest points, all of them, left the level before them."""
-    values, start = x.tolist(), starts[-1]
-    older = [x[a:b] - middle(x[a:b]) for a, b in pairwise(starts)]
-    found = []
-    for cut in range(max(start + 2, len(x) - 2 * score.YOUNG), len(x)):
-        level, newest = middle(x[start:cut]), values[cut:]
-        side = math.copysign(1, newest[0] - level)
-        gap, step = min(side * (value - level) for value in newest), side * (median(newest) - level)
-        if gap < floor / 2 or step < floor:
-            continue
-        residuals = side * np.concatenate([*older, x[start:cut] - level])
-        noise = max(_spread(residuals), least_noise)
-        distance = gap / noise * math.sqrt(len(newest))
-        is_far = distance >= SUSPECT * (1 if gap >= LARGE else 1 + UNSURE / cut)
-        if is_far and (float((residuals > gap - noise).sum()) / cut) ** len(newest) < FAMILIAR:
-            while cut - 1 > start and side * (values[cut - 1] - level) >= gap:
-                cut -= 1  # it began earlier, when too little was known to say so
-            found.append((distance, cut))
-    return max(found)[1] if found else None
-
-
-def _spread(residuals: Floats) -> float:
-    """A deviation in which a spike counts as no more than three."""
-    squares = residuals**2
-    variance = middle(squares) / 0.455
-    for _ in range(2):
-        variance = float(np.minimum(squares, 9 * variance).sum()) / (len(squares) - 1)
-    return math.sqrt(variance)
+def suspected_moves(values: Sequence[float], floor: Callable[[float], float]) -> list[int]:
+    """The points whose move is suspected, among commits so far apart that each may be a level."""
+    series, found = Scaled(values, floor, keen=True), []
+    noise = series.noise if len(values) > FEWEST else 0.0
+    for index, (old, new) in enumerate(pairwise(series.x), 1):
+        move, least = abs(new - old), series.least(values[index - 1])
+        if move > least and model.worth(1, move, move, noise, least) >= MODEL.suspect:
+            found.append(index)
+    return found

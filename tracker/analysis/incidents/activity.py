@@ -6,10 +6,11 @@ from statistics import median_low
 
 import numpy as np
 
-from tracker.analysis import floors, judge
-from tracker.analysis.detect import habits, screen
-from tracker.analysis.detect.partition import Ints
-from tracker.analysis.incidents.view import PRESENT, RESIZED
+from tracker.analysis import arrays, floors, judge
+from tracker.analysis.arrays import Ints
+from tracker.analysis.detect import model, ordinary
+from tracker.analysis.detect.levels import PRESENT
+from tracker.analysis.incidents.follow import RESIZED
 from tracker.analysis.series import WINDOW_NIGHTS, Rows, SeriesTable
 from tracker.domain.decisions import is_retired
 from tracker.domain.incidents import AffectedSeries
@@ -67,9 +68,8 @@ class Activity:
         points, found = self._points[night], set()
         for part in judge.in_parts(len(points)):
             past = judge.past_of(self.table, points[part])
-            chosen = points[part][
-                screen.is_restless(past.earlier, past.newest, past.least, night % DRIFT_EVERY == 0)
-            ]
+            rows = np.column_stack([past.earlier, past.newest])
+            chosen = points[part][ordinary.may_end_a_step(rows, past.least, night % DRIFT_EVERY == 0)]
             found.update(self.table.points.owners[chosen].tolist())
         return found
 
@@ -148,11 +148,11 @@ class Activity:
         """For each of the night's series: its level, its newest value, and how far a level wobbles."""
         table, points = self.table, self._points[night]
         owners = table.points.owners[points]
-        levels = habits.medians(
-            habits.before_each(table.values, points + 1, table.points.starts[owners], PRESENT)
+        levels = arrays.medians(
+            arrays.before_each(table.values, points + 1, table.points.starts[owners], PRESENT)
         )
-        noise = habits.noise_of(
-            habits.before_each(table.values, points, table.points.starts[owners], habits.NEARBY)
+        noise = model.noise_of(
+            arrays.before_each(table.values, points, table.points.starts[owners], model.LEVEL)
         )
         usual = np.maximum(table.least_changes(points, levels) / 2, 2 * noise)
         columns = (each.tolist() for each in (levels, table.values[points], usual))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 
+from tracker.analysis.incidents import state
 from tracker.analysis.series import Excluded, Stretch
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
@@ -36,26 +37,13 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
     if ends.widened and ends.suites_url is None and ends.bad != incident.bad.sha:
         incident = replace(incident, bad=Place(night, ends.bad))
     if finding.outcome == "gone":
-        affected = (
-            each if each.ended_on else replace(each, ended_on=night, ending="refuted", confirmed=False)
-            for each in incident.affected
-        )
-        return replace(
-            incident,
-            state="dismissed",
-            ending="refuted",
-            affected=tuple(affected),
-            confirmed_on=None,
-            closed_on=night,
-        )
+        return state.moved(incident, "refuted", night)
     if finding.outcome in ("code", "machine", "persists"):
         tried = (finding.sought.case, *confirmation.alike)
         affected = (
             replace(each, confirmed=each.confirmed or each.case in tried) for each in incident.affected
         )
-        return replace(
-            incident, state="open", affected=tuple(affected), confirmed_on=incident.confirmed_on or night
-        )
+        return state.moved(replace(incident, affected=tuple(affected)), "confirmed", night)
     return incident
 
 
@@ -69,15 +57,18 @@ def split(incident: Incident, number: int, night: date) -> list[Incident]:
     other = replace(
         incident,
         id=number,
-        state="open" if is_open else "suspected",
+        state="suspected",
         affected=apart,
         good=apart[0].good,
         bad=apart[0].bad,
-        confirmed_on=night if is_open else None,
+        confirmed_on=None,
         split_from=incident.id,
         finding=None,
     )
     kept = (
         replace(each, ended_on=night, ending="split") if each in apart else each for each in incident.affected
     )
-    return [replace(incident, affected=tuple(kept)), other]
+    return [
+        replace(incident, affected=tuple(kept)),
+        state.moved(other, "confirmed", night) if is_open else other,
+    ]

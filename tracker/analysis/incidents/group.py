@@ -55,7 +55,8 @@ def home_of(news: News, incidents: Iterable[Incident], order: Order) -> Incident
         and (each.state != "accepted" or _was_accepted_with(each, change))
     ]
     for good, bad in ((change.good, change.bad), news.widest):
-        for incident in candidates:
+        # Where the range allows several, the cause that reaches most cases is the likeliest.
+        for incident in sorted(candidates, key=lambda each: -len(each.affected)):
             if _overlaps(incident, good, bad, order) and all(
                 each.key != change.key for each in incident.affected
             ):

@@ -10,17 +10,18 @@ from dataclasses import replace
 from datetime import date
 from typing import Literal
 
-from tracker.analysis.detect.departure import LONG
+from tracker.analysis.detect.model import LONG
 from tracker.analysis.incidents import carry, events, failures, follow, group, state
 from tracker.analysis.incidents.activity import Activity
 from tracker.analysis.incidents.failures import CaseView
 from tracker.analysis.incidents.follow import Held
 from tracker.analysis.incidents.group import News
-from tracker.analysis.incidents.view import Hint, SeriesView
+from tracker.analysis.incidents.view import SeriesView
 from tracker.analysis.series import WINDOW_NIGHTS, SeriesTable
 from tracker.domain import packages
 from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident, IncidentEvent, Kind
 from tracker.domain.results import Testbed
+from tracker.domain.series import Place
 
 # Which series a night looks at: those that may have news; also all that an incident holds; or every one.
 Look = Literal["news", "incidents", "everything"]
@@ -67,7 +68,7 @@ class Records:
         """
         self.night, self.number, self.is_latest = night, self.table.night_numbers[night], is_latest
         self.before: dict[int, Incident | None] = {}
-        self.hints: dict[tuple[Testbed, AffectedKey], Hint] = {}
+        self.evidence: dict[tuple[Testbed, AffectedKey, Place], float] = {}  # of tonight's suspected steps
         self.oldest = self.table.order.nights[max(0, self.number - WINDOW_NIGHTS)]
         self._carry_to_new_forms()
         self._close_what_is_gone()
@@ -159,13 +160,14 @@ class Records:
         testbed, case, metric = self.table.keys[series]
         key = AffectedKey(case.name, case.identity, metric)
         holders = self._held(testbed, key)
-        view = SeriesView(self.table, series, self.number, follow.known_places(holders))
+        records = [(each.incident, each.change) for each in holders if each.incident]
+        view = SeriesView(self.table, series, self.number, records)
         first_news = 0 if look == "everything" else view.first_news
-        if hint := view.hint():
-            self.hints[testbed, key] = hint
         news = []
         for held in follow.compare(view, holders, self.night, first_news):
             change, step = held.change, held.step
+            if step and not step.confirmed:
+                self.evidence[testbed, key, change.bad] = step.evidence
             if held.incident:
                 is_back = series in self.activity.measured(self.number)
                 self._update(held.incident.id, replace(change, superseded=False) if is_back else change)
@@ -175,7 +177,7 @@ class Records:
                     )
             else:
                 kind: Kind = "regression" if held.side == metric.sign else "improvement"
-                widest = view.widest(step) if step and step.slack else (change.good, change.bad)
+                widest = (step and view.widest(step)) or (change.good, change.bad)
                 news.append(News(testbed, kind, change, widest))
         return news
 
@@ -264,12 +266,10 @@ class Records:
         incident = self._with_packages(self._gather(number))
         family = None if incident.kind == "failure" else group.family_of(incident.affected[0])
         measured = self.activity.cases_since(incident.machine, family, incident.bad, self.number)
-        hints = {
-            each.key: hint.kind
-            for each in incident.live
-            if (hint := self.hints.get((incident.machine, each.key))) and hint.place == each.bad
+        evidence = {
+            each.key: self.evidence.get((incident.machine, each.key, each.bad), 0) for each in incident.live
         }
-        incident = self.incidents[number] = state.settled(incident, self.night, measured, hints)
+        incident = self.incidents[number] = state.settled(incident, self.night, measured, evidence)
         self.changes[number] = {each.key: each for each in incident.affected}
         if incident.is_active or incident.state == "accepted":
             self.standing.add(number)
