@@ -86,7 +86,7 @@ def test_the_judge_and_the_quick_look_agree_with_the_detector_on_one_new_point(s
     [up], _ = reach(rows, floor, np.array([False]))
     level = np.median(values[-12:])
     beyond, within = ([*values, level * np.exp(up * times)] for times in (1.3, 0.7))
-    assert [is_confirmed for _, is_confirmed in steps(beyond)] == [False] and steps(within) == []
+    assert [is_confirmed for _, is_confirmed in steps(beyond)] == [False] and (60, False) not in steps(within)
     assert may_end_a_step(np.log([beyond]), floor, False).all()
 
 

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from helpers import ROOT, html, light_suite, store_night, tracker, write
-from histories import imported, incidents, noisy
+from histories import imported, incidents, noisy, sha
 from tracker.domain.results import Testbed
 from tracker.report.phrases import Phrases
 
@@ -166,4 +166,4 @@ def test_a_step_that_is_confirmed_weeks_later_gets_no_chart_of_noise():
     assert incidents() == []
     write("tracker.yaml", "floors: {latency: {relative: 0.02}}")
     text = tracker("report").out
-    assert "new: 1 regression opened" in text and "day 30" in text and "mermaid" not in text
+    assert "new: 1 regression opened" in text and sha(20)[:7] in text and "mermaid" not in text
