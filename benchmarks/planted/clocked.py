@@ -1,13 +1,17 @@
-"""Train the decoder beside this file, and print what the script itself sees: clocked.py HOW
+"""Train the decoder beside this file, and print what the script itself sees: clocked.py HOW RUNS
 
-HOW is loop, compiled, trainer or lightning; or empty, for a step that is next to nothing.
+HOW is loop, compiled, trainer or lightning; or empty, for a step that is next to nothing. RUNS such
+processes start side by side in one folder, and then take turns.
 """
 
+import fcntl
 import json
+import os
 import sys
 import time
 from itertools import pairwise
-from statistics import median
+from pathlib import Path
+from statistics import mean, median
 from typing import Any
 
 import torch
@@ -20,10 +24,12 @@ how = sys.argv[1]
 on_gpu = torch.cuda.is_available()
 device = "cuda" if on_gpu else "cpu"
 width, layers, batch, length = (768, 8, 16, 1024) if on_gpu else (64, 1, 2, 16)
-WARM, TIMED, PROFILED = (30, 130, 133) if how != "empty" else (1000, 6000, 6003)
+WARM, TIMED, PROFILED = (30, 180, 183) if how != "empty" else (1000, 6000, 6003)
 torch.set_num_threads(1)
 rows: Any = [torch.randint(VOCAB, (length + 1,))] * batch * (PROFILED + 1)
 ticks: list[float] = []
+hooks_s: list[float] = [0]  # the host's time in the tracker's hooks, for each step
+lock = Path("lock").open("a")  # noqa: SIM115
 profile = torch.autograd.profiler.profile(use_device="cuda" if on_gpu else None, use_kineto=True)
 
 
@@ -43,10 +49,25 @@ def tick(*_: Any, **__: Any) -> None:
     if on_gpu:
         torch.cuda.synchronize()
     ticks.append(time.perf_counter())
+    hooks_s.append(0)
+    if len(ticks) == 1:
+        Path(f"ready{os.getpid()}").touch()
+        while len(list(Path().glob("ready*"))) < int(sys.argv[2]):
+            time.sleep(0.1)
+        fcntl.flock(lock, fcntl.LOCK_EX)
     if len(ticks) == TIMED:
         profile.__enter__()
     if len(ticks) == PROFILED:
         profile.__exit__(None, None, None)
+
+
+def clocked(hook: Any) -> Any:
+    def call(*args: Any) -> None:
+        start = time.perf_counter()
+        hook(*args)
+        hooks_s[-1] += time.perf_counter() - start
+
+    return call
 
 
 def train_in_a_loop(model: Any) -> None:
@@ -98,6 +119,9 @@ def train_with_lightning(model: Model) -> None:
     trainer.fit(Module(), DataLoader(rows, batch))
 
 
+if wrapping := sys.modules.get("perfattach.wrapping"):
+    hooks = wrapping._Uncompiled
+    hooks.__enter__, hooks.__exit__ = clocked(hooks.__enter__), clocked(hooks.__exit__)
 with torch.device(device):
     net = Model()
 if how == "trainer":
@@ -111,6 +135,7 @@ else:
 counters = sys.modules["torch._dynamo.utils"].counters
 seen = {
     "ms": 1000 * median(end - start for start, end in pairwise(ticks[WARM:TIMED])),
+    "hooks_ms": 1000 * mean(hooks_s[WARM:TIMED]),
     "host waits": sum("Synchronize" in event.name for event in profile.function_events or ()),
     "graph breaks": sum(counters["graph_break"].values()),
     "compilations": counters["frames"]["total"],

@@ -17,7 +17,8 @@ from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.server import ServerSlot
 
-MOST_PAIRS, ENOUGH_AFTER_A_LOSS = 10, 4
+MOST_PAIRS = 10
+ENOUGH_AFTER_A_LOSS = 8  # trials, of both commits together
 MOST_EXPLAINED = 3  # cases; each takes four more launches
 
 

@@ -39,6 +39,6 @@ def suite_for(command: Sequence[str], root: Path) -> CommandSuite:
 def _name(words: Sequence[str]) -> str:
     """That of its script, or else of its module or its program."""
     scripts = (Path(word).stem for word in words if word.endswith((".py", ".sh")))
-    modules = (word for flag, word in pairwise(words) if flag == "-m")
+    modules = (word.rpartition(".")[2] for flag, word in pairwise(words) if flag == "-m")
     name = next(scripts, None) or next(modules, None) or Path(words[0]).name
     return re.sub(r"[^\w.-]", "_", name)

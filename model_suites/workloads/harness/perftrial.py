@@ -267,15 +267,16 @@ class Trial:
     def time_steps(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
         """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
         waits, losses = [], []
+        stream = torch.cuda.current_stream(self.device) if self.device.type == "cuda" else None
         self._synchronize(whole_device=batches is None)
         start = time.perf_counter()
         for _ in range(steps):
             if batches is None:
                 loss = step()
             else:
-                before = mark(self.device)
+                before = mark(stream)
                 batch = next(batches)
-                waits.append((before, mark(self.device)))
+                waits.append((before, mark(stream)))
                 loss = step(batch)
             # Reading a loss here would stall the device, and keeping any larger output would hold memory.
             if isinstance(loss, float):
@@ -349,12 +350,12 @@ class Trial:
             dist.destroy_process_group()
 
 
-def mark(device: torch.device) -> Any:
-    """A moment on the device's own timeline: the host may wait while the GPU is still busy."""
-    if device.type != "cuda":
+def mark(stream: torch.cuda.Stream | None) -> Any:
+    """A moment on the stream's own timeline, or else the host's. The host may wait while the GPU is busy."""
+    if stream is None:
         return time.perf_counter()
     event = torch.cuda.Event(enable_timing=True)
-    event.record(torch.cuda.current_stream(device))
+    event.record(stream)
     return event
 
 

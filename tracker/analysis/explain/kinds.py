@@ -30,12 +30,13 @@ def of_time(before: Sequence[Profile], after: Sequence[Profile], change_ms: floa
     settings, growth = list(_settings(before, after)), _growth(before, after)
     account.add_input()
     if growth is None:
-        account.add_untimed(settings)
+        account.add_settings(settings)
     elif sweeping := [*(e for e in settings if e.names[0] in _SWEEPING_SETTINGS), *_lost_replays(growth)]:
         account.add_causes(sweeping, account.change_ms)
     else:
         account.add_work(growth)
-        account.add_untimed([*settings, *_of_the_compiler(growth)])
+        account.add_untimed(list(_of_the_compiler(growth)))
+        account.add_settings(settings)
         counted = list(_counted(growth))
         account.add_python(growth.of("python"), has_rivals=bool(counted))
         account.add_untimed(counted)
@@ -77,7 +78,9 @@ class _Account:
         """Compiled code is judged by the steps taken without the compiler, up to the time that it gained."""
         most_ms, kernels = self.change_ms, growth.of("kernels")
         if uncompiled := _uncompiled_growth(self.before, self.after):
-            most_ms = min(most_ms, max(self.device_ms, self._operators(growth).usual(ms)))
+            compiled = self._operators(growth)
+            typical_ms = time_gained.with_typical_times(compiled).total(ms)
+            most_ms = min(most_ms, max(self.device_ms, compiled.usual(ms), typical_ms))
             growth, kernels = uncompiled, uncompiled.where(lambda _: False)
         calls = self._operators(growth)
         found = list(time_gained.in_other_calls(calls, kernels, self.least_ms))
@@ -105,6 +108,16 @@ class _Account:
                 self.timed[caller] = replace(self.timed[caller], ms=self.timed[caller].ms + more_ms)
                 self.left_ms -= more_ms
 
+    def add_settings(self, settings: Sequence[Explanation]) -> None:
+        """Nothing ties a setting to the time, so it is named only if most of that has no other reason."""
+        uses_cudnn = any(
+            "cudnn_conv" in name or "cudnn_rnn" in name
+            for each in (*self.before, *self.after)
+            for name in each.host_ms
+        )
+        if self.left_ms >= self.change_ms / 2:
+            self.add_untimed([each for each in settings if uses_cudnn or "cudnn" not in each.names[0]])
+
     def add_untimed(self, found: Sequence[Explanation]) -> None:
         """A copy or a wait also takes the place of the operator that makes it, since it says more."""
         input_ms = sum(each.ms for each in self.causes if each.kind == "input")
@@ -122,9 +135,9 @@ class _Account:
             self._add_timed(list(time_gained.in_slower_calls(calls, noise, self.noticeable_ms)), self.left_ms)
 
     def reasons(self) -> tuple[Explanation, ...]:
-        """Of several things at one place, the first is enough."""
+        """Slower calls come last, since they may follow from the rest. One thing is enough for each place."""
         timed = [(replace(each, share=round(each.ms / self.change_ms, 2)), each.ms) for each in self.timed]
-        ranked = sorted([*self.untimed, *timed], key=lambda pair: -pair[1])
+        ranked = sorted([*self.untimed, *timed], key=lambda pair: (pair[0].kind == "slower", -pair[1]))
         kept: list[Explanation] = []
         for each in [*self.causes, *(each for each, _ in ranked)]:
             if not any(places.is_same(each, other) for other in kept):

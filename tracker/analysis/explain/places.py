@@ -54,6 +54,8 @@ def _outer_name(depth: int, is_any_layer: bool, action: Action) -> str:
 
 
 def _library(growth: Growth, weight: Weight, least: float) -> Site:
-    inner = growth.changed(lambda action: replace(action, site=action.inside.library))
+    """Inside a model's modules, the library's lines only pass the work on."""
+    outside = growth.where(lambda action: not action.inside.module)
+    inner = outside.changed(lambda action: replace(action, site=action.inside.library))
     functions = inner.functions(weight)
     return functions[0].site(weight) if functions and functions[0].total(weight) >= least else Site()

@@ -24,7 +24,7 @@ Shapes = tuple[tuple[int, ...], ...]
 
 def in_other_calls(operators: Growth, kernels: Growth, least_ms: float) -> Iterator[Explanation]:
     """More operators, or operators on other shapes. Code that has only moved makes the same calls."""
-    typical = _with_typical_times(operators)
+    typical = with_typical_times(operators)
     changed = {*typical.by(_call), *typical.reversed().by(_call)}
     for part, grown_ms in _parts(typical.where(lambda action: _call(action) in changed), least_ms):
         added = part.named(part.names())
@@ -66,7 +66,7 @@ def _parts(growth: Growth, least_ms: float) -> list[tuple[Growth, float]]:
     return [(each, grown_ms * min(1, whole_ms / parts_ms)) for each, grown_ms in parts]
 
 
-def _with_typical_times(operators: Growth) -> Growth:
+def with_typical_times(operators: Growth) -> Growth:
     """Calls that are alike all get their median time. Then only a change in the calls can show as growth."""
     typical = _median_times(chain(*operators.before, *operators.after))
     return operators.changed(lambda action: replace(action, ms=typical[_call(action)]))
@@ -96,7 +96,9 @@ def _other_shapes(part: Growth, grown_ms: float) -> Explanation:
     for name, new in sorted(part.by(_call, ms), key=lambda call: _is_backward(call[0])):
         if alike := [old for other, old in gone if other == name and len(old) == len(new) and old != new]:
             old = min(alike, key=partial(_distance, new))
-            found = Explanation("shapes", ms=grown_ms, names=(name,), old=_text(old), new=_text(new))
+            differing = dict.fromkeys(pair for pair in zip(old, new, strict=True) if pair[0] != pair[1])
+            was, now = map(_text, zip(*differing, strict=True))
+            found = Explanation("shapes", ms=grown_ms, names=(name,), old=was, new=now)
             return placed(found, part, ms)
     return placed(Explanation("slower", ms=grown_ms, names=_main_names(part)), part, ms)
 

@@ -26,6 +26,7 @@ def start(folder: str, on_import: OnImport) -> None:
     session = Session(orders)
     hide_when_the_compiler_comes(on_import)
     steps.watch_loaders(session)
+    steps.watch_cuda_graphs(session)
     if orders.step:
         steps.NamedFunction(session, orders.step, on_import)
     else:

@@ -57,6 +57,7 @@ class Session:
         self.profile_to = Path(orders.trial["profile"]) if orders.trial.get("profile") else None
         self.steps = 0  # that have ended
         self.is_provisional = False  # The steps are calls of a module, and an optimiser may yet come.
+        self.has_captured_a_step = False
         self.what = ""  # a step is
         self.rank, self.ranks, self.device = 0, 1, torch.device("cpu")  # until the first step shows them
         self.records = Records(None, self.device)
@@ -93,6 +94,9 @@ class Session:
         self.step_ended()
 
     def step_ended(self) -> None:
+        if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+            self.has_captured_a_step = True  # Nothing has run, and nothing may be asked of the device.
+            return
         self.steps += 1
         if self._life is None:
             return

@@ -41,6 +41,21 @@ def watch_loaders(session: Session) -> None:
     _wrap_method(dataloader._BaseDataLoaderIter, "__next__", session.fetching)
 
 
+def watch_cuda_graphs(session: Session) -> None:
+    """Once a step has been captured in a graph, each replay of that graph is a step."""
+
+    @contextmanager
+    def ending_capture(graph: torch.cuda.CUDAGraph) -> Iterator[None]:
+        yield
+        if session.has_captured_a_step:
+            session.has_captured_a_step = False
+            replay = weakref.WeakMethod(graph.replay)  # A cycle would keep the graph's memory.
+            graph.replay = wrapped(lambda: replay()(), session.step)  # type: ignore[method-assign, misc]
+            session.begin("CUDAGraph.replay", provisional_for_s=0 if session.is_provisional else None)
+
+    _wrap_method(torch.cuda.CUDAGraph, "capture_end", ending_capture)
+
+
 class Optimisers:
     """A step ends with a round of the optimisers, which is when the last of them has stepped.
 
@@ -51,7 +66,8 @@ class Optimisers:
         self.session = session
         self.last: Callable[[], object] = lambda: None  # a weak reference to the one that ends a round
         self.since_last: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
-        self.calls, self.depth, self.is_captured = 0, 0, False
+        self.calls, self.depth = 0, 0
+        self.has_others_waiting = False
         add_hooks = Optimizer.profile_hook_step
 
         def on_first_of_its_class(step: Callable[..., Any]) -> Callable[..., Any]:
@@ -60,7 +76,6 @@ class Optimisers:
 
         Optimizer.profile_hook_step = staticmethod(on_first_of_its_class)  # type: ignore[assignment]
         _wrap_method(torch.amp.GradScaler, "step", self._scaling)
-        _wrap_method(torch.cuda.CUDAGraph, "capture_end", self._capturing)
 
     @contextmanager
     def _stepping(self, optimizer: Optimizer, /, *_: object, **__: object) -> Iterator[None]:
@@ -71,9 +86,7 @@ class Optimisers:
             yield
         finally:
             self.depth -= 1
-        if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
-            self.is_captured = True
-        elif not self.depth:
+        if not self.depth:
             self._stepped(optimizer)
 
     @contextmanager
@@ -84,15 +97,6 @@ class Optimisers:
         if self.calls == calls:
             self._stepped(optimizer)
 
-    @contextmanager
-    def _capturing(self, graph: torch.cuda.CUDAGraph) -> Iterator[None]:
-        """Once an optimiser is in a CUDA graph, each replay of that graph is a step."""
-        yield
-        if self.is_captured:
-            self.is_captured = False
-            graph.replay = wrapped(graph.replay, self.session.step)  # type: ignore[method-assign]
-            self.session.begin("CUDAGraph.replay")
-
     def _stepped(self, optimizer: object) -> None:
         last, session = self.last(), self.session
         if optimizer is not last:
@@ -100,13 +104,15 @@ class Optimisers:
             joins_the_first_round = waited is None and last is not None and session.steps <= LONGEST_ROUND
             if last is not None and not joins_the_first_round and (waited or 0) < LONGEST_ROUND:
                 self.since_last[optimizer] = (waited or 0) + 1
+                self.has_others_waiting = True
                 return
             self.last = weakref.ref(optimizer)
             if joins_the_first_round or not session.steps:
                 session.begin(f"{type(optimizer).__name__}.step")
             self.since_last[optimizer] = 0
-        for each in list(self.since_last):
-            self.since_last[each] = 0
+        if self.has_others_waiting:
+            self.since_last.update(dict.fromkeys(self.since_last, 0))
+            self.has_others_waiting = False
         session.step_ended()
 
 
@@ -244,7 +250,7 @@ class NamedFunction:
             yield
         finally:
             self.depth -= 1
-        if not self.depth and not (torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()):
+        if not self.depth:
             if not self.session.steps:
                 self.session.begin(self.name)
             self.session.step_ended()

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from statistics import mean, median, median_low
+from statistics import fmean, median, median_low
 from typing import Any
 
 import torch
@@ -44,7 +44,7 @@ class Block:
         Waits for input are averaged, since a loader's workers deliver together: one step waits for all.
         """
         batches = median_low(step.batches for step in steps)
-        waited_s = mean(step.waited_s for step in steps if step.batches <= batches)
+        waited_s = fmean(step.waited_s for step in steps if step.batches <= batches)
         seconds = median(step.seconds - step.waited_s for step in steps) + waited_s
         samples = median_low(step.samples for step in steps)
         return cls(seconds, waited_s if batches else None, samples, steps[-1].ended_at)
@@ -58,29 +58,35 @@ class Timer:
         self.is_enough = False
         self._warm_steps = self._scheduled = max(0, FIRST_STEPS - steps_so_far)
         self._current, self._running = Step(), deque[Step]()
-        self._last_end = mark(device)
+        self._stream = torch.cuda.current_stream(device) if device.type == "cuda" else None
+        self._last_end = mark(self._stream)
 
     @contextmanager
     def fetching(self, batches: Any) -> Iterator[None]:
-        """Round one fetch from a DataLoader's iterator."""
-        step, start = self._current, mark(self.device)
+        """Round one fetch from a DataLoader's iterator.
+
+        An idle device waits as long as the host does. Marks on it would only make it wait longer.
+        """
+        step, stream = self._current, self._stream if self._stream and not self._stream.query() else None
+        start = mark(stream)
         yield
-        step.fetches.append((start, mark(self.device)))
+        step.fetches.append((start, mark(stream)))
         step.batches += 1
         step.samples += getattr(getattr(batches, "_index_sampler", None), "batch_size", None) or 0
         step.workers = getattr(batches, "_num_workers", 0)
 
     def step_ended(self) -> None:
+        if self._stream:
+            self._stream = torch.cuda.current_stream(self.device)
         step, self._current = self._current, Step()
-        step.end, step.ended_at = mark(self.device), time.time()
+        step.end, step.ended_at = mark(self._stream), time.time()
         self._running.append(step)
-        # They are read a block at a time, which costs the other steps nothing.
-        if len(self.steps) + len(self._running) > self._scheduled + self.schedule.steps:
+        if len(self._running) >= self.schedule.steps:  # Reading a block at a time costs least.
             self._read_those_that_ended()
 
     def blocks(self) -> tuple[list[Block], list[Block]]:
         """Those of warm-up and those after it. Of a short run, at least the second half counts."""
-        if self._running and self.device.type == "cuda":
+        if self._running and self._stream:
             self._running[-1].end.synchronize()
         self._read_those_that_ended()
         warm = min(self._warm_steps if self.schedule.is_warm else len(self.steps), len(self.steps) // 2)
@@ -95,7 +101,7 @@ class Timer:
 
     def _read_those_that_ended(self) -> None:
         schedule = self.schedule
-        while self._running and (self.device.type != "cuda" or self._running[0].end.query()):
+        while self._running and (self._stream is None or self._running[0].end.query()):
             step = self._running.popleft()
             step.seconds = seconds_between(self._last_end, step.end)
             step.waited_s = sum(seconds_between(*fetch) for fetch in step.fetches)
