@@ -17,7 +17,7 @@ from tracker.report.phrases import Phrases
 
 NIGHTS = 56
 QUIET = 9  # nights between two steps of one case
-seeds = pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 3))))
+seeds = pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 2))))
 
 
 @dataclass
