@@ -174,6 +174,43 @@ class Profiles:
 
 
 @dataclass(frozen=True)
+class Hunk:
+    """Some lines that a commit changed."""
+
+    path: str
+    line: int  # With `lines`, it counts in the file as that commit left it.
+    lines: int
+    diff: str = ""  # the removed and the added lines with their marks, and little or no context
+
+
+@dataclass(frozen=True)
+class Patch:
+    """What undoing the hunks on the branch's tip showed. Only one that `wins_back` is offered."""
+
+    tip: str
+    outcome: Literal["wins_back", "conflicts", "fails", "no_gain"]
+    text: str = ""  # for `git apply` at the tip
+    before: float | None = None  # the tip's figure, and with `after` the patched one's; None for a failure
+    after: float | None = None
+
+
+@dataclass(frozen=True)
+class Narrowed:
+    """How far the search got inside the first culprit."""
+
+    commit: str  # the one inside a merge or a submodule's bump, or else the culprit itself
+    subject: str = ""
+    author: str = ""
+    submodule: str = ""  # its path, if `commit` is one of its commits
+    hunks: tuple[Hunk, ...] = ()  # the smallest set that was shown to carry the change
+    of_hunks: int = 0  # how many the commit has that could matter
+    share: float | None = None  # the part of the change that the hunks account for
+    trials: int = 0
+    obstacle: Obstacle = ""  # why the set may be larger than need be, or is empty
+    patch: Patch | None = None
+
+
+@dataclass(frozen=True)
 class Finding:
     """What was asked, what each step has answered so far, and the trials behind that."""
 
@@ -183,6 +220,7 @@ class Finding:
     search: Search | None = None
     packages: PackageSearch | None = None
     profiles: Profiles | None = None
+    narrowed: Narrowed | None = None
     trials: tuple[SearchTrial, ...] = ()
     commits: tuple[TriedCommit, ...] = ()  # those of the search's trials, oldest first
     obstacle: Obstacle = ""
@@ -226,6 +264,12 @@ class Finding:
     @property
     def explanations(self) -> tuple[Explanation, ...]:
         return (self.profiles.explanations or ()) if self.profiles else ()
+
+    @property
+    def patch(self) -> Patch | None:
+        """The patch that is on offer."""
+        patch = self.narrowed.patch if self.narrowed else None
+        return patch if patch and patch.outcome == "wins_back" else None
 
     @property
     def blamed_packages(self) -> tuple[PackageChange, ...]:

@@ -15,6 +15,7 @@ from tracker.domain.findings import (
     Culprits,
     Ends,
     Finding,
+    Narrowed,
     NoChange,
     Obstacle,
     Operator,
@@ -89,6 +90,7 @@ class StoredFinding:
     is_output: bool = False
     settled_on: date | None = None
     fix: "StoredFinding | None" = None
+    narrowed: Narrowed | None = None
 
 
 def as_text(finding: Finding) -> str:
@@ -135,6 +137,7 @@ def to_stored(finding: Finding) -> StoredFinding:
         is_output=sought.is_output,
         settled_on=finding.settled_on,
         fix=to_stored(finding.fix) if finding.fix else None,
+        narrowed=finding.narrowed,
     )
 
 
@@ -161,6 +164,7 @@ def from_stored(stored: StoredFinding) -> Finding:
         is_final=stored.is_final,
         settled_on=stored.settled_on,
         fix=from_stored(stored.fix) if stored.fix else None,
+        narrowed=stored.narrowed,
     )
 
 
