@@ -11,7 +11,6 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from tracker.config.settings import Settings
@@ -23,12 +22,13 @@ from tracker.jobs.parts import Parts
 from tracker.measure.case import CaseRunner
 
 SCRIPT = Path(__file__).resolve().with_name("planted") / "clocked.py"
-WAYS = ("loop", "compiled", "trainer", "lightning", "empty")
+WAYS = ("loop", "compiled", "trainer", "lightning")
 COUNTS = ("host waits", "graph breaks", "compilations")
 
 
-def launch(runner: CaseRunner, how: str, runs: int, is_attached: bool) -> dict[str, Any]:
+def launch(runner: CaseRunner, how: str, runs: int, role: str) -> dict[str, Any]:
     """What the script saw, and the tracker's `latency`. With `steps` so high, the script ends by itself."""
+    is_attached = role != "alone"
     metric = MetricSource(BUILT_IN["latency" if is_attached else "memory"])
     plan = CasePlan(
         Case(f"{how}-{uuid.uuid4().hex}"),
@@ -36,8 +36,9 @@ def launch(runner: CaseRunner, how: str, runs: int, is_attached: bool) -> dict[s
         (metric,),
         trials=1,
         timeout_s=300,
-        command=("{python}", str(SCRIPT), how, str(runs)),
+        command=("{python}", str(SCRIPT), how, str(runs), role),
         counts=False,
+        timing={"warmup_s": 0},  # The tracker then times the steps that the script times.
         steps=10**9 if is_attached else None,
     )
     [result], [trial] = runner.measure(plan)
@@ -46,32 +47,29 @@ def launch(runner: CaseRunner, how: str, runs: int, is_attached: bool) -> dict[s
     return {**json.loads(seen), "latency": result.points[0].value}
 
 
-def show(how: str, alone: list[dict[str, Any]], attached: list[dict[str, Any]]) -> None:
-    old, new = ([each["ms"] for each in side] for side in (alone, attached))
-    print(f"{how}: alone", *(f"{ms:.3f}" for ms in old), "ms; attached", *(f"{ms:.3f}" for ms in new))
-    print(f"    the median is {median(new) / median(old) - 1:+.2%} when attached")
-    hooks_ms = max(each["hooks_ms"] for each in attached)
-    print(f"    the hooks take at most {1000 * hooks_ms:.0f} µs a step ({hooks_ms / median(old):.2%})")
-    print(
-        "    the tracker's figure is off by",
-        *(f"{each['latency'] / each['ms'] - 1:+.3%}" for each in attached),
-    )
+def show(how: str, alone: dict[str, Any], switching: dict[str, Any], *attached: dict[str, Any]) -> None:
+    cost_ms = switching["cost_ms"]
+    print(f"{how}: a step takes {alone['ms']:.2f} ms alone")
+    print(f"    attaching costs {1000 * cost_ms:.0f} µs a step ({cost_ms / switching['ms']:.2%})")
+    for each in attached:
+        off = each["latency"] / each["ms"] - 1
+        print(
+            f"    the script's clock has {each['ms']:.3f} ms, the tracker {each['latency']:.3f} ({off:+.2%})"
+        )
     for name in COUNTS:
-        before, after = (max(each[name] for each in side) for side in (alone, attached))
-        print(f"    {name}: {before} alone, {after} attached", flush=True)
+        print(f"    {name}: {alone[name]} alone, {max(each[name] for each in attached)} attached", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("ways", nargs="*", default=WAYS)
-    parser.add_argument("--pairs", type=int, default=3)
+    parser.add_argument("--trials", type=int, default=2)
     options, parts = parser.parse_args(), Parts(Settings(), Progress())
+    roles = ["alone", "switching", *["attached"] * options.trials]
     for how in options.ways:
-        sides = [False, True] * options.pairs
-        with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(sides)) as pool:
+        with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(len(roles)) as pool:
             runner = parts.rig.case_runner(parts.recipe.workspace(None), Path(scratch))
-            runs = list(pool.map(partial(launch, runner, how, len(sides)), sides))
-        show(how, runs[0::2], runs[1::2])
+            show(how, *pool.map(partial(launch, runner, how, len(roles)), roles))
 
 
 if __name__ == "__main__":

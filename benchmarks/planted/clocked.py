@@ -1,7 +1,8 @@
-"""Train the decoder beside this file, and print what the script itself sees: clocked.py HOW RUNS
+"""Train the decoder beside this file, and print what the script itself sees: clocked.py HOW RUNS ROLE
 
-HOW is loop, compiled, trainer or lightning; or empty, for a step that is next to nothing. RUNS such
-processes start side by side in one folder, and then take turns.
+HOW is loop, compiled, trainer or lightning. RUNS such
+processes start side by side in one folder, and then take turns. The ROLE `switching` leaves the tracker's
+hooks out of every other step, since two processes differ by more than the hooks cost.
 """
 
 import fcntl
@@ -11,7 +12,7 @@ import sys
 import time
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any
 
 import torch
@@ -20,15 +21,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import DataLoader
 
-how = sys.argv[1]
+how, runs, role = sys.argv[1:]
 on_gpu = torch.cuda.is_available()
 device = "cuda" if on_gpu else "cpu"
 width, layers, batch, length = (768, 8, 16, 1024) if on_gpu else (64, 1, 2, 16)
-WARM, TIMED, PROFILED = (30, 180, 183) if how != "empty" else (1000, 6000, 6003)
+WARM, TIMED = 14, 414 if role == "switching" else 214 if role == "attached" else 64
+PROFILED = TIMED + 3
 torch.set_num_threads(1)
 rows: Any = [torch.randint(VOCAB, (length + 1,))] * batch * (PROFILED + 1)
 ticks: list[float] = []
-hooks_s: list[float] = [0]  # the host's time in the tracker's hooks, for each step
 lock = Path("lock").open("a")  # noqa: SIM115
 profile = torch.autograd.profiler.profile(use_device="cuda" if on_gpu else None, use_kineto=True)
 
@@ -49,25 +50,22 @@ def tick(*_: Any, **__: Any) -> None:
     if on_gpu:
         torch.cuda.synchronize()
     ticks.append(time.perf_counter())
-    hooks_s.append(0)
     if len(ticks) == 1:
         Path(f"ready{os.getpid()}").touch()
-        while len(list(Path().glob("ready*"))) < int(sys.argv[2]):
+        while len(list(Path().glob("ready*"))) < int(runs):
             time.sleep(0.1)
         fcntl.flock(lock, fcntl.LOCK_EX)
+        time.sleep(1.5)  # The process before this one is still ending.
+    if role == "switching":
+        hooks.__enter__, hooks.__exit__ = (switched_off, switched_off) if len(ticks) % 2 else switched_on
     if len(ticks) == TIMED:
         profile.__enter__()
     if len(ticks) == PROFILED:
         profile.__exit__(None, None, None)
 
 
-def clocked(hook: Any) -> Any:
-    def call(*args: Any) -> None:
-        start = time.perf_counter()
-        hook(*args)
-        hooks_s[-1] += time.perf_counter() - start
-
-    return call
+def switched_off(*_: Any) -> None:
+    pass
 
 
 def train_in_a_loop(model: Any) -> None:
@@ -75,13 +73,6 @@ def train_in_a_loop(model: Any) -> None:
     for ids in DataLoader(rows, batch):
         optimizer.zero_grad()
         model(ids.to(device))["loss"].backward()
-        optimizer.step()
-        tick()
-
-
-def do_next_to_nothing() -> None:
-    optimizer = torch.optim.SGD([torch.zeros(1, device=device)])
-    for _ in DataLoader(rows, batch, collate_fn=len):
         optimizer.step()
         tick()
 
@@ -119,23 +110,22 @@ def train_with_lightning(model: Model) -> None:
     trainer.fit(Module(), DataLoader(rows, batch))
 
 
-if wrapping := sys.modules.get("perfattach.wrapping"):
-    hooks = wrapping._Uncompiled
-    hooks.__enter__, hooks.__exit__ = clocked(hooks.__enter__), clocked(hooks.__exit__)
+if role == "switching":
+    hooks = sys.modules["perfattach.wrapping"]._Uncompiled
+    switched_on = hooks.__enter__, hooks.__exit__
 with torch.device(device):
     net = Model()
 if how == "trainer":
     train_with_trainer(net)
 elif how == "lightning":
     train_with_lightning(net)
-elif how == "empty":
-    do_next_to_nothing()
 else:
     train_in_a_loop(torch.compile(net, backend="aot_eager") if how == "compiled" else net)
 counters = sys.modules["torch._dynamo.utils"].counters
+times = [end - start for start, end in pairwise(ticks[WARM:TIMED])]
 seen = {
-    "ms": 1000 * median(end - start for start, end in pairwise(ticks[WARM:TIMED])),
-    "hooks_ms": 1000 * mean(hooks_s[WARM:TIMED]),
+    "ms": 1000 * median(times),
+    "cost_ms": 1000 * median(on - off for off, on in zip(times[0::2], times[1::2], strict=False)),
     "host waits": sum("Synchronize" in event.name for event in profile.function_events or ()),
     "graph breaks": sum(counters["graph_break"].values()),
     "compilations": counters["frames"]["total"],

@@ -161,7 +161,12 @@ def test_a_script_that_fails_under_the_profiler_keeps_its_figures():
 
 COMPILED = """
     from torch._dynamo.utils import counters
-    fast = torch.compile(model, backend="eager")
+    class Net(nn.Module):
+        def forward(self, x):
+            return self.inner(x)
+    net = Net()
+    net.inner = model
+    fast = torch.compile(net, backend="eager")
     HOW
     for number in range(8):
         step()

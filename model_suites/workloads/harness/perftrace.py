@@ -106,9 +106,11 @@ def operator_times(folder: Path, device: torch.device, steps: int) -> Iterator[d
     host, launched, kernels = Counter[str](), Counter[str](), Counter[str]()
     for event in profile.key_averages():
         if event.device_type.name == "CPU":
-            host[event.key] += event.self_cpu_time_total
+            # The name of a compiled graph holds a hash of its code, and two commits would never share one.
+            name = "compiled graph" if event.key.startswith("## Call CompiledFxGraph") else event.key
+            host[name] += event.self_cpu_time_total
             if not event.key.startswith("cuda"):
-                launched[event.key] += event.self_device_time_total
+                launched[name] += event.self_device_time_total
         elif not getattr(
             event, "is_user_annotation", "#" in event.key
         ):  # Before torch 2.5 only its name tells.

@@ -350,11 +350,14 @@ class Trial:
             dist.destroy_process_group()
 
 
-def mark(stream: torch.cuda.Stream | None) -> Any:
-    """A moment on the stream's own timeline, or else the host's. The host may wait while the GPU is busy."""
+def mark(stream: torch.cuda.Stream | None, spare: Any = None) -> Any:
+    """A moment on the stream's own timeline, or else the host's. The host may wait while the GPU is busy.
+
+    `spare` is an earlier mark of a stream that is no longer needed. Using it again is quicker.
+    """
     if stream is None:
         return time.perf_counter()
-    event = torch.cuda.Event(enable_timing=True)
+    event = spare or torch.cuda.Event(enable_timing=True)
     event.record(stream)
     return event
 

@@ -18,6 +18,8 @@ def placed(found: Explanation, growth: Growth, weight: Weight = one) -> Explanat
     site = growth.site(weight) if is_in_one_function else Site()
     module = _module(growth, weight, least)
     library = Site() if module or site.in_optimiser else _library(growth, weight, least)
+    if site.function.startswith(f"{module}."):  # The line names that class already.
+        module = ""
     return replace(found, site=site, module=module, library=library)
 
 

@@ -57,7 +57,7 @@ class Session:
         self.profile_to = Path(orders.trial["profile"]) if orders.trial.get("profile") else None
         self.steps = 0  # that have ended
         self.is_provisional = False  # The steps are calls of a module, and an optimiser may yet come.
-        self.has_captured_a_step = False
+        self.is_capturing = self.has_captured_a_step = False  # of a CUDA graph
         self.what = ""  # a step is
         self.rank, self.ranks, self.device = 0, 1, torch.device("cpu")  # until the first step shows them
         self.records = Records(None, self.device)
@@ -94,7 +94,7 @@ class Session:
         self.step_ended()
 
     def step_ended(self) -> None:
-        if torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing():
+        if self.is_capturing:
             self.has_captured_a_step = True  # Nothing has run, and nothing may be asked of the device.
             return
         self.steps += 1
@@ -112,7 +112,7 @@ class Session:
 
     def fetching(self, batches: object) -> AbstractContextManager[None]:
         """A thread that fetches ahead makes no step wait."""
-        is_timed = threading.get_ident() == self._thread
+        is_timed = threading.get_ident() == self._thread and not self.is_capturing
         return self._timer.fetching(batches) if self._timer and is_timed else nullcontext()
 
     def _follow(self) -> Steps:

@@ -45,7 +45,13 @@ def watch_cuda_graphs(session: Session) -> None:
     """Once a step has been captured in a graph, each replay of that graph is a step."""
 
     @contextmanager
+    def beginning_capture(*_: object, **__: object) -> Iterator[None]:
+        yield
+        session.is_capturing = True
+
+    @contextmanager
     def ending_capture(graph: torch.cuda.CUDAGraph) -> Iterator[None]:
+        session.is_capturing = False
         yield
         if session.has_captured_a_step:
             session.has_captured_a_step = False
@@ -53,6 +59,7 @@ def watch_cuda_graphs(session: Session) -> None:
             graph.replay = wrapped(lambda: replay()(), session.step)  # type: ignore[method-assign, misc]
             session.begin("CUDAGraph.replay", provisional_for_s=0 if session.is_provisional else None)
 
+    _wrap_method(torch.cuda.CUDAGraph, "capture_begin", beginning_capture)
     _wrap_method(torch.cuda.CUDAGraph, "capture_end", ending_capture)
 
 
@@ -158,16 +165,19 @@ class Modules:
             self._set_call(self.searching_call or self.usual_call)
 
     def _import_compiler(self, load: Callable[[], None]) -> None:
-        """It remembers how a module is called."""
+        """It remembers how a module is called, and so does each module that it compiles."""
         with self._not_searching():
             load()
+        compiled = sys.modules["torch._dynamo.eval_frame"].OptimizedModule
+        _wrap_method(compiled, "__init__", lambda *_, **__: self._not_searching())
 
     @contextmanager
     def _outermost_call(self, module: Module, /, *_: object, **__: object) -> Iterator[None]:
+        is_outermost = vars(Module)["__call__"] is not self.usual_call
         with self._not_searching():
             yield
         is_a_model = module._modules or module._parameters  # and no loss or transform
-        if self.searching_call is not None and is_a_model:
+        if self.searching_call is not None and is_outermost and is_a_model:
             self.calls[id(module)] += 1
             if self.calls[id(module)] == FIRST_STEPS:
                 self._choose(module)

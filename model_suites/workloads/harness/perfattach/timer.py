@@ -59,7 +59,7 @@ class Timer:
         self._warm_steps = self._scheduled = max(0, FIRST_STEPS - steps_so_far)
         self._current, self._running = Step(), deque[Step]()
         self._stream = torch.cuda.current_stream(device) if device.type == "cuda" else None
-        self._last_end = mark(self._stream)
+        self._last_end, self._spares = mark(self._stream), list[Any]()
 
     @contextmanager
     def fetching(self, batches: Any) -> Iterator[None]:
@@ -79,7 +79,8 @@ class Timer:
         if self._stream:
             self._stream = torch.cuda.current_stream(self.device)
         step, self._current = self._current, Step()
-        step.end, step.ended_at = mark(self._stream), time.time()
+        spare = self._spares.pop() if self._spares else None
+        step.end, step.ended_at = mark(self._stream, spare), time.time()
         self._running.append(step)
         if len(self._running) >= self.schedule.steps:  # Reading a block at a time costs least.
             self._read_those_that_ended()
@@ -105,6 +106,7 @@ class Timer:
             step = self._running.popleft()
             step.seconds = seconds_between(self._last_end, step.end)
             step.waited_s = sum(seconds_between(*fetch) for fetch in step.fetches)
+            self._spares.append(self._last_end)
             self._last_end, step.end, step.fetches = step.end, None, []
             self.steps.append(step)
         while not self.is_enough and len(self.steps) >= (end := self._scheduled + schedule.steps):
