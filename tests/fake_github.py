@@ -32,6 +32,8 @@ class FakeGitHub(ThreadingHTTPServer):
         self.issues, self.comments, self.faults, self.requests = [], [], [], []
         self.permissions = {}  # by login
         self.pulls, self.activity, self.reactions, self.statuses, self.commits = {}, {}, set(), [], {}
+        self.objects, self.branches, self.drafts = {}, {}, []  # what the tracker has pushed and opened
+        self.merged = {}  # the number of the pull request that brought each commit in
         self.contexts = {}  # the latest state of each status
         self.edits = {}  # when each comment was last edited, by its node id; only GraphQL tells
         self.ids = itertools.count(1)
@@ -88,7 +90,28 @@ class FakeGitHub(ThreadingHTTPServer):
             self.contexts[body["context"]] = body["state"]
             return (201, body) if len(body["description"]) <= 140 else (422, {"message": "Validation Failed"})
         if match := re.fullmatch(rf"{REPO}/commits/(\w+)/pulls", path):
-            return 200, [{"user": {"login": self.commits[match[1]]}}] if match[1] in self.commits else []
+            merged = {"number": self.merged[match[1]], "merged_at": "then"} if match[1] in self.merged else {}
+            return 200, [{"user": {"login": self.commits[match[1]]}} | merged] if match[
+                1
+            ] in self.commits else []
+        return None
+
+    def about_patches(self, verb, path, body):
+        if path == f"{REPO}/pulls" and verb == "GET":
+            return 200, list(self.drafts)
+        if path == f"{REPO}/pulls":
+            self.drafts.append(self.add_issue(**body, pull_request={}))
+            return 201, self.drafts[-1]
+        if match := re.fullmatch(rf"{REPO}/branches/(.+)", path):
+            return (200, {}) if f"refs/heads/{match[1]}" in self.branches else None
+        if path == f"{REPO}/git/refs":
+            self.branches[body["ref"]] = body["sha"]
+            return 201, body
+        if match := re.fullmatch(rf"{REPO}/git/commits/(\w+)", path):
+            return 200, {"tree": {"sha": f"tree of {match[1]}"}}
+        if re.fullmatch(rf"{REPO}/git/(blobs|trees|commits)", path):
+            self.objects[sha := f"{next(self.ids):040}"] = body
+            return 201, {"sha": sha}
         return None
 
     def answer(self, verb, path, body):
@@ -102,7 +125,7 @@ class FakeGitHub(ThreadingHTTPServer):
             return 422, {"message": "Validation Failed"}
         if match := re.fullmatch(rf"{REPO}/collaborators/([^/]+)/permission", path):
             return 200, {"permission": self.permissions.get(unquote(match[1]), "read")}
-        if found := self.about_commands(path, body):
+        if found := self.about_commands(path, body) or self.about_patches(verb, path, body):
             return found
         if path == REPO:
             return 200, {"has_issues": True}

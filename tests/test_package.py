@@ -57,7 +57,7 @@ def test_every_command_line_in_the_docs_and_the_help_parses():
     blocks = "".join(re.findall(r"(?s)```sh\n(.*?)```", "".join(page.read_text() for page in PAGES)))
     helps = "\n".join(command.help for command in commands.values())
     lines = re.findall(
-        r"(?m)(?:^|^\w+=\S+ |Example: )tracker ([^>\n]+)", f"{blocks}\n{helps}".replace("\\\n", "")
+        r"(?m)(?:^|^\w+=\S+ |Example: )tracker ([^>|\n]+)", f"{blocks}\n{helps}".replace("\\\n", "")
     )
     assert len(lines) > len(commands)
     for name, *words in (shlex.split(line, comments=True) for line in lines):

@@ -5,7 +5,8 @@
 # it starts while a night is being measured. With one runner, the night itself answers between its cases.
 #
 # It checks out the default branch. The tracker then asks who wrote the comment, and obeys only those with
-# write permission. It runs a fork's code only if `github.allow_forks` is set.
+# write permission. It runs a fork's code only if `github.allow_forks` is set. Only the job `patch` may write
+# contents, and that runs none of the project's code.
 name: respond
 
 on:
@@ -24,7 +25,9 @@ jobs:
     name: Carry out and answer
     # The tracker asks who may write. The comment's `author_association` cannot tell, since a private member
     # of the organisation may show as NONE there.
-    if: contains(github.event.comment.body, '/tracker') && github.event.comment.user.type != 'Bot'
+    if: >-
+      contains(github.event.comment.body, '/tracker') && github.event.comment.user.type != 'Bot'
+      && (github.event.issue.pull_request || !contains(github.event.comment.body, '/tracker patch'))
     runs-on: [self-hosted, linux]  # add your GPU machine's label
     timeout-minutes: 720
     permissions:
@@ -46,3 +49,25 @@ jobs:
         env:
           GITHUB_TOKEN: ${{ github.token }}
         run: exec "$HOME/.tracker-venv/bin/tracker" respond
+
+  patch:
+    name: Open a patch as a pull request
+    if: >-
+      contains(github.event.comment.body, '/tracker patch') && github.event.comment.user.type != 'Bot'
+      && !github.event.issue.pull_request
+    runs-on: [self-hosted, linux]  # add your GPU machine's label
+    timeout-minutes: 30
+    permissions:
+      contents: write  # push the tracker's own branch
+      issues: write  # answer, and update the issue
+      pull-requests: write  # open the draft
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0  # the commit on which the patch was measured
+          persist-credentials: false
+
+      - name: Open and answer
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: exec "$HOME/.tracker-venv/bin/tracker" respond --no-measuring

@@ -148,7 +148,7 @@ def test_a_shift_on_an_unchanged_commit_is_not_blamed_on_code_and_says_what_chan
     nights.add(times=12, environment={"driver": "570"})
     nights.add(SLOW, same_commit=True, environment={"driver": "580"})
     assert incidents()[0]["cause"] == "machine"
-    assert "the code is not the cause. Also changed: Driver `570` → `580`." in report()
+    assert "the code is not the cause.\n- Also changed: Driver `570` → `580`." in report()
 
 
 def test_accepting_moves_the_baseline_and_outlives_a_replay(nights):

@@ -113,16 +113,16 @@ print("took", first)
 """
 
 
-@pytest.mark.parametrize(("afterwards", "is_named"), [("100 103.1 100.1", False), ("103.1 103 103.2", True)])
+@pytest.mark.parametrize(("afterwards", "is_named"), [("100 130.1 100.1", False), ("130.1 130 130.2", True)])
 def test_a_second_mode_names_a_commit_only_if_it_has_become_the_rule(tmp_path, afterwards, is_named):
     draws = tmp_path / "draws"
     team = Team({"train.py": DRAWS}, ("{python}", "train.py", str(draws)))
-    for ms in (100, 103, 100.1, 100, 99.9, 100, 103.1, 100, 100.1, 100, 99.9, 100):
+    for ms in (100, 130, 100.1, 100, 99.9, 100, 130.1, 100, 100.1, 100, 99.9, 100):
         write(draws, str(ms))
         team.commit()
         team.night("--budget-s", "0")
     # The night's own trial, and then three pairs in which the new commit is slow by chance.
-    write(draws, "103.1 103 100 100.1 103.1 103.2 99.9 " + f"{afterwards} " * 4 + "103 100 100 103 " * 9)
+    write(draws, "130.1 130 100 100.1 130.1 130.2 99.9 " + f"{afterwards} " * 4 + "130 100 100 130 " * 9)
     team.commit()
     team.night()
     assert (incidents()[-1]["state"], incidents()[-1]["cause"]) == (

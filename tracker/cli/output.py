@@ -13,6 +13,14 @@ def show(text: str) -> None:
     print(_inert(text.rstrip("\n")), flush=True)
 
 
+def show_exactly(text: str) -> None:
+    """A file or a pipe gets every byte, such as the line ends of a patch. A terminal gets it inert."""
+    if sys.stdout.isatty():
+        show(text)
+    else:
+        print(text, end="", flush=True)
+
+
 def show_report(markdown: str) -> None:
     """A file or a pipe gets the hidden data lines too, so that it can be imported."""
     show(for_people(markdown) if sys.stdout.isatty() else markdown)

@@ -1,4 +1,4 @@
-"""`accept`, `dismiss`, `exclude`, `retire` and `respond`."""
+"""`accept`, `dismiss`, `exclude`, `retire`, `patch` and `respond`."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -114,7 +114,24 @@ def retire(
 
 
 @app.command()
+def patch(number: Number, db: options.Db = None, config: options.Config = None) -> None:
+    """Print the patch that undoes an incident's lines, and was measured to win its loss back.
+
+    Example: tracker patch 7 | git apply
+    """
+    from tracker.config.settings import load
+    from tracker.jobs.patch import of_incident
+
+    found = of_incident(load(config, db=db), number)
+    output.show_exactly(found.text)
+    output.tell(f"This patch was measured at {found.tip[:7]}. The project's own tests were not run.")
+
+
+@app.command()
 def respond(
+    no_measuring: Annotated[
+        bool, typer.Option("--no-measuring", help="Leave the commands that run the project's code.")
+    ] = False,
     repo: options.Repo = None,
     budget_s: options.SearchBudget = None,
     lang: options.Language = None,
@@ -130,9 +147,8 @@ def respond(
     from tracker.jobs.delivery import Delivery
 
     settings = load(config, db=db, repo=repo, lang=lang, search_budget_s=budget_s)
-    output.tell(
-        f"Answered {counted(Delivery(settings, True, Lines()).respond(may_measure=True), 'comment')}."
-    )
+    answered = Delivery(settings, True, Lines()).respond(may_measure=not no_measuring)
+    output.tell(f"Answered {counted(answered, 'comment')}.")
 
 
 def _close(

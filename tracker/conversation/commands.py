@@ -14,6 +14,7 @@ SPELLINGS = {
     "exclude": "/tracker exclude YYYY-MM-DD NOTE",
     "retire": "/tracker retire GLOB NOTE",
     "bisect": "/tracker bisect ID",
+    "patch": "/tracker patch ID",
     "compare": "/tracker compare [GLOB]",
 }
 _UNDOABLE = ("accept", "dismiss", "exclude", "retire")
@@ -61,7 +62,7 @@ def read(line: str) -> Command:
             return Command(verb, _number(_first_word(note)[0]), is_undo=True)
         if verb == "compare":
             return Command(verb, cases=tuple(each.strip("`\"'") for each in rest.split()))
-        if verb == "bisect":
+        if verb in ("bisect", "patch"):
             return Command(verb, _number(word))
         note = note.removeprefix("--note").strip()
         if not note:

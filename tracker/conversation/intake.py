@@ -130,6 +130,8 @@ class Intake:
     ) -> Request:
         if isinstance(order, Measurement):
             return replace(request, waiting=(*request.waiting, order))
+        if isinstance(order, Command) and order.verb == "patch":
+            return replace(request, patches=(*request.patches, order.number))
         try:
             answer, is_mistake = (
                 (str(order), True) if isinstance(order, Declined) else (self._decide(triage, order), False)

@@ -1,5 +1,6 @@
 """Post the nights that are due to their months' issues."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -106,7 +107,9 @@ class Poster:
             address = self.issues.put_comments(number, key, parts)
             self._announce_late(number, key, night_report, late_mentions)
             self._retract(number, key, night_report)
-            self._tell_authors(number, night_report)
+            if self.settings.github.mention_author:
+                self._tell_authors(number, night_report)
+                self._tell_pull_requests(number, night_report)
             if is_latest:
                 self.issues.put_body(number, issue)
         finally:
@@ -169,9 +172,7 @@ class Poster:
 
     def _tell_authors(self, number: int, night_report: NightReport) -> None:
         """A culprit is mostly found after its incident was posted, and an edit would notify nobody."""
-        for incident in (
-            headline.active(night_report.incidents) if self.settings.github.mention_author else ()
-        ):
+        for incident in headline.active(night_report.incidents):
             finding = incident.finding
             for culprit in finding.culprits if finding and finding.settled_on == night_report.night else ():
                 with self.database.read() as connection:
@@ -183,6 +184,26 @@ class Poster:
                     self.issues.put_comments(number, f"author {incident.id} {culprit.sha}", [text])
                     with self.database.write() as connection:
                         conversation.put_told(connection, self.place, incident.id, culprit.sha, login)
+
+    def _tell_pull_requests(self, number: int, night_report: NightReport) -> None:
+        """A culprit's pull request gets one comment. It is edited when the lines or the patch are found."""
+        for incident in headline.active(night_report.incidents):
+            finding = incident.finding
+            if finding is None or not (finding.settled_on == night_report.night or finding.narrowed):
+                continue
+            key, say = f"culprit {incident.id} {incident.bad.sha}", self.templates.say
+            text = incident_text.for_culprits_request(incident, number, night_report.repo_url, say)
+            for pull in {authors.pull_request_of(self.issues, each.sha) for each in finding.culprits} - {0}:
+                with contextlib.suppress(Refused):  # A locked pull request must not hold back the report.
+                    if finding.settled_on == night_report.night:
+                        self.issues.put_comments(pull, key, [text])
+                    else:
+                        self.issues.amend_comment(pull, key, text)
+
+    def branch_of(self, line: str) -> str:
+        with self.database.read() as connection:
+            names = reading.latest_names(connection)
+        return self._names(line, *names)[1]
 
     def _with_retractions(self, night_report: NightReport) -> NightReport:
         """Add the night's incidents that were withdrawn later, so that its comment can say so."""

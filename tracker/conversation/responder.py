@@ -3,13 +3,14 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
-from tracker.conversation import measuring, nights
-from tracker.conversation.intake import Intake, answer_key
+from tracker.conversation import measuring, nights, patches
+from tracker.conversation.intake import Declined, Intake, answer_key
 from tracker.domain.progress import Progress
 from tracker.domain.requests import Request
 from tracker.errors import TrackerError
@@ -32,6 +33,7 @@ class Responder:
         """Returns how many comments were answered. What needs no measuring never waits for the machine."""
         with self._alone("answering comments", ".respond.lock"):
             Intake(self.poster).take_new()
+            self._open_patches()
             answered = self._answer()
         if may_measure and self._next_to_measure():
             with self._alone("measuring for a comment", ".requests.lock"):
@@ -40,6 +42,15 @@ class Responder:
                     with self._alone("answering comments", ".respond.lock"):
                         answered += self._answer()
         return answered
+
+    def _open_patches(self) -> None:
+        """In Actions, only the job that the comment has started may write contents."""
+        for request in self._unanswered():
+            while request.patches and not _own_job_may_come(request):
+                number, *rest = request.patches
+                opening = partial(patches.open_draft, self.poster, number, request.issue)
+                request = replace(self._with_answer(request, opening), patches=tuple(rest))
+                self._put(request)
 
     def _next_to_measure(self) -> Request | None:
         """A job's clone lacks what was pushed after its checkout, and git gets no token to fetch that.
@@ -56,17 +67,22 @@ class Responder:
 
     def _measured(self, request: Request) -> Request:
         wanted, *rest = request.waiting
+        if wanted.head:
+            command = partial(measuring.compare, self.poster, request.issue, wanted, self.measurer)
+        else:
+            command = partial(measuring.bisect, self.poster, wanted, self.measurer)
+        return replace(self._with_answer(request, command), waiting=tuple(rest))
+
+    def _with_answer(self, request: Request, command: Callable[[], str]) -> Request:
         try:
-            if wanted.head:
-                answer = measuring.compare(self.poster, request.issue, wanted, self.measurer)
-            else:
-                answer = measuring.bisect(self.poster, wanted, self.measurer)
+            return replace(request, answers=(*request.answers, command()))
         except Passing:
             raise
+        except Declined as declined:
+            answer = str(declined)
         except TrackerError as error:
             answer = self.poster.templates.say("answer.refused", reason=markdown.code(error))
-            request = replace(request, has_mistake=True)
-        return replace(request, answers=(*request.answers, answer), waiting=tuple(rest))
+        return replace(request, answers=(*request.answers, answer), has_mistake=True)
 
     def _answer(self) -> int:
         issues, every = self.poster.issues, self._unanswered()
@@ -74,11 +90,11 @@ class Responder:
             with self._unless_refused():
                 comments.react(issues, request.comment, _reaction(request))
             with self._unless_refused():
-                if not request.waiting:
+                if request.is_ready:
                     issues.put_comments(
                         request.issue, answer_key(request.comment), ["\n\n".join(request.answers)]
                     )
-        ready = [request for request in every if not request.waiting]
+        ready = [request for request in every if request.is_ready]
         if any(request.answers for request in every):
             with self._unless_refused():
                 self.poster.refresh({request.issue for request in every})
@@ -114,7 +130,7 @@ class Responder:
 
 
 def _reaction(request: Request) -> comments.Reaction:
-    if request.waiting:
+    if not request.is_ready:
         return "eyes"
     return "confused" if request.has_mistake else "+1"
 

@@ -194,6 +194,12 @@ class Patch:
     after: float | None = None
 
 
+class PatchedFile(NamedTuple):
+    path: str
+    mode: str  # as git has it
+    content: bytes | None  # None if the patch deletes it
+
+
 @dataclass(frozen=True)
 class Narrowed:
     """How far the search got inside the first culprit."""

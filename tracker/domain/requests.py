@@ -22,3 +22,8 @@ class Request:
     waiting: tuple[Measurement, ...] = ()
     has_mistake: bool = False
     asked_at: datetime | None = None
+    patches: tuple[int, ...] = ()  # the incidents whose patches are still to be opened as pull requests
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.waiting and not self.patches

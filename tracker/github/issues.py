@@ -60,7 +60,7 @@ class Issues:
             above = current.partition(issue.marker)[0].strip()
             wanted = f"{above}\n\n{issue.marker}\n{issue.body}".strip()
             if current != wanted:
-                self._write("PATCH", f"/issues/{number}", {"body": wanted})
+                self.write("PATCH", f"/issues/{number}", {"body": wanted})
 
         self.api.retrying(put)
 
@@ -133,7 +133,7 @@ class Issues:
         found = self._remembered(issue) or self._listed(issue)
         if found is None:
             body = f"{issue.marker}\n{issue.body}".strip()
-            found = self._write("POST", "/issues", {"title": issue.title[:MAX_TITLE], "body": body})
+            found = self.write("POST", "/issues", {"title": issue.title[:MAX_TITLE], "body": body})
         number = int(found["number"])
         if issue.labels and issue.number != number:
             # Labels are added afterwards, since Gitea refuses their names when an issue is created.
@@ -187,14 +187,14 @@ class Issues:
         for part, text in enumerate(parts, 1):
             body = f"{text.strip()}\n\n<!-- tracker:comment {key} part {part} -->"
             if part not in existing:
-                existing[part] = self._write("POST", f"/issues/{number}/comments", {"body": body})
+                existing[part] = self.write("POST", f"/issues/{number}/comments", {"body": body})
             elif text_of(existing[part]) != body:
-                self._write("PATCH", f"/issues/comments/{existing[part]['id']}", {"body": body})
+                self.write("PATCH", f"/issues/comments/{existing[part]['id']}", {"body": body})
         for comment in surplus:
             self.api.call("DELETE", f"{self.root}/issues/comments/{comment['id']}")
         return str(existing[1].get("html_url", ""))
 
-    def _write(self, verb: str, path: str, body: Item) -> Item:
+    def write(self, verb: str, path: str, body: Item) -> Item:
         try:
             written = self.api.call(verb, self.root + path, body)
         except Refused as refusal:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tracker.domain.findings import Culprit, Finding, Operator, Range
-from tracker.report import markdown, package_text, why_text
+from tracker.report import markdown, narrowed_text, package_text, why_text
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
 from tracker.report.terminal.columns import aligned
@@ -22,9 +22,14 @@ def address(finding: Finding, repo_url: str) -> str:
 
 
 def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
+    return [*where(finding, repo_url, say), *why(finding, say)]
+
+
+def where(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
+    """The commits, lines or packages that are the cause, or how far the search for them has got."""
     repo_url = address(finding, repo_url)
-    found = [benchmark_changed(files, say)] if (files := _benchmark_files(finding)) else []
-    found += [_culprit(each, finding, repo_url, say) for each in finding.culprits]
+    found = [_culprit(each, finding, repo_url, say) for each in finding.culprits]
+    found[1:1] = narrowed_text.sentences(finding, repo_url, say)
     if finding.outcome == "machine" and finding.ends.good != finding.ends.bad and not finding.blamed_packages:
         key = (
             "machine_gain"
@@ -46,9 +51,15 @@ def sentences(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
         found.append(say("finding.narrowed", commits=markdown.commit_range(good, bad, repo_url)))
     if finding.obstacle:
         found.append(say(f"obstacle.{finding.obstacle}"))
-    found += _why(finding, say, markdown.code)
+    return found
+
+
+def why(finding: Finding, say: Phrases) -> list[str]:
+    found = _why(finding, say, markdown.code)
     if operators := _operators(finding):
         found.append(why_text.operators(operators, say))
+    if files := _benchmark_files(finding):
+        found.append(benchmark_changed(files, say))
     return found
 
 
@@ -81,7 +92,7 @@ def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) ->
     if number := pull_request(culprit.subject):
         link = markdown.link(markdown.code(f"#{number}"), f"{repo_url}/pull/{number}" if repo_url else "")
         remarks.append(say("finding.pull_request", number=link))
-    if culprit.author:
+    if culprit.author and not (culprit is finding.culprits[0] and narrowed_text.is_inside(finding)):
         remarks.append(say("finding.author", name=markdown.code(culprit.author[:80])))
     if culprit.on_main:
         good, bad = culprit.on_main
@@ -124,7 +135,8 @@ def as_text(finding: Finding, say: Phrases) -> str:
             lines.append(f"  On main: {'...'.join(each.on_main)}")
     if finding.outcome == "machine" and not finding.blamed_packages:
         lines.append("  The older commit now measures the same, so the machine is the cause.")
-    told = [*package_text.sentences(finding, say, markdown.one_line), *_why(finding, say, markdown.one_line)]
+    told = narrowed_text.sentences(finding, "", say, markdown.one_line)
+    told += [*package_text.sentences(finding, say, markdown.one_line), *_why(finding, say, markdown.one_line)]
     lines += [f"  {sentence}" for sentence in told]
     if ends := unsettled_range(finding):
         good, bad = ends

@@ -15,7 +15,7 @@ from tracker.domain.night import NightReport
 from tracker.domain.results import MAIN_COMMIT, SUITE_COMMIT
 from tracker.domain.series import Place
 from tracker.domain.shas import is_sha, same_commit
-from tracker.report import decision_text, finding_text, markdown, package_text
+from tracker.report import decision_text, finding_text, markdown, narrowed_text, package_text
 from tracker.report.dashboard import links
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
@@ -106,6 +106,7 @@ def mark(incident: Incident) -> str:
 
 
 def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
+    """What happened, and under it a line each for where, why and what to do. The blamed lines come last."""
     is_open = incident.state == "open"
     number = markdown.link(
         str(incident.id), "" if incident.line else links.incident(report.site_url, incident.id)
@@ -117,14 +118,57 @@ def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
     if not is_open:
         sentences.append(say("story.suspected"))
     sentences.append(say("story.age", id=number, n=(report.night - incident.opened_on).days + 1))
-    sentences += evidence(incident, report.repo_url, say)
-    sentences.append(say("story.close", id=incident.id))
-    sentences.append(say("story.reproduce", command=markdown.code(command(incident))))
-    return say("space").join(sentences)
+    steps = _patch(incident, report.repo_url, say)
+    steps += [
+        say("story.close", id=incident.id),
+        say("story.reproduce", command=markdown.code(command(incident))),
+    ]
+    return _with_lines(say("space").join(sentences), incident, steps, report.repo_url, say)
+
+
+def for_draft(incident: Incident, issue: int, repo_url: str, say: Phrases) -> str:
+    """The body of the pull request that holds the incident's patch."""
+    assert incident.finding is not None and incident.finding.patch is not None
+    lead = say("patch.lead", text=summary(incident, say), id=incident.id, issue=issue)
+    tried = narrowed_text.about_patch(
+        incident.finding.patch, finding_text.address(incident.finding, repo_url), say
+    )
+    steps = [tried, say("patch.untested"), say("story.reproduce", command=markdown.code(command(incident)))]
+    return _with_lines(lead, incident, steps, repo_url, say)
+
+
+def for_culprits_request(incident: Incident, issue: int, repo_url: str, say: Phrases) -> str:
+    """A comment on the pull request that brought the culprit in."""
+    lead = say("story.to_request", text=summary(incident, say), id=incident.id, issue=issue)
+    steps = [
+        *_patch(incident, repo_url, say),
+        say("story.reproduce", command=markdown.code(command(incident))),
+    ]
+    return _with_lines(lead, incident, steps, repo_url, say)
+
+
+def _with_lines(lead: str, incident: Incident, steps: list[str], repo_url: str, say: Phrases) -> str:
+    groups = (_where(incident, repo_url, say), _why(incident, repo_url, say), steps)
+    blocks = [lead, "\n".join(f"- {say('space').join(each)}" for each in groups if each)]
+    if diff := narrowed_text.diff_lines(incident.finding.narrowed if incident.finding else None):
+        blocks.append(markdown.diff_block(diff))
+    return "\n\n".join(blocks)
+
+
+def _patch(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
+    finding = incident.finding
+    if not (finding and finding.narrowed and finding.narrowed.patch):
+        return []
+    tried = narrowed_text.about_patch(finding.narrowed.patch, finding_text.address(finding, repo_url), say)
+    return [tried, say("patch.untested"), say("patch.how", id=incident.id)] if finding.patch else [tried]
 
 
 def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     """Sentences on the cause: the commits in question, the finding, and what else changed."""
+    return [*_where(incident, repo_url, say), *_why(incident, repo_url, say)]
+
+
+def _where(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     sentences = []
     good, bad = incident.good, incident.bad
     finding = incident.finding or Finding()
@@ -132,7 +176,12 @@ def evidence(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
         sentences.append(say("story.same_commit", commit=markdown.commit(bad.sha, repo_url)))
     elif good and good.sha != bad.sha and not finding.culprits and incident.cause != "machine":
         sentences.append(_commits_in_question(incident, good, repo_url, say))
-    sentences += finding_text.sentences(finding, repo_url, say)
+    return sentences + finding_text.where(finding, repo_url, say)
+
+
+def _why(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
+    finding = incident.finding or Finding()
+    sentences = finding_text.why(finding, say)
     if superseded := sorted({each.case for each in incident.live if each.superseded}):
         sentences.append(say("story.superseded", who=say.join(map(markdown.text, superseded), MOST_NAMED)))
     largest = max(incident.current, key=lambda each: each.size)

@@ -10,7 +10,7 @@ from datetime import date
 
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.decisions import Decision
-from tracker.domain.findings import Finding, Profiles, SearchTrial
+from tracker.domain.findings import Finding, Narrowed, Profiles, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.packages import PackageChange
 from tracker.report import finding_text, incident_text, package_text, why_text
@@ -36,6 +36,7 @@ def of_incident(incident: Incident, say: Phrases) -> Fields:
         "good_commit": incident.good.sha if incident.good else None,
         "bad_commit": incident.bad.sha,
         "culprit": search["culprit"] if search else None,
+        "narrowed": search["narrowed"] if search else None,
         "search": search,
         "summary": incident_text.summary(incident, say, quote=str),
         "note": incident.note or None,
@@ -79,6 +80,7 @@ def of_finding(finding: Finding) -> Fields:
             asdict(culprit) | {"pull_request": finding_text.pull_request(culprit.subject)}
             for culprit in finding.culprits
         ],
+        "narrowed": _of_narrowed(finding.narrowed) if finding.narrowed else None,
         "range": {"good": unsettled.good, "bad": unsettled.bad} if unsettled else None,
         "outcome": finding.outcome,
         "obstacle": finding.obstacle or None,
@@ -92,6 +94,24 @@ def of_finding(finding: Finding) -> Fields:
         "packages": _of_packages(finding.packages.moved if finding.packages else (), finding),
         "improvement": finding.sought.is_gain,
         "fix": of_finding(finding.fix) if finding.fix else None,
+    }
+
+
+def _of_narrowed(narrowed: Narrowed) -> Fields:
+    patch = narrowed.patch
+    return {
+        "commit": narrowed.commit,
+        "hunks": [{"path": each.path, "line": each.line, "lines": each.lines} for each in narrowed.hunks],
+        "share": narrowed.share,
+        "trials": narrowed.trials,
+        "subject": narrowed.subject,
+        "author": narrowed.author,
+        "submodule": narrowed.submodule or None,
+        "of_hunks": narrowed.of_hunks,
+        "obstacle": narrowed.obstacle or None,
+        "patch": {"tip": patch.tip, "outcome": patch.outcome, "before": patch.before, "after": patch.after}
+        if patch
+        else None,
     }
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from tracker.domain.comparison import Difference
 from tracker.domain.shas import short as short
@@ -37,10 +37,20 @@ def row(cells: Sequence[str]) -> str:
 
 def log_block(log: str) -> str:
     """Fence a log. A bar starts each line, so that none is read as an Actions command, fence or marker."""
-    lines = (
-        "│ " + "".join(c for c in line.expandtabs(4) if c.isprintable())[:300] for line in log.splitlines()
+    return _fenced("text", (f"│ {line}" for line in log.splitlines()))
+
+
+def diff_block(lines: Sequence[str]) -> str:
+    """Fence a diff. Its own marks start the changed lines, and a bar starts all others, as in a log."""
+    return _fenced(
+        "diff",
+        (line if line.startswith(("+", "-", "@@")) else f"│{line.removeprefix(' ')}" for line in lines),
     )
-    return "```text\n" + "\n".join(lines) + "\n```"
+
+
+def _fenced(language: str, lines: Iterable[str]) -> str:
+    shown = ("".join(c for c in line.expandtabs(4) if c.isprintable())[:302] for line in lines)
+    return f"```{language}\n" + "\n".join(shown) + "\n```"
 
 
 def commit(sha: str, repo_url: str = "") -> str:

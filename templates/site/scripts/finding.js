@@ -14,12 +14,40 @@ export function findingSections(incident) {
   if (!finding)
     return incident.kind !== "improvement" && h("p", { class: "muted" }, say("not_measured_again"));
   return [
+    hunksSection(incident),
     explanationsSection(incident, finding),
+    patchSection(incident),
     countsSection(finding),
     searchSection(searched, searched?.isBisected ? say("searching") : say("confirming")),
     operatorsSection(finding),
     otherTrialsSection(incident, finding),
     searchSection(incident.fixSearched, say("searching_fix")),
+  ];
+}
+
+/** @type {Record<string, string>} */
+const DIFF_CLASSES = { "+": "added", "-": "removed", "@": "muted" };
+
+/** @param {string} diff */
+function diffBlock(diff) {
+  const lines = diff.split("\n").map((line) => h("span", { class: DIFF_CLASSES[line[0]] ?? "" }, line));
+  return h("pre", { class: "diff" }, h("code", null, separated(lines, "\n")));
+}
+
+/** @param {Incident} incident */
+function hunksSection({ hunks }) {
+  return hunks ? [h("h2", null, say("hunks")), diffBlock(hunks)] : null;
+}
+
+/** @param {Incident} incident */
+function patchSection({ id, patch, words }) {
+  const tried = words[language].patch;
+  if (!tried) return null;
+  const command = h("code", null, `tracker patch ${id} | git apply`);
+  return [
+    h("h2", null, say("patch")),
+    h("p", null, sentence(tried), patch && [" ", say("patch_untested"), " ", command]),
+    patch && diffBlock(patch),
   ];
 }
 

@@ -108,7 +108,19 @@ interface Incident {
   starts: Place[];
   command: string;
   /** By language. */
-  words: Record<string, { summary: string; closed: string | null; evidence: Html[]; explanations: Html[] }>;
+  words: Record<string, IncidentWords>;
+  /** The lines that are blamed, as a diff; and the patch that undoes them, if one is on offer. */
+  hunks: string;
+  patch: string | null;
+}
+
+interface IncidentWords {
+  summary: string;
+  closed: string | null;
+  evidence: Html[];
+  explanations: Html[];
+  /** What undoing the lines showed. */
+  patch: Html | null;
 }
 
 /** A version is null where the package was not installed. */

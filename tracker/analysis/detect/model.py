@@ -42,14 +42,14 @@ class Parameters:
     recent: float = 6
     # But a visit of any age may be a spike that comes again. This share of spikes lasts another point.
     burst: float = 1 / 3
-    # The noise of so few points is poorly known, and is doubled.
+    # The noise of so few points is poorly known, and is doubled. It takes half as many if trials can follow.
     doubt: float = 2
     # Imported results may come from a pool of runners. They count in full from so many points on.
     enough: int = 9
     # For the same reason, their noise is at least this share of the floor.
     least_noise: float = 1 / 6
     # Where other cases moved at the same commit, this share of the next two's evidence is added.
-    siblings: float = 0.57
+    siblings: float = 0.6
 
     @property
     def nearly_confirmed(self) -> float:
@@ -104,5 +104,7 @@ def noise_of(rows: Floats) -> Floats:
 def doubted(noise: Floats, counts: Ints, floor: Floats, keen: Flags | bool) -> Floats:
     """The noise to weigh a run against. `keen` marks the tracker's own results."""
     least = np.where(keen, 0, MODEL.least_noise * floor)
-    found: Floats = np.maximum(noise, least) * (1 + MODEL.doubt / np.maximum(1, counts))
+    found: Floats = np.maximum(noise, least) * (
+        1 + np.where(keen, 0.5, 1) * MODEL.doubt / np.maximum(1, counts)
+    )
     return found

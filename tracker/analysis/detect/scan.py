@@ -150,7 +150,8 @@ class _Scan:
             points * model.worth(run.count, run.size, run.gap, self.series.noises[end - 1], least)
         )
         if not self.series.keen:
-            evidence *= min(1, end / MODEL.enough)
+            # In a young series, a first point must still be suspected. Further ones add little.
+            evidence *= min(1, end / MODEL.enough) ** min(run.count, 2)
         if evidence < needed:
             return 0
         evidence /= model.against(run.count, run.index - self._visits(run))

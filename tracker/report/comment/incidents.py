@@ -73,11 +73,12 @@ def _table(
 def _framed(
     text: str, incident: Incident, report: NightReport, say: Phrases, mentions: headline.Mentions
 ) -> str:
-    """Adds a later retraction, the testbed where there are several, and the owners."""
+    """Adds a later retraction, the testbed where there are several, and the owners, to the first line."""
+    first, *rest = text.split("\n")
     parts = [
         f"**{incident_text.retraction(each, say)}**" for each in report.retracted if each.id == incident.id
     ]
-    parts.append(text)
+    parts.append(first)
     if (
         len(
             {each.testbed for each in report.incidents if each.is_active}
@@ -86,4 +87,5 @@ def _framed(
         > 1
     ):
         parts.append(f"({markdown.text(incident.testbed)})")
-    return " ".join([*parts, *(f"@{owner}" for owner in mentions.get(incident.id, ()))])
+    parts += [f"@{owner}" for owner in mentions.get(incident.id, ())]
+    return "\n".join([" ".join(parts), *rest])

@@ -8,7 +8,7 @@ from tracker.domain import units
 from tracker.domain.findings import Culprit, Finding, NoChange, SearchTrial
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
-from tracker.report import incident_text, json_fields
+from tracker.report import incident_text, json_fields, narrowed_text
 from tracker.report.dashboard import words
 from tracker.report.phrases import Phrases
 
@@ -31,6 +31,8 @@ def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> d
     return json_fields.of_incident(incident, languages[0]) | {
         "command": incident_text.command(incident),
         "suitesUrl": finding.ends.suites_url,
+        "hunks": "\n".join(narrowed_text.diff_lines(finding.narrowed)),
+        "patch": finding.patch.text if finding.patch and incident.state in ("open", "accepted") else None,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
         "searched": _search(incident, finding),
         "fixSearched": _search(incident, finding.fix) if finding.fix else None,

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
-from tracker.report import incident_text, why_text
+from tracker.report import incident_text, narrowed_text, why_text
 from tracker.report.comment import headline
 from tracker.report.phrases import Phrases
 
@@ -32,10 +32,12 @@ def of_night(night: Night, say: Phrases) -> dict[str, object]:
 
 def of_incident(incident: Incident, repo_url: str, say: Phrases) -> dict[str, object]:
     explanations = incident.finding.explanations if incident.finding else ()
+    patch = incident.finding.narrowed.patch if incident.finding and incident.finding.narrowed else None
     return {
         "summary": incident_text.summary(incident, say, str),
         "closed": incident_text.why_closed(incident, say) if incident.state == "dismissed" else None,
         "evidence": [html(each) for each in incident_text.evidence(incident, repo_url, say)],
+        "patch": html(narrowed_text.about_patch(patch, repo_url, say)) if patch else None,
         "explanations": [html(why_text.explanation(each, say)) for each in explanations],
     }
 
