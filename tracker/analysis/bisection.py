@@ -152,6 +152,46 @@ def search_by_count(readings: Sequence[Reading], last: int, least: float) -> Nex
     return Next(culprit if len(after) <= len(before) else parent, "check")
 
 
+def locate(
+    readings: Sequence[Reading], last: int, least: float, failures: bool, may_go_on: bool
+) -> Next | Step | None:
+    """The search as far as a likely step, for a caller that will `check` it elsewhere. None is no change."""
+    move = search(readings, last, least, failures)
+    if isinstance(move, Next) and move.stage == "search" and may_go_on:
+        return move
+    if move == Answer("no_change"):
+        return None
+    steps, _ = _steps(_as_failures(readings)[0] if failures else readings, last, least)
+    beside = [step for step in steps if isinstance(move, Next) and move.commit in step[:2] and may_go_on]
+    return max(beside or steps, key=lambda step: step.chance)
+
+
+def check(readings: Sequence[Reading], last: int, least: float, failures: bool = False) -> Next | bool:
+    """Whether the last commit is worse than the one before it, by the standard for a culprit."""
+    if any(reading.value is None and reading.commit >= last - 1 for reading in readings):
+        return False
+    readings, pairs = _as_failures(readings) if failures else (readings, CHECK_PAIRS)
+    checks = _side_by_side(readings, last)
+    if len(checks) >= 2 * CHECK_PAIRS:
+        step = _steps(readings, last, least)[0][-1]
+        if step.chance >= CERTAIN and _is_checked(checks, step, least, pairs):
+            return True
+        if step.chance < UNLIKELY or len(checks) >= 2 * max(pairs, MOST_PAIRS):
+            return False
+    lower, upper = (len(_values(checks, commit)) for commit in (last - 1, last))
+    if lower != upper:
+        return Next(last if upper < lower else last - 1, "check")
+    return Next(_in_turn(len(checks), last - 1, last), "check")
+
+
+def checked_levels(readings: Sequence[Reading], last: int) -> tuple[float, float]:
+    """Those of the last two commits, from the trials that were made side by side if there are any."""
+    checks = _side_by_side(readings, last)
+    if {reading.commit for reading in checks} != {last - 1, last}:
+        checks = list(readings)
+    return level(checks, last - 1), level(checks, last)
+
+
 def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int, int]:
     """The range that holds the change, as far as is known."""
     return _span(_steps(readings, last, least)[0]) or (0, last)
@@ -163,6 +203,13 @@ def level(readings: Sequence[Reading], commit: int) -> float:
 
 def _values(readings: Sequence[Reading], commit: int) -> list[float]:
     return [reading.value for reading in readings if reading.commit == commit and reading.value is not None]
+
+
+def _side_by_side(readings: Sequence[Reading], last: int) -> list[Reading]:
+    """The last two commits' checks, from the lower one's first. Earlier ones were beside another commit."""
+    checks = [r for r in readings if r.stage == "check" and r.commit >= last - 1 and r.value is not None]
+    start = next((n for n, reading in enumerate(checks) if reading.commit == last - 1), len(checks))
+    return checks[start:]
 
 
 def _counted_gap(readings: Sequence[Reading], last: int) -> tuple[int, int] | None:

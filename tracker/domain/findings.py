@@ -36,7 +36,7 @@ OUTSIDE = "(outside any operator)"
 
 @dataclass(frozen=True)
 class Variant:
-    """What a trial runs: a commit, as it is or with other packages."""
+    """What a trial runs: a commit or a draft, as it is or with other packages."""
 
     sha: str
     # With swaps, even an empty tuple of them, it runs in an environment of the tracker's own.
@@ -214,6 +214,9 @@ class Narrowed:
     trials: int = 0
     obstacle: Obstacle = ""  # why the set may be larger than need be, or is empty
     patch: Patch | None = None
+    goes_on: bool = False  # More trials are to come.
+    undo: str = ""  # the patch that undoes the hunks where they landed, from which the tip's is made
+    made: tuple[SearchTrial, ...] = ()  # the trials of an unfinished search or patch
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Search between two commits that the user has named, with no incident."""
 
-from dataclasses import replace
+import json
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from tracker.analysis import floors
 from tracker.domain.findings import Ends, Finding, Sought, Variant
@@ -11,30 +14,64 @@ from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result
 from tracker.domain.shas import short
 from tracker.errors import TrackerError, suggest
-from tracker.investigate import package_search
+from tracker.investigate import narrow, package_search
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.investigate.search import between_commits
 from tracker.investigate.trials import Target, TrialLog
 from tracker.measure.revisions.base import Unavailable
+from tracker.store import findings
+from tracker.text import codec
 
 FAILURE = "status"  # in place of a metric
+RESUME_WITHIN_S = 24 * 3600  # Older trials may be of a machine that has changed since.
+
+
+@dataclass(frozen=True)
+class _Begun:
+    target: Target
+    finding: findings.StoredFinding
 
 
 def search(
-    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str, is_gain: bool
+    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str, is_gain: bool, notes: Path
 ) -> Finding:
-    """Nothing is stored. `good` and `bad` are full SHAs, and `good` is the older."""
+    """`good` and `bad` are full SHAs, and `good` is the older. The file `notes` lasts until it has ended."""
     log = TrialLog(runner, Finding(Ends(good, bad), Sought(is_gain=is_gain)))
     try:
-        target = _target(runner, only, metric, good, bad, is_gain)
-        log.finding = replace(log.finding, sought=target.sought)
-        as_cached = runner.packages(good)
-        between_commits(log, target)
-        if log.finding.outcome == "gone":
-            _look_elsewhere(log, target, as_cached)
-        return log.finding
+        if begun := _read(notes):
+            runner.progress.note("Going on from the trials of the same search, which was stopped.")
+            target, log.finding = begun.target, findings.from_stored(begun.finding)
+        else:
+            target = _target(runner, only, metric, good, bad, is_gain)
+            log.finding = replace(log.finding, sought=target.sought)
+        log.store = lambda finding: _write(notes, _Begun(target, findings.to_stored(finding)))
+        if not log.finding.is_final:
+            as_cached = runner.packages(good)
+            between_commits(log, target)
+            if log.finding.outcome == "gone":
+                _look_elsewhere(log, target, as_cached)
     except PutOff as why:
         return replace(log.finding, obstacle=why.obstacle)
+    if narrow.is_due(log.finding):
+        narrow.narrow(log, target)
+    if not (log.finding.narrowed and log.finding.narrowed.goes_on):
+        notes.unlink(missing_ok=True)
+    return log.finding
+
+
+def _read(notes: Path) -> _Begun | None:
+    try:
+        is_recent = time.time() - notes.stat().st_mtime < RESUME_WITHIN_S
+        return codec.decode(_Begun, json.loads(notes.read_bytes())) if is_recent else None
+    except (OSError, ValueError):
+        return None
+
+
+def _write(notes: Path, begun: _Begun) -> None:
+    notes.parent.mkdir(parents=True, exist_ok=True)
+    new = notes.with_suffix(".new")
+    new.write_text(json.dumps(codec.encode(begun)))
+    new.replace(notes)
 
 
 def _look_elsewhere(log: TrialLog, target: Target, as_cached: Packages) -> None:

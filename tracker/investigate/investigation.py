@@ -11,7 +11,7 @@ from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.results import Run
 from tracker.domain.series import CaseKey, Place, SeriesKey
 from tracker.history import History
-from tracker.investigate import confirm, fixes, package_search, search, suspects
+from tracker.investigate import confirm, fixes, narrow, package_search, patches, search, suspects
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
@@ -43,7 +43,14 @@ def _is_due(incident: Incident, night: date) -> bool:
     if not incident.is_active:
         return fixes.is_due(incident) and night - (incident.closed_on or night) <= GOOD_NEWS_FOR
     is_stale = incident.kind == "improvement" and night - incident.opened_on > GOOD_NEWS_FOR
-    return not is_stale and not is_settled(incident)
+    return (not is_stale and not is_settled(incident)) or _has_hunks_to_try(incident)
+
+
+def _has_hunks_to_try(incident: Incident) -> bool:
+    finding = incident.finding
+    if finding is None or not incident.is_active or not finding.is_final:
+        return False
+    return narrow.is_due(finding) or narrow.has_undo(finding)
 
 
 def needs_todays_benchmarks(incident: Incident, backfilled: Collection[Place]) -> bool:
@@ -60,7 +67,18 @@ def investigate(
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
     active = [each for each in incidents if each.is_active]
-    yield from _settle(history, runner, night, [i for i in active if i.kind != "improvement"], anew)
+    losses = [each for each in active if each.kind != "improvement"]
+    settled = {each.id for each in losses}
+    for incident, finding in _settle(
+        history, runner, night, [i for i in losses if anew or not is_settled(i)], anew
+    ):
+        settled.add(incident.id)
+        yield incident, finding
+    for incident in history.incidents():
+        if incident.id in settled and _has_hunks_to_try(incident):
+            investigation = Investigation(history, runner, night, incident, anew=False)
+            investigation.narrow()
+            yield incident, investigation.log.finding
     for incident in incidents:
         if not incident.is_active:
             yield incident, fixes.find(history, runner, night, incident, anew)
@@ -89,7 +107,7 @@ def _settle(
 
 
 class Investigation:
-    """The three steps for one incident. Each does nothing if the finding is already past it."""
+    """The steps for one incident. Each does nothing if the finding is already past it."""
 
     def __init__(
         self, history: History, runner: CommitRunner, night: date, incident: Incident, anew: bool
@@ -133,6 +151,16 @@ class Investigation:
                 confirm.cross_check(self.log, series)
         if left and self._was_put_off():
             self.log.save(replace(self.log.finding, obstacle=""))
+
+    def narrow(self) -> None:
+        series = self._searched(self.log.finding)
+        if series is None:
+            return
+        if narrow.is_due(self.log.finding):
+            narrow.narrow(self.log, Target.of(series))
+        if narrow.has_undo(self.log.finding):
+            others = [Target.of(each) for each in self.affected if each.case != series.case]
+            patches.make(self.log, Target.of(series), others, self.incident.line or None)
 
     @contextlib.contextmanager
     def until_put_off(self) -> Iterator[None]:

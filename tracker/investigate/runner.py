@@ -236,7 +236,9 @@ class CommitRunner:
         if known is None or (isinstance(known, _Ready) and not self.source.is_built(known.local)):
             self.check_budget()
             try:
-                known = self._build(variant.sha) if variant.swaps is None else self._swap_packages(variant)
+                known = (
+                    self._build(variant.sha, known) if variant.swaps is None else self._swap_packages(variant)
+                )
             except Unavailable as error:
                 known = error
             self._known[variant] = known
@@ -249,13 +251,17 @@ class CommitRunner:
         workspace = self.environments.make(commit.built.workspace, dict(variant.swaps or ()))
         return replace(commit, built=replace(commit.built, workspace=workspace))
 
-    def _build(self, sha: str) -> _Ready:
+    def _build(self, sha: str, earlier: _Ready | None) -> _Ready:
+        log = self.settings.logs / f"build-{file_name(sha[:12])}.log"
         try:
             local = self.source.fetch(sha)
+            has_same_software = local.is_draft and not self.builder.has_build
+            if earlier and has_same_software and self.source.build(local, log) is None:
+                return earlier  # Asking its Python again would take as long as importing torch.
             plans = self.builder.plans(local, quiet=True)
         except TrackerError as error:
             raise Unavailable(reasons.quote(str(error))) from None
-        built = self.builder.build(local, plans, self.settings.logs / f"build-{file_name(sha[:12])}.log")
+        built = self.builder.build(local, plans, log)
         if built.failure:
             raise Unavailable(reasons.quote(f"{reasons.say('build_failed')}: {built.failure.reason}"))
         return _Ready(local, plans, built)

@@ -1,5 +1,6 @@
 """Confirm and bisect one case's change among any variants, keeping every trial in the finding."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
@@ -38,6 +39,7 @@ class Target:
     least: float = 0.5  # the smallest change that counts, in the metric's unit
     is_gain: bool = False
     digest: str = ""
+    fails_as: frozenset[str] = frozenset()  # If there are any, a failure of another kind is no measurement.
 
     @classmethod
     def of(cls, series: AffectedSeries, is_gain: bool = False) -> "Target":
@@ -156,7 +158,7 @@ class TrialLog:
         """`between` runs from `good` to `bad`. If a count has moved, finding its place is quicker."""
         ends = target.worst_last([good, bad])
         while True:
-            move = bisection.confirm(self._readings(target, ends), 1, target.least, bool(between))
+            move = bisection.confirm(self.readings(target, ends), 1, target.least, bool(between))
             if isinstance(move, bisection.Next):
                 self.trial(target, ends[move.commit], move.stage)
             elif move != "search":
@@ -180,7 +182,7 @@ class TrialLog:
             return old, new
 
         while True:
-            readings = self._readings(target, ordered)
+            readings = self.readings(target, ordered)
             move = bisection.search(readings, last, target.least, target.metric is None)
             if not isinstance(move, bisection.Next):
                 break
@@ -205,12 +207,12 @@ class TrialLog:
 
     def _is_found_by_count(self, target: Target, ordered: Sequence[Variant]) -> bool:
         while True:
-            move = bisection.search_by_count(self._readings(target, ordered), len(ordered) - 1, target.least)
+            move = bisection.search_by_count(self.readings(target, ordered), len(ordered) - 1, target.least)
             if not isinstance(move, bisection.Next):
                 return move is not None
             self.trial(target, ordered[move.commit], move.stage)
 
-    def _readings(self, target: Target, ordered: Sequence[Variant]) -> list[bisection.Reading]:
+    def readings(self, target: Target, ordered: Sequence[Variant]) -> list[bisection.Reading]:
         """Each has the count that moved most between the two ends, if it is a speed that is sought."""
         numbers = {variant: number for number, variant in enumerate(ordered)}
         moved = self.moved_counts(target, ordered[0], ordered[-1]) if target.family == "speed" else []
@@ -227,6 +229,11 @@ class TrialLog:
 
     def _trials(self, target: Target) -> list[SearchTrial]:
         return self.finding.trials_of(target.case.name, target.metric)
+
+
+def kind_of_failure(reason: str) -> str:
+    """The reason without the paths and numbers that differ from one trial to the next."""
+    return re.sub(r"\S*/\S*|0x[0-9a-f]+|[\d.]+", "", reason)
 
 
 def _label(variant: Variant) -> str:
@@ -246,6 +253,9 @@ def _value(target: Target, result: Result) -> tuple[float | None, reasons.Reason
             f"digest {result.details[DIGEST]}"
         )
     if metric is None:
+        is_other = target.fails_as and kind_of_failure(str(result.reason)) not in target.fails_as
+        if result.status.is_failure and is_other:
+            return None, result.reason
         return float(result.status.is_failure), result.reason
     if result.status is not Status.OK:
         return None, result.reason

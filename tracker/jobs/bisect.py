@@ -1,5 +1,6 @@
 """`tracker bisect`: for an incident, or between any two commits."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -52,7 +53,10 @@ def bisect_range(
         raise TrackerError(f"--good and --bad are the same commit, {good[:7]}. Name an older one as --good.")
     parts.source.between(good, bad)  # A range that cannot be searched is refused before any build.
     with parts.holding_machine(), parts.runner(parts.builder) as runner:
-        return commit_range.search(runner, only, metric, good, bad, is_gain)
+        asked = (only, metric, good, bad, is_gain)
+        how = (settings.suites, parts.testbed, parts.recipe, sorted(parts.builder.facts().items()))
+        name = hashlib.sha256(repr((asked, how)).encode()).hexdigest()[:16]
+        return commit_range.search(runner, *asked, notes=settings.cache / "searches" / f"{name}.json")
 
 
 def investigate(
@@ -77,7 +81,9 @@ def _asks_for_the_fix(incident: Incident, is_gain: bool) -> bool:
 
 def _known_answer(incident: Incident, is_gain: bool) -> Finding | None:
     if not _asks_for_the_fix(incident, is_gain):
-        return incident.finding if investigation.is_settled(incident) else None
+        narrowed = incident.finding.narrowed if incident.finding and incident.is_active else None
+        is_known = investigation.is_settled(incident) and not (narrowed and narrowed.goes_on)
+        return incident.finding if is_known else None
     if incident.state != "recovered":
         raise TrackerError(f"Incident {incident.id} has not recovered. Leave out --improvement.")
     return incident.finding.fix if incident.finding and not fixes.is_due(incident) else None

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from tracker.domain.findings import Culprit, Obstacle
 from tracker.domain.reasons import Reason
 from tracker.domain.results import BuildFailure, Revision
 from tracker.errors import TrackerError
 from tracker.measure.revisions.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tracker.measure.revisions.drafts import Drafts
 
 
 class NoRange(TrackerError):
@@ -38,6 +41,7 @@ class LocalRevision:
     workspace: Workspace
     tracked: bool = True
     is_tip: bool | None = None
+    is_draft: bool = False  # It shares its folder with other drafts.
     setup_failure: BuildFailure | None = None
     facts: Mapping[str, str] = field(default_factory=dict)  # to record beside the libraries' versions
 
@@ -99,3 +103,9 @@ class RevisionSource(Protocol):
 
     def described(self, culprit: Culprit) -> Culprit:
         """The culprit, with whatever else readers need to find it."""
+
+    def drafts(self, sha: str) -> "Drafts | None":
+        """Where to make up revisions from this one, which `fetch` then takes. Only a commit has any."""
+
+    def tip(self, branch: str | None) -> str | None:
+        """The newest commit of a branch, by default of the tracked one."""

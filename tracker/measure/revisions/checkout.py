@@ -4,19 +4,21 @@ import contextlib
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tracker.domain.progress import Progress
 from tracker.measure.locks import Lock
-from tracker.measure.revisions.git import Repository
+from tracker.measure.revisions.drafts import Drafts
+from tracker.measure.revisions.git import GitError, Repository
 from tracker.measure.revisions.snapshot import Snapshot, remove
 
 # A build may take a file that it left for a sign that it has nothing to do. So a quick one starts from
 # nothing whenever it runs again, and only a longer one is trusted to go by its files' times.
 QUICK_BUILD_S = 30
-STAMP, SPARES, RECORD, LOCK = ".built", ".spares", ".files", ".lock"
+STAMP, SPARES, RECORD, LOCK, DRAFTS = ".built", ".spares", ".files", ".lock", ".drafts"
 
 
 class Checkout:
@@ -37,6 +39,7 @@ class Checkout:
         self._stamp = self.path.with_suffix(STAMP)
         self._latest = self.path.parent / "latest-build.json"
         self._key = hashlib.sha256(repr((sha, recipe)).encode()).hexdigest()
+        self._recipe = hashlib.sha256(repr(recipe).encode()).hexdigest()
         self._earlier_s = 0.0  # how long the build from nothing took, while it is being run again
 
     @property
@@ -67,8 +70,7 @@ class Checkout:
         self.snapshot.restore()
         if not is_kept:
             Repository(self.path).clean(self.sha)
-        for file in self._files_to_build_again():
-            os.utime(file, follow_symlinks=False)
+        self._touch(self._files_to_build_again())
         return not is_kept
 
     def mark_building(self) -> None:
@@ -79,7 +81,7 @@ class Checkout:
         size, seconds = self.snapshot.take(), max(seconds, self._earlier_s)
         self._latest.write_text(json.dumps(self._as_latest))
         stamp = {"key": self._key, "shared": shared, "bytes": size, "seconds": seconds}
-        self._stamp.write_text(json.dumps(stamp))
+        self._stamp.write_text(json.dumps(stamp | {"sha": self.sha, "recipe": self._recipe}))
 
     def make_room(self, limit_bytes: float) -> None:
         """Keep this one, and the others from the most recently used for as long as they fit."""
@@ -101,18 +103,73 @@ class Checkout:
     def _as_latest(self) -> dict[str, str]:
         return {"key": self._key, "sha": self.sha, "builder": self.builder}
 
-    def _files_to_build_again(self) -> Iterator[Path]:
+    def _files_to_build_again(self) -> list[Path]:
         """Those that differ in the commit that was installed last. Changing branch touches them too."""
         latest = _read(self._latest)
         if latest.get("builder") == self.builder:
-            names = list(map(Path, self.repository.changed_files(latest["sha"], self.sha)))
-        else:
-            names = Repository(self.path).tracked_files()
+            return list(map(Path, self.repository.changed_files(latest["sha"], self.sha)))
+        return Repository(self.path).tracked_files()
+
+    def _touch(self, names: Iterable[Path]) -> None:
         for path in (self.path / name for name in names):
-            if path.is_dir() and not path.is_symlink():  # a submodule
-                yield from (path / name for name in Repository(path).tracked_files())
-            elif os.path.lexists(path):
-                yield path
+            is_submodule = path.is_dir() and not path.is_symlink()
+            for file in (
+                [path / each for each in Repository(path).tracked_files()] if is_submodule else [path]
+            ):
+                if os.path.lexists(file):
+                    os.utime(file, follow_symlinks=False)
+
+
+class DraftCheckout(Checkout):
+    """A draft takes over the folder of its home, with whatever was last built there, even after a failure.
+
+    A commit never inherits a draft's build: it finds another key in the stamp, and starts from nothing.
+    """
+
+    def __init__(self, cache: Path, drafts: Drafts, sha: str, recipe: object, builder: str) -> None:
+        super().__init__(cache, drafts.repository, drafts.home, recipe, builder)
+        self.drafts, self.sha, self._key = drafts, sha, f"{self._key}-{sha}"
+        self.snapshot = replace(self.snapshot, sha=sha)
+
+    def refresh(self) -> bool:
+        stamp = _read(self._stamp)
+        self._stamp.write_text(json.dumps(stamp | {"key": ""}))
+        if stamp.get("recipe") == self._recipe and self.path.is_dir() and self.snapshot.record.is_file():
+            with contextlib.suppress(GitError):
+                self._switch(stamp["sha"], stamp["seconds"])
+                return True
+        self.discard()
+        remove(self.path)
+        self.repository.check_out(self.drafts.home, self.path)
+        self.drafts.check_out(self.sha, self.path)
+        return True
+
+    def mark_building(self) -> None:
+        self._latest.write_text(json.dumps(self._as_latest | {"key": ""}))
+
+    @property
+    def _as_latest(self) -> dict[str, str]:
+        """No commit can tell in which files it differs from a draft, so it must see another builder."""
+        return {"key": self._key, "sha": self.drafts.home, "builder": f"{self.builder}-{self.drafts.home}"}
+
+    def _switch(self, built: str, seconds: float) -> None:
+        own = Repository(self.path)
+        last_tried = own.find("HEAD") or built
+        replace(self.snapshot, sha=built).restore()
+        self.drafts.check_out(self.sha, self.path)
+        if seconds <= QUICK_BUILD_S:
+            own.clean(self.sha)
+            return
+        self._earlier_s, latest = seconds, _read(self._latest)
+        if latest.get("builder") not in (self.builder, self._as_latest["builder"]):
+            self._touch(own.tracked_files())
+            return
+        # What is installed may come from another commit, or in part from a draft that did not build.
+        pairs = [
+            (latest["sha"], self.drafts.home),
+            *([(last_tried, self.sha)] if last_tried != built else []),
+        ]
+        self._touch(Path(name) for pair in pairs for name in own.changed_files(*pair))
 
 
 def _is_ours(folder: Path) -> bool:
@@ -123,7 +180,7 @@ def _remove_unless_in_use(folder: Path) -> None:
     """Another project may share the cache, and measure under another `lock`."""
     with contextlib.closing(Lock(folder.with_suffix(LOCK))) as lock, contextlib.suppress(PermissionError):
         if lock.take(wait=False):
-            for suffix in (RECORD, SPARES, "", STAMP, LOCK):
+            for suffix in (RECORD, SPARES, "", DRAFTS, STAMP, LOCK):
                 remove(folder.with_suffix(suffix))
 
 

@@ -11,12 +11,13 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import BuildFailure, Revision
 from tracker.errors import TrackerError
 from tracker.measure.revisions.base import LocalRevision
-from tracker.measure.revisions.checkout import Checkout
+from tracker.measure.revisions.checkout import DRAFTS, Checkout, DraftCheckout
+from tracker.measure.revisions.drafts import Drafts
 from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.shared_builds import is_shared
 from tracker.measure.revisions.uncommitted import Uncommitted
-from tracker.measure.revisions.workspace import Recipe
+from tracker.measure.revisions.workspace import Recipe, Workspace
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Commits:
     fetches_submodules: bool = True  # those that the user's clone lacks
     untracked: Uncommitted | None = None  # laid over each commit after the `overlay`
     _claimed: Checkout | None = None
+    _drafts: dict[str, Drafts] = field(default_factory=dict)  # by their homes
     _builder: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     own_packages = frozenset[str]()  # The probe leaves out a package that was made from the checkout.
@@ -56,7 +58,7 @@ class Commits:
         return replace(local, setup_failure=self.recipe.set_up(local.workspace, log, self.progress))
 
     def fetch(self, sha: str) -> LocalRevision:
-        return self._fetch(sha, ())
+        return self._fetch_draft(sha) if self._drafts_with(sha) else self._fetch(sha, ())
 
     def build(self, local: LocalRevision, log: Path) -> BuildFailure | None:
         checkout, workspace = self._checkout(local.revision.sha), local.workspace
@@ -89,7 +91,7 @@ class Commits:
             self._claimed = None
 
     def find(self, ref: str) -> str | None:
-        return self.repository.find(ref)
+        return ref if self._drafts_with(ref) else self.repository.find(ref)
 
     def resolve(self, ref: str) -> Revision:
         return self.repository.revision(ref)
@@ -100,7 +102,7 @@ class Commits:
         return "shallow" if self.repository.is_shallow() else "vanished"
 
     def between(self, good: str, bad: str) -> list[Revision]:
-        return self.repository.first_parent_range(good, bad)
+        return self.repository.line_between(good, bad)
 
     def changed_files(self, base: str, head: str) -> list[str]:
         replaced = self.overlay.always if self.overlay else ()
@@ -109,6 +111,25 @@ class Commits:
     def described(self, culprit: Culprit) -> Culprit:
         return replace(culprit, author=self.repository.author(culprit.sha))
 
+    def drafts(self, sha: str) -> Drafts | None:
+        if self.repository.find(sha) is None:
+            return None
+        folder = self._checkout(sha).path.with_suffix(DRAFTS)
+        if sha not in self._drafts or not folder.is_dir():
+            self._drafts[sha] = Drafts(folder, self.repository, sha)
+        return self._drafts[sha]
+
+    def tip(self, branch: str | None) -> str | None:
+        repository = self.repository
+        name = branch or repository.tracked_branch(self.branch)
+        return next((sha for sha in repository.tips(name) if repository.is_tip(sha, name)), None)
+
+    def _drafts_with(self, sha: str) -> Drafts | None:
+        return next((each for each in self._drafts.values() if sha in each.made), None)
+
+    def _fetch_draft(self, sha: str) -> LocalRevision:
+        return LocalRevision(Revision(sha), "", "", self._workspace(sha), tracked=False, is_draft=True)
+
     def _fetch(self, ref: str, once_tracked: Sequence[str]) -> LocalRevision:
         repository = self.repository
         revision = repository.revision(ref)
@@ -116,6 +137,16 @@ class Commits:
         tracked = repository.is_on(sha, branch, once_tracked)
         if ref == "HEAD" and repository.has_edits():
             self.progress.note(f"Uncommitted changes in {repository.root} are not measured; {sha[:7]} is.")
+        return LocalRevision(
+            revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
+            project=self.project or repository.name(),
+            branch=branch if tracked else repository.branch_of(ref, sha, branch),
+            workspace=self._workspace(sha),
+            tracked=tracked,
+            is_tip=repository.is_tip(sha, branch),
+        )
+
+    def _workspace(self, sha: str) -> Workspace:
         checkout = self._checkout(sha)
         if checkout.is_built:
             self._restore(sha)  # A tracker that was killed has not tidied up.
@@ -124,14 +155,7 @@ class Commits:
                 self.progress.note(lacking)
             for overlay in self._overlays:
                 overlay.lay_over(checkout.path)
-        return LocalRevision(
-            revision=replace(revision, repo_url=self.repo_url or revision.repo_url),
-            project=self.project or repository.name(),
-            branch=branch if tracked else repository.branch_of(ref, sha, branch),
-            workspace=replace(self.recipe.workspace(checkout.path), restore=lambda: self._restore(sha)),
-            tracked=tracked,
-            is_tip=repository.is_tip(sha, branch),
-        )
+        return replace(self.recipe.workspace(checkout.path), restore=lambda: self._restore(sha))
 
     def _checkout(self, sha: str) -> Checkout:
         """It is claimed until the next one is. With only one at a time, two trackers cannot deadlock."""
@@ -140,7 +164,10 @@ class Commits:
             recipe = self.recipe
             how = (recipe.build, recipe.python, recipe.env, recipe.shared_build)
             key = (how, *(each.digest() for each in self._overlays)) if self._overlays else how
-            self._claimed = Checkout(recipe.cache, self.repository, sha, key, self._builder)
+            if drafts := self._drafts_with(sha):
+                self._claimed = DraftCheckout(recipe.cache, drafts, sha, key, self._builder)
+            else:
+                self._claimed = Checkout(recipe.cache, self.repository, sha, key, self._builder)
             self._claimed.claim(self.progress)
         return self._claimed
 

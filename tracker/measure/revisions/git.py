@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -23,23 +23,25 @@ class GitError(TrackerError):
     pass
 
 
-def _git(folder: Path, *args: str, given: str = "") -> str:
-    env = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
+def run_git(folder: Path, *args: str, given: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    usual = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *args],
-            env=env | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"},
+            env={**usual, "GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", **(env or {})},
             input=given,
             capture_output=True,
-            encoding="utf-8",
-            errors="replace",
         )
     except FileNotFoundError:
         raise GitError("git is not installed. Install it to measure a repository.") from None
     if done.returncode:
-        message = Secrets().mask(re.sub(r"://[^/\s]+@", "://", done.stderr.strip()))
+        message = Secrets().mask(re.sub(r"://[^/\s]+@", "://", done.stderr.decode(errors="replace").strip()))
         raise GitError(f"git {args[0]} failed in {folder}: {message}")
-    return done.stdout.strip()
+    return done.stdout
+
+
+def _git(folder: Path, *args: str, given: str = "") -> str:
+    return run_git(folder, *args, given=given.encode(errors="replace")).decode(errors="replace").strip()
 
 
 def _ask(folder: Path, *args: str) -> str | None:
@@ -97,8 +99,7 @@ class Repository:
         position = (
             None if self.is_shallow() else int(_git(self.root, "rev-list", "--first-parent", "--count", sha))
         )
-        subject = _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
-        return Revision(sha, subject, position, self.web_address())
+        return Revision(sha, self.subject(sha), position, self.web_address())
 
     def first_parents(self, branch: str) -> list[Revision]:
         """The branch's own commits, oldest first; none if the clone is too shallow to number them."""
@@ -115,6 +116,49 @@ class Repository:
 
     def is_shallow(self) -> bool:
         return _git(self.root, "rev-parse", "--is-shallow-repository") == "true"
+
+    def line_between(self, good: str, bad: str) -> list[Revision]:
+        """The revisions from `good` to `bad`, each a parent of the next: the first, wherever that will do.
+
+        `git pull` makes a merge whose second parent is what the branch was until then.
+        """
+        flags = ["--ancestry-path", "--no-show-signature", "--format=%H %P%x00%s"]
+        after: dict[str, tuple[list[str], str]] = {}
+        for line in filter(None, (_ask(self.root, "log", *flags, f"{good}..{bad}") or "").split("\n")):
+            shas, _, subject = line.partition("\0")
+            after[shas.split()[0]] = shas.split()[1:], subject
+        if bad not in after:
+            return self.first_parent_range(good, bad)  # It says what is wrong.
+        commits, sha = [], bad
+        while sha in after:
+            parents, subject = after[sha]
+            commits.append(Revision(sha, subject))
+            sha = next(each for each in parents if each in after or each.startswith(good))
+        return [Revision(good, self.subject(good)), *reversed(commits)]
+
+    def commits_apart(self, tip: str, others: Sequence[str]) -> list[tuple[str, str]]:
+        """The first-parent commits of `tip` that none of the others has, oldest first, with their parents."""
+        listed = _git(
+            self.root, "rev-list", "--first-parent", "--reverse", "--parents", tip, "--not", *others
+        )
+        return [(line[0], "".join(line[1:2])) for line in map(str.split, listed.splitlines())]
+
+    def parents(self, sha: str) -> list[str]:
+        return _git(self.root, "rev-parse", f"{sha}^@").split()
+
+    def subject(self, sha: str) -> str:
+        return _git(self.root, "log", "-1", "--no-show-signature", "--format=%s", sha)
+
+    def objects(self) -> Path:
+        return (self.root / _git(self.root, "rev-parse", "--git-path", "objects")).resolve()
+
+    def submodules(self) -> dict[str, str]:
+        """The commit to which the checked-out one pins each, by its path."""
+        if not (self.root / ".gitmodules").is_file():
+            return {}
+        entries = _git(self.root, "ls-tree", "-r", "-z", "HEAD").split("\0")
+        found = (re.fullmatch(r"160000 commit (\w+)\t(.+)", entry, re.DOTALL) for entry in entries)
+        return {match[2]: match[1] for match in found if match}
 
     def first_parent_range(self, good: str, bad: str) -> list[Revision]:
         """The revisions from `good` to `bad`, both included."""
@@ -305,15 +349,11 @@ class Repository:
 
         The build fetches the others.
         """
-        if not (target / ".gitmodules").is_file():
-            return
-        for entry in _git(target, "ls-tree", "-r", "-z", "HEAD").split("\0"):
-            if match := re.fullmatch(r"160000 commit (\w+)\t(.+)", entry, re.DOTALL):
-                sha, path = match.groups()
-                own = Repository(self.root / path)
-                if (own.root / ".git").exists() and own.find(sha):
-                    own.check_out(sha, target / path)
-                    own.fetch_lfs_files(target / path)
+        for path, sha in Repository(target).submodules().items():
+            own = Repository(self.root / path)
+            if (own.root / ".git").exists() and own.find(sha):
+                own.check_out(sha, target / path)
+                own.fetch_lfs_files(target / path)
 
     def fetch_lfs_files(self, target: Path) -> str | None:
         """Replace a checkout's Git LFS pointers with files from the user's clone, or else from `origin`.

@@ -140,6 +140,12 @@ class TorchWheels:
     def changed_files(self, base: str, head: str) -> list[str]:
         return []
 
+    def drafts(self, sha: str) -> None:
+        return None
+
+    def tip(self, branch: str | None) -> None:
+        return None
+
     def described(self, culprit: Culprit) -> Culprit:
         try:
             parent, own = (self._with_main_commit(self.fetch(sha)) for sha in (culprit.parent, culprit.sha))

@@ -11,6 +11,7 @@ from pathlib import Path
 from tracker.domain.findings import Culprit, Obstacle
 from tracker.domain.results import SUITE_COMMIT, BuildFailure, Revision
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
+from tracker.measure.revisions.drafts import Drafts
 from tracker.measure.revisions.workspace import Recipe, Workspace
 
 
@@ -84,6 +85,13 @@ class WheelsAndSuites:
 
     def described(self, culprit: Culprit) -> Culprit:
         return self._source_of(culprit.sha).described(culprit)
+
+    def drafts(self, sha: str) -> Drafts | None:
+        self.tonight.release()
+        return self._source_of(sha).drafts(sha)
+
+    def tip(self, branch: str | None) -> str | None:
+        return self._head.sha
 
     def _is_commit(self, ref: str) -> bool:
         return self.wheels.find(ref) is None and self.commits.find(ref) is not None
