@@ -13,7 +13,9 @@ from typing import Any
 
 import torch
 
-from perftrial import FIRST_STEPS, MIN_SAMPLES, Schedule, mark, seconds_between
+from perftrial import FIRST_STEPS, Schedule, mark, seconds_between
+
+MOST_SAMPLES = 500
 
 
 @dataclass
@@ -86,7 +88,11 @@ class Timer:
             self._read_those_that_ended()
 
     def blocks(self) -> tuple[list[Block], list[Block]]:
-        """Those of warm-up and those after it. Of a short run, at least the second half counts."""
+        """Those of warm-up and those after it. Of a short run, at least the second half counts.
+
+        A block is one step where it can be. The median of longer blocks' medians can lie some percent from
+        the median step.
+        """
         if self._running and self._stream:
             self._running[-1].end.synchronize()
         self._read_those_that_ended()
@@ -94,9 +100,7 @@ class Timer:
         timed = self.steps[warm:]
         if not timed:
             return [], []
-        size = min(
-            _whole_deliveries(min(self.schedule.steps, len(timed) // MIN_SAMPLES), timed[-1]), len(timed)
-        )
+        size = min(_whole_deliveries(math.ceil(len(timed) / MOST_SAMPLES), timed[-1]), len(timed))
         warming = [Block.of(self.steps[start : min(start + size, warm)]) for start in range(0, warm, size)]
         return warming, [Block.of(timed[end - size : end]) for end in range(size, len(timed) + 1, size)]
 
