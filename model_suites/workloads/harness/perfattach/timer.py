@@ -100,7 +100,8 @@ class Timer:
         timed = self.steps[warm:]
         if not timed:
             return [], []
-        size = min(_whole_deliveries(math.ceil(len(timed) / MOST_SAMPLES), timed[-1]), len(timed))
+        usual = sorted(timed, key=lambda step: step.batches)[len(timed) // 2]
+        size = min(_whole_deliveries(math.ceil(len(timed) / MOST_SAMPLES), usual), len(timed))
         warming = [Block.of(self.steps[start : min(start + size, warm)]) for start in range(0, warm, size)]
         return warming, [Block.of(timed[end - size : end]) for end in range(size, len(timed) + 1, size)]
 
