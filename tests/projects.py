@@ -53,3 +53,10 @@ class Project(Repo):
         for _ in range(3):
             self.grow(1)
             self.night()
+
+    def slow_night(self, *flags):
+        """Returns the culprit. Of its two changes, only that of `level` makes it slower."""
+        self.quiet_nights()
+        self.grow(3, at5={"level": "15\n", "notes": "other\n"})
+        self.night(*flags)
+        return self.shas[5]

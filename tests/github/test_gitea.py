@@ -1,3 +1,4 @@
+import contextlib
 import os
 from pathlib import Path
 
@@ -5,7 +6,9 @@ import pytest
 
 import gitea
 from helpers import Repo, light_suite, store_night, tracker, wait_for, write
+from histories import incidents
 from projects import Project
+from tracker.github.api import Api
 
 pytestmark = pytest.mark.xdist_group("gitea")
 
@@ -174,3 +177,65 @@ def test_a_team_lives_a_month_with_comments_alone(server, repo):
     assert nights(1, level="0").startswith("### 🔴")
     assert "Retired the case" in say("/tracker retire toy nobody needs it") and "Nothing is open" in body()
     assert not nights(1).startswith("### 🔴")
+
+
+class Killed(BaseException):
+    pass
+
+
+def test_a_patch_is_opened_once_through_any_kill_and_merging_it_recovers(server, repo, monkeypatch):
+    server.call("PUT", f"{repo}/collaborators/writer", {"permission": "write"})
+    project = Project()
+    project.slow_night("--post")
+    host = server.url.replace("//", f"//bot:{server.tokens['bot']}@").removesuffix("/api/v1")
+    address = host + repo.removeprefix("/repos")
+    project.git("push", "-q", address, "main")
+    wait_for(lambda: server.call("GET", f"{repo}/branches"))
+
+    def ask(user):
+        server.call("POST", f"{repo}/issues/1/comments", {"body": "/tracker patch 1"}, user)
+
+    ask("stranger")
+    tracker("respond")
+    assert len(server.call("GET", f"{repo}/branches")) == 1
+
+    # Each try dies just after a write that no earlier one has made, before it can note that.
+    ask("writer")
+    request, written = Api._request, []
+
+    def dying(api, verb, path, *others):
+        answer = request(api, verb, path, *others)
+        if verb != "GET" and path not in written:
+            written.append(path)
+            raise Killed
+        return answer
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Api, "_request", dying)
+        for _ in range(10):
+            with contextlib.suppress(Killed):
+                tracker("respond")
+    assert {f"{repo}/diffpatch", f"{repo}/pulls"} < set(written)
+    ask("writer")
+    tracker("respond")
+    [pull] = server.call("GET", f"{repo}/pulls?state=all")
+    assert pull["draft"] and "own tests were not run" in pull["body"] and "-10\n+15" in pull["body"]
+    assert len(server.call("GET", f"{repo}/branches")) == 2
+    answers = [
+        c["body"] for c in server.call("GET", f"{repo}/issues/1/comments") if "comment answer" in c["body"]
+    ]
+    assert [f"pull request #{pull['number']}" in each for each in answers] == [True, True]
+
+    path = f"{repo}/pulls/{pull['number']}"
+    server.call("PATCH", path, {"title": "Undo it"})
+    wait_for(lambda: server.call("GET", path)["mergeable"])
+    server.call("POST", f"{path}/merge", {"Do": "squash", "delete_branch_after_merge": True}, "writer")
+    project.git("pull", "-q", "--ff-only", address, "main")
+    assert Path("project/notes").exists()
+    project.night("--post")
+    assert [each["state"] for each in incidents()] == ["recovered"]
+    ask("writer")
+    tracker("respond")
+    assert (
+        len(server.call("GET", f"{repo}/pulls?state=all")) == len(server.call("GET", f"{repo}/branches")) == 1
+    )

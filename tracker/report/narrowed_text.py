@@ -1,6 +1,5 @@
 """The lines inside a culprit, and the patch that undoes them, in words."""
 
-from tracker.domain.comparison import Difference
 from tracker.domain.findings import Finding, Narrowed, Patch
 from tracker.report import markdown
 from tracker.report.markdown import Quote
@@ -76,7 +75,8 @@ def about_patch(patch: Patch, repo_url: str, say: Phrases) -> str:
     tip = markdown.commit(patch.tip, repo_url)
     if patch.outcome != "wins_back":
         return say(f"patch.{patch.outcome}", tip=tip)
-    change = Difference(patch.before, patch.after).change
-    if change is None:
+    if patch.before is None or patch.after is None:
         return say("patch.mends", tip=tip)
-    return say("patch.wins_back", tip=tip, amount=markdown.change(1, 1 + abs(change)).lstrip("+"))
+    # As a share of the larger figure, it is the same for a step's time and for its throughput.
+    share = abs(patch.after - patch.before) / (max(abs(patch.before), abs(patch.after)) or 1)
+    return say("patch.wins_back", tip=tip, amount=markdown.change(1, 1 + share).lstrip("+"))
