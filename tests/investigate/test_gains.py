@@ -83,7 +83,7 @@ def test_bisect_finds_a_gain_when_asked_and_else_says_how_to_ask(project):
         ),
     ],
 )
-def test_a_change_to_the_benchmark_itself_is_said_first(project, files, named):
+def test_a_change_to_the_benchmark_itself_is_said(project, files, named):
     work = """
         import model
         report("latency", model.COST * len(open("prompts.txt").read().split()) * int(os.getenv("TIMES", 1)))
@@ -92,7 +92,7 @@ def test_a_change_to_the_benchmark_itself_is_said_first(project, files, named):
     project.grow(1, at1={"model.py": "COST = 1", "prompts.txt": "a b"})
     project.quiet_nights()
     project.grow(3, at6=files)
-    before_the_culprit, culprit, _ = project.night().partition("**Culprit")
+    _, culprit, after_the_culprit = project.night().partition("**Culprit")
     compared = tracker("compare", project.shas[5], project.shas[6], "--measure").out
-    assert culprit and ("The benchmark itself changed" in before_the_culprit) == bool(named)
+    assert culprit and ("The benchmark itself changed" in after_the_culprit) == bool(named)
     assert compared.startswith(f"The benchmark itself changed ({named})") == bool(named)
