@@ -19,6 +19,7 @@ NONE: Subset = frozenset()
 MOST_LINKS = 32  # of a chain. The hunks between two of them get a chain of their own.
 MOST_BROKEN = 6  # subsets of one chain that do not run
 MOST_RESTORED = 16  # trials to see which hunks can stay when another is undone
+MOST_CLEARED = 4  # candidates that made no difference. The change is then spread too thinly to name any.
 MOST_PEELED = 12  # hunks of a group, each of which is tried alone and left out
 MOST_EXHAUSTED = 3  # With so few, that is every subset.
 EXPLAINED = 0.75  # With so much of the change accounted for, no further hunk is sought.
@@ -105,7 +106,7 @@ class Search:
         groups: list[Subset] = []
         cleared: list[Subset] = []
         top, undone, change = every, NONE, 0.0
-        while top and (found := self._locate(NONE, top)):
+        while top and len(cleared) < MOST_CLEARED and (found := self._locate(NONE, top)):
             below, group = found
             without = self._without(group, below, top)
             low = without if self._runs(without | group) else below

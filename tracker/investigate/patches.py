@@ -25,11 +25,13 @@ def make(log: TrialLog, target: Target, others: Sequence[Target], branch: str | 
         if (drafts := source.drafts(log.finding.culprits[0].sha)) is None:
             return
         was_timed = known is not None and known.outcome in ("wins_back", "no_gain")
-        if known and was_timed and drafts.patched(tip, known.text.encode(), may_merge=False):
+        if known and known.text and was_timed and drafts.patched(tip, known.text.encode(), may_merge=False):
             return
         narrow.update(log, patch=None)
         patched = drafts.patched(tip, narrowed.undo.encode())
-        if patched is None or not (text := narrow.as_stored(drafts.patch(tip, patched))):
+        if patched == drafts.of(tip):  # Someone has undone them already.
+            patch = Patch(tip, "no_gain")
+        elif patched is None or not (text := narrow.as_stored(drafts.patch(tip, patched))):
             patch = Patch(tip, "conflicts")
         else:
             own, pair = narrow.log_of_drafts(log, drafts, is_counted=False), (patched, drafts.of(tip))
