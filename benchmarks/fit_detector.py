@@ -15,7 +15,7 @@ import score_history
 from score_history import Scorer
 from tracker.analysis.detect.model import MODEL
 
-GRID = {"confirm": (3.5, 3.75, 4.0), "visit": (2.0, 2.7, 3.6)}
+GRID = {"confirm": (3.75, 4.0, 4.25), "visit": (2.0, 2.7, 3.6)}
 FALSE_COSTS = 1.5  # times as much as a step that is missed
 
 

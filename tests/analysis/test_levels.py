@@ -115,6 +115,10 @@ def test_a_record_takes_its_own_step_or_one_that_could_be_it(claims, expected):
     assert [step and step.index for step in match(claims, levels)] == expected
 
 
+def test_a_large_step_is_suspected_after_three_noisy_nights():
+    assert steps([159, 147, 162, 246], keen=True) == [(3, False)]
+
+
 def test_known_steps_are_levels_and_no_noise():
     values = [10.9, 10.6, 10.8, 54, 10.2, 18.3, 18.6, 37]
     assert steps(values, keen=True, known=Known([3, 4, 5], [3, 4, 5])) == [

@@ -45,7 +45,7 @@ class Parameters:
     # The noise of so few points is poorly known, and is doubled. It takes half as many if trials can follow.
     doubt: float = 2
     # Imported results may come from a pool of runners. They count in full from so many points on.
-    enough: int = 9
+    enough: int = 8
     # For the same reason, their noise is at least this share of the floor.
     least_noise: float = 1 / 6
     # Where other cases moved at the same commit, this share of the next two's evidence is added.
