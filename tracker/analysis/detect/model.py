@@ -27,7 +27,7 @@ class Parameters:
     # A run is suspected while each of its points is worth this much.
     suspect: float = 0.37
     # It is confirmed once they add up to this. That takes four ordinary points, or two far ones.
-    confirm: float = 4
+    confirm: float = 3.75
     # One point is worth half at this many times the noise, and two points are at half that distance.
     reach: float = 5
     # A step of fewer floors than this is worth less, since a benchmark's level wanders so far by itself.
