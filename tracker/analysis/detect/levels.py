@@ -22,13 +22,13 @@ class Scaled:
         values: Sequence[float],
         floor: Callable[[float], float],
         keen: bool,
-        proven: Collection[int] = (),
+        steps: Collection[int] = (),
     ) -> None:
-        """The jumps at the `proven` points are no noise."""
+        """The jumps at the known `steps` are no noise."""
         self.values, self.floor, self.keen, self.is_ratio = values, floor, keen, min(values) > 0
         x = np.log(values) if self.is_ratio else np.array(values, float)
         self.x: list[float] = x.tolist()
-        starts, jumps = [index for index in proven if 0 < index < len(x)], np.zeros_like(x)
+        starts, jumps = [index for index in steps if 0 < index < len(x)], np.zeros_like(x)
         jumps[starts] = np.diff(x, prepend=0)[starts]
         x -= np.cumsum(jumps)
         x[starts] = np.nan  # What is left of such a jump would pass for a perfectly steady night.

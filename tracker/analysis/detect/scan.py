@@ -43,7 +43,8 @@ def find_levels(
     if len(values) < FEWEST:
         return Levels(values, floor, [], 0, False)
     known = known or Known()
-    series = Scaled(values, floor, keen, known.proven)
+    # In imported results, a step that nobody has checked may be another runner, and so part of the noise.
+    series = Scaled(values, floor, keen, known.steps if keen else known.proven)
     steps = _Scan(series, worse, known).steps()
     steps = [replace(step, is_gradual=hindsight.is_creep(series, step.index)) for step in steps]
     for start, end in pairwise([0, *(step.index for step in steps), len(values)]):
