@@ -12,8 +12,8 @@ from helpers import html, tracker, write
 from histories import imported, incidents, noisy, report
 from projects import Project
 from tracker.domain.findings import Culprit, Culprits, Finding, Hunk, Narrowed, PatchedFile
+from tracker.measure.revisions.drafts import patched_files
 from tracker.measure.revisions.git import Repository
-from tracker.measure.revisions.patches import patched_files
 from tracker.report import finding_text, markdown, narrowed_text
 from tracker.report.phrases import Phrases
 

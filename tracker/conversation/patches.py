@@ -6,10 +6,8 @@ from tracker.domain.findings import PatchedFile
 from tracker.errors import TrackerError
 from tracker.github import drafts
 from tracker.github.api import Refused
-from tracker.history import patches
-from tracker.measure.revisions import suite_files
-from tracker.measure.revisions.git import Repository
-from tracker.measure.revisions.patches import patched_files
+from tracker.history import patches, project
+from tracker.measure.revisions.drafts import patched_files
 from tracker.report import incident_text, markdown
 
 
@@ -23,7 +21,7 @@ def open_draft(poster: Poster, number: int, issue: int) -> str:
         return say("answer.patch", id=number, number=known["number"])
     patch = patches.on_offer(incident)
     assert incident.finding is not None
-    repository = Repository.open(settings.repo) if settings.repo else suite_files.searched(settings.suites)
+    repository = project.repository_of(settings)
     if repository is None:
         raise TrackerError("The suites are no longer in a repository, so the patch has nowhere to go.")
 
@@ -38,7 +36,6 @@ def open_draft(poster: Poster, number: int, issue: int) -> str:
         base=poster.branch_of(incident.line) if settings.repo else repository.default_branch(),
         title=title,
         body=incident_text.for_draft(incident, issue, repo_url, say),
-        message=title,
         patch=patch,
         files=files,
     )

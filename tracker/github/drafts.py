@@ -18,9 +18,8 @@ from tracker.github.issues import Issues, Item, text_of
 class Draft:
     branch: str
     base: str
-    title: str
+    title: str  # It is also the message of its commit.
     body: str
-    message: str  # of its commit
     patch: Patch
     files: Callable[[], Sequence[PatchedFile]]  # Only GitHub needs them, since it takes no patch.
 
@@ -65,7 +64,7 @@ def _push_to_gitea(issues: Issues, draft: Draft) -> None:
         "content": draft.patch.text,
         "branch": draft.base,
         "new_branch": draft.branch,
-        "message": draft.message,
+        "message": draft.title,
     }
     issues.api.call("POST", f"{issues.root}/diffpatch", body)
 
@@ -85,7 +84,7 @@ def _push_to_github(issues: Issues, draft: Draft) -> None:
     ]
     base_tree = issues.api.call("GET", f"{issues.root}/git/commits/{draft.patch.tip}")["tree"]["sha"]
     tree = create("trees", base_tree=base_tree, tree=entries)["sha"]
-    commit = create("commits", message=draft.message, tree=tree, parents=[draft.patch.tip])["sha"]
+    commit = create("commits", message=draft.title, tree=tree, parents=[draft.patch.tip])["sha"]
     create("refs", ref=f"refs/heads/{draft.branch}", sha=commit)
 
 

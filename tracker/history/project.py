@@ -24,7 +24,7 @@ def check(database: Database, settings: Settings) -> None:
         if last is None or settings.project == last.project:
             return
         commits = [sha for run in runs for sha in (run.revision.sha, run.environment.get(SUITE_COMMIT, ""))]
-        first_commit, repository = reading.first_commit(connection), _repository(settings)
+        first_commit, repository = reading.first_commit(connection), repository_of(settings)
         if repository and repository.first_parent_links([*commits, first_commit or ""]):
             return
         if repository and settings.repo:
@@ -43,12 +43,12 @@ def check(database: Database, settings: Settings) -> None:
 
 def remember(connection: Connection, settings: Settings) -> None:
     """The first commit outlasts a force-push that replaces all that were measured."""
-    repository = _repository(settings)
+    repository = repository_of(settings)
     if repository and (first_commit := repository.first_commit()):
         recording.put_first_commit(connection, first_commit)
 
 
-def _repository(settings: Settings) -> Repository | None:
+def repository_of(settings: Settings) -> Repository | None:
     return Repository.open(settings.repo) if settings.repo else suite_files.searched(settings.suites)
 
 

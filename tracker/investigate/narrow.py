@@ -240,7 +240,9 @@ class _Descent:
         for mark, lines in (("-", edit.removed), ("+", edit.added)):
             most = MOST_DIFF_LINES // 2 if edit.removed and edit.added else MOST_DIFF_LINES
             texts = (line.decode(errors="replace").rstrip("\r\n") for line in lines[:most])
-            shown += [mark + text[:MOST_LINE_LENGTH] for text in texts] + [f"{mark}…"] * (len(lines) > most)
+            shown += [mark + text[:MOST_LINE_LENGTH] for text in texts]
+            if len(lines) > most:
+                shown.append(f"{mark}…")
         path = os.fsencode(Path(step.submodule, file.path)).decode(errors="replace")
         line = self.drafts.line_in(step.commit, edit)
         return Hunk(path, line + 1 if edit.new else max(line, 1), len(edit.new), "\n".join(shown))

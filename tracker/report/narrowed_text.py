@@ -37,13 +37,8 @@ def sentences(finding: Finding, repo_url: str, say: Phrases, code: Quote = markd
     elif narrowed.obstacle:
         found.append(say("narrowed.not"))
     if narrowed.obstacle and narrowed.obstacle != finding.obstacle:
-        found.append(
-            say(
-                f"narrowed.{narrowed.obstacle}"
-                if narrowed.obstacle == "unbuildable"
-                else f"obstacle.{narrowed.obstacle}"
-            )
-        )
+        group = "narrowed" if narrowed.obstacle == "unbuildable" else "obstacle"
+        found.append(say(f"{group}.{narrowed.obstacle}"))
     return found
 
 

@@ -53,7 +53,9 @@ def find_changes(
 
 
 def _has_lasted(step: Step, count: int) -> bool:
-    return count - step.index >= (FEWEST if step.confirmed else LONG if step.is_gradual else math.inf)
+    if step.confirmed:
+        return count - step.index >= FEWEST
+    return step.is_gradual and count - step.index >= LONG
 
 
 def smallest_change(

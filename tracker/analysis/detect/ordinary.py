@@ -52,7 +52,7 @@ def may_end_a_step(rows: Floats, floor: Floats, in_hindsight: bool) -> Flags:
     for count in (1, 2, 3, 4, LONG):
         run = rows[:, -count:] - arrays.medians(rows[:, -count - LEVEL : -count])[:, None]
         has_stayed_away = np.maximum(run.min(axis=1), -run.max(axis=1)) > 0.4 * floor
-        runs.append((count, has_stayed_away * arrays.medians(run)))
+        runs.append((count, np.where(has_stayed_away, arrays.medians(run), 0)))
     if in_hindsight:
         oldest = np.argmin(np.isnan(rows), axis=1)[:, None] + np.arange(LEVEL)
         first = arrays.medians(np.take_along_axis(rows, np.minimum(oldest, rows.shape[1] - 1), axis=1))

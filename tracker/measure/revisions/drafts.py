@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tracker.domain.edits import ChangedFile, Edit, Entry
+from tracker.domain.findings import PatchedFile
 from tracker.measure.revisions.git import GitError, Repository, run_git
 
 MOST_TEXT_BYTES = 2 << 20  # A larger file is changed as a whole.
@@ -95,6 +96,14 @@ class Drafts:
                 return None
             return self._written(index)
 
+    def files_apart(self, old: str, new: str) -> Iterator[PatchedFile]:
+        """What must be deleted and written to get from one commit to the other."""
+        for file in self._changed_files(old, new):
+            if file.old and (file.new is None or file.new.path != file.old.path):
+                yield PatchedFile(file.old.path, file.old.mode, None)
+            if file.new:
+                yield PatchedFile(file.new.path, file.new.mode, self._git("cat-file", "blob", file.new.blob))
+
     def line_in(self, commit: str, edit: Edit) -> int:
         """Where an edit's lines begin in another commit's copy of its file, from 0."""
         line, entry = edit.new.start, edit.file.new
@@ -160,6 +169,16 @@ class Drafts:
         """The user's settings would change what a hunk is, and what a patch looks like."""
         own = {"GIT_DIR": str(self.folder), **_NO_SETTINGS, **(env or {})}
         return run_git(self.folder, *args, given=given, env=own)
+
+
+def patched_files(repository: Repository, commit: str, patch: str) -> list[PatchedFile]:
+    """What a patch makes of a commit's files."""
+    with tempfile.TemporaryDirectory() as folder:
+        drafts = Drafts(Path(folder), repository, commit)
+        patched = drafts.patched(commit, patch.encode(), may_merge=False)
+        if patched is None:
+            raise GitError(f"The patch does not apply to {commit[:7]}.")
+        return list(drafts.files_apart(commit, patched))
 
 
 def _write_alternates(objects: Path, lenders: Iterable[Path]) -> None:
