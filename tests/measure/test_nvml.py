@@ -17,6 +17,7 @@ from tracker import bundled
 from tracker.measure.gpu import energy
 from tracker.measure.gpu.devices import visible_gpus
 from tracker.measure.launchers import agent
+from tracker.measure.process import child
 
 
 @pytest.fixture(autouse=True)
@@ -335,6 +336,7 @@ def test_doctor_names_what_graph_and_nccl_need_from_the_system(monkeypatch):
 
 @pytest.mark.slow
 def test_a_search_that_meets_a_busy_gpu_says_so_and_goes_on_later(gpu_state, monkeypatch):
+    monkeypatch.setattr(child, "POLL_S", 60)  # Each trial ends before it is first polled.
     project = Project()
     project.commit(files={"suite.yaml": "{name: toy, command: ['{python}', work.py], metrics: [latency]}"})
     project.commit(

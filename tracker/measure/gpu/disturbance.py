@@ -72,8 +72,10 @@ class Conditions:
 
     def summary(self, start: float, end: float, shared_gpu: bool) -> Summary:
         """Clocks count between the two times; another process counts at any time, for its memory."""
-        if not self.readings:
+        if not self.gpus:
             return Summary({})
+        if not self.readings:  # The trial ended before it was first polled.
+            self.poll()
         timed = [reading for reading in self.readings if start <= reading.at <= end] or self.readings
         clocks = [reading.sm_mhz for reading in timed if reading.sm_mhz]
         counts = Counter((name, r.gpu) for r in timed for bit, name in SLOWDOWNS.items() if r.events & bit)
