@@ -98,6 +98,10 @@ class Trial:
     details: Mapping[str, str] = field(default_factory=dict)
     disturbance: Reason = reasons.NONE  # Another process was on the GPU, or the GPU was throttled.
     counts: Counts = field(default_factory=dict)
+    # Its share of the time that its case took in the night, with the data, the server and the counting.
+    spent_s: float | None = None
+    round: int = 1  # A night that has time left measures a noisy case several times over.
+    shard: str = ""  # as I/N
 
 
 @dataclass(slots=True)  # as for Result

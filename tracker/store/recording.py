@@ -183,6 +183,9 @@ def _add_trial(connection: Connection, run_id: int, case_id: int, trial: Trial) 
         log=trial.log,
         details=json.dumps(dict(trial.details)),
         duration_s=trial.duration_s,
+        spent_s=trial.spent_s,
+        round=trial.round,
+        shard=trial.shard,
     )
     rows = [
         {"trial_id": trial_id, "number": n, "metric": s.metric, "warmup": s.warmup, "value": s.value}

@@ -119,6 +119,9 @@ trial = Table(
     Column("details", Text, nullable=False),
     Column("duration_s", Double, nullable=False),
     Column("disturbance", Text, nullable=False, server_default=""),
+    Column("spent_s", Double),  # NULL where only the process's own duration is known
+    Column("round", Integer, nullable=False, server_default="1"),
+    Column("shard", Text, nullable=False, server_default=""),
     Index("ix_trial_result", "run_id", "bench_case_id"),
 )
 

@@ -67,6 +67,9 @@ def trials(connection: Connection, run: Run, only_its_attempt: bool = False) -> 
             row.log,
             json.loads(row.details),
             codec.read_reason(row.disturbance),
+            spent_s=row.spent_s,
+            round=row.round,
+            shard=row.shard,
         )
         found.setdefault(row.name, []).append(trial)
     return found
