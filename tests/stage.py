@@ -4,7 +4,6 @@ import base64
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import sysconfig
@@ -17,6 +16,7 @@ from helpers import ROOT, write
 
 HERE = Path(__file__).parent / "workflows"
 JOB_TOKEN = "ghs_notARealToken123"
+ACTION = f"team/tracker@{'1' * 40}"  # what `uses` calls the tracker, where it is on the project's own GitHub
 WITH_ARTIFACTS = "https://team.ghe.com"  # Only its spelling matters; the namespace reaches no other host.
 
 
@@ -65,11 +65,10 @@ class Runner:
         self.variables, self.secrets, self.env = {}, {}, {}
         self.run_id = 0
         # No index is within reach, so the workflow's environment finds the dependencies in the tests' own.
-        venv.create(self.home / ".tracker-venv", symlinks=True, with_pip=True)
+        venv.create(self.home / ".tracker-venv", symlinks=True)
         packages = sysconfig.get_path("purelib", "venv", {"base": str(self.home / ".tracker-venv")})
-        for old in Path(packages).glob("setuptools-*"):  # Python 3.11 brings one too old for torch.
-            shutil.rmtree(old)
-        write(Path(packages, "dependencies.pth"), sysconfig.get_path("purelib"))
+        own_packages = [folder for folder in sys.path if folder.endswith("site-packages")]
+        write(Path(packages, "dependencies.pth"), "\n".join(own_packages))
         self.programs = Path("programs").resolve()
         write(self.programs / "python3", f'#!/bin/sh\nexec {sys.executable} "$@"').chmod(0o755)
 
@@ -77,6 +76,7 @@ class Runner:
         """Returns the run's log."""
         self.run_id += 1
         text = (self.project.path / ".github/workflows" / workflow).read_text()
+        text += (ROOT / "action.yml").read_text()
         env = {
             "HOME": self.home,
             "GITHUB_API_URL": self.hub.url,
@@ -85,7 +85,8 @@ class Runner:
             "GITHUB_RUN_ID": self.run_id,
             "PIP_CONFIG_FILE": os.devnull,
             "PIP_NO_INDEX": "1",
-            "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this as "do not isolate".
+            "PIP_NO_COMPILE": "0",
+            "PIP_NO_BUILD_ISOLATION": "0",  # pip reads these two as "do not".
             "REHEARSAL_PROJECT": f"{self.git_url}/project",
             "REHEARSAL_ARTIFACTS": self.artifacts,
         } | self.env
@@ -96,6 +97,7 @@ class Runner:
         command += [f"--platform={label}=-self-hosted" for label in labels or ("self-hosted", "ubuntu-24.04")]
         for name, sha in set(re.findall(r"uses: actions/([\w-]+)@(\w+)", text)):
             command.append(f"--local-repository=actions/{name}@{sha}={HERE / 'actions' / name}")
+        command.append(f"--local-repository={ACTION}={Path('source').resolve()}")
         secrets = {"GITHUB_TOKEN": JOB_TOKEN} | self.secrets
         for flag, values in (("env", env), ("var", self.variables), ("secret", secrets)):
             command += [f"--{flag}={name}={value}" for name, value in values.items()]
@@ -117,5 +119,5 @@ class Runner:
 def copy_of_the_tracker(repo):
     """The working tree, and not its last commit."""
     names = ("pyproject.toml", "README.md", "tracker", "db", "model_suites", "templates", "workflows")
-    subprocess.run(["cp", "-r", *names, ".gitignore", repo.path], cwd=ROOT, check=True)
+    subprocess.run(["cp", "-r", *names, "action.yml", ".gitignore", repo.path], cwd=ROOT, check=True)
     repo.commit()

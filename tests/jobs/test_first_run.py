@@ -109,6 +109,16 @@ def test_the_workflow_installs_the_tracker_from_where_this_one_came(monkeypatch)
     assert "Set the repository variable TRACKER_SOURCE" in tracker("init").out
 
 
+def test_init_writes_the_workflows_that_are_named_with_the_action_in_them():
+    source = "--source=git+https://github.com/team/tracker@v1"
+    assert "If team/tracker@v1 is private" in tracker("init", source, "--workflow=sharded").out
+    tracker("init", source, "--workflow=train")
+    written = {path.name: path.read_text() for path in Path(".github/workflows").iterdir()}
+    assert set(written) == {"nightly.yml", "tracker-train.yml"} and "command: merge" in written["nightly.yml"]
+    assert all("uses: team/tracker@v1" in text and "OWNER" not in text for text in written.values())
+    assert "one of the two" in tracker("init", "--workflow=sharded", "--workflow=nightly", code=2).err
+
+
 @pytest.mark.parametrize(
     "flags",
     [

@@ -18,6 +18,14 @@ class Described(StrEnum):
     suite = "suite"
 
 
+class Workflow(StrEnum):
+    nightly = "nightly"
+    respond = "respond"
+    train = "train"
+    compare = "compare"
+    sharded = "sharded"
+
+
 @app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[FOLDER]")] = Path("tracker-demo"),
@@ -56,17 +64,21 @@ def init(
     source: Annotated[
         str | None,
         typer.Option(
-            metavar="git+URL", help="For the workflow to install. [default: where this one came from]"
+            metavar="git+URL",
+            help="Where the workflows find the tracker. [default: where this one came from]",
         ),
     ] = None,
+    workflow: Annotated[
+        list[Workflow] | None, typer.Option(help="May be repeated. [default: nightly, respond]")
+    ] = None,
 ) -> None:
-    """Write settings, a first suite and the workflow into this repository. Overwrites nothing.
+    """Write settings, a first suite and the workflows into this repository. Overwrites nothing.
 
     Example: tracker init -- python train.py --small
     """
     from tracker.jobs.init import initialise
 
-    outcome = initialise(suite or (), source, command or ())
+    outcome = initialise(suite or (), source, command or (), workflow or ())
     lines = [f"wrote {path}" for path in outcome.written] + [f"kept  {path}" for path in outcome.kept]
     steps = (f"  {number}. {step}" for number, step in enumerate(outcome.next_steps, 1))
     output.show("\n".join([*lines, "", "Next:", *steps]))

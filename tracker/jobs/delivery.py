@@ -11,7 +11,7 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.errors import ServiceError
 from tracker.history import History
-from tracker.jobs import report
+from tracker.jobs import actions_step, report
 from tracker.report.comment import split
 from tracker.report.comparison import measured
 
@@ -81,14 +81,14 @@ class Delivery:
             night_report = history.on(run.line).night(run.night)
             text = report.render(night_report, self.settings)
             show(text)
-            report.write_step_summary(text, self.progress)
+            actions_step.leave_night(night_report, text, self.progress)
             if chats := chat.connect():
                 chat.announce(chats, history, night_report, self.progress)
         self.post()
 
     def comparison(self, found: Comparison, pull_request: int | None) -> None:
         text = measured.as_comment(found, report.templates_for(self.settings), pull_request is not None)
-        report.write_step_summary(text, self.progress)
+        actions_step.leave_comparison(found, text, self.progress)
         if self.issues and pull_request:
             from tracker.github import pulls
 

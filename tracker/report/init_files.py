@@ -1,4 +1,4 @@
-"""The text of the files that `tracker init` writes."""
+"""The text of the settings and the suite that `tracker init` writes."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -8,7 +8,6 @@ import jinja2
 from tracker import bundled
 
 SCHEMAS = ".tracker"
-_VARIABLE = "${{ vars.TRACKER_SOURCE }}"
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Guesses:
     timezone: str
     lang: str
     repository: str
+    server: str  # the host of `origin`
     api_url: str
     site_url: str
     python: str = ""  # These two are set for a command that the user has run in this working tree.
@@ -52,18 +52,3 @@ def render(name: str, values: Guesses | CommandSuite) -> str:
     )
     jinja.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)  # JSON's strings are YAML's
     return jinja.get_template(f"{name}.j2").render(asdict(values), schemas=SCHEMAS).rstrip("\n") + "\n"
-
-
-def workflow(source: str) -> str:
-    """The shipped workflow, which installs `source` unless the repository sets TRACKER_SOURCE.
-
-    The caller has checked that `source` holds no quote or space.
-    """
-    shipped = (bundled.WORKFLOWS / "nightly.yml").read_text(encoding="utf-8")
-    if not source:
-        return shipped
-    return shipped.replace(_VARIABLE, "${{ vars.TRACKER_SOURCE || '" + source + "' }}")
-
-
-def respond_workflow() -> str:
-    return (bundled.WORKFLOWS / "respond.yml").read_text(encoding="utf-8")

@@ -12,9 +12,10 @@ from tracker.errors import TrackerError
 from tracker.jobs import typed_command
 from tracker.jobs.init import guessing
 from tracker.measure.revisions.git import Repository, work_tree_of
-from tracker.report import init_files
+from tracker.report import init_files, workflows
 
 WORKFLOWS = Path(".github/workflows")
+USUAL_WORKFLOWS = ("nightly", "respond")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,12 @@ class Outcome:
     next_steps: list[str]
 
 
-def initialise(suites: Sequence[str], source: str | None, command: Sequence[str] = ()) -> Outcome:
+def initialise(
+    suites: Sequence[str], source: str | None, command: Sequence[str] = (), wanted: Sequence[str] = ()
+) -> Outcome:
+    """`wanted` names the shipped workflows to write, if they are not the usual ones."""
+    if {"nightly", "sharded"} <= set(wanted):
+        raise TrackerError("The workflow `sharded` takes the place of `nightly`. Name one of the two.")
     if source is not None and not guessing.SOURCE.fullmatch(source):
         raise TrackerError(
             "--source must be git+https://HOST/OWNER/REPOSITORY[@COMMIT], with no password in it."
@@ -50,9 +56,13 @@ def initialise(suites: Sequence[str], source: str | None, command: Sequence[str]
     is_new = not (root / settings).exists() and not (root / first).exists()
     if first.endswith(guessing.STARTER) and is_new and not command:
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
-    workflow = _workflow_path(root)
-    files[workflow] = init_files.workflow(install_from)
-    files[workflow.with_name("tracker-respond.yml")] = init_files.respond_workflow()
+    server = guesses.server or "github.com"
+    chosen = {
+        _workflow_path(root, name): workflows.text(name, install_from, server)
+        for name in wanted or USUAL_WORKFLOWS
+    }
+    files |= chosen
+    workflow = next(iter(chosen))
     files |= {
         Path(init_files.SCHEMAS, f"{name}.schema.json"): json_schema.text(name) for name in json_schema.MODELS
     }
@@ -68,7 +78,7 @@ def initialise(suites: Sequence[str], source: str | None, command: Sequence[str]
     if suites and settings in kept:
         steps.append(f"--suite was not applied: set `suites` in {settings}.")
     if source and workflow in kept:
-        steps.append("--source was not applied: set the repository variable TRACKER_SOURCE.")
+        steps.append(f"--source was not applied: delete {workflow}, and run this again.")
     if not repository:
         steps.append(f"To track commits of your own, run `git init` and add `repo: .` to {settings}.")
     if Path(first) in written and not command:
@@ -81,6 +91,8 @@ def initialise(suites: Sequence[str], source: str | None, command: Sequence[str]
         steps.append(
             "Set the repository variable TRACKER_SOURCE to git+URL of the tracker; the workflow needs it."
         )
+    if (action := workflows.action_name(install_from, server)) and workflow in written:
+        steps.append(f"If {action} is private, let this repository use it: its Settings > Actions > Access.")
     return Outcome(root, written, kept, steps)
 
 
@@ -116,10 +128,12 @@ def _suite_path(root: Path, name: str, text: str) -> Path:
     )
 
 
-def _workflow_path(root: Path) -> Path:
-    """Choose another name if the repository has a nightly.yml of its own, as many do."""
+def _workflow_path(root: Path, name: str) -> Path:
+    """The night's is nightly.yml, unless the repository has one of its own, as many do."""
+    if name not in ("nightly", "sharded"):
+        return WORKFLOWS / f"tracker-{name}.yml"
     usual = WORKFLOWS / "nightly.yml"
-    is_taken = (root / usual).is_file() and b"TRACKER_SOURCE" not in (root / usual).read_bytes()
+    is_taken = (root / usual).is_file() and b"vars.TRACKER_" not in (root / usual).read_bytes()
     return WORKFLOWS / "tracker-nightly.yml" if is_taken else usual
 
 

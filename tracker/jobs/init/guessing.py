@@ -65,6 +65,7 @@ def guess(root: Path, repository: Repository | None, suites: Sequence[str]) -> G
         timezone=_timezone(),
         lang="zh" if (os.environ.get("LC_ALL") or os.environ.get("LANG", "")).startswith("zh") else "en",
         repository=f"{owner}/{name}" if name else "",
+        server=web.hostname or "",
         api_url=api_url,
         site_url=f"https://{owner.lower()}.github.io/{name}" if is_github else "https://HOST/PATH",
     )

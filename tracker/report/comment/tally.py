@@ -7,6 +7,8 @@ from tracker.domain.incidents import Incident
 from tracker.domain.night import Night
 from tracker.domain.results import Status
 
+COLOURS = {"🔴": "red", "🟠": "orange", "🟡": "yellow", "🟢": "green", "⚪": "white"}  # of the marks
+
 _Cases = set[tuple[str, str]]  # by testbed and name
 
 
