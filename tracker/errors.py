@@ -16,6 +16,10 @@ class ServiceError(TrackerError):
     exit_code = 3
 
 
+class TimeIsUp(BaseException):
+    """The job's time limit is near. Like a cancellation, this may be raised anywhere."""
+
+
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that names the valid word nearest to `word`, or all of them if none is near."""
     by_lower = {name.lower(): name for name in valid}

@@ -1,7 +1,7 @@
 """What a night lacks: runs, cases and baselines, testbeds that have gone silent, and GPUs that stood idle."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import median_low
@@ -20,7 +20,7 @@ REGULAR = 3  # A testbed with fewer nights was only tried out.
 PACE_NIGHTS = 8  # the last nights, from which a testbed's pace is taken
 GPU_FAULTS = ("no_cuda", "cuda_error", "gpus_lost")
 # The machine never had a GPU, or the case was not meant to run on this night.
-EXPECTED_SKIPS = ("no_gpu", "many_nodes", "other_day", "long", "no_data")
+EXPECTED_SKIPS = ("no_gpu", "many_nodes", "other_day", "put_off", "long", "no_data")
 
 
 def of_night(table: SeriesTable, night: date) -> Gaps:
@@ -64,15 +64,30 @@ def _absent(table: SeriesTable, night: date) -> dict[str, set[str]]:
     # Imported history is no machine. Its case is present once any machine measures it.
     present |= {(IMPORTED, name) for _, name in present}
     absent: dict[str, set[str]] = {}
-    for testbed, case in (table.cases[each] for each in np.flatnonzero(is_expected)):
+    for each in np.flatnonzero(is_expected).tolist():
+        testbed, case = table.cases[each]
         # A benchmark of a result file is not counted again when its whole case did not run.
         is_absent = (testbed.name, case.name) not in present and (testbed.name, case.parent) not in not_ok
         is_excused = (night, testbed.name, case.name) in table.left_out or is_retired(
             table.decisions, night, testbed.name, case
         )
-        if is_absent and not is_excused:
+        if is_absent and not is_excused and not _has_moved(table, each, number, present):
             absent.setdefault(testbed.name, set()).add(case.name)
     return absent
+
+
+def _has_moved(table: SeriesTable, case: int, night: int, present: Collection[tuple[str, str]]) -> bool:
+    """Whether another testbed has taken the case over from one that still runs, as a shard may."""
+    testbed, name = table.cases[case].testbed.name, table.cases[case].case.planned_name
+    running = {each for each, _ in present}
+    if testbed not in running or not any((each, name) in present for each in running - {IMPORTED}):
+        return False
+    last = np.flatnonzero(table.ended_on[case, :night])[-1]
+    return any(
+        (other.testbed.name, name) in present and not table.ended_on[number, : last + 1].any()
+        for number, other in enumerate(table.cases)
+        if other.case.name == name and other.testbed.name != testbed
+    )
 
 
 def _in_a_new_form(table: SeriesTable, night: date) -> set[str]:
@@ -166,5 +181,5 @@ def _why_skipped(results: Sequence[Result]) -> list[Reason]:
     if any(result.status is not Status.SKIPPED for result in results):
         return []
     unexpected = [reason for reason in reasons if reason.key not in EXPECTED_SKIPS]
-    is_day_off = any(reason.key == "other_day" for reason in reasons)
+    is_day_off = any(reason.key in ("other_day", "put_off") for reason in reasons)
     return [] if is_day_off and all(reason.key == "few_gpus" for reason in unexpected) else unexpected

@@ -1,6 +1,7 @@
 """`nightly`, `train`, `backfill` and `plan`."""
 
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -26,7 +27,14 @@ def nightly(
     ] = None,
     any_day: options.AnyDay = False,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Measure one share of the cases.")] = None,
+    history: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="For a shard: a backup of the main database, to plan by."),
+    ] = None,
     budget_s: options.SearchBudget = None,
+    time_limit_s: Annotated[
+        float | None, typer.Option(min=1, metavar="SECONDS", help="Post what there is before so long.")
+    ] = None,
     testbed: options.Testbed = None,
     lang: options.Language = None,
     db: options.Db = None,
@@ -45,6 +53,8 @@ def nightly(
     share = None if shard is None else Shard.parse(shard)
     if shard is not None and share is None:
         raise TrackerError(f"--shard cannot be '{shard}'. Write I/N, from 1/N to N/N.")
+    if history and not share:
+        raise TrackerError("--history is only for a shard. Add --shard I/N, or name the database with --db.")
     settings = load(
         config,
         db=db,
@@ -54,8 +64,9 @@ def nightly(
         testbed=testbed,
         lang=lang,
         search_budget_s=budget_s,
+        time_limit_s=time_limit_s,
     )
-    request = Request(only or (), date, again, any_day, share, trials, post)
+    request = Request(only or (), date, again, any_day, share, trials, post, history)
     with progress.display() as shown:
         nightly(settings, request, shown, output.show_report)
 
@@ -134,21 +145,37 @@ def plan(
     only: options.Only = None,
     repo: options.Repo = None,
     shape: options.Format = options.Shape.text,
+    testbed: options.Testbed = None,
+    db: options.Db = None,
     config: options.Config = None,
 ) -> None:
-    """List every case, and whether this machine can run it.
+    """List every case, whether this machine can run it, and how long it is expected to take tonight.
 
     Example: tracker plan --suite resnet50 --format json
     """
     from tracker.cli.progress import Lines
     from tracker.config.settings import load
     from tracker.jobs.plan import plan
+    from tracker.report.markdown import duration
     from tracker.report.terminal.columns import aligned
 
-    planned = plan(load(config, suites=suite or None, repo=repo), only or (), Lines())
+    settings = load(config, suites=suite or None, repo=repo, testbed=testbed, db=db)
+    planned = plan(settings, only or (), Lines())
     if shape is options.Shape.json:
         output.show_json([asdict(each) for each in planned])
         return
-    rows = [["run" if each.runnable else "skip", each.case, each.reason or ""] for each in planned]
+    rows = [
+        [
+            "run" if each.rounds else "wait" if each.runnable else "skip",
+            each.case,
+            "" if each.expected_s is None else duration(each.expected_s),
+            each.reason or (f"in {each.rounds} rounds" if each.rounds > 1 else ""),
+        ]
+        for each in planned
+    ]
     output.show(aligned(rows, left=2, indent=""))
     output.tell(f"{sum(each.runnable for each in planned)} of {len(planned)} cases can run here.")
+    tonight = [each for each in planned if each.rounds]
+    if total_s := sum(each.expected_s or 0 for each in tonight):
+        budget = f", with a budget of {duration(settings.night_budget_s)}" if settings.night_budget_s else ""
+        output.tell(f"Tonight measures {len(tonight)} in about {duration(total_s)}{budget}.")

@@ -25,19 +25,24 @@ def _figures(points: Sequence[Point]) -> str:
 class Lines(Progress):
     def __init__(self) -> None:
         self.total = self.number = 0
+        self.time_left = ""
 
     def note(self, message: str) -> None:
         output.tell(message)
 
     def planned(self, cases: int) -> None:
-        self.total, self.number = cases, 0
+        self.total, self.number, self.time_left = cases, 0, ""
+
+    def remaining(self, cases: int, seconds: float | None) -> None:
+        self.total = self.number + cases
+        self.time_left = f" (about {markdown.duration(seconds)} left)" if seconds else ""
 
     def started(self, case: str) -> None:
         self.number += 1
         self.working_on(case)
 
     def working_on(self, case: str) -> None:
-        self.note(f"[{self.number}/{self.total}] {case} ...")
+        self.note(f"[{self.number}/{self.total}] {case} ...{self.time_left}")
 
     def finished(self, result: Result, trials: Sequence[Trial]) -> None:
         if result.status is Status.OK:
@@ -76,8 +81,15 @@ class Bar(Lines):
         super().planned(cases)
         self.bar.reset(self.task, total=cases)
 
+    def remaining(self, cases: int, seconds: float | None) -> None:
+        super().remaining(cases, seconds)
+        if not cases:
+            self.bar.stop()
+
     def working_on(self, case: str) -> None:
-        self.bar.update(self.task, description=case, completed=self.number - 1)
+        self.bar.update(
+            self.task, description=case + self.time_left, completed=self.number - 1, total=self.total
+        )
         self.bar.start()
 
     def finished(self, result: Result, trials: Sequence[Trial]) -> None:

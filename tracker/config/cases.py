@@ -192,7 +192,7 @@ def _plan_fields(
     suite: Suite, document: Document, path: Path, spec: Suite | OverrideSpec, at: KeyPath
 ) -> dict[str, Any]:
     """The fields of a `CasePlan` that `spec` sets. It is the suite itself or one of its overrides."""
-    as_they_are = {"trials", "timeout_s", "timing", "long", "counts", "steps"}
+    as_they_are = {"trials", "timeout_s", "timing", "long", "counts", "steps", "priority"}
     fields = spec.model_dump(include=as_they_are, exclude_none=True)
     fields["limits"] = read_limits(suite, document, spec.limits, (*at, "limits"))
     if spec.days:

@@ -51,6 +51,7 @@ ENVIRONMENT = {
     "TRACKER_BRANCH": ("branch",),
     "TRACKER_TESTBED": ("testbed",),
     "TRACKER_TIMEZONE": ("timezone",),
+    "TRACKER_TIME_LIMIT_S": ("time_limit_s",),
     "TRACKER_LANG": ("lang",),
     "TRACKER_PYTHON": ("python",),
     "TRACKER_SITE_URL": ("site_url",),
@@ -152,6 +153,8 @@ class Settings(Model):
     build_timeout_s: float = Field(default=4 * 3600, gt=0)
     shared_build: bool | None = None
     build_cache_gb: float = Field(default=50, ge=0)
+    night_budget_s: float | None = Field(default=None, gt=0)
+    time_limit_s: float | None = Field(default=None, gt=0, le=365 * 86400)
     search_budget_s: float = Field(default=2 * 3600, ge=0)
     benchmark_files: OneOrMore[Name] = Field(default_factory=list)
     bisect_packages: bool = True

@@ -131,6 +131,7 @@ class OverrideSpec(Model):
     metrics: Metrics | None = None
     limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
+    priority: Whole | None = None
     long: bool | None = None
     counts: bool | None = None
 
@@ -166,6 +167,7 @@ class Suite(Model):
     timing: TimingSpec = Field(default_factory=TimingSpec)
     limits: dict[str, LimitSpec] = Field(default_factory=dict)
     days: Days | None = None
+    priority: Whole = 0
     long: bool = False
     counts: bool = True
     overrides: list[OverrideSpec] = Field(default_factory=list)

@@ -91,6 +91,7 @@ class CasePlan:
     limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric or count
     counts: bool = True  # whether a step's work is counted after it has been timed
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
+    priority: int = 0  # Higher goes first when the night is too short.
     long: bool = False  # it saves checkpoints, and is run apart from the night
     warmed_by: tuple["CasePlan", ...] = ()  # the cases that its server serves before it on every night
     folder: str = ""  # in which its trials run, from the checkout's root

@@ -14,6 +14,9 @@ class Progress:
     def planned(self, cases: int) -> None:
         pass
 
+    def remaining(self, cases: int, seconds: float | None) -> None:
+        """What is still to be measured, with the case that starts next."""
+
     def started(self, case: str) -> None:
         pass
 

@@ -27,6 +27,8 @@ ENGLISH = {
     "no_program": "needs the program {text}",
     "no_data": "no data set is configured; name its folder as {text} in tracker.yaml",
     "other_day": "runs only on {text}",
+    "put_off": "put off to a later night, for lack of time",
+    "time_limit": "the job's time limit came before it had ended",
     "long": "takes hours, so it has a command of its own: {text}",
     "paused": "paused",
     "shared": "disturbed: another process was using the GPU",

@@ -9,6 +9,9 @@ class Shard(NamedTuple):
     number: int  # from 1
     of: int
 
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
     @classmethod
     def parse(cls, text: str) -> "Shard | None":
         match = re.fullmatch(r"([1-9]\d{0,2})/([1-9]\d{0,2})", text.strip(), re.ASCII)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tracker.domain.findings import Finding, Obstacle, Outcome, Variant
+from tracker.domain.findings import Ends, Finding, Obstacle, Outcome, Variant
 from tracker.domain.incidents import AffectedSeries, Incident, Levels
 from tracker.investigate import search
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
@@ -30,6 +30,8 @@ class Confirmer:
     recurring: Container[AffectedSeries] = ()  # those whose like jump was refuted a few points before
     # For a series, the values of its last ordinary nights, and of the trials that were made on them.
     earlier: Callable[[AffectedSeries], Sequence[float]] = lambda _: ()
+    # The finding's ends, moved apart to take in all the commits at which a series may have changed.
+    ends_for: Callable[[Ends, AffectedSeries], Ends] = lambda ends, _: ends
 
     def of_change(self, latest: str) -> None:
         """The clearest case decides, but the incident is dismissed only if every case is clear of it.
@@ -38,6 +40,7 @@ class Confirmer:
         """
         undecided, gone = None, []
         for series in self.affected:
+            self._turn_to(series)
             conclusion = self._judge(series)
             if conclusion.outcome == "unsure":
                 undecided = conclusion
@@ -70,11 +73,15 @@ class Confirmer:
         confirmation = replace(self.log.finding.confirmation, flaky=tuple(flaky))
         self.log.finding = replace(self.log.finding, confirmation=confirmation)
         if broken:
+            self._turn_to(broken[0])
             self._conclude(self._cause_of_failure(Target.of(broken[0])), broken[0])
         elif flaky:
             self._conclude(Conclusion("flaky"), self.affected[0])
         else:
             self._conclude(Conclusion("unsure", self._obstacle() or "unbuildable"), self.affected[0])
+
+    def _turn_to(self, series: AffectedSeries) -> None:
+        self.log.finding = replace(self.log.finding, ends=self.ends_for(self.log.finding.ends, series))
 
     def _judge(self, series: AffectedSeries) -> Conclusion:
         log, good, bad = self.log, self.log.good, self.log.bad

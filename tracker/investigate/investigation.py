@@ -10,6 +10,7 @@ from tracker.domain.findings import Ends, Finding, Sought
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.results import Run
 from tracker.domain.series import CaseKey, Place, SeriesKey
+from tracker.errors import TimeIsUp
 from tracker.history import History
 from tracker.investigate import confirm, fixes, narrow, package_search, patches, search, suspects
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
@@ -168,10 +169,13 @@ class Investigation:
             yield
         except PutOff as why:
             self.log.save(replace(self.log.finding, obstacle=why.obstacle))
+        except TimeIsUp:
+            self.log.save(replace(self.log.finding, obstacle=OutOfBudget.obstacle))
+            raise
 
     def _confirm(self) -> None:
         recurring = list(filter(self._was_refuted, self.affected))
-        confirmer = confirm.Confirmer(self.log, self.affected, recurring, self._earlier)
+        confirmer = confirm.Confirmer(self.log, self.affected, recurring, self._earlier, self._ends_for)
         if self.incident.kind == "failure":
             confirmer.of_failure()
         else:
@@ -241,6 +245,20 @@ class Investigation:
         incident = self.incident
         good = self._in_full(incident.good.sha) if incident.good else ""
         return Ends(good, self._in_full(incident.bad.sha))
+
+    def _ends_for(self, ends: Ends, series: AffectedSeries) -> Ends:
+        """An incident's range is what its series have in common, which holds only if they have one cause.
+
+        A case that did not run on every night may have changed at any commit since its last turn.
+        """
+        incident, is_before = self.incident, self.table.order.is_before
+        if ends.suites_url is not None or incident.good is None or series.good is None:
+            return ends
+        good = series.good if is_before(series.good, incident.good) else incident.good
+        bad = series.bad if is_before(incident.bad, series.bad) else incident.bad
+        return replace(
+            ends, good=self._in_full(good.sha), bad=ends.bad if ends.widened else self._in_full(bad.sha)
+        )
 
     def _latest_commit(self) -> str:
         """The newest commit at which the clearest case passed."""

@@ -9,7 +9,6 @@ from tracker.config.settings import Settings
 from tracker.domain import reasons
 from tracker.domain.progress import Progress
 from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed, Trial
-from tracker.domain.shards import shard_of
 from tracker.errors import TrackerError
 from tracker.history.continuity import Past
 from tracker.store import reading, shards
@@ -104,7 +103,7 @@ def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int, p
         }
         owed: dict[Testbed, list[Result]] = {}
         for case, stats in plan.cases.items():
-            if shard_of(case.name, plan.shard.of) == number and case.name not in known:
+            if plan.shares[case.name] == number and case.name not in known:
                 testbed = shards.last_testbed(connection, case.name) or run.testbed
                 owed.setdefault(testbed, []).append(
                     Result(

@@ -3,19 +3,22 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 from tracker.config.settings import Settings
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.results import Run
-from tracker.domain.shards import Shard, shard_of
-from tracker.history import History, project
+from tracker.domain.shards import Shard
+from tracker.errors import ServiceError
+from tracker.history import History, demands, project
 from tracker.investigate import bridge, investigation, runs
+from tracker.investigate.pacing import Allowance
+from tracker.jobs import shares, time_limit
 from tracker.jobs.bisect import investigate
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.parts import Parts
 from tracker.measure.revisions.base import LocalRevision
-from tracker.store import shards
 from tracker.store.database import Database
 from tracker.store.recording import interrupted_night
 
@@ -32,27 +35,34 @@ class Request:
     shard: Shard | None = None
     trials: int | None = None
     post: bool = False
+    history: Path | None = None  # for a shard: a copy of the main database
 
 
 def nightly(settings: Settings, request: Request, progress: Progress, show: Callable[[str], None]) -> None:
     """`show` gets the report."""
+    ends_at = time_limit.measuring_ends_at(settings.time_limit_s)
     delivery = Delivery(settings, request.post, progress, request.night or settings.today())
     if request.shard:  # Its database holds no incidents, so it answers no comments.
         parts = Parts(settings, progress, request.trials)
     else:
-        delivery.listen(is_first=True)
+        with time_limit.until(ends_at, progress):
+            delivery.listen(is_first=True)
         parts = Parts(settings, progress, request.trials, between_cases=delivery.listen)
     with Database.open(settings.db) as database:  # A bad one is refused here, before a long set-up.
         project.check(database, settings)
-    with parts.holding_machine():
+    shares.check(settings, request.history)
+    run = None
+    with time_limit.until(ends_at, progress), parts.holding_machine():
         local, run = _set_up(parts, request)
         plans = parts.builder.plans(local, request.only)
         with History.open(settings, create=True) as every_branch:
             history = every_branch.on(run.line)
-            cases = _measure(parts, history.database, request, local, run, plans)
+            cases = _measure(parts, history, request, local, run, plans, ends_at)
             if settings.search_budget_s:
                 _bridge(parts, history, run, cases)
                 _post_and_investigate(parts, history, delivery, run, cases)
+    if run is None:
+        raise ServiceError("The time limit came before anything could be measured. Check `time_limit_s`.")
     delivery.finish(run, show)
 
 
@@ -78,17 +88,29 @@ def _set_up(parts: Parts, request: Request) -> tuple[LocalRevision, Run]:
 
 
 def _measure(
-    parts: Parts, database: Database, request: Request, local: LocalRevision, run: Run, plans: list[CasePlan]
+    parts: Parts,
+    history: History,
+    request: Request,
+    local: LocalRevision,
+    run: Run,
+    plans: list[CasePlan],
+    ends_at: float,
 ) -> list[str]:
     """Returns the cases that were due, which can be measured again."""
+    settings, database = parts.settings, history.database
     if request.any_day:
         plans = [replace(plan, days=()) for plan in plans]
     with database.write() as connection:
-        project.remember(connection, parts.settings)
-        if shard := request.shard:
-            shards.put_plan(connection, shards.Plan(shard, {plan.case: plan.rules.stats for plan in plans}))
-            plans = [plan for plan in plans if shard_of(plan.case.name, shard.of) == shard.number]
-    return runs.measure(parts.builder, database, local, run, plans, parts.logs(run.night), request.again)
+        project.remember(connection, settings)
+    if request.shard:
+        plans, claims = shares.take(history, request.history, request.shard, run, plans)
+    else:
+        claims = demands.of_cases(history, run.testbed.name, run.night, plans)
+    allowance = Allowance(
+        claims, settings.night_budget_s, ends_at, settings.search_budget_s, str(request.shard or "")
+    )
+    logs = parts.logs(run.night)
+    return runs.measure(parts.builder, database, local, run, plans, logs, request.again, allowance)
 
 
 def _bridge(parts: Parts, history: History, run: Run, cases: Sequence[str]) -> None:

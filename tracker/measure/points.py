@@ -8,7 +8,7 @@ from tracker.domain import stats, units
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.outputs import DIGEST, VARYING
 from tracker.domain.plans import MetricSource
-from tracker.domain.results import Case, Point, Result, Status, Trial
+from tracker.domain.results import UNMEASURED, Case, Point, Result, Status, Trial
 from tracker.domain.rules import Floor
 
 FIRST_FLOOR = 0.2  # One trial on a server that has just started is as unsteady as its start.
@@ -76,6 +76,20 @@ def with_first_trial(results: Sequence[Result], first: Sequence[Result]) -> list
         return replace(result, points=tuple(points), rules=replace(result.rules, floors=floors))
 
     return list(map(extended, results))
+
+
+def of_rounds(rounds: Sequence[Sequence[Result]]) -> list[Result]:
+    """The first round's results, with the medians of all rounds as their points. A round that failed decides.
+
+    A round has the case's own result, and then those from its result file.
+    """
+    first, *further = rounds
+    further = [each for each in further if not each[0].is_disturbed and each[0].status not in UNMEASURED]
+    if failed := next((each for each in further if each[0].status.is_failure), None):
+        return list(failed)
+    passed = (result for each in (first, *further) for result in each if result.status is Status.OK)
+    medians = {each.case: each.points for each in combine(passed)}
+    return [replace(each, points=medians[each.case]) if each.points and further else each for each in first]
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

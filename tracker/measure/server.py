@@ -37,11 +37,14 @@ def sharing_key(plan: CasePlan) -> Hashable:
 
 
 def by_server(plans: Sequence[CasePlan]) -> list[CasePlan]:
-    """The same cases, with each moved up to the first that shares its server."""
+    """The same cases, with each moved up to the first that shares its server.
+
+    Those of one server come in the suite's order, in which each warms it for the next.
+    """
     groups: dict[Hashable, list[CasePlan]] = {}
     for number, plan in enumerate(plans):
         groups.setdefault(sharing_key(plan) or number, []).append(plan)
-    return [plan for group in groups.values() for plan in group]
+    return [plan for group in groups.values() for plan in sorted(group, key=lambda plan: len(plan.warmed_by))]
 
 
 def with_warm_up(plans: Sequence[CasePlan]) -> list[CasePlan]:

@@ -84,6 +84,13 @@ def number(value: float, unit: str = "") -> str:
     return f"{value:,.{decimals}f}"
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min"
+
+
 def change(before: float | None, after: float | None) -> str:
     """In percent. A change from zero has none, so it is given as an amount."""
     if before is None or after is None:

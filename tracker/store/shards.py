@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Run, Sample, Status, Testbed, Trial
-from tracker.domain.shards import Shard
+from tracker.domain.shards import Shard, shard_of
 from tracker.store import codec, schema
 from tracker.store.database import Connection, put
 from tracker.text import codec as json_codec
@@ -20,11 +20,17 @@ class Plan:
     shard: Shard
     # Those of all shards, so that any one can say what a dead one owed. Each has the `stat` of its metrics.
     cases: Mapping[Case, Mapping[str, str]]
+    shares: Mapping[str, int]  # each case's shard, by its name
 
 
 def put_plan(connection: Connection, plan: Plan) -> None:
     connection.execute(schema.shard_plan.delete())
-    cases = json.dumps([asdict(case) | {"stats": stats} for case, stats in plan.cases.items()])
+    cases = json.dumps(
+        [
+            asdict(case) | {"stats": stats, "shard": plan.shares[case.name]}
+            for case, stats in plan.cases.items()
+        ]
+    )
     put(connection, schema.shard_plan, number=plan.shard.number, shards=plan.shard.of, cases=cases)
 
 
@@ -32,8 +38,10 @@ def plan(connection: Connection) -> Plan | None:
     row = connection.execute(sa.select(schema.shard_plan)).first()
     if row is None:
         return None
-    cases = {json_codec.decode(Case, each): each.get("stats", {}) for each in json.loads(row.cases)}
-    return Plan(Shard(row.number, row.shards), cases)
+    stored = json.loads(row.cases)
+    cases = {json_codec.decode(Case, each): each.get("stats", {}) for each in stored}
+    shares = {each["name"]: each.get("shard") or shard_of(each["name"], row.shards) for each in stored}
+    return Plan(Shard(row.number, row.shards), cases, shares)
 
 
 def trials(connection: Connection, run: Run, only_its_attempt: bool = False) -> dict[str, list[Trial]]:

@@ -40,6 +40,7 @@ class Activity:
         for number, (testbed, _) in enumerate(table.cases):
             self._families[testbed, None].append(number)
         self.measured, self.ran = lru_cache(maxsize=1)(self._measured), lru_cache(maxsize=1)(self._ran)
+        self._put_off = lru_cache(maxsize=1)(self._cases_put_off)
         self._present = lru_cache(maxsize=1)(self._present_levels)
 
     def case_of(self, testbed: Testbed, change: AffectedSeries) -> int | None:
@@ -55,6 +56,13 @@ class Activity:
 
     def _ran(self, night: int) -> set[int]:
         return set(self.table.results.owners[self._results[night]].tolist())
+
+    def _cases_put_off(self, night: int) -> set[tuple[str, str]]:
+        """Each is the name of a testbed and of a case."""
+        table, rows = self.table, self.table.results.on(night)
+        outcomes = [number for number, each in enumerate(table.outcomes) if each.reason.key == "put_off"]
+        owners = table.results.owners[rows[np.isin(table.results.outcomes[rows], outcomes)]]
+        return {(table.cases[each].testbed.name, table.cases[each].case.name) for each in owners.tolist()}
 
     def failed(self, night: int) -> set[int]:
         rows, results = self._results[night], self.table.results
@@ -103,6 +111,8 @@ class Activity:
         if is_retired(table.decisions, table.order.nights[night], testbed.name, change.bench_case):
             return True
         if series in self.measured(night) or (change.metric is None and case in self.ran(night)):
+            return False
+        if (testbed.name, change.bench_case.planned_name) in self._put_off(night):
             return False
         if change.metric is None:
             # A failure is not carried to a new form. If that fails too, it has an incident of its own.

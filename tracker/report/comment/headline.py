@@ -69,6 +69,8 @@ def judgement(report: Night, say: Phrases) -> tuple[str, str]:
     if not parts:
         verdict = say("verdict.fine" if report.is_judged else "verdict.unjudged")
         parts = [say("pause").join([say("verdict.measured", n=report.measured), verdict])]
+    if put_off := {result.case.name for _, result in report.unusual if result.reason.key == "put_off"}:
+        parts.append(say("verdict.put_off", n=len(put_off)))
     return counts.mark, " · ".join(parts)
 
 
