@@ -77,7 +77,9 @@ def test_excluding_the_bad_nights_withdraws_their_incident_until_it_is_undone(ni
     report = tracker("report").out
     assert "the fan failed" in report and "missing" not in report
     tracker("check")
-    assert "03-07" not in tracker("history", "a").out
+    assert "03-07" not in tracker("history", "a", "--format", "json").out
+    [row] = (line for line in tracker("history", "a").out.splitlines() if "03-07" in line)
+    assert "excluded by " in row and row.endswith("(number 1): the fan failed")
     assert sum(bool(row["excluded"]) for row in exported()) == 4 and len(exported("--no-excluded")) == 12
     tracker("site", "public")
     for number in "12":

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from helpers import ROOT, html, light_suite, store_night, tracker, write
-from histories import imported, incidents, noisy, sha
+from histories import imported, incidents, night, noisy, sha
 from tracker.domain.results import Testbed
 from tracker.report.phrases import Phrases
 
@@ -160,10 +160,12 @@ def test_the_command_that_reproduces_an_incident_agrees_with_it():
         assert re.search(r"(?m) (worse|failed)\b", tracker(*shlex.split(command)).out), command
 
 
-def test_a_step_that_is_confirmed_weeks_later_gets_no_chart_of_noise():
+def test_a_step_that_is_confirmed_weeks_later_is_in_its_chart():
     write("tracker.yaml", "floors: {latency: {relative: 0.5}}")
     imported(noisy((100, 20), (110, 30)))
     assert incidents() == []
     write("tracker.yaml", "floors: {latency: {relative: 0.02}}")
     text = tracker("report").out
-    assert "new: 1 regression opened" in text and sha(20)[:7] in text and "mermaid" not in text
+    assert "new: 1 regression opened" in text and sha(20)[:7] in text
+    nights = re.findall(r"\d\d-\d\d", re.search(r"x-axis (.*)", text)[1])
+    assert nights == [f"{night(n):%m-%d}" for n in range(13, 27)]

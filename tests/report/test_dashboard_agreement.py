@@ -63,7 +63,9 @@ def check_every_night_against_its_report():
         for number, date in enumerate(history.nights()):
             report, shown = history.night(date), dashboard_file(f"night-{number}")
             assert shown["words"]["en"]["verdict"] == list(headline.judgement(report, say)), date
-            assert shown["words"]["en"]["notes"] == list(map(words.html, headline.notes(report, say))), date
+            assert shown["words"]["en"]["notes"] == [
+                words.html(note.text) for note in headline.notes(report, say)
+            ], date
             trends = {
                 (key.testbed.name, key.case.name, key.metric.name): t.difference
                 for key, t in report.trends.items()

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from itertools import groupby
 from statistics import median
 
@@ -20,7 +20,9 @@ from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Derived, Gaps, Night, Previous, Trend
 from tracker.domain.results import Point, Result, Run, Status, Testbed
-from tracker.domain.series import CaseKey, SeriesKey
+from tracker.domain.series import CaseKey, Place, SeriesKey
+
+LATELY = timedelta(7)  # A testbed that ran so recently is still in use.
 
 
 class Nights:
@@ -44,10 +46,13 @@ class Nights:
         table, number = self.table, self.table.night_numbers.get(night, -1)
         self._incidents |= {each.id: each for each in incidents}
         self.judge.learn(incidents)
-        judged = self.judge.at(table.points.on(number))
+        points = table.points.on(number)  # A branch's table also has the main branch's, up to the fork.
+        judged = self.judge.at(points[np.isin(table.points.runs[points], list(self._runs[night]))])
         series = table.points.owners[judged.points]
         worst = judged.worst_rows(series)
         worse = worst[(judged.verdicts[worst] == WORSE) & judged.is_judged[worst]].tolist()
+        last = last_rows(table, judged, series)
+        is_past = np.isin(series, series[last[judged.verdicts[last] != WORSE]])
         with_figures = self._case_of_series[series]
         unjudged = np.setdiff1d(with_figures, with_figures[judged.is_judged]).tolist()
 
@@ -72,6 +77,7 @@ class Nights:
             unjudged=tuple(sorted({table.cases[case].case.name for case in unjudged})),
             is_judged=bool(judged.is_judged.any()),
             worse={table.keys[series[row]]: judged.difference(row) for row in worse},
+            worse_earlier=frozenset(table.keys[series[row]] for row in worse if is_past[row]),
             incidents=tuple(sorted(self._incidents.values(), key=lambda each: (each.opened_on, each.id))),
             changed=frozenset(changed),
             derived=tuple(_derived(table, rows, judged)),
@@ -81,9 +87,17 @@ class Nights:
             outputs=tuple(outputs.changed_tonight(table, night)),
             idle_gpus=gaps.idle_gpus(_endings(table, rows)),
             repo_url=self.repo_url,
+            has_several_testbeds=len(self._testbeds(night, changed)) > 1,
         )
         self.nights.append(found)
         self.judged.append(judged)
+
+    def _testbeds(self, night: date, changed: Collection[int]) -> set[str]:
+        """Those that ran lately, and those with an incident that the night speaks of."""
+        lately = (runs for day, runs in self._runs.items() if night - LATELY <= day <= night)
+        incidents = (each for each in self._incidents.values() if each.is_active or each.id in changed)
+        names = {run.testbed.name for runs in lately for run in runs.values()}
+        return names | {each.testbed for each in incidents if each.kind != "improvement"}
 
     def _with_repo_url(self, run: Run) -> Run:
         return replace(run, revision=replace(run.revision, repo_url=run.revision.repo_url or self.repo_url))
@@ -149,17 +163,28 @@ def _asks_for_checks(result: Result) -> bool:
     return bool(result.rules.ratios) or result.details.get("memory_source") == "gpu"
 
 
+def last_rows(table: SeriesTable, judged: Judgement, groups: Ints) -> Ints:
+    """For each group, the row of the night's last commit. Of commits that are tied, it is the worst."""
+    ranks = table.points.ranks[judged.points]
+    last_ranks = np.full(groups.max(initial=0) + 1, -1)
+    np.maximum.at(last_ranks, groups, ranks)
+    is_last = ranks == last_ranks[groups]
+    rows = judged.worst_rows(2 * groups + is_last)
+    found: Ints = rows[is_last[rows]]
+    return found
+
+
 def trends(table: SeriesTable, judged: Judgement) -> dict[SeriesKey, Trend]:
-    """For each series of a night, the point that speaks for it, and its recent ones."""
+    """For each series of a night, its last point against the baseline, and its recent ones."""
     series = table.points.owners[judged.points]
     return {
-        table.keys[series[row]]: Trend(judged.difference(row), *_recent(table, series[row]))
-        for row in judged.worst_rows(series).tolist()
+        table.keys[series[row]]: Trend(judged.difference(row), _recent(table, series[row]))
+        for row in last_rows(table, judged, series).tolist()
     }
 
 
-def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], tuple[date, ...]]:
-    """The series' value and the night, for each of the last times that its case ran."""
+def _recent(table: SeriesTable, series: int) -> tuple[float | None, ...]:
+    """The series' value, for each of the last times that its case ran."""
     testbed, case, _ = table.keys[series]
     results = table.results.of(table.case_numbers[CaseKey(testbed, case)])
     results = results[table.has_ended[table.results.outcomes[results]]][-RECENT:]
@@ -172,7 +197,25 @@ def _recent(table: SeriesTable, series: int) -> tuple[tuple[float | None, ...], 
         )
         if stop in values or not table.is_disturbed[outcome]
     ]
-    return tuple(map(values.get, stops)), tuple(table.order.places[stop].night for stop in stops)
+    return tuple(map(values.get, stops))
+
+
+def around_new_steps(
+    table: SeriesTable, night: Night
+) -> dict[tuple[int, SeriesKey], list[tuple[Place, float]]]:
+    """The series' last points; or, if the step has many after it, as many before it as from it on."""
+    rows, found = table.points, {}
+    for incident in night.incidents:
+        is_new = incident.kind == "regression" and night.night in (incident.opened_on, incident.confirmed_on)
+        for each in incident.current if is_new else ():
+            key = each.metric and SeriesKey(incident.machine, each.bench_case, each.metric)
+            if key and key in table.series_numbers:
+                own = rows.of(table.series_numbers[key])
+                own = own[np.lexsort((key.metric.sign * table.values[own], rows.ranks[own]))]
+                step = np.searchsorted(rows.ranks[own], table.order.rank(each.bad))
+                shown = own[: step + RECENT // 2][-RECENT:].tolist() if step else []
+                found[incident.id, key] = [(table.place(rows, n), float(table.values[n])) for n in shown]
+    return found
 
 
 def previous_points(table: SeriesTable, tonight: Ints) -> dict[tuple[SeriesKey, str], Previous]:

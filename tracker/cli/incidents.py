@@ -39,7 +39,7 @@ def incidents(
     if shape is options.Shape.json:
         output.show_json([json_fields.of_incident_with_events(each, events[each.id], say) for each in found])
     elif found:
-        output.show(incidents_table.render(found, say))
+        output.show(incidents_table.render(found, listing.has_several_testbeds, say))
     else:
         output.tell(f"There are no incidents in {listing.database}.")
 

@@ -93,4 +93,6 @@ def show_history(
     if shape is options.Shape.json:
         output.show_json([dict(zip(export.COLUMNS, row, strict=True)) for row in export.rows(found.runs)])
     else:
-        output.show(timeline.render(found.runs, last, found.smallest, found.baselines))
+        output.show(
+            timeline.render(found.with_excluded, last, found.smallest, found.baselines, found.exclusions)
+        )

@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from tracker.domain.comparison import Difference
 from tracker.domain.decisions import Decision
-from tracker.domain.incidents import Incident
+from tracker.domain.incidents import AffectedSeries, Incident, Levels
 from tracker.domain.outputs import OutputChange
 from tracker.domain.packages import night_of
 from tracker.domain.reasons import Reason
 from tracker.domain.results import WHEELS, Result, Run, Status, Testbed
-from tracker.domain.series import SeriesKey
+from tracker.domain.series import Place, SeriesKey
 from tracker.domain.work import CountChange
 
 WHEEL_STOPPED_AFTER_DAYS = 7  # PyTorch's nightly builds often fail for a few days.
@@ -26,9 +27,24 @@ class Previous:
 
 @dataclass(frozen=True)
 class Trend:
-    difference: Difference  # of tonight's worst point from its baseline
+    difference: Difference  # of tonight's last point from its baseline
     recent: tuple[float | None, ...]  # None where the case failed
-    nights: tuple[date, ...]  # of the recent values
+
+
+class Stack(NamedTuple):
+    """The active regressions of one series, where it has several."""
+
+    key: SeriesKey
+    steps: Sequence[tuple[Incident, AffectedSeries]]  # the oldest first
+
+    @property
+    def total(self) -> Levels:
+        """From the level before the first step, which is the series' baseline, to that after the last."""
+        return Levels(self.steps[0][1].levels.before, self.steps[-1][1].levels.after)
+
+    @property
+    def size(self) -> float:
+        return abs(Difference(*self.total).change or 1)
 
 
 @dataclass(frozen=True)
@@ -79,6 +95,7 @@ class Night:
     unjudged: tuple[str, ...]  # those of them with too few earlier points
     is_judged: bool  # whether any has enough
     worse: Mapping[SeriesKey, Difference]  # the series with a point that is worse than its baseline
+    worse_earlier: frozenset[SeriesKey]  # those of them that are no longer so at the night's last commit
     incidents: tuple[Incident, ...]  # in every state; each stays the same object until it changes
     changed: frozenset[int]  # the ids of those that changed on this night
     derived: tuple[Derived, ...]
@@ -89,6 +106,7 @@ class Night:
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
     idle_gpus: Mapping[str, Sequence[Reason]]
     repo_url: str
+    has_several_testbeds: bool  # lately, so that whatever speaks of a case must name its testbed
 
     @property
     def has_results(self) -> bool:
@@ -128,6 +146,25 @@ class Night:
         }
         return [key for key in self.worse if key not in held]
 
+    @cached_property
+    def stacks(self) -> list[Stack]:
+        """The largest total comes first."""
+        steps: dict[SeriesKey, list[tuple[Incident, AffectedSeries]]] = {}
+        for incident in self.incidents:
+            for each in incident.live if incident.is_active and incident.kind == "regression" else ():
+                if each.metric:
+                    key = SeriesKey(incident.machine, each.bench_case, each.metric)
+                    steps.setdefault(key, []).append((incident, each))
+        stacks = [Stack(key, sorted(own, key=_when)) for key, own in steps.items() if len(own) > 1]
+        return sorted(stacks, key=lambda stack: -stack.size)
+
+
+def _when(step: tuple[Incident, AffectedSeries]) -> tuple[date, float]:
+    """Of two steps on one night, the later begins at the worse level."""
+    _, series = step
+    assert series.metric is not None
+    return series.bad.night, series.metric.sign * series.levels.before
+
 
 @dataclass(frozen=True)
 class NightReport(Night):
@@ -135,6 +172,8 @@ class NightReport(Night):
 
     previous: Mapping[tuple[SeriesKey, str], Previous]  # by series and commit
     trends: Mapping[SeriesKey, Trend]
+    # The points around each step of tonight's new regressions, by the incident's id and the series.
+    around: Mapping[tuple[int, SeriesKey], Sequence[tuple[Place, float]]]
     site_url: str
     records: tuple[dict[str, object], ...]  # the incidents, as the hidden lines carry them
     retracted: tuple[Incident, ...] = ()  # those of tonight's that were withdrawn later, as they are now

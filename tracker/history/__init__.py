@@ -176,6 +176,10 @@ class History:
         with self.database.read() as connection:
             return [self.on(line) for line in reading.lines(connection)]
 
+    def testbeds(self) -> set[str]:
+        with self.database.read() as connection:
+            return {run.testbed.name for run in reading.run_headers(connection, line=self.line).values()}
+
     def backfilled(self) -> set[Place]:
         with self.database.read() as connection:
             runs = reading.run_headers(connection, line=self.line).values()

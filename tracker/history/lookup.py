@@ -1,6 +1,6 @@
 """Find the stored results of a case, of two commits or of every night, with the judge's word on them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -13,18 +13,21 @@ from tracker.analysis.judge import Judge
 from tracker.analysis.order import Order
 from tracker.domain.comparison import Compared, Difference
 from tracker.domain.dashboard import DashboardData
+from tracker.domain.decisions import Decision, standing
 from tracker.domain.globs import name_matches, no_such_case
 from tracker.domain.results import Result, Run, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.errors import TrackerError, suggest
 from tracker.history import History, branches, night, tables
 from tracker.measure.revisions.git import Repository
-from tracker.store import reading
+from tracker.store import decisions, reading
 
 
 @dataclass(frozen=True)
 class CaseResults:
     runs: list[Run]  # in order, with only the cases and metrics that were asked for
+    with_excluded: list[Run]  # the same, with the results that `exclusions` take out
+    exclusions: list[Decision]
     smallest: dict[SeriesKey, float]  # the least change that the next night can show, as a share of the level
     baselines: dict[SeriesKey, Difference]  # at each series' newest point
 
@@ -46,8 +49,10 @@ def case_history(history: History, pattern: str, metrics: Sequence[str], branch:
 
     with history.database.read() as connection:
         line = history.line if branch or history.line else next(iter(reading.lines(connection)), "")
-        every = list(latest_attempts(reading.counted_runs(connection, rules.aliases, line, only=wanted)))
-    runs = Order(every).of_runs(run for run in every if run.results)
+        attempts = list(reading.runs(connection, line=line, only=wanted, aliases=rules.aliases))
+        exclusions = standing(decisions.every(connection), "exclude")
+    order = Order(attempts)
+    runs = order.of_runs(run for run in latest_attempts(attempts) if run.results)
     if not runs:
         hint = "Try --branch." if any(map(wanted, list(names))) else no_such_case(pattern, names)
         raise TrackerError(f"{history.database.path} has no results for '{pattern}'. {hint}")
@@ -60,11 +65,17 @@ def case_history(history: History, pattern: str, metrics: Sequence[str], branch:
             result, points=tuple(p for p in result.points if not metrics or p.metric.name in metrics)
         )
 
-    runs = [replace(run, results=tuple(map(narrowed, run.results))) for run in runs]
-    return _judged(history.on(line), runs, wanted)
+    def shown(runs: Iterable[Run]) -> list[Run]:
+        own = (replace(run, results=tuple(map(narrowed, run.results))) for run in runs if run.results)
+        return order.of_runs(own)
+
+    counted = shown(latest_attempts(reading.without(attempts, exclusions)))
+    return CaseResults(counted, shown(runs), exclusions, *_judged(history.on(line), wanted))
 
 
-def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) -> CaseResults:
+def _judged(
+    history: History, wanted: Callable[[str], bool]
+) -> tuple[dict[SeriesKey, float], dict[SeriesKey, Difference]]:
     incidents, rules, misdated = history.incidents(), history.rules, history.misdated
     with history.database.read() as connection:
         headers = branches.runs_of(connection, history.line, misdated)
@@ -78,7 +89,7 @@ def _judged(history: History, runs: list[Run], wanted: Callable[[str], bool]) ->
         if share := smallest_change(view.values, view.floor, key.metric.sign, view.is_our_own):
             smallest[key] = share
         baselines[key] = found.difference(row)
-    return CaseResults(runs, smallest, baselines)
+    return smallest, baselines
 
 
 def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> TwoCommits:

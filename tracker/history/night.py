@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from tracker.analysis import gaps
 from tracker.analysis.attempts import latest_attempts
-from tracker.analysis.night import Nights, previous_points, trends
+from tracker.analysis.night import Nights, around_new_steps, previous_points, trends
 from tracker.analysis.order import Order
 from tracker.config.settings import GITHUB_API, Settings
 from tracker.domain.decisions import Decision
@@ -100,6 +100,7 @@ def load(
         **vars(replace(known, runs=runs)),
         previous=previous_points(table, judged.points),
         trends=trends(table, judged),
+        around=around_new_steps(table, known),
         site_url=settings.site_url or "",
         records=(*_records(known), *decisions),
     )

@@ -10,13 +10,9 @@ from tracker.report.phrases import Phrases
 from tracker.report.terminal.columns import aligned
 
 
-def signed(signature: Signature | None, say: Phrases) -> list[str]:
+def signed(signature: Signature | None, say: Phrases, code: Quote = markdown.code) -> list[str]:
     """An acceptance from an earlier release has no signature."""
-    return (
-        [say("decision.signed", who=markdown.code(signature.by), day=signature.at.date())]
-        if signature
-        else []
-    )
+    return [say("decision.signed", who=code(signature.by), day=signature.at.date())] if signature else []
 
 
 def subject(decision: Decision, say: Phrases, code: Quote = markdown.code) -> str:

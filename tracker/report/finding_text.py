@@ -88,7 +88,8 @@ def _why(finding: Finding, say: Phrases, code: Quote) -> list[str]:
 def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) -> str:
     remarks = []
     if finding.sought.metric:
-        remarks.append(markdown.change(culprit.before, culprit.after))
+        change = markdown.change(culprit.before, culprit.after)
+        remarks.append(say("finding.own_step", change=change) if len(finding.culprits) > 1 else change)
     if number := pull_request(culprit.subject):
         link = markdown.link(markdown.code(f"#{number}"), f"{repo_url}/pull/{number}" if repo_url else "")
         remarks.append(say("finding.pull_request", number=link))

@@ -3,6 +3,7 @@
 import glob
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from statistics import median
@@ -11,9 +12,9 @@ from tracker.domain import units
 from tracker.domain.findings import Culprit, Finding
 from tracker.domain.globs import name_matches
 from tracker.domain.incidents import AffectedSeries, Ending, Incident
-from tracker.domain.night import NightReport
+from tracker.domain.night import Night, NightReport, Stack
 from tracker.domain.results import MAIN_COMMIT, SUITE_COMMIT
-from tracker.domain.series import Place
+from tracker.domain.series import Place, SeriesKey
 from tracker.domain.shas import is_sha, same_commit
 from tracker.report import decision_text, finding_text, markdown, narrowed_text, package_text
 from tracker.report.dashboard import links
@@ -52,10 +53,48 @@ def in_brief(incident: Incident, say: Phrases) -> tuple[str, str]:
     )
 
 
+def largest_first(incident: Incident) -> list[AffectedSeries]:
+    return sorted(incident.current, key=lambda each: (-each.size, each.case, each.metric_name))
+
+
+def total(stack: Stack, say: Phrases, site_url: str) -> str:
+    """What several regressions of one series come to, and the step that each is."""
+    _, case, metric = stack.key
+    before, after = (say.amount(level, metric.unit) for level in stack.total)
+    steps = (
+        say("story.step", change=markdown.change(*series.levels), id=number(incident, site_url))
+        for incident, series in stack.steps
+    )
+    return say(
+        "story.total",
+        mark=mark(min((incident for incident, _ in stack.steps), key=lambda each: each.state != "open")),
+        metric=say.term("metric", metric.name),
+        who=markdown.text(case.name),
+        change=markdown.change(*stack.total),
+        before=before,
+        after=after,
+        n=len(stack.steps),
+        steps=say.join(steps, limit=len(stack.steps)),
+    )
+
+
+def number(incident: Incident, site_url: str) -> str:
+    return markdown.link(str(incident.id), "" if incident.line else links.incident(site_url, incident.id))
+
+
+def on_testbed(text: str, testbed: str, night: Night) -> str:
+    """Names the testbed, where there are several."""
+    return f"{text} ({markdown.text(testbed)})" if night.has_several_testbeds else text
+
+
+def is_confirmed_late(incident: Incident, night: date) -> bool:
+    return incident.opened_on < night == incident.confirmed_on
+
+
 def _by_metric(incident: Incident) -> list[list[AffectedSeries]]:
     """The incident's series, the largest change first, in a group for each metric."""
     groups: dict[tuple[str, str | None], list[AffectedSeries]] = {}
-    for series in sorted(incident.current, key=lambda each: (-each.size, each.case, each.metric_name)):
+    for series in largest_first(incident):
         assert series.metric is not None
         groups.setdefault((series.metric.name, units.kind(series.metric.unit)), []).append(series)
     return list(groups.values())
@@ -108,16 +147,16 @@ def mark(incident: Incident) -> str:
 def paragraph(incident: Incident, report: NightReport, say: Phrases) -> str:
     """What happened, and under it a line each for where, why and what to do. The blamed lines come last."""
     is_open = incident.state == "open"
-    number = markdown.link(
-        str(incident.id), "" if incident.line else links.incident(report.site_url, incident.id)
-    )
     sentences = [f"{mark(incident)} **{summary(incident, say)}**"]
     cases = len({series.case for series in incident.current})
     if MOST_NAMED < cases == incident.scope.cases and _pattern(incident) != "*":
         sentences.append(say("story.pattern", pattern=markdown.code(_pattern(incident))))
     if not is_open:
         sentences.append(say("story.suspected"))
-    sentences.append(say("story.age", id=number, n=(report.night - incident.opened_on).days + 1))
+    days = (report.night - incident.opened_on).days + 1
+    sentences.append(say("story.age", id=number(incident, report.site_url), n=days))
+    if is_confirmed_late(incident, report.night):
+        sentences.append(say("story.confirmed_late", night=incident.opened_on))
     steps = _patch(incident, report.repo_url, say)
     steps += [
         say("story.close", id=incident.id),
@@ -231,8 +270,9 @@ def _commits_in_question(incident: Incident, good: Place, repo_url: str, say: Ph
     return say("story.commits", commits=markdown.commit_range(good.sha, bad.sha, repo_url))
 
 
-def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> list[str]:
+def endings(incident: Incident, report: Night, say: Phrases) -> list[str]:
     """A line for each way in which the incident, or some of its cases, came to an end on this night."""
+    night, repo_url = report.night, report.repo_url
 
     def who(ending: Ending, on: date | None = night) -> str:
         names = {each.case for each in incident.affected if (each.ended_on, each.ending) == (on, ending)}
@@ -241,8 +281,17 @@ def endings(incident: Incident, night: date, repo_url: str, say: Phrases) -> lis
     finding = incident.finding or Finding()
     if incident.kind == "improvement":
         is_news = incident.confirmed_on == night or (finding.settled_on == night and finding.culprits)
-        told = [say("story.improved", text=summary(incident, say)), *_credit(finding, repo_url, say)]
-        return [say("space").join(told)] if is_news and not incident.is_retracted else []
+        # A gain that began on earlier nights is no good news of a series that is worse again tonight.
+        worse = report.worse.keys() - report.worse_earlier
+        better = tuple(
+            each
+            for each in incident.current
+            if each.metric and SeriesKey(incident.machine, each.bench_case, each.metric) not in worse
+        )
+        if not is_news or incident.is_retracted or not better:
+            return []
+        gain = say("story.improved", text=summary(replace(incident, affected=better), say))
+        return [say("space").join([gain, *_credit(finding, repo_url, say)])]
     if incident.state == "accepted" or incident.ending == "dismissed":
         line = say(
             f"story.{incident.state}",
@@ -305,6 +354,8 @@ def retraction(incident: Incident, say: Phrases) -> str:
 
 def state_in_full(incident: Incident) -> str:
     """The state. Since `dismissed` alone reads as a false alarm, any other reason for it is added."""
+    if incident.ending == "unmeasured":
+        return "no longer measured"
     is_plain = incident.state != "dismissed" or incident.ending in ("passed", "refuted", "dismissed")
     return incident.state if is_plain else f"{incident.state} ({incident.ending})"
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.analysis.dashboard import cases, commits
 from tracker.analysis.dashboard.layout import Layout
-from tracker.analysis.night import Nights
+from tracker.analysis.night import Nights, last_rows
 from tracker.analysis.series import SeriesTable
 from tracker.domain.dashboard import DashboardData, NightFigures
 
@@ -33,7 +33,7 @@ def _figures(layout: Layout, nights: Nights) -> list[NightFigures]:
     values, found = np.full(len(layout.tracks), np.nan), []
     for judged in nights.judged:
         tracks = layout.tracks_of(judged.points)
-        rows = judged.worst_rows(tracks)
+        rows = last_rows(nights.table, judged, tracks)
         values, baselines = values.copy(), np.full(len(layout.tracks), np.nan)
         values[tracks[rows]], baselines[tracks[rows]] = judged.values[rows], judged.baselines[rows]
         found.append(NightFigures(values, baselines))

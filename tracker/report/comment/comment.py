@@ -39,7 +39,7 @@ def render(report: NightReport, templates: Templates, mentions: headline.Mention
         headline=headline.headline(report, say),
         incidents=incidents.blocks(report, say, mentions, with_charts=True),
         dashboard=dashboard,
-        notes=headline.notes(report, say),
+        notes=[note.text for note in headline.notes(report, say)],
         derived=tables.derived_table(report, say),
         tables=tables.main_tables(report, say),
         compared=_compared(report, say),

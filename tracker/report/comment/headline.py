@@ -1,7 +1,8 @@
 """The top of a report: one line that says whether to read on, and the notes on what ended or is absent."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
@@ -12,6 +13,8 @@ from tracker.report.comment import tally
 from tracker.report.phrases import Phrases
 
 Mentions = Mapping[int, Sequence[str]]  # owners, by the id of an incident
+
+LARGE = 0.2  # of the level: a change that nobody should have to wait for
 
 
 def active(incidents: Sequence[Incident]) -> list[Incident]:
@@ -39,9 +42,9 @@ def mentions(report: Night, owners: Mapping[str, Sequence[str]]) -> dict[int, li
 
 
 def _worst_first(incident: Incident) -> tuple[bool, bool, float]:
-    """Open comes before suspected, a regression before a failure, and large before small."""
+    """A regression comes before a failure, and large before small. A small suspicion comes last."""
     largest = max(series.size for series in incident.current)
-    return incident.state != "open", incident.kind == "failure", -largest
+    return incident.state != "open" and largest < LARGE, incident.kind == "failure", -largest
 
 
 def headline(report: Night, say: Phrases) -> str:
@@ -74,23 +77,65 @@ def judgement(report: Night, say: Phrases) -> tuple[str, str]:
     return counts.mark, " · ".join(parts)
 
 
-def notes(report: Night, say: Phrases) -> list[str]:
+class Note(NamedTuple):
+    text: str
+    testbed: str = ""  # empty unless it speaks of one alone
+
+
+def notes(report: Night, say: Phrases) -> list[Note]:
     """The lines below the incidents: what ended tonight, and what is absent or cannot be trusted."""
-    lines = [
-        say(
-            "gaps.idle_gpus",
-            testbed=markdown.text(testbed),
-            reason=say("semicolon").join(map(say.reason, why)),
-        )
-        for testbed, why in report.idle_gpus.items()
-    ]
-    lines += [
-        line
+
+    def on(testbed: str, text: str) -> Note:
+        return Note(incident_text.on_testbed(text, testbed, report), testbed)
+
+    found = []
+    for testbed, why in report.idle_gpus.items():
+        reason = say("semicolon").join(map(say.reason, why))
+        found.append(Note(say("gaps.idle_gpus", testbed=markdown.text(testbed), reason=reason), testbed))
+    found += [
+        on(incident.testbed, line)
         for incident in report.incidents
         if incident.id in report.changed
-        for line in incident_text.endings(incident, report.night, report.repo_url, say)
+        for line in incident_text.endings(incident, report, say)
     ]
-    lines += [decision_text.line(each, say) for each in report.decisions]
+    found += [Note(decision_text.line(each, say), each.selector.testbed) for each in report.decisions]
+    found += [on(testbed, line) for testbed, line in _worse(report, say)]
+    found += map(Note, _of_all_testbeds(report, say))
+    for silent in report.gaps.silent:
+        words = ["tracker", "retire", "*", "--testbed", silent.testbed, "--note", "gone"]
+        name, command = markdown.text(silent.testbed), markdown.code(shlex.join(words))
+        line = say("gaps.silent", testbed=name, night=silent.last_night, command=command)
+        found.append(Note(line, silent.testbed))
+    for testbed, names in tally.unexpectedly_missing(report).items():
+        found.append(on(testbed, say("gaps.cases", n=len(names), who=say.join(map(markdown.text, names), 4))))
+    found += [on(testbed, line) for testbed, line in _disturbed(report, say)]
+    branches = dict.fromkeys(run.branch for run in report.runs if not run.tracked)
+    return found + [Note(say("other_branch", branch=markdown.code(branch))) for branch in branches]
+
+
+def _worse(report: Night, say: Phrases) -> Iterator[tuple[str, str]]:
+    """Each line comes after the name of its testbed."""
+    cases: dict[tuple[str, str], set[str]] = {}
+    for key in report.worse_without_incident:
+        phrase = "gaps.worse_earlier" if key in report.worse_earlier else "gaps.worse"
+        cases.setdefault((key.testbed.name, phrase), set()).add(key.case.name)
+    for (testbed, phrase), names in sorted(cases.items()):
+        yield testbed, say(phrase, who=say.join(map(markdown.text, sorted(names)), 4))
+
+
+def _disturbed(report: Night, say: Phrases) -> Iterator[tuple[str, str]]:
+    """Each line comes after the name of its testbed."""
+    cases: dict[tuple[str, Reason], list[str]] = {}
+    for testbed, result in report.unusual:
+        if result.is_disturbed:
+            reason = result.disturbance or result.reason
+            cases.setdefault((testbed.name, reason), []).append(markdown.text(result.case.name))
+    for (name, reason), names in cases.items():
+        yield name, say("gaps.disturbed", who=say.join(names, 4), reason=say.reason(reason))
+
+
+def _of_all_testbeds(report: Night, say: Phrases) -> list[str]:
+    lines = []
     has_incident = {
         series.case
         for each in active(report.incidents)
@@ -102,8 +147,6 @@ def notes(report: Night, say: Phrases) -> list[str]:
     lines += output_text.lines(report, say)
     if eager := tally.without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
-    if worse := sorted({key.case.name for key in report.worse_without_incident}):
-        lines.append(say("gaps.worse", who=say.join(map(markdown.text, worse), 4)))
     lines += [say("gaps.stopped_wheel", night=night) for night in report.stopped_wheels]
     lines += [say("gaps.misdated", night=night) for night in report.gaps.misdated]
     for each in report.derived:
@@ -114,35 +157,9 @@ def notes(report: Night, say: Phrases) -> list[str]:
     gaps = report.gaps
     if gaps.nights:
         lines.append(say("gaps.nights", n=len(gaps.nights), nights=say.join(map(str, gaps.nights), 4)))
-    lines += _absences(report, say)
     if lost := gaps.lost_baselines:
         lines.append(say("gaps.lost", n=len(lost), who=say.join(map(markdown.text, lost), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
-    disturbed: dict[Reason, list[str]] = {}
-    for result in (result for _, result in report.unusual if result.is_disturbed):
-        reason = result.disturbance or result.reason
-        disturbed.setdefault(reason, []).append(markdown.text(result.case.name))
-    for reason, cases in disturbed.items():
-        lines.append(say("gaps.disturbed", who=say.join(cases, 4), reason=say.reason(reason)))
-    branches = dict.fromkeys(run.branch for run in report.runs if not run.tracked)
-    return lines + [say("other_branch", branch=markdown.code(branch)) for branch in branches]
-
-
-def _absences(report: Night, say: Phrases) -> list[str]:
-    """A silent testbed has one line, which stands for all of its cases."""
-    lines = []
-    for each in report.gaps.silent:
-        command = markdown.code(
-            shlex.join(["tracker", "retire", "*", "--testbed", each.testbed, "--note", "gone"])
-        )
-        lines.append(
-            say("gaps.silent", testbed=markdown.text(each.testbed), night=each.last_night, command=command)
-        )
-    missing = tally.unexpectedly_missing(report)
-    has_several = len({*missing, *(run.testbed.name for run in report.runs)}) > 1
-    for testbed, names in missing.items():
-        line = say("gaps.cases", n=len(names), who=say.join(map(markdown.text, names), 4))
-        lines.append(f"{line} ({markdown.text(testbed)})" if has_several else line)
     return lines
 
 

@@ -6,11 +6,11 @@ from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.report import incident_text, markdown
 from tracker.report.comment import headline, mermaid, tally
-from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
 
 MOST_PARAGRAPHS = 5
 MOST_CHARTS = 3
+MOST_TOTALS = 3  # besides those that a paragraph needs
 
 
 def blocks(report: NightReport, say: Phrases, mentions: headline.Mentions, with_charts: bool) -> list[str]:
@@ -22,6 +22,7 @@ def blocks(report: NightReport, say: Phrases, mentions: headline.Mentions, with_
     in_order = sorted(headline.active(report.incidents), key=is_old)
     first, others = in_order[:MOST_PARAGRAPHS], in_order[MOST_PARAGRAPHS:]
     found = (illustrated if with_charts else paragraphs)(report, first, say, mentions)
+    found += _totals(report, first, say)
     return [*found, _table(report, others, say, mentions)] if others else found
 
 
@@ -46,6 +47,18 @@ def illustrated(
     ]
 
 
+def _totals(report: NightReport, told: Sequence[Incident], say: Phrases) -> list[str]:
+    """A paragraph gives one step, and its case's row all of them. A total joins the two."""
+    named = [incident_text.largest_first(incident)[0] for incident in told]
+    return [
+        incident_text.on_testbed(
+            incident_text.total(stack, say, report.site_url), stack.key.testbed.name, report
+        )
+        for place, stack in enumerate(report.stacks)
+        if place < MOST_TOTALS or any(series in named for _, series in stack.steps)
+    ]
+
+
 def _table(
     report: NightReport, incidents: Sequence[Incident], say: Phrases, mentions: headline.Mentions
 ) -> str:
@@ -57,13 +70,15 @@ def _table(
         "|---|---|--:|--:|---|",
     ]
     for incident in incidents:
-        link = "" if incident.line else links.incident(report.site_url, incident.id)
+        age = say("others.days", n=(report.night - incident.opened_on).days + 1)
         what, size = incident_text.in_brief(incident, say)
         cells = [
-            f"{incident_text.mark(incident)} {markdown.link(str(incident.id), link)}",
+            f"{incident_text.mark(incident)} {incident_text.number(incident, report.site_url)}",
             _framed(what, incident, report, say, mentions),
             size,
-            say("others.days", n=(report.night - incident.opened_on).days + 1),
+            say("others.confirmed_late", age=age)
+            if incident_text.is_confirmed_late(incident, report.night)
+            else age,
             say("others.command", id=incident.id),
         ]
         lines.append(markdown.row(cells))
@@ -78,14 +93,6 @@ def _framed(
     parts = [
         f"**{incident_text.retraction(each, say)}**" for each in report.retracted if each.id == incident.id
     ]
-    parts.append(first)
-    if (
-        len(
-            {each.testbed for each in report.incidents if each.is_active}
-            | {r.testbed.name for r in report.runs}
-        )
-        > 1
-    ):
-        parts.append(f"({markdown.text(incident.testbed)})")
+    parts.append(incident_text.on_testbed(first, incident.testbed, report))
     parts += [f"@{owner}" for owner in mentions.get(incident.id, ())]
     return "\n".join([" ".join(parts), *rest])

@@ -1,6 +1,7 @@
-"""An incident's last nights as a Mermaid chart, since GitHub's API takes no images."""
+"""An incident's step as a Mermaid chart, since GitHub's API takes no images."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -8,7 +9,7 @@ from tracker.domain import units
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.series import SeriesKey
-from tracker.report import markdown, sparkline
+from tracker.report import incident_text, markdown, sparkline
 from tracker.report.phrases import Phrases
 
 # The default line is too pale to see on a white page.
@@ -20,41 +21,42 @@ STYLE = (
 
 
 def chart(incident: Incident, report: NightReport, say: Phrases) -> str:
-    """Chart the largest change that was measured tonight, if any. Mermaid has no legend to tell two apart."""
-    for series in sorted(incident.current, key=lambda each: -each.size):
+    """Chart the commits around the largest change. Mermaid has no legend to tell two changes apart."""
+    for series in incident_text.largest_first(incident):
         metric = series.metric
         if metric is None:
             continue
-        trend = report.trends.get(SeriesKey(incident.machine, series.bench_case, metric))
-        if trend is None:
-            continue
-        worst = max if metric.better == "lower" else min
-        points: dict[date, float] = {}
-        for night, value in zip(trend.nights, trend.recent, strict=True):
-            if value is not None:
-                points[night] = worst(value, points.get(night, value))
-        # A small step may be confirmed weeks later. The last nights then hold nothing but noise.
-        if len(points) > 1 and min(points) < series.bad.night:
+        points = report.around.get((incident.id, SeriesKey(incident.machine, series.bench_case, metric)), ())
+        if len(points) > 1:
             caption = say(
                 "story.chart", metric=say.term("metric", metric.name), who=markdown.text(series.case)
             )
-            _, unit = units.readable(max(points.values()), metric.unit)
-            points = {night: units.convert(value, metric.unit, unit) for night, value in points.items()}
-            return f"{caption}\n\n{_block(points, say.term('unit', unit, str))}"
+            _, unit = units.readable(max(value for _, value in points), metric.unit)
+            values = [units.convert(value, metric.unit, unit) for _, value in points]
+            labels = _labels([place.night for place, _ in points])
+            return f"{caption}\n\n{_block(labels, values, say.term('unit', unit, str))}"
     return ""
 
 
-def _block(points: dict[date, float], unit: str) -> str:
+def _labels(nights: Sequence[date]) -> list[str]:
+    """No two may be alike, so a night's further commits are numbered."""
+    form = "%m-%d" if (max(nights) - min(nights)).days < 365 else "%y-%m-%d"
+    numbers = (nights[: n + 1].count(night) for n, night in enumerate(nights))
+    return [
+        f"{night:{form}}" + (f" ({n})" if n > 1 else "") for night, n in zip(nights, numbers, strict=True)
+    ]
+
+
+def _block(labels: Sequence[str], values: Sequence[float], unit: str) -> str:
     """Mermaid has no safe way to quote text, so names stay out and the unit is cut down to plain letters."""
-    form = "%m-%d" if (max(points) - min(points)).days < 365 else "%y-%m-%d"
-    low, high = sparkline.span(list(points.values()))
+    low, high = sparkline.span(values)
     margin = (high - low) / 10 or 1
     title = re.sub(r"[^\w/ ]", "", unit.replace("%", "percent")).strip()
     y_axis = f'y-axis "{title}"' if title else "y-axis"
     lines = [
-        "x-axis [" + ", ".join(f'"{night:{form}}"' for night in points) + "]",
+        "x-axis [" + ", ".join(f'"{label}"' for label in labels) + "]",
         f"{y_axis} {_plain(low - margin)} --> {_plain(high + margin)}",
-        f"line [{', '.join(map(_plain, points.values()))}]",
+        f"line [{', '.join(map(_plain, values))}]",
     ]
     return "\n".join(["```mermaid", STYLE, "xychart-beta", *(f"  {line}" for line in lines), "```"])
 

@@ -218,7 +218,7 @@ def _ratio_cells(row: Row, columns: _Columns, ratios: Ratios) -> list[str]:
 def _trend_cells(
     row: Row, metric: str, columns: _Columns, report: NightReport, say: Phrases, marks: Marks
 ) -> list[str]:
-    """The change from the baseline, and a sparkline of the recent nights. A side metric is named."""
+    """The last commit's change from the baseline, and a sparkline. A side metric is named."""
     trend = _trend(row, metric, report)
     if trend is None:
         return ["", ""]
@@ -227,6 +227,10 @@ def _trend_cells(
     change += markdown.change(trend.difference.before, trend.difference.after)
     if metric != columns.main:
         change += f" {say.term('metric', metric)}"
+    point = next(point for entry in row if (point := entry.result.point(metric)))
+    if (key := SeriesKey(run.testbed, result.case, point.metric)) in report.worse_earlier:
+        worst = report.worse[key]
+        change = say("at_worst", change=change, worst=markdown.change(worst.before, worst.after))
     [recent] = sparkline.bars(trend.recent)
     return [change, recent]
 
@@ -252,8 +256,8 @@ def _trend(row: Row, metric: str, report: NightReport) -> Trend | None:
 
 def _marks(report: NightReport) -> Marks:
     marks = {(key.testbed, key.case, key.metric.name): "🟡 " for key in report.worse_without_incident}
-    # The worst incident comes last, so that its mark is the one that stays.
-    for incident in reversed(headline.active(report.incidents)):
+    # An open incident comes last, so that its mark is the one that stays.
+    for incident in sorted(headline.active(report.incidents), key=lambda each: each.state == "open"):
         mark = "🔴 " if incident.state == "open" else "🟡 "
         for series in incident.current:
             marks[incident.machine, series.bench_case, series.metric_name] = mark

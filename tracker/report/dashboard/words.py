@@ -26,7 +26,7 @@ def of_night(night: Night, say: Phrases) -> dict[str, object]:
     return {
         "verdict": headline.judgement(night, say),
         "commits": html(headline.commits(night)),
-        "notes": [html(line) for line in headline.notes(night, say)],
+        "notes": [html(note.text) for note in headline.notes(night, say)],
     }
 
 

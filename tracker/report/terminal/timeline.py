@@ -1,8 +1,9 @@
 """A case over time, as plain text for a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from tracker.domain.comparison import Difference
+from tracker.domain.decisions import Decision, covering
 from tracker.domain.globs import natural
 from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.results import Result, Run, Status
@@ -22,6 +23,7 @@ def render(
     last: int,
     smallest: Mapping[SeriesKey, float],
     newest: Mapping[SeriesKey, Difference],
+    exclusions: Sequence[Decision],
 ) -> str:
     """`smallest` is the least change that each series can show, as a share of its level."""
     by_case: dict[CaseKey, list[tuple[Run, Result]]] = {}
@@ -35,17 +37,32 @@ def render(
         found = {point.metric.name: point.metric for _, result in shown for point in result.points}
         metrics = [found[name] for name in in_order(found)]
         series = [SeriesKey(key.testbed, key.case, metric) for metric in metrics]
-        title = f"{key.case.name} on {key.testbed.name}"
+        title = _title(key, by_case, entries)
         if len(entries) > last:
             title += f", the last {last} of {len(entries)} results"
         blocks.append(title)
         charted = [metric for metric in metrics if metric.name not in SECONDARY] or metrics
-        blocks += [chart for metric in charted if (chart := _chart(shown, metric))]
+        counted = [(run, result) for run, result in shown if not covering(exclusions, run, result.case)]
+        blocks += [chart for metric in charted if (chart := _chart(counted, metric))]
         remarks = f"  Smallest change that one night can detect: {_smallest_changes(series, smallest)}"
         if changes := _against_baselines(series, newest):
             remarks += f"\n  Newest against its baseline: {changes}"
-        blocks += [remarks, _table(shown, metrics)]
+        blocks += [remarks, _table(shown, metrics, exclusions)]
     return "\n\n".join(blocks)
+
+
+def _title(key: CaseKey, every: Collection[CaseKey], entries: Entries) -> str:
+    """A case that has several forms says what sets each apart, and when it ran."""
+    testbed, case = key
+    forms = [each for each in every if (each.testbed.name, each.case.name) == (testbed.name, case.name)]
+    parts = [f"{case.name} on {testbed.name}"]
+    if any(each.testbed != testbed for each in forms):
+        parts.append(testbed.fingerprint or "unknown hardware")
+    if any(each.case != case for each in forms):
+        parts.append(f"definition {case.identity[:7] or 'unknown'}")
+    if len(forms) > 1:
+        parts.append(f"{entries[0][0].night} to {entries[-1][0].night}")
+    return ", ".join(parts)
 
 
 def _smallest_changes(series: Sequence[SeriesKey], smallest: Mapping[SeriesKey, float]) -> str:
@@ -89,7 +106,7 @@ def _chart(entries: Entries, metric: Metric) -> str:
     )
 
 
-def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
+def _table(entries: Entries, metrics: Sequence[Metric], exclusions: Sequence[Decision]) -> str:
     rows = [["night", "commit", *(f"{m.name} ({m.unit})" if m.unit else m.name for m in metrics), ""]]
     for run, result in entries:
         figures = []
@@ -99,5 +116,7 @@ def _table(entries: Entries, metrics: Sequence[Metric]) -> str:
         remark = str(result.reason)
         if result.status is not Status.OK:
             remark = f"{result.status}: {result.reason}".rstrip(": ")
+        if exclusion := covering(exclusions, run, result.case):
+            remark = f"excluded by {exclusion.signature.by} (number {exclusion.id}): {exclusion.note}"
         rows.append([str(run.night), markdown.short(run.revision.sha), *figures, remark])
     return aligned(rows, left=2)
