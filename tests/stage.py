@@ -6,13 +6,12 @@ import os
 import re
 import subprocess
 import sys
-import sysconfig
 import threading
-import venv
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from helpers import ROOT, write
+from wheels import environment, site_folders
 
 HERE = Path(__file__).parent / "workflows"
 JOB_TOKEN = "ghs_notARealToken123"
@@ -65,10 +64,7 @@ class Runner:
         self.variables, self.secrets, self.env = {}, {}, {}
         self.run_id = 0
         # No index is within reach, so the workflow's environment finds the dependencies in the tests' own.
-        venv.create(self.home / ".tracker-venv", symlinks=True)
-        packages = sysconfig.get_path("purelib", "venv", {"base": str(self.home / ".tracker-venv")})
-        own_packages = [folder for folder in sys.path if folder.endswith("site-packages")]
-        write(Path(packages, "dependencies.pth"), "\n".join(own_packages))
+        environment(self.home / ".tracker-venv", *site_folders())
         self.programs = Path("programs").resolve()
         write(self.programs / "python3", f'#!/bin/sh\nexec {sys.executable} "$@"').chmod(0o755)
 

@@ -5,10 +5,14 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 import zipfile
+from itertools import chain
 from pathlib import Path
 
 import typer
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from helpers import ROOT, tracker, write
 from tracker import bundled, cli
@@ -98,6 +102,15 @@ def test_links_and_paths_in_the_pages_lead_somewhere():
             assert target.exists() and (not anchor or anchor in anchors(target)), (page.name, path, anchor)
         for path in re.findall(r"`((?:tracker|tests|templates|benchmarks)/[\w./]+)", page.read_text()):
             assert (ROOT / path).exists(), (page.name, path)
+
+
+def test_every_dependency_is_locked_at_a_version_that_it_allows():
+    """`.ci/lock` mends this."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    lines = (ROOT / ".ci/constraints.txt").read_text().splitlines()[1:]
+    locked = dict(re.fullmatch(r"([\w-]+)==([\w.]+)", line).groups() for line in lines)
+    for each in map(Requirement, chain(project["dependencies"], *project["optional-dependencies"].values())):
+        assert each.name in ("torch", "pip") or locked[canonicalize_name(each.name)] in each.specifier
 
 
 def test_every_shipped_suite_loads():

@@ -5,10 +5,13 @@ Like PyTorch's, it serves each wheel's metadata as a file of its own.
 
 import subprocess
 import sys
+import venv
 import zipfile
 from pathlib import Path
 
 import pytest
+
+from helpers import ROOT, write
 
 OLD_PIP = next(Path("/usr/share/python-wheels").glob("pip-23.0*.whl"), None)
 needs_old_pip = pytest.mark.skipif(OLD_PIP is None, reason="needs Debian 12's python3-pip-whl")
@@ -41,6 +44,12 @@ class Index:
                 wheel.writestr(path, text)
         self._list(name.lower())
 
+    def release_models(self, torch):
+        """All that the tracker installs for itself, where there is no torch."""
+        self.release("torch", torch, files=torch_files(torch))
+        for name in ("torchcodec", "numpy", "pillow", "pip"):
+            self.release(name, "1.0")
+
     def withdraw(self, name, version):
         (self.path / name / f"{name}-{version}-py3-none-any.whl").unlink()
         self._list(name)
@@ -53,10 +62,39 @@ class Index:
         (self.path / name / "index.html").write_text("<!DOCTYPE html>" + "".join(links))
 
 
+def torch_files(version):
+    return {
+        "torch/__init__.py": "class cuda:\n is_available = init = lambda: False\n",
+        "torch/version.py": f"__version__ = '{version}'\n",
+    }
+
+
+def site_folders():
+    return [Path(folder) for folder in sys.path if folder.endswith("site-packages")]
+
+
+def packages_without_torch(folder):
+    """A folder of links to the tracker and to the tests' packages, as a plain install would leave them."""
+    Path(folder).mkdir()
+    packages = {path.name: path for site in site_folders() for path in site.iterdir()}
+    for name, path in (packages | {"tracker": ROOT / "tracker"}).items():
+        if not name.startswith("torch"):
+            Path(folder, name).symlink_to(path)
+    return Path(folder).resolve()
+
+
+def environment(folder, *packages):
+    """The Python of a new virtual environment that finds its packages in these folders."""
+    folder = Path(folder).absolute()
+    venv.create(folder, symlinks=True)
+    if packages:
+        write(next(folder.glob("lib/*/site-packages")) / "dependencies.pth", "\n".join(map(str, packages)))
+    return str(folder / "bin/python")
+
+
 def own_environment():
     """The Python of a virtual environment that the user looks after."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "box"], check=True)
-    return str(Path("box/bin/python").absolute())
+    return environment("box")
 
 
 def pip(python, *words):

@@ -14,6 +14,7 @@ from helpers import ROOT, Repo, light_suite, tracker, write
 from stage import ACTION, JOB_TOKEN, WITH_ARTIFACTS, GitServer, Runner, copy_of_the_tracker
 from tracker import bundled
 from tracker.report import workflows
+from wheels import Index, environment, packages_without_torch
 
 SOURCE_TOKEN, CHECKOUT_TOKEN = "read-the-source-1234", "read-the-submodules-1234"
 needs_act = pytest.mark.skipif("TEST_ACT" not in os.environ, reason="run .ci/rehearse")
@@ -51,6 +52,26 @@ def use(runner, *names, body='report("latency", float(open("level").read()))', e
     initialise(runner, *names, is_on_github=is_on_github)
 
 
+def index_for(runner, monkeypatch, *torches):
+    index = Index(monkeypatch)
+    for version in torches:
+        index.release_models(version)
+    runner.env |= {"PIP_NO_INDEX": "0", "PIP_INDEX_URL": index.path.as_uri()}
+    return index.path.as_uri()
+
+
+@pytest.mark.slow
+@needs_act
+def test_the_workflow_of_the_first_release_gets_a_torch_although_it_installs_none(runner, hub, monkeypatch):
+    write("project/.github/workflows/nightly.yml", (ROOT / "tests/releases/1962942/nightly.yml").read_text())
+    use(runner)
+    environment(runner.home / ".tracker-venv", packages_without_torch("dependencies"))
+    write(runner.programs / "python", f'#!/bin/sh\nexec {environment("system")} "$@"').chmod(0o755)
+    index_for(runner, monkeypatch, "2.98")
+    assert "Installing torch into" in runner.run("nightly.yml")
+    assert "| 10 ms |" in hub.comments[0]["body"] and "`2.98`" in hub.comments[0]["body"]
+
+
 @needs_act
 def test_the_nightly_workflow_as_init_writes_it(runner, hub):
     runner.env["GITHUB_SERVER_URL"] = WITH_ARTIFACTS
@@ -78,7 +99,7 @@ def test_the_nightly_workflow_as_init_writes_it(runner, hub):
 
 @pytest.mark.slow
 @needs_act
-def test_a_night_on_gitea_with_a_private_submodule_and_a_fault(runner, hub):
+def test_a_night_on_gitea_with_a_chosen_torch_a_private_submodule_and_a_fault(runner, hub, monkeypatch):
     library = Repo("library")
     library.commit(files={"level": "7"})
     runner.project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", str(library.path))
@@ -92,11 +113,16 @@ def test_a_night_on_gitea_with_a_private_submodule_and_a_fault(runner, hub):
     use(runner, body=body, is_on_github=False)
     write(runner.home / ".gitconfig", "[credential]\nhelper = store")
     runner.secrets["TRACKER_CHECKOUT_TOKEN"] = CHECKOUT_TOKEN
-    runner.variables["TRACKER_SUBMODULES"] = "true"
+    index = index_for(runner, monkeypatch, "2.98", "2.99")
+    runner.variables |= {
+        "TRACKER_SUBMODULES": "true",
+        "TRACKER_TORCH": "torch==2.98",
+        "TRACKER_TORCH_INDEX": index,
+    }
     log = runner.run("nightly.yml", passes=False)
     assert re.search(r"❗.*::error title=tracker doctor.*no-such-program", log), log
     [comment] = hub.comments
-    assert "| 7 ms |" in comment["body"]
+    assert "| 7 ms |" in comment["body"] and "`2.98`" in comment["body"]
     kept = runner.home / "tracker-artifacts/team/models"
     assert len(list(kept.glob("tracker-*.db"))) == 1 and (kept / "site/index.html").exists()
     assert failed_steps(log) == ["Check the set-up"] and not runner.artifacts.exists()

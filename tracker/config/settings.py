@@ -54,6 +54,8 @@ ENVIRONMENT = {
     "TRACKER_TIME_LIMIT_S": ("time_limit_s",),
     "TRACKER_LANG": ("lang",),
     "TRACKER_PYTHON": ("python",),
+    "TRACKER_TORCH": ("torch",),
+    "TRACKER_TORCH_INDEX": ("torch_index",),
     "TRACKER_SITE_URL": ("site_url",),
     "TRACKER_AUTHOR": ("github", "author"),
     "GITHUB_REPOSITORY": ("github", "repository"),
@@ -160,6 +162,8 @@ class Settings(Model):
     bisect_packages: bool = True
     pip_options: OneOrMore[Name] = Field(default_factory=list)
     python: Name | None = None
+    torch: Name | None = None
+    torch_index: Name | None = None
     env: Env = Field(default_factory=dict)
     pass_env: OneOrMore[Name] = Field(default_factory=list)
     suites: OneOrMore[Name] = Field(default_factory=lambda: ["resnet50", "wdl"], min_length=1)

@@ -1,7 +1,6 @@
 """The wiring: turn the settings into the parts that measure. Jobs hand those on, and never the settings."""
 
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from tracker.errors import TrackerError
 from tracker.history.continuity import Past
 from tracker.investigate.builder import Builder
 from tracker.investigate.runner import CommitRunner, SearchSettings
+from tracker.jobs import python_under_test
 from tracker.measure import locks
 from tracker.measure.gpu.waiting import BusyGpuPolicy
 from tracker.measure.launchers.base import Launcher
@@ -31,7 +31,7 @@ from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions import suite_files
 from tracker.measure.revisions.base import LocalRevision, RevisionSource
 from tracker.measure.revisions.commits import Commits
-from tracker.measure.revisions.git import Repository, work_tree_of
+from tracker.measure.revisions.git import Repository
 from tracker.measure.revisions.overlay import Overlay
 from tracker.measure.revisions.uncommitted import Uncommitted
 from tracker.measure.revisions.wheels import TorchWheels
@@ -61,6 +61,10 @@ class Parts:
         """A job does all its measuring inside this. An `urgent` wait asks a training to pause."""
         source = self.source  # A fault in the settings shows before the wait.
         with locks.held(self.settings.lock, "measuring on this machine", self.progress, urgent):
+            if self.python.note:
+                self.progress.note(self.python.note)
+            if own_torch := self.python.own_torch:
+                own_torch.make(self.recipe.workspace(None).env, self.settings.build_timeout_s, self.progress)
             try:
                 yield
             finally:
@@ -82,9 +86,13 @@ class Parts:
         )
 
     @cached_property
+    def python(self) -> python_under_test.Choice:
+        return python_under_test.choose(self.settings)
+
+    @cached_property
     def recipe(self) -> Recipe:
         recipe = Recipe(**{field.name: getattr(self.settings, field.name) for field in fields(Recipe)})
-        return replace(recipe, python=recipe.python or self._python_of_the_suites())
+        return replace(recipe, python=self.python.python)
 
     @cached_property
     def environments(self) -> Environments:
@@ -93,6 +101,8 @@ class Parts:
             where = sources.Sources(settings.pip_options)
         else:
             where = sources.used_by([settings.setup, settings.build], {**os.environ, **settings.env})
+        if settings.torch_index and self.python.own_torch:
+            where = replace(where, first=[settings.torch_index, *where.first])
         return Environments(settings.cache / "environments", where, settings.build_timeout_s)
 
     @cached_property
@@ -247,18 +257,6 @@ class Parts:
     @cached_property
     def _suites_repository(self) -> Repository | None:
         return None if self.settings.repo else suite_files.searched(self.settings.suites)
-
-    def _python_of_the_suites(self) -> str | None:
-        """If every case's command starts one Python by its full path, that is the Python under test."""
-        root = work_tree_of(self.settings.repo) if self.settings.repo else None
-        if root is None or self.settings.setup or self.settings.build:
-            return None
-        try:
-            plans = selection.load_plans(self.settings.suites, (), root, root, Progress()).every
-        except TrackerError:
-            return None  # It is raised again if the revision's own suites have the same fault.
-        program, *others = {plan.command[0] if plan.command else "" for plan in plans} or {""}
-        return program if not others and re.fullmatch(r"/[^{}]*/python[\d.]*", program) else None
 
     def _facts(self) -> dict[str, str]:
         """What a run records of its surroundings, whatever its revision."""

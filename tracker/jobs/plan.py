@@ -37,7 +37,9 @@ def plan(settings: Settings, only: Sequence[str], progress: Progress) -> list[Pl
     selection.check_data(settings.data, found)
     workspace = parts.recipe.workspace(root)
     software = parts.rig.probe(workspace, found.chosen)
-    if software.error:
+    if (own_torch := parts.python.own_torch) and not own_torch.is_made:
+        software = own_torch.expected(found.chosen)
+    elif software.error:
         progress.note(f"{workspace.python} does not run yet, so this plan is for the tracker's own Python.")
         software = parts.rig.probe(replace(parts.recipe, python=None).workspace(root), found.chosen)
     why_not = {each.case.name: parts.rig.why_not(each, software, workspace) for each in found.chosen}

@@ -1,12 +1,12 @@
 """A command as it was typed after `--`, turned into a suite. `init` keeps it; `compare` uses it once."""
 
 import re
-import shutil
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 from tracker.errors import TrackerError
+from tracker.measure.packages import pythons
 from tracker.report.init_files import CommandSuite
 from tracker.text import placeholders
 
@@ -18,11 +18,11 @@ def suite_for(command: Sequence[str], root: Path) -> CommandSuite:
     """It runs in the same folder of a checkout as the one in which it was typed."""
     assignments = list(takewhile(bool, map(_ASSIGNMENT.fullmatch, command)))
     words = list(command[len(assignments) :])
-    if not words or not shutil.which(words[0]):
+    if not words or not pythons.in_shell(words[0]):
         program = words[0] if words else ""
         raise TrackerError(f"'{program}' is not a program that can be run. Write, say: -- python train.py")
     is_python = _PYTHON.fullmatch(Path(words[0]).name) is not None
-    python = shutil.which(words[0]) if is_python else shutil.which("python") or shutil.which("python3")
+    python = pythons.in_shell(words[0]) if is_python else pythons.in_shell()
     here = Path.cwd().resolve()
     return CommandSuite(
         name=_name(words),
@@ -32,7 +32,7 @@ def suite_for(command: Sequence[str], root: Path) -> CommandSuite:
         ),
         folder=str(here.relative_to(root)) if root in here.parents else "",
         env={match[1]: placeholders.escape(match[2]) for match in assignments if match},
-        python=str(Path(python).absolute()) if python else "",
+        python=python or "",
     )
 
 

@@ -29,8 +29,8 @@ class Guesses:
     server: str  # the host of `origin`
     api_url: str
     site_url: str
-    python: str = ""  # These two are set for a command that the user has run in this working tree.
-    untracked: bool = False
+    python: str = ""
+    untracked: bool = False  # It is set for a command that the user has run in this working tree.
 
 
 @dataclass(frozen=True)

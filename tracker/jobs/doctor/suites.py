@@ -31,18 +31,24 @@ FIXES = {
 
 def everything(settings: Settings, progress: Progress) -> Iterator[Check]:
     parts, root = Parts(settings, progress), work_tree_of(settings.repo) if settings.repo else None
+    here, workspace = parts.rig.machine, parts.recipe.workspace(root)
     plans: list[CasePlan] = []
     try:
         plans = selection.load_plans(settings.suites, (), root, root, progress).chosen
     except TrackerError as error:
         yield Check("suites", "fault", str(error))
-    here, workspace = parts.rig.machine, parts.recipe.workspace(root)
     wanted = modules_of([plan for plan in plans if not needs.lacking_hardware(plan, here)])
-    software = probe(workspace.python, workspace.env, plans, import_torch=True, import_modules=sorted(wanted))
     # What `setup` or `build` installs is not there before the first night.
     lacking: Status = "warning" if settings.setup or settings.build else "fault"
     yield from _gpus(plans, here)
-    yield _torch(plans, here, software, workspace.python, lacking, settings.repo is None)
+    if (own_torch := parts.python.own_torch) and not own_torch.is_made:
+        software = own_torch.expected(plans)
+        yield Check("torch", "ok", f"the first night installs {own_torch.what}. To use yours, set `python`.")
+    else:
+        software = probe(
+            workspace.python, workspace.env, plans, import_torch=True, import_modules=sorted(wanted)
+        )
+        yield _torch(plans, here, software, workspace.python, lacking, settings.repo is None)
     yield _decoder(plans, here, software, lacking)
     yield from _data(plans, settings)
     if plans and not software.error:

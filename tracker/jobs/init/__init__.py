@@ -9,7 +9,7 @@ from pathlib import Path
 from tracker.config import cases, json_schema
 from tracker.config.settings import FILE_NAMES
 from tracker.errors import TrackerError
-from tracker.jobs import typed_command
+from tracker.jobs import python_under_test, typed_command
 from tracker.jobs.init import guessing
 from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.report import init_files, workflows
@@ -49,6 +49,9 @@ def initialise(
         guesses = replace(guesses, python=own.python, untracked=True)
     else:
         guesses = guessing.guess(root, repository, named)
+        if not set(guesses.suites) <= set(cases.built_in_suites()):
+            # A runner's shell, or cron's, would not find it.
+            guesses = replace(guesses, python=python_under_test.of_the_team())
     install_from = source or guessing.source()
     settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
     files = {settings: init_files.render("tracker.yaml", guesses), **files}

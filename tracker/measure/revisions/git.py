@@ -221,6 +221,10 @@ class Repository:
         """Relative to the root. A bare repository has none."""
         return list(map(Path, _names(_ask(self.root, "ls-files", "-z", "--", *patterns) or "")))
 
+    def has_line(self, expression: str, *patterns: str) -> bool:
+        """Whether a line in one of these tracked files matches the extended regular expression."""
+        return _ask(self.root, "grep", "-qE", "-e", expression, "--", *patterns) is not None
+
     def unchanged_files(self, sha: str) -> set[str]:
         """Those that are as the commit has them, so that git can restore them."""
         entries = (each.partition("\t") for each in _names(_git(self.root, "ls-tree", "-r", "-z", sha)))
