@@ -66,6 +66,8 @@ def nightly(
         search_budget_s=budget_s,
         time_limit_s=time_limit_s,
     )
+    if share and db:  # That file is the shard's own, and `merge` brings it in.
+        settings = settings.model_copy(update={"sync": None})
     request = Request(only or (), date, again, any_day, share, trials, post, history)
     with progress.display() as shown:
         nightly(settings, request, shown, output.show_report)
@@ -98,15 +100,11 @@ def train(
     from tracker.cli import progress
     from tracker.config.settings import load
     from tracker.jobs import train
-    from tracker.jobs.delivery import Delivery
 
     flags = {"suites": suite or None, "repo": repo, "ref": ref, "testbed": testbed, "lang": lang}
     settings = load(config, db=db, train_budget_s=budget_s, **flags)
-    delivery = Delivery(settings, post, progress.Lines())
     with progress.display() as shown:
-        run = train.train(settings, only or (), again, any_day, shown)
-    if run:
-        delivery.finish(run, output.show_report)
+        train.train(settings, train.Request(only or (), again, any_day, post), shown, output.show_report)
 
 
 @app.command()

@@ -71,6 +71,9 @@ def init(
     workflow: Annotated[
         list[Workflow] | None, typer.Option(help="May be repeated. [default: nightly, respond]")
     ] = None,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Keep the database in `origin`, for runners that keep nothing.")
+    ] = False,
 ) -> None:
     """Write settings, a first suite and the workflows into this repository. Overwrites nothing.
 
@@ -78,7 +81,7 @@ def init(
     """
     from tracker.jobs.init import initialise
 
-    outcome = initialise(suite or (), source, command or (), workflow or ())
+    outcome = initialise(suite or (), source, command or (), workflow or (), sync)
     lines = [f"wrote {path}" for path in outcome.written] + [f"kept  {path}" for path in outcome.kept]
     steps = (f"  {number}. {step}" for number, step in enumerate(outcome.next_steps, 1))
     output.show("\n".join([*lines, "", "Next:", *steps]))

@@ -45,6 +45,7 @@ DEFAULT_TITLE = "{month}_{project}_All_Models_Test_Report_On_{branch}"
 
 ENVIRONMENT = {
     "TRACKER_DB": ("db",),
+    "TRACKER_SYNC": ("sync",),
     "TRACKER_CACHE": ("cache",),
     "TRACKER_LOCK": ("lock",),
     "TRACKER_PROJECT": ("project",),
@@ -89,6 +90,12 @@ def _web_address(url: str) -> str:
     if not re.fullmatch(r"https?://[\w.\[\]:-]+(/[\w./~%+-]*)?", url):
         raise ValueError("must be an http:// or https:// address with no password in it.")
     return url.rstrip("/")
+
+
+def _remote(text: str) -> str:
+    if text.startswith("-") or "::" in text.partition("/")[0]:
+        raise ValueError("must be the name of a git remote, such as origin, or its address.")
+    return text
 
 
 def _final_names(aliases: dict[str, str]) -> dict[str, str]:
@@ -170,6 +177,7 @@ class Settings(Model):
     aliases: Annotated[dict[str, Name], AfterValidator(_final_names)] = Field(default_factory=dict)
     data: dict[str, Path] = Field(default_factory=dict)
     db: Name = Field(default_factory=lambda: str(data_folder() / "tracker.db"))
+    sync: Annotated[Name, AfterValidator(_remote)] | None = None
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("tracker"))
     lock: Path = Path("/tmp/tracker-measuring.lock")  # not TMPDIR: every user of the box must agree on it
     launcher: Annotated[Literal["local", "slurm"], BeforeValidator(lower_case)] = "local"
@@ -189,12 +197,17 @@ class Settings(Model):
     site_url: WebAddress | None = None
     github: GitHubSettings = Field(default_factory=GitHubSettings)
 
-    _has_file: bool = PrivateAttr(default=False)
+    _file: Path | None = PrivateAttr(default=None)
 
     @property
     def has_file(self) -> bool:
         """Whether a settings file was read. Without one, the database's own floors and aliases hold."""
-        return self._has_file
+        return self._file is not None
+
+    @property
+    def folder(self) -> Path:
+        """That of the settings file, or else the current one."""
+        return self._file.absolute().parent if self._file else Path.cwd()
 
     def for_analysis(self) -> AnalysisSettings:
         def values(specs: Mapping[str, FloorSpec]) -> dict[str, Floor]:
@@ -231,7 +244,10 @@ def load(config: Path | None = None, **flags: object) -> Settings:
     except ValidationError as error:
         place_of_error, message = explain(error.errors()[0])
         raise TrackerError(f"{origins.get(place_of_error, place_of_error[0])}: {message}") from None
-    settings._has_file = file_in_use(config) is not None
+    settings._file = file_in_use(config)
+    # A backup, a shard or a server that the command line names is not the database in the remote.
+    if flags.get("db") and ("://" in settings.db or os.path.lexists(settings.db)):
+        return settings.model_copy(update={"sync": None})
     return settings
 
 
@@ -280,6 +296,8 @@ def _anchored(values: Mapping[str, Any], base: Path) -> dict[str, Any]:
         result["data"] = {name: anchor(folder) for name, folder in result["data"].items()}
     if result.get("db") and "://" not in result["db"]:
         result["db"] = str(anchor(result["db"]))
+    if "/" in (result.get("sync") or "") and ":" not in result["sync"]:
+        result["sync"] = str(anchor(result["sync"]))
     if "/" in result.get("python", "") and not result["python"].startswith("{"):
         result["python"] = str(anchor(result["python"]))
     if "suites" in result:

@@ -16,6 +16,7 @@ import requests
 
 from tracker.domain.night import NightReport
 from tracker.domain.progress import Progress
+from tracker.errors import ServiceError
 from tracker.history import History
 from tracker.measure import locks
 from tracker.report import incident_text
@@ -56,6 +57,13 @@ def connect() -> list[Chat]:
 
 def announce(chats: Sequence[Chat], history: History, report: NightReport, progress: Progress) -> None:
     """Each chat gets each new incident once. One that a chat lacks stays due for as long as it is open."""
+    try:
+        _announce(chats, history, report, progress)
+    except ServiceError as fault:  # What cannot be recorded as sent would be sent twice.
+        progress.note(f"The chats are left to the next night. {fault}")
+
+
+def _announce(chats: Sequence[Chat], history: History, report: NightReport, progress: Progress) -> None:
     database, say = history.database, Phrases(history.settings.lang, history.settings.templates)
     project = next((f"{run.project} {run.branch}" for run in report.runs), "")
     title, failed = f"{project} {report.night}".strip(), set()

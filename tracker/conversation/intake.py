@@ -33,6 +33,7 @@ def answer_key(comment: int) -> str:
 class Intake:
     poster: Poster
     _writers: dict[str, bool] = field(default_factory=dict)
+    _found: list[Comment] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.issues, self.database, self.say = (
@@ -41,30 +42,48 @@ class Intake:
             self.poster.templates.say,
         )
 
-    def take_new(self) -> None:
-        place = self.poster.place
+    def look(self) -> bool:
+        """Read the new comments, which needs no lock. Returns whether any has a command left to take."""
         with self.database.read() as connection:
-            last = conversation.read_to(connection, place)
-        start = last - OVERLAP if last else datetime.now(UTC) - FIRST_LOOK
-        found = comments.since(self.issues, start)
+            last = conversation.read_to(connection, self.poster.place)
+        self._found = comments.since(self.issues, last - OVERLAP if last else datetime.now(UTC) - FIRST_LOOK)
+        if self._untaken():
+            return True
+        self._mark_read()
+        return False
+
+    def take_new(self) -> None:
+        """Those that `look` has found, unless another tracker has taken them since."""
+        for comment in self._untaken():
+            self._take(comment)
+        self._mark_read()
+
+    def _untaken(self) -> list[Comment]:
         # A database that was restored from a backup does not know all that has been answered.
-        answered = {comment.key for comment in found}
-        for comment in found:
-            if not comment.key and answer_key(comment.id) not in answered:
-                self._take(comment)
-        if found:
-            newest = min(max(each.updated_at for each in found), datetime.now(UTC))
-            with self.database.write() as connection:
-                conversation.put_read_to(connection, place, newest)
+        answered = {comment.key for comment in self._found}
+        with self.database.read() as connection:
+            return [
+                comment
+                for comment in self._found
+                if not comment.key
+                and answer_key(comment.id) not in answered
+                and commands.lines_in(comment.text)
+                and not conversation.has_request(connection, self.poster.place, comment.id)
+            ]
+
+    def _mark_read(self) -> None:
+        if not self._found:
+            return
+        place = self.poster.place
+        newest = min(max(each.updated_at for each in self._found), datetime.now(UTC))
+        with self.database.read() as connection:
+            is_new = newest != conversation.read_to(connection, place)
+        if is_new:
+            self.database.write_soon(lambda connection: conversation.put_read_to(connection, place, newest))
 
     def _take(self, comment: Comment) -> None:
         """A command's effect, and the record that it was carried out, are stored together or not at all."""
         lines, place = commands.lines_in(comment.text), self.poster.place
-        if not lines:
-            return None
-        with self.database.read() as connection:
-            if conversation.has_request(connection, place, comment.id):
-                return None
         request, where = Request(comment.id, comment.issue, asked_at=comment.created_at), self._where(comment)
         if where is None:
             with self.database.write() as connection:
@@ -118,6 +137,8 @@ class Intake:
         if command.verb != "compare":
             return Measurement(incident=command.number) if command.verb == "bisect" else command
         pull = pulls.as_seen_by(self.issues, comment)
+        if pull.is_fork and self.poster.settings.sync:  # This job may push.
+            return Declined(self.say("answer.fork_and_sync"))
         if pull.is_fork and not self.poster.settings.github.allow_forks:
             return Declined(self.say("answer.fork"))
         if pull.head is None:

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -24,6 +24,7 @@ from tracker.report.templates import Templates
 from tracker.store import conversation, outbox, reading
 
 KEPT = "The results are kept; `tracker publish` sends them."
+_UNPUSHED = "<!-- tracker:unpushed "
 
 
 def connect(settings: Settings) -> Issues:
@@ -51,9 +52,12 @@ def publish(
     database = history.database
     if not database.exists:
         return []
-    for branch in history.every_branch():
-        branch.catch_up()  # What it finds may make a night due.
-    with locks.held(database.beside(".lock"), "posting", progress), database.on_one_machine("posting"):
+    with (
+        locks.held(database.beside(".lock"), "posting", progress),
+        database.on_one_machine("posting", may_go_alone=True),
+    ):
+        for branch in history.every_branch():
+            branch.catch_up()  # What it finds may make a night due.
         with database.write() as connection:
             if only:
                 outbox.mark_due(connection, *only)
@@ -98,6 +102,9 @@ class Poster:
         first_mentions = {number: owners for number, owners in mentions.items() if number in first}
         late_mentions = {number: owners for number, owners in mentions.items() if number not in first}
         whole = comment.render(night_report, self.templates, first_mentions)
+        self.database.push()  # The numbers that it gives out must stay.
+        if writer := self.database.alone_as:
+            whole += f"\n\n{self.templates.say('unpushed')}\n\n{_UNPUSHED}{writer} -->"
         parts = split.split(whole, lead=self.templates.say("continued", night=due.night))
         issue = self._issue(night_report, due.night)
         is_latest = self._is_latest_of_month(due)
@@ -142,6 +149,11 @@ class Poster:
             if marker and marker[1] == _comment_key(night := date.fromisoformat(marker[2]), line):
                 found.setdefault(night, []).append(body)
         return found
+
+    def was_never_pushed(self, parts: Sequence[str]) -> bool:
+        """Whether a night's comment comes from a copy of the database that could not be pushed."""
+        writers = re.findall(rf"^{_UNPUSHED}(\w+) -->$", "\n".join(parts), re.MULTILINE)
+        return any(writer != self.database.alone_as for writer in writers)
 
     def own_issues(self) -> set[int]:
         with self.database.read() as connection:

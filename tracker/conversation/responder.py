@@ -1,13 +1,10 @@
 """One round of reading commands, carrying them out and answering. Any step can be repeated after a crash."""
 
 import contextlib
-import json
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from pathlib import Path
 
 from tracker.conversation import measuring, nights, patches
 from tracker.conversation.intake import Declined, Intake, answer_key
@@ -16,7 +13,7 @@ from tracker.domain.requests import Request
 from tracker.errors import TrackerError
 from tracker.github import comments
 from tracker.github.api import Passing, Refused
-from tracker.measure import locks
+from tracker.measure import ci_job, locks
 from tracker.report import markdown
 from tracker.store import conversation
 
@@ -31,12 +28,15 @@ class Responder:
 
     def respond(self, may_measure: bool) -> int:
         """Returns how many comments were answered. What needs no measuring never waits for the machine."""
+        intake = Intake(self.poster)
+        if not intake.look() and not self._unanswered():
+            return 0
         with self._alone("answering comments", ".respond.lock"):
-            Intake(self.poster).take_new()
+            intake.take_new()
             self._open_patches()
             answered = self._answer()
         if may_measure and self._next_to_measure():
-            with self._alone("measuring for a comment", ".requests.lock"):
+            with self._alone("measuring for a comment", ".requests.lock", is_long=True):
                 while request := self._next_to_measure():
                     self._put(self._measured(request))
                     with self._alone("answering comments", ".respond.lock"):
@@ -85,6 +85,7 @@ class Responder:
         return replace(request, answers=(*request.answers, answer), has_mistake=True)
 
     def _answer(self) -> int:
+        self.poster.database.push()  # A comment that has its answer is never read again.
         issues, every = self.poster.issues, self._unanswered()
         for request in every:
             with self._unless_refused():
@@ -115,9 +116,12 @@ class Responder:
             self.progress.note(str(refusal))
 
     @contextlib.contextmanager
-    def _alone(self, doing: str, suffix: str) -> Iterator[None]:
+    def _alone(self, doing: str, suffix: str, is_long: bool = False) -> Iterator[None]:
         database = self.poster.database
-        with locks.held(database.beside(suffix), doing, self.progress), database.on_one_machine(doing):
+        with (
+            locks.held(database.beside(suffix), doing, self.progress),
+            database.on_one_machine(doing, is_long),
+        ):
             yield
 
     def _unanswered(self) -> list[Request]:
@@ -140,10 +144,7 @@ def _own_job_may_come(request: Request) -> bool:
 
     It is False in that job itself, and outside Actions, where no later job brings a newer clone.
     """
-    try:
-        event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-    except (KeyError, OSError, ValueError):
-        return False
-    if (event.get("comment") or {}).get("id") == request.comment:
+    event = ci_job.event()
+    if event is None or (event.get("comment") or {}).get("id") == request.comment:
         return False
     return request.asked_at is not None and datetime.now(UTC) - request.asked_at < QUEUED_FOR

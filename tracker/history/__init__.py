@@ -17,7 +17,7 @@ from tracker.domain.night import NightReport
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import Place
 from tracker.errors import TrackerError, suggest
-from tracker.history import ancestry, branches, calendar, tables, update
+from tracker.history import ancestry, branches, calendar, storage, tables, update
 from tracker.history import night as one_night
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
@@ -46,7 +46,7 @@ class History:
     @contextmanager
     def open(cls, settings: Settings, create: bool = False) -> Iterator["History"]:
         """For a command that stores or posts. The database takes over its floors and aliases."""
-        with Database.open(settings.db, create) as database:
+        with storage.for_storing(settings, create) as database:
             yield cls._with_own_rules(database, settings)
 
     @classmethod
@@ -57,7 +57,7 @@ class History:
         So it judges a copy if its settings, or its repository, would tell the database something new.
         """
         with ExitStack() as stack:
-            database = stack.enter_context(Database.open(settings.db))
+            database = stack.enter_context(storage.for_reading(settings))
             if database.exists and (
                 _has_other_rules(database, settings) or _git_has_news(database, settings)
             ):
@@ -199,19 +199,25 @@ class History:
 
     def file_finding(self, number: int, night: date, finding: Finding) -> None:
         """Record what measuring again has shown so far, and what follows from it."""
-        aliases = self.rules.aliases
-        with self.database.write() as connection:
+        aliases, new_incidents = self.rules.aliases, []
+
+        def change(connection: Connection) -> None:
             old = numbered(connection, number, aliases)
-            night = max(night, incidents.last_events(connection)[number])
+            when = max(night, incidents.last_events(connection)[number])
             spare = max(incidents.numbers(connection)) + 1
-            own, *others = findings.split(findings.apply(old, finding, night), spare, night)
-            found = events.between(old, own, night) + [
-                e for each in others for e in events.between(None, each, night)
+            own, *others = findings.split(findings.apply(old, finding, when), spare, when)
+            found = events.between(old, own, when) + [
+                e for each in others for e in events.between(None, each, when)
             ]
             incidents.append(connection, found, aliases)
-            incidents.put_finding(connection, number, old.line, night, finding)
+            incidents.put_finding(connection, number, old.line, when, finding)
             if found:  # their scopes change, and a refuted point leaves its series
-                cursor.invalidate(connection, night)
+                cursor.invalidate(connection, when)
+            new_incidents.extend(others)
+
+        self.database.write_soon(change)
+        if new_incidents:  # Their numbers are certain only once they are pushed.
+            self.database.push()
 
 
 def _has_other_rules(database: Database, settings: Settings) -> bool:

@@ -10,8 +10,7 @@ from tracker.store.database import Database
 
 def learn(database: Database, repo: Path | None) -> None:
     if found := news(database, repo):
-        with database.write() as connection:
-            ancestry.add(connection, found)
+        database.write_soon(lambda connection: ancestry.add(connection, found))
 
 
 def news(database: Database, repo: Path | None) -> set[tuple[str, str]]:

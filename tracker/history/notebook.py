@@ -13,11 +13,10 @@ from typing import Any, Literal, Self, TypedDict, Unpack, cast
 from tracker.config.settings import load
 from tracker.domain.results import Result, Run
 from tracker.errors import TrackerError
-from tracker.history import History, selection
+from tracker.history import History, selection, storage
 from tracker.report import export, json_fields
 from tracker.report.phrases import Phrases
 from tracker.store import shards
-from tracker.store.database import Database
 
 
 class Filters(TypedDict, total=False):
@@ -86,12 +85,13 @@ class StoredHistory:
         settings = load(db=None if db is None else os.fspath(db))
         with ExitStack() as stack:
             copy = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tracker-")), "copy.db")
-            with Database.open(settings.db, migrate=False) as database:
+            with storage.for_reading(settings, migrate=False) as database:
                 if not database.exists:
                     raise TrackerError(f"{database.path}: there is no such database. Check the path.")
                 database.examine()
                 database.back_up(copy)
-            self._history = stack.enter_context(History.open(settings.model_copy(update={"db": str(copy)})))
+            own = settings.model_copy(update={"db": str(copy), "sync": None})
+            self._history = stack.enter_context(History.open(own))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:

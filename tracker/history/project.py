@@ -13,7 +13,7 @@ from tracker.errors import TrackerError
 from tracker.measure.revisions import suite_files
 from tracker.measure.revisions.git import Repository
 from tracker.store import reading, recording
-from tracker.store.database import Connection, Database
+from tracker.store.database import Database
 
 
 def check(database: Database, settings: Settings) -> None:
@@ -41,11 +41,13 @@ def check(database: Database, settings: Settings) -> None:
         )
 
 
-def remember(connection: Connection, settings: Settings) -> None:
+def remember(database: Database, settings: Settings) -> None:
     """The first commit outlasts a force-push that replaces all that were measured."""
     repository = repository_of(settings)
-    if repository and (first_commit := repository.first_commit()):
-        recording.put_first_commit(connection, first_commit)
+    with database.read() as connection:
+        known = reading.first_commit(connection)
+    if repository and (first_commit := repository.first_commit()) and first_commit != known:
+        database.write_soon(lambda connection: recording.put_first_commit(connection, first_commit))
 
 
 def repository_of(settings: Settings) -> Repository | None:

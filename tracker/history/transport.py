@@ -103,7 +103,8 @@ def restore(connection: Connection, carried: Sequence[Piece], settings: Analysis
             renumbered[number] = own
         for night, incident in timeline:
             new = replace(incident, id=own)
-            if old and night <= last_events.get(own, date.min):
+            last = last_events.get(own, date.min)
+            if old and (night < last or (night == last and not _got_further(new, old))):
                 new, night = _with_additions(old, timeline[-1][1]), last_events[own]
             incidents.append(connection, events.between(old, new, night), settings.aliases)
             if new.finding and new.finding != (old and old.finding):
@@ -162,6 +163,12 @@ def _is_same(one: Incident, other: Incident) -> bool:
         same_commit(starts.get((each.case, each.metric_name, each.bad.night), ""), each.bad.sha)
         for each in other.members
     )
+
+
+def _got_further(carried: Incident, own: Incident) -> bool:
+    """Whether the carried one has the end of a search that the database has not seen end."""
+    is_over, was_over = (bool(each.finding and each.finding.is_final) for each in (carried, own))
+    return own.is_active and is_over and not was_over
 
 
 def _with_additions(own: Incident, carried: Incident) -> Incident:

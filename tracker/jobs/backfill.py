@@ -8,7 +8,7 @@ from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.domain.results import Case, Revision, Status, Testbed
 from tracker.errors import TrackerError
-from tracker.history import History, project, releases
+from tracker.history import History, project, releases, storage
 from tracker.investigate import runs
 from tracker.investigate.backfill import find_commits
 from tracker.jobs.delivery import Delivery
@@ -29,6 +29,19 @@ def backfill(
     progress: Progress,
     show: Callable[[str], None],
 ) -> None:
+    with storage.for_measuring(settings):
+        _backfill(settings, ends, points, only, post, progress, show)
+
+
+def _backfill(
+    settings: Settings,
+    ends: tuple[str, str],
+    points: int,
+    only: Sequence[str],
+    post: bool,
+    progress: Progress,
+    show: Callable[[str], None],
+) -> None:
     delivery, parts = Delivery(settings, post, progress), Parts(settings, progress)
     if (repository := parts.repository) is None:
         raise TrackerError("A backfill needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
@@ -36,12 +49,12 @@ def backfill(
     if first == last:
         raise TrackerError(f"--from and --to are the same commit, {first[:7]}. Name an older one as --from.")
     shas = _spread(repository.first_parent_range(first, last), points)
-    with Database.open(settings.db) as database:
+    with storage.for_reading(settings) as database:
         project.check(database, settings)
     delivery.recover()
     builder, other_steps = parts.backfill_builder, []
     with parts.holding_machine(), builder.in_use():
-        with Database.open(settings.db, create=True) as database:
+        with storage.for_storing(settings, create=True) as database:
             _measure(parts, repository, database, shas, only)
         if settings.search_budget_s:
             with History.open(settings) as history, parts.runner(builder) as runner:

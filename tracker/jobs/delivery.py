@@ -44,6 +44,8 @@ class Delivery:
         if self.issues:
             from tracker.conversation import nights
 
+            if self.settings.sync:  # Another runner may have posted meanwhile what it could not push.
+                self.has_recovered = False
             try:
                 self.recover()
             except ServiceError as fault:

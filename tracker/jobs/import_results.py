@@ -12,7 +12,7 @@ from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.domain.results import Revision
 from tracker.errors import TrackerError, counted, listing
-from tracker.history import History, ancestry, transport
+from tracker.history import History, ancestry, storage, transport
 from tracker.measure.machine import testbed_name
 from tracker.measure.revisions.git import Repository
 from tracker.readers import detect
@@ -22,7 +22,6 @@ from tracker.readers.origins import Context, run_key
 from tracker.readers.rows import Options, Row, Source
 from tracker.report.terminal import preview
 from tracker.store import bulk_import, cursor, reading
-from tracker.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Request:
 
 def import_results(settings: Settings, request: Request, progress: Progress) -> str:
     """A dry run stores nothing, and returns what it would have."""
-    with Database.open(settings.db) as database, database.read() as connection:
+    with storage.for_reading(settings) as database, database.read() as connection:
         directions = Directions.from_flags(request.better, reading.metrics(connection))
         last_branch, cases = reading.latest_names(connection)[1], reading.case_params(connection)
     options = replace(request.options, metrics=frozenset(directions.named))
@@ -56,7 +55,7 @@ def import_results(settings: Settings, request: Request, progress: Progress) -> 
         read.append(Collected(source, _report_rows(source, request.reports)))
     settle(read, directions, cases)
     directions.check_used([column for each in read for column in each.columns])
-    with Database.open(settings.db) as database, database.read() as connection:
+    with storage.for_reading(settings) as database, database.read() as connection:
         context = Context(
             # Under the date that the commit already has, a second import is seen to be one.
             night_of=lambda sha: reading.latest_night_of(connection, sha) or settings.today(),

@@ -8,8 +8,9 @@ from tracker.analysis.attempts import latest_attempts
 from tracker.config.settings import Settings
 from tracker.domain import reasons
 from tracker.domain.progress import Progress
-from tracker.domain.results import UNMEASURED, Case, Result, Run, Status, Testbed, Trial
+from tracker.domain.results import Case, Result, Run, Status, Testbed, Trial
 from tracker.errors import TrackerError
+from tracker.history import merging, storage
 from tracker.history.continuity import Past
 from tracker.store import reading, shards
 from tracker.store.database import Database
@@ -34,14 +35,14 @@ def merge(settings: Settings, files: Sequence[Path], progress: Progress) -> Run:
     plans = [plan for run, plan in dated if run.night == latest.night]
     if len({plan.shard.of for plan in plans}) > 1:
         raise TrackerError("These shards split the matrix in different ways. Give every --shard the same N.")
-    with Database.open(settings.db, create=True) as database:
+    with storage.for_storing(settings, create=True) as database, database.on_one_machine("merging"):
         with database.write() as connection:
             past = Past.read(connection, settings.branch)
             for run, plan in dated:
                 shards.forget_missing(connection, run, reasons.say("dead_shard", number=plan.shard.number))
         for run, trials, plan in runs:
             results = tuple(_in_its_form(each, plan, past) for each in run.results)
-            _add(database, replace(run, results=results), trials)
+            merging.add(database, replace(run, results=results), trials)
         for number in range(1, plans[0].shard.of + 1) if plans else ():
             if _add_missing(database, latest, plans[0], number, past):
                 progress.note(f"Shard {number}/{plans[0].shard.of} is absent for {latest.night}.")
@@ -53,44 +54,6 @@ def _in_its_form(result: Result, plan: shards.Plan | None, past: Past) -> Result
     planned = Case(result.case.planned_name, result.case.identity)
     stats = result.rules.stats or (plan.cases.get(planned, {}) if plan else {})  # A skipped one has no rules.
     return replace(result, case=replace(result.case, identity=past.form_of(planned, stats).identity))
-
-
-def _add(database: Database, run: Run, trials: dict[str, list[Trial]]) -> None:
-    """What differs from a result that is stored was measured again, and becomes another attempt."""
-    with database.read() as connection:
-        of_night = reading.runs(connection, run.night, run.night, run.line, run.revision.sha)
-        attempts = [each for each in of_night if each.testbed == run.testbed]
-    planned = {(result.case, result.status, result.reason) for each in attempts for result in each.results}
-    stored: dict[Case, list[tuple[Run, Result]]] = {}
-    for attempt in attempts:
-        for result in (each for each in attempt.results if each.status not in UNMEASURED):
-            stored.setdefault(result.case, []).append((attempt, result))
-    new = [r for r in run.results if r.case not in stored and (r.case, r.status, r.reason) not in planned]
-    again = [
-        r
-        for r in run.results
-        if r.case in stored and r.status not in UNMEASURED and not _is_known(run, r, stored[r.case])
-    ]
-    for results, is_again in ((new, False), (again, True)):
-        if not results and (attempts or is_again):
-            continue
-        pending = tuple(Result(result.case, Status.MISSING, reasons.say("not_run")) for result in results)
-        recording = Recording.begin(database, replace(run, results=pending, attempt=1), is_again)
-        recording.describe(run.environment, run.build_failure, run.packages)
-        for result in results:
-            recording.save(result, trials=trials.get(result.case.name, ()))
-
-
-def _is_known(run: Run, result: Result, stored: Sequence[tuple[Run, Result]]) -> bool:
-    """Whether it is the latest attempt, or an earlier one from a file that is merged once more."""
-    latest, latest_result = stored[-1]
-    is_newer = run.measured_at and latest.measured_at and run.measured_at > latest.measured_at
-    candidates = [latest_result] if is_newer else [each for _, each in stored]
-    return any(_figures(each) == _figures(result) for each in candidates)
-
-
-def _figures(result: Result) -> tuple[Status, dict[str, float]]:
-    return result.status, {point.metric.name: point.value for point in result.points}
 
 
 def _add_missing(database: Database, run: Run, plan: shards.Plan, number: int, past: Past) -> bool:

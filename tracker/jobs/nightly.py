@@ -11,7 +11,7 @@ from tracker.domain.progress import Progress
 from tracker.domain.results import Run
 from tracker.domain.shards import Shard
 from tracker.errors import ServiceError
-from tracker.history import History, demands, project
+from tracker.history import History, demands, project, storage
 from tracker.investigate import bridge, investigation, runs
 from tracker.investigate.pacing import Allowance
 from tracker.jobs import shares, time_limit
@@ -19,7 +19,6 @@ from tracker.jobs.bisect import investigate
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.parts import Parts
 from tracker.measure.revisions.base import LocalRevision
-from tracker.store.database import Database
 from tracker.store.recording import interrupted_night
 
 # A run restarted after midnight keeps its night; the next scheduled run starts a night of its own.
@@ -41,14 +40,21 @@ class Request:
 def nightly(settings: Settings, request: Request, progress: Progress, show: Callable[[str], None]) -> None:
     """`show` gets the report."""
     ends_at = time_limit.measuring_ends_at(settings.time_limit_s)
+    with storage.for_measuring(settings):
+        _night(settings, request, ends_at, progress, show)
+
+
+def _night(
+    settings: Settings, request: Request, ends_at: float, progress: Progress, show: Callable[[str], None]
+) -> None:
     delivery = Delivery(settings, request.post, progress, request.night or settings.today())
-    if request.shard:  # Its database holds no incidents, so it answers no comments.
+    if request.shard and not settings.sync:  # Its database holds no incidents, so it answers no comments.
         parts = Parts(settings, progress, request.trials)
     else:
         with time_limit.until(ends_at, progress):
             delivery.listen(is_first=True)
         parts = Parts(settings, progress, request.trials, between_cases=delivery.listen)
-    with Database.open(settings.db) as database:  # A bad one is refused here, before a long set-up.
+    with storage.for_reading(settings) as database:  # A bad one is refused here, before a long set-up.
         project.check(database, settings)
     shares.check(settings, request.history)
     run = None
@@ -71,7 +77,7 @@ def _set_up(parts: Parts, request: Request) -> tuple[LocalRevision, Run]:
     night, testbed = request.night or parts.settings.today(), parts.testbed
 
     def interrupted(run: Run) -> date | None:
-        with Database.open(parts.settings.db) as database:
+        with storage.for_reading(parts.settings) as database:
             found = interrupted_night(database, run, datetime.now(UTC) - RESUME_WITHIN)
         return found if not request.again and request.night in (None, found) else None
 
@@ -100,8 +106,7 @@ def _measure(
     settings, database = parts.settings, history.database
     if request.any_day:
         plans = [replace(plan, days=()) for plan in plans]
-    with database.write() as connection:
-        project.remember(connection, settings)
+    project.remember(database, settings)
     if request.shard:
         plans, claims = shares.take(history, request.history, request.shard, run, plans)
     else:

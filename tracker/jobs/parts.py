@@ -15,11 +15,12 @@ from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.domain.results import HOST, SUITE_COMMIT, SUITE_EDITS, Run, Testbed
 from tracker.errors import TrackerError
+from tracker.history import storage
 from tracker.history.continuity import Past
 from tracker.investigate.builder import Builder
 from tracker.investigate.runner import CommitRunner, SearchSettings
 from tracker.jobs import python_under_test
-from tracker.measure import locks
+from tracker.measure import ci_job, locks
 from tracker.measure.gpu.waiting import BusyGpuPolicy
 from tracker.measure.launchers.base import Launcher
 from tracker.measure.launchers.local import Local
@@ -40,7 +41,7 @@ from tracker.measure.revisions.workspace import Recipe
 from tracker.measure.rig import Rig
 from tracker.readers import result_file
 from tracker.store import cursor, paths, reading, recording
-from tracker.store.database import Connection, Database
+from tracker.store.database import Connection
 from tracker.version import __version__
 
 T = TypeVar("T")
@@ -59,6 +60,11 @@ class Parts:
     @contextmanager
     def holding_machine(self, urgent: bool = True) -> Iterator[None]:
         """A job does all its measuring inside this. An `urgent` wait asks a training to pause."""
+        if self.settings.sync and ci_job.is_for_a_fork_and_may_push():
+            raise TrackerError(
+                "A fork has started this job, which under `sync` may push. So nothing is run. "
+                "Review the commit, and push it to a branch of this repository."
+            )
         source = self.source  # A fault in the settings shows before the wait.
         with locks.held(self.settings.lock, "measuring on this machine", self.progress, urgent):
             if self.python.note:
@@ -215,7 +221,7 @@ class Parts:
         if machine.gpus or machine.should_have_gpus:
             return machine
         try:  # `plan` and `doctor` come here too, and they upgrade no database.
-            with Database.open(self.settings.db, migrate=False) as database, database.read() as connection:
+            with storage.for_reading(self.settings, migrate=False) as database, database.read() as connection:
                 had_gpus = reading.had_gpus(connection, machine.testbed(self.settings.testbed).name)
         except TrackerError:
             return machine  # A command that needs the database says what is wrong with it.
@@ -282,5 +288,5 @@ class Parts:
         return suite_files.digest_of_edits(outside, repository, others)
 
     def _stored(self, query: Callable[[Connection], T]) -> T:
-        with Database.open(self.settings.db) as database, database.read() as connection:
+        with storage.for_reading(self.settings) as database, database.read() as connection:
             return query(connection)

@@ -11,13 +11,12 @@ from tracker.domain.agenda import Booking
 from tracker.domain.plans import CasePlan
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.history import History, demands
+from tracker.history import History, demands, storage
 from tracker.history.continuity import Past
 from tracker.investigate import runs
 from tracker.investigate.pacing import Allowance, Pacer
 from tracker.jobs import time_limit
 from tracker.jobs.parts import Parts
-from tracker.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def _from_history(parts: Parts, plans: Sequence[CasePlan]) -> Allowance:
     """It reads a copy, so that looking at the plan upgrades no database."""
     settings, today = parts.settings, parts.settings.today()
     with ExitStack() as stack:
-        database = stack.enter_context(Database.open(settings.db, migrate=False))
+        database = stack.enter_context(storage.for_reading(settings, migrate=False))
         if not database.exists:
             return Allowance(budget_s=settings.night_budget_s)
         history = History(stack.enter_context(database.private_copy()), settings)

@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
+from tracker.history import storage
 from tracker.store import paths, recording
-from tracker.store.database import Database
 
 
 def prune(settings: Settings, keep_days: int) -> tuple[int, int]:
@@ -16,7 +16,7 @@ def prune(settings: Settings, keep_days: int) -> tuple[int, int]:
     It removes only folders that are named after this database. Anything beside them may be the user's.
     """
     before, home = settings.today() - timedelta(keep_days), paths.files_folder(settings.db)
-    with Database.open(settings.db) as database:
+    with storage.for_storing(settings) as database:
         if not database.exists:
             raise TrackerError(f"{database.path}: there is no database to prune. Check --db.")
         with database.write() as connection:

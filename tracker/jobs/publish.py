@@ -5,15 +5,14 @@ from datetime import date
 from tracker.config.settings import Settings
 from tracker.conversation.nights import connect, publish
 from tracker.domain.progress import Progress
-from tracker.history import History
+from tracker.history import History, storage
 from tracker.jobs.recovery import recover
 from tracker.store import outbox
-from tracker.store.database import Database
 
 
 def publish_due(settings: Settings, night: date | None, branch: str | None, progress: Progress) -> None:
     issues = connect(settings)
-    with Database.open(settings.db) as database, database.read() as connection:
+    with storage.for_reading(settings) as database, database.read() as connection:
         will_post = database.exists and bool(night or branch or outbox.due(connection))
     if will_post:
         recover(settings, issues, night, progress)

@@ -36,7 +36,7 @@ def take(
         history = own
         if main_copy:
             history = History(stack.enter_context(Database.open(str(main_copy))), own.settings, own.line)
-        if main_copy or postgres.is_url(own.settings.db):
+        if main_copy or own.settings.sync or postgres.is_url(own.settings.db):
             shares = demands.shares(history, run.night, plans, shard.of)
         else:
             shares = {plan.case.name: shard_of(plan.case.name, shard.of) for plan in plans}

@@ -1,8 +1,8 @@
 """`tracker train`: start the cases that take hours on their day, pause them, and resume them later."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -13,25 +13,41 @@ from tracker.domain.plans import DAYS, CasePlan
 from tracker.domain.progress import Progress
 from tracker.domain.results import Result, Run, Status, Trial
 from tracker.errors import TrackerError
-from tracker.history import project
+from tracker.history import project, storage
 from tracker.investigate.builder import Built
+from tracker.jobs.delivery import Delivery
 from tracker.jobs.parts import Parts
 from tracker.measure import launch, locks
 from tracker.measure.case import CaseRunner
 from tracker.measure.revisions.base import LocalRevision
 from tracker.store import checkpoints, reading
 from tracker.store.checkpoints import Checkpoint, Training
-from tracker.store.database import Database
 from tracker.store.paths import files_folder, name_of
 from tracker.store.recording import Recording
 from tracker.text.sanitise import file_name
 
 
-def train(
+@dataclass(frozen=True)
+class Request:
+    only: Sequence[str] = ()
+    again: bool = False
+    any_day: bool = False
+    post: bool = False
+
+
+def train(settings: Settings, request: Request, progress: Progress, show: Callable[[str], None]) -> None:
+    """`show` gets the report, if any case ended."""
+    delivery = Delivery(settings, request.post, progress)
+    with storage.for_measuring(settings):
+        if run := _train(settings, request.only, request.again, request.any_day, progress):
+            delivery.finish(run, show)
+
+
+def _train(
     settings: Settings, only: Sequence[str], again: bool, any_day: bool, progress: Progress
 ) -> Run | None:
     """Returns the run that took the last result, if any case ended."""
-    with Database.open(settings.db) as database:  # A bad one is refused now, not after hours.
+    with storage.for_reading(settings) as database:  # A bad one is refused now, not after hours.
         project.check(database, settings)
     parts = Parts(settings, progress)
     trainer = _Trainer(parts)
@@ -155,7 +171,7 @@ class _Trainer:
 
     def _record(self, local: LocalRevision, built: Built, results: list[Result], trials: list[Trial]) -> Run:
         """It joins the latest night's results, since a night of its own would lack every other case."""
-        with Database.open(self.settings.db, create=True) as database:
+        with storage.for_storing(self.settings, create=True) as database:
             today = self.settings.today()
             with database.read() as connection:
                 recent = [night for night in reading.nights(connection) if 0 <= (today - night).days <= 1]

@@ -26,9 +26,11 @@ class Guesses:
     timezone: str
     lang: str
     repository: str
+    has_origin: bool
     server: str  # the host of `origin`
     api_url: str
     site_url: str
+    sync: bool = False
     python: str = ""
     untracked: bool = False  # It is set for a command that the user has run in this working tree.
 

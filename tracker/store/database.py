@@ -2,7 +2,7 @@
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,12 @@ from tracker import bundled
 from tracker.errors import ServiceError, TrackerError
 from tracker.store import postgres
 from tracker.store.paths import folder_of_server, sqlite_path
+from tracker.store.sync import chunks
 
 LOCK_WAIT_S = 120
 
 Connection = sa.Connection
+Change = Callable[[Connection], None]
 
 
 class Database:
@@ -53,11 +55,11 @@ class Database:
     @contextmanager
     def open(cls, path_or_url: str, create: bool = False, migrate: bool = True) -> Iterator["Database"]:
         where = path_or_url if postgres.is_url(path_or_url) else sqlite_path(path_or_url)
-        database = cls(where, create, migrate)
-        try:
+        with closing(cls(where, create, migrate)) as database:
             yield database
-        finally:
-            database._engine.dispose()
+
+    def close(self) -> None:
+        self._engine.dispose()
 
     @contextmanager
     def private_copy(self) -> Iterator["Database"]:
@@ -79,6 +81,23 @@ class Database:
         with self._transaction(writes=True) as connection:
             yield connection
 
+    def write_soon(self, change: Change) -> None:
+        """For what is written often. It is a write like any other, unless the database is kept in a remote.
+
+        There it may be pushed later, and is called again if another tracker has pushed first. So the caller
+        must not keep an id that it gives out.
+        """
+        with self.write() as connection:
+            change(connection)
+
+    def push(self) -> None:
+        """Make sure that what is written so far outlives this machine, before anybody is told of it."""
+
+    @property
+    def alone_as(self) -> str | None:
+        """It is None, unless pushes to a remote are failing. Then it tells this command from every other."""
+        return None
+
     def examine(self) -> str | None:
         """Returns the database's format, or None while it is empty. Damage is an error."""
         with self.read() as connection:
@@ -96,8 +115,14 @@ class Database:
             return self.path.with_name(self.path.name + suffix)
         return folder_of_server(self.path) / f"tracker.db{suffix}"
 
-    def on_one_machine(self, doing: str) -> AbstractContextManager[None]:
-        """A lock among the machines that share a PostgreSQL database. A file lock guards only one."""
+    def on_one_machine(
+        self, doing: str, is_long: bool = False, may_go_alone: bool = False
+    ) -> AbstractContextManager[None]:
+        """A lock among the machines that share the database. A file lock guards only one.
+
+        In a remote it also keeps the others from writing, unless it `is_long`. With `may_go_alone`, a command
+        that measures goes on without it while the remote fails.
+        """
         return nullcontext() if isinstance(self.path, Path) else postgres.exclusive(self._engine, doing)
 
     def back_up(self, target: Path) -> None:
@@ -115,6 +140,10 @@ class Database:
             if isinstance(self.path, Path):
                 with closing(sqlite3.connect(self.path, timeout=LOCK_WAIT_S)) as source:
                     source.execute("VACUUM INTO ?", [str(partial)])
+                with closing(sqlite3.connect(partial, isolation_level=None)) as copy:
+                    copy.execute("BEGIN")
+                    chunks.make_plain(copy)
+                    copy.execute("COMMIT")
             else:
                 with self.read() as connection:
                     postgres.copy_to_sqlite(connection, partial)
@@ -154,7 +183,9 @@ class Database:
         return error
 
     def _version(self, connection: Connection, known: list[str]) -> str | None:
-        tables = sa.inspect(connection).get_table_names()
+        tables = [
+            name for name in sa.inspect(connection).get_table_names() if not name.startswith(chunks.OWN)
+        ]
         if not tables:
             return None
         if not {"alembic_version", "bench_case"} <= set(tables):
@@ -178,10 +209,13 @@ class Database:
         # With foreign keys on, rebuilding a table would delete or refuse the rows that refer to it.
         with self._transaction(writes=True, foreign_keys=False) as connection:
             version = self._version(connection, known)  # another process may have been faster
-            if version not in (None, known[-1]):
-                self.back_up(self.beside(f".format-{version}.bak"))
+            if version and version != known[-1]:
+                self._back_up_format(version)
             settings.attributes["connection"] = connection
             command.upgrade(settings, "head")
+
+    def _back_up_format(self, version: str) -> None:
+        self.back_up(self.beside(f".format-{version}.bak"))
 
 
 def put(connection: Connection, table: sa.Table, **values: Any) -> None:

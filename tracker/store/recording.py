@@ -53,6 +53,20 @@ def drop_samples(connection: Connection, before: date) -> int:
     return connection.execute(schema.sample.delete().where(schema.sample.c.trial_id.in_(old))).rowcount
 
 
+def keep_newest_samples(connection: Connection, most: int) -> None:
+    """Drop the raw samples of the oldest trials, until no more than so many are left."""
+    trial_id = schema.sample.c.trial_id
+    last = connection.scalar(sa.select(trial_id).order_by(trial_id.desc()).offset(most).limit(1))
+    if last is not None:
+        connection.execute(schema.sample.delete().where(trial_id <= last))
+
+
+def nights_begun_after(connection: Connection, moment: datetime) -> list[date]:
+    """The nights with a run that started after that moment, whatever their dates."""
+    is_later = schema.run.c.started_at >= moment.astimezone(UTC).replace(tzinfo=None)
+    return sorted(connection.scalars(sa.select(schema.run.c.night).distinct().where(is_later)))
+
+
 def interrupted_night(database: Database, run: Run, since: datetime) -> date | None:
     """The night of a run of this commit, on this testbed, that started after `since` and has cases left."""
     table = schema.run
@@ -125,18 +139,26 @@ class Recording:
             "build_error": failure and codec.write_reason(failure.reason),
             "build_log": failure and failure.log_tail.replace("\0", ""),  # PostgreSQL refuses it
         }
-        with self.database.write() as connection:
+
+        def change(connection: Connection) -> None:
             if installed:
                 values["package_set"] = _put_packages(connection, installed)
             connection.execute(schema.run.update().filter_by(id=self.run_id).values(values))
             _changed(connection, self.run)
 
+        self.database.write_soon(change)
+
     def save(self, *results: Result, trials: Sequence[Trial] = ()) -> None:
         """The trials are the first result's."""
-        with self.database.write() as connection:
+
+        def change(connection: Connection) -> None:
             catalog = Catalog(connection)
             for result in results:
                 case_id = catalog.case(result.case)
+                if _is_measured(connection, self.run_id, case_id):
+                    if result.status in UNMEASURED:
+                        continue
+                    _drop_points(connection, self.run_id, case_id)
                 _put_result(connection, self.run_id, case_id, result)
                 for point in result.points:
                     series_id, unit = catalog.series(self.testbed_id, case_id, point.metric)
@@ -145,6 +167,9 @@ class Recording:
             for trial in trials:
                 _add_trial(connection, self.run_id, catalog.case(results[0].case), trial)
             _changed(connection, self.run)
+
+        if results:
+            self.database.write_soon(change)
 
 
 def _changed(connection: Connection, run: Run) -> None:
@@ -159,6 +184,21 @@ def _put_packages(connection: Connection, installed: packages.Packages) -> str:
         text = json.dumps(dict(installed), separators=(",", ":"))
         connection.execute(table.insert().values(digest=digest, packages=text))
     return digest
+
+
+def _is_measured(connection: Connection, run_id: int, case_id: int) -> bool:
+    status = connection.scalar(
+        sa.select(schema.result.c.status).filter_by(run_id=run_id, bench_case_id=case_id)
+    )
+    return status is not None and status not in UNMEASURED
+
+
+def _drop_points(connection: Connection, run_id: int, case_id: int) -> None:
+    """Two machines of one testbed may have taken up the same run. The later result then stands."""
+    of_case = sa.select(schema.series.c.id).filter_by(bench_case_id=case_id)
+    connection.execute(
+        schema.point.delete().filter_by(run_id=run_id).where(schema.point.c.series_id.in_(of_case))
+    )
 
 
 def _put_result(connection: Connection, run_id: int, case_id: int, result: Result) -> None:

@@ -32,6 +32,7 @@ def examine(config: Path | None, progress: Progress, **flags: object) -> Iterato
         "suites": lambda: suites.everything(settings, progress),
         "disk": lambda: storage.disk(settings),
         "database": lambda: storage.database(settings),
+        "sync": lambda: storage.sync(settings),
         "permissions": lambda: storage.permissions(settings),
         "owners": lambda: posting.owners(settings),
         "chat": posting.chats,

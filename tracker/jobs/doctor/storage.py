@@ -2,18 +2,21 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from tracker.config.settings import Settings
-from tracker.errors import TrackerError, counted
-from tracker.history import project
+from tracker.errors import ServiceError, TrackerError, counted
+from tracker.history import project, storage
 from tracker.jobs.doctor.check import Check, Status
-from tracker.measure import locks
+from tracker.measure import ci_job, locks
+from tracker.measure.remote_ref import RemoteRef
 from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
 from tracker.store import postgres, reading
-from tracker.store.database import Database, formats
+from tracker.store.database import formats
 from tracker.store.paths import sqlite_path
+from tracker.store.sync.database import SyncedDatabase
 
 FULL_GB, LOW_GB = 0.5, 5
 
@@ -62,7 +65,7 @@ def disk(settings: Settings) -> Iterator[Check]:
 
 
 def database(settings: Settings) -> Iterator[Check]:
-    with Database.open(settings.db, migrate=False) as store:
+    with storage.for_reading(settings, migrate=False) as store:
         version = store.examine()
         if version is None:
             found = "is new; the first night fills it"
@@ -75,14 +78,45 @@ def database(settings: Settings) -> Iterator[Check]:
             found = f"holds {counted(len(nights), 'night')}"
             if nights:
                 found += f", up to {nights[-1]}"
-    yield Check("database", "ok", f"{store.path} {found}")
-    if isinstance(store.path, Path) and settings.repo:
+    name = store.replica.remote.name if isinstance(store, SyncedDatabase) else store.path
+    yield Check("database", "ok", f"{name} {found}")
+    if isinstance(store.path, Path) and settings.repo and not settings.sync:
         root = work_tree_of(settings.repo)
         if root and store.path.resolve().is_relative_to(root):
             fix = "Set `db` to a path outside it."
             yield Check(
                 "database", "warning", f"It lies in the repository, which Actions wipes every night. {fix}"
             )
+
+
+def sync(settings: Settings) -> Iterator[Check]:
+    if not settings.sync:
+        if (why := ci_job.why_nothing_is_kept()) and not _is_kept_elsewhere(settings):
+            fix = "Add `sync: origin` to tracker.yaml, and give the jobs `contents: write`."
+            yield Check("sync", "warning", f"This runner keeps no database, since {why}. {fix}")
+        return
+    address, is_job = storage.address_of(settings), ci_job.event() is not None
+    with tempfile.TemporaryDirectory(prefix="tracker-") as folder:
+        try:
+            RemoteRef(address, Path(folder), settings.github.api_url).check_push()
+        except ServiceError as fault:  # Someone at a laptop may only want to read.
+            yield Check("sync", "fault" if is_job else "warning", str(fault))
+        else:
+            yield Check("sync", "ok", f"may push to {address.shown}")
+    if address.holds_a_secret:
+        fix = "Take it out; in Actions, check out with `persist-credentials: false`."
+        yield Check("sync", "warning", f"The code under test could read a token in git's settings. {fix}")
+    if settings.github.allow_forks:
+        fix = "Remove it."
+        yield Check("sync", "warning", f"`github.allow_forks` is not obeyed by a job that may push. {fix}")
+
+
+def _is_kept_elsewhere(settings: Settings) -> bool:
+    """On a server, or on a volume that somebody has chosen for it."""
+    if postgres.is_url(settings.db):
+        return True
+    is_on_a_volume = _nearest(sqlite_path(settings.db)).stat().st_dev != Path("/").stat().st_dev
+    return "db" in settings.model_fields_set and is_on_a_volume
 
 
 def permissions(settings: Settings) -> Iterator[Check]:

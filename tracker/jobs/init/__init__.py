@@ -1,6 +1,7 @@
 """`tracker init`: set a repository up, without changing any file that is there."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
@@ -27,7 +28,11 @@ class Outcome:
 
 
 def initialise(
-    suites: Sequence[str], source: str | None, command: Sequence[str] = (), wanted: Sequence[str] = ()
+    suites: Sequence[str],
+    source: str | None,
+    command: Sequence[str] = (),
+    wanted: Sequence[str] = (),
+    sync: bool = False,
 ) -> Outcome:
     """`wanted` names the shipped workflows to write, if they are not the usual ones."""
     if {"nightly", "sharded"} <= set(wanted):
@@ -54,6 +59,11 @@ def initialise(
             guesses = replace(guesses, python=python_under_test.of_the_team())
     install_from = source or guessing.source()
     settings = next((Path(name) for name in FILE_NAMES if os.path.lexists(root / name)), Path(FILE_NAMES[0]))
+    is_synced = _is_synced(root / settings)
+    why_sync = "" if sync or is_synced else guessing.why_nothing_is_kept(root / WORKFLOWS)
+    if sync and not guesses.has_origin:
+        raise TrackerError("--sync keeps the database in `origin`. Add it: git remote add origin URL")
+    guesses = replace(guesses, sync=guesses.has_origin and bool(sync or why_sync))
     files = {settings: init_files.render("tracker.yaml", guesses), **files}
     first = guesses.suites[0]
     is_new = not (root / settings).exists() and not (root / first).exists()
@@ -61,7 +71,9 @@ def initialise(
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
     server = guesses.server or "github.com"
     chosen = {
-        _workflow_path(root, name): workflows.text(name, install_from, server)
+        _workflow_path(root, name): workflows.text(
+            name, install_from, server, may_push=guesses.sync or is_synced
+        )
         for name in wanted or USUAL_WORKFLOWS
     }
     files |= chosen
@@ -82,6 +94,10 @@ def initialise(
         steps.append(f"--suite was not applied: set `suites` in {settings}.")
     if source and workflow in kept:
         steps.append(f"--source was not applied: delete {workflow}, and run this again.")
+    if guesses.sync:
+        steps += _about_sync(
+            why_sync, settings if settings in kept and not is_synced else None, workflow in kept
+        )
     if not repository:
         steps.append(f"To track commits of your own, run `git init` and add `repo: .` to {settings}.")
     if Path(first) in written and not command:
@@ -97,6 +113,19 @@ def initialise(
     if (action := workflows.action_name(install_from, server)) and workflow in written:
         steps.append(f"If {action} is private, let this repository use it: its Settings > Actions > Access.")
     return Outcome(root, written, kept, steps)
+
+
+def _is_synced(settings: Path) -> bool:
+    return settings.is_file() and bool(re.search(rb"(?m)^sync:", settings.read_bytes()))
+
+
+def _about_sync(why: str, unchanged_settings: Path | None, has_old_workflow: bool) -> list[str]:
+    steps = [f"The database is to be kept in `origin`, since {why}."] if why else []
+    if unchanged_settings:
+        steps.append(f"Add `sync: origin` to {unchanged_settings}.")
+    if has_old_workflow:
+        steps.append("Give the workflows' jobs `contents: write`, so that they may push the database.")
+    return steps
 
 
 def _how_to_run(settings: Path, workflow: Path, target: str) -> list[str]:

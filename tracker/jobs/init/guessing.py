@@ -14,7 +14,7 @@ import tzlocal
 from tracker.config import cases
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
-from tracker.measure import machine
+from tracker.measure import ci_job, machine
 from tracker.measure.revisions.git import Repository, without_password, work_tree_of
 from tracker.report.init_files import Guesses
 from tracker.store import reading
@@ -31,6 +31,8 @@ BUILDS = {
     "Cargo.toml": "cargo build --release",
     "setup.py": "{python} setup.py build_ext --inplace",
 }
+# The usual names of the runners that Actions Runner Controller, and others like it, make for one job
+_PASSING_RUNNER = re.compile(r"(?m)^ *runs-on:[^#\n]*?([\w.-]*\b(arc|k8s|ephemeral|scale-?set)\b[\w.-]*)")
 MOST_FILES = 2000  # how many YAML files are searched for suites
 
 
@@ -65,10 +67,21 @@ def guess(root: Path, repository: Repository | None, suites: Sequence[str]) -> G
         timezone=_timezone(),
         lang="zh" if (os.environ.get("LC_ALL") or os.environ.get("LANG", "")).startswith("zh") else "en",
         repository=f"{owner}/{name}" if name else "",
+        has_origin=bool(repository and repository.has_origin()),
         server=web.hostname or "",
         api_url=api_url,
         site_url=f"https://{owner.lower()}.github.io/{name}" if is_github else "https://HOST/PATH",
     )
+
+
+def why_nothing_is_kept(workflows: Path) -> str:
+    """What shows that the nights will run on a runner that keeps nothing. It is empty if nothing does."""
+    if why := ci_job.why_nothing_is_kept():
+        return f"this runner keeps nothing: {why}"
+    for path in sorted(workflows.glob("*.y*ml")):
+        if path.is_file() and (label := _PASSING_RUNNER.search(path.read_bytes().decode(errors="replace"))):
+            return f"{path.name} runs on '{label[1]}', which keeps nothing"
+    return ""
 
 
 def source() -> str:

@@ -25,7 +25,7 @@ POLL_S = 0.05
 STOP_S = 5  # Actions kills a cancelled job after 7.5 s
 
 _WARDEN = Path(__file__).with_name("warden.py")
-_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "TRACKER_NOTIFY")
+_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "TRACKER_SYNC_TOKEN", "TRACKER_NOTIFY")
 # Writing to these files would let a child steer the later steps of the job.
 _WITHHELD = {
     "GITHUB_ENV",
@@ -34,6 +34,7 @@ _WITHHELD = {
     "GITHUB_STATE",
     "GITHUB_STEP_SUMMARY",
     "TRACKER_DB",
+    "TRACKER_SYNC",
 }
 _ERROR_LINE = re.compile(r"(error|exception|fatal|failed|cannot|not found|no such|denied)\b", re.IGNORECASE)
 

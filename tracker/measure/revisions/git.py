@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import IO
 
 from tracker.domain.results import Revision
 from tracker.domain.shas import is_sha
@@ -23,17 +24,27 @@ class GitError(TrackerError):
     pass
 
 
-def run_git(folder: Path, *args: str, given: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+def run_git(
+    folder: Path,
+    *args: str,
+    given: bytes | IO[bytes] = b"",
+    env: Mapping[str, str] | None = None,
+    timeout_s: float | None = None,
+) -> bytes:
     usual = {name: value for name, value in child_environment().items() if name not in _REDIRECTS}
     try:
         done = subprocess.run(
             ["git", "-C", str(folder), *args],
             env={**usual, "GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1", **(env or {})},
-            input=given,
+            input=given if isinstance(given, bytes) else None,
+            stdin=None if isinstance(given, bytes) else given,
             capture_output=True,
+            timeout=timeout_s,
         )
     except FileNotFoundError:
         raise GitError("git is not installed. Install it to measure a repository.") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git {args[0]} failed in {folder}: no end after {timeout_s} s") from None
     if done.returncode:
         message = Secrets().mask(re.sub(r"://[^/\s]+@", "://", done.stderr.decode(errors="replace").strip()))
         raise GitError(f"git {args[0]} failed in {folder}: {message}")
@@ -195,6 +206,9 @@ class Repository:
         if match := re.fullmatch(rf"(?:ssh://)?[\w.-]+@(?P<host>[\w.-]+)(?::\d+/|[:/]){path}", url):
             return f"https://{match['host']}/{match['path']}"
         return ""
+
+    def has_origin(self) -> bool:
+        return bool(_ask(self.root, "config", "remote.origin.url"))
 
     def name(self) -> str:
         return self.web_address().rpartition("/")[2] or self.root.name.removesuffix(".git")
