@@ -130,7 +130,7 @@ def test_they_count_the_same_cases_and_see_the_same_shortage_of_memory():
     tracker("site", "site")
     check_every_night_against_its_report()
     calm, short = (dashboard_file(f"night-{n}")["words"]["en"] for n in (2, 3))
-    assert calm["verdict"] == ["🟢", "2 cases measured, nothing got worse"]
+    assert calm["verdict"] == ["🟢", "2 cases measured, nothing got worse; a change of 36% would have shown"]
     assert [note for note in short["notes"] if "memory left" in note] == [
         "🟡 full: GPU memory left is 2%, below its limit of 5%."
     ]

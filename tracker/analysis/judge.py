@@ -93,6 +93,7 @@ class Span(NamedTuple):
     next_first: int  # the first point of the level that is the baseline from `end` on
     next_level: float
     is_regression: bool
+    is_confirmed: bool
     rank: float  # of the commit at which it began, which may be older than any point in view
 
     @property
@@ -293,5 +294,14 @@ def _span(table: SeriesTable, incident: Incident, change: AffectedSeries, key: S
     is_regression = incident.kind == "regression"
     rank = table.order.rank(change.bad)
     return Span(
-        first, max(first, end), series_end, before, after, next_first, next_level, is_regression, rank
+        first,
+        max(first, end),
+        series_end,
+        before,
+        after,
+        next_first,
+        next_level,
+        is_regression,
+        change.confirmed,
+        rank,
     )

@@ -14,6 +14,7 @@ from tracker.analysis import counts, gaps, outputs
 from tracker.analysis.arrays import Ints
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.judge import WORSE, Judge, Judgement
+from tracker.analysis.sensitivity import Sights
 from tracker.analysis.series import RECENT, SeriesTable
 from tracker.domain import units
 from tracker.domain.decisions import Decision
@@ -31,6 +32,7 @@ class Nights:
     def __init__(self, table: SeriesTable, line: str, repo_url: str) -> None:
         self.table, self.line, self.repo_url = table, line, repo_url
         self.judge = Judge(table)
+        self._sights = Sights(self.judge)
         self.nights: list[Night] = []
         self.judged: list[Judgement] = []  # the points of each of those nights
         self._incidents: dict[int, Incident] = {}
@@ -88,6 +90,7 @@ class Nights:
             idle_gpus=gaps.idle_gpus(_endings(table, rows)),
             repo_url=self.repo_url,
             has_several_testbeds=len(self._testbeds(night, changed)) > 1,
+            sight=self._sights.of(judged, worst),
         )
         self.nights.append(found)
         self.judged.append(judged)

@@ -1,4 +1,4 @@
-"""`incidents` and `check`."""
+"""`incidents`, `sensitivity` and `check`."""
 
 from enum import StrEnum
 from typing import Annotated, get_args
@@ -42,6 +42,30 @@ def incidents(
         output.show(incidents_table.render(found, listing.has_several_testbeds, say))
     else:
         output.tell(f"There are no incidents in {listing.database}.")
+
+
+@app.command()
+def sensitivity(
+    only: options.Only = None,
+    branch: options.Branch = None,
+    shape: options.Format = options.Shape.text,
+    db: options.Db = None,
+    config: options.Config = None,
+) -> None:
+    """List the smallest change that one night would catch, for each case and metric.
+
+    Example: tracker sensitivity --only 'WDL_*'
+    """
+    from tracker.config.settings import load
+    from tracker.jobs.sensitivity import of_cases
+    from tracker.report import json_fields
+    from tracker.report.terminal import sensitivity as table
+
+    found = of_cases(load(config, db=db), only or (), branch)
+    if shape is options.Shape.json:
+        output.show_json(list(map(json_fields.of_sensitivity, found)))
+    else:
+        output.show(table.render(found))
 
 
 @app.command()

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from tracker.domain.comparison import Difference
 from tracker.domain.decisions import Decision
 from tracker.domain.incidents import AffectedSeries, Incident, Levels
+from tracker.domain.metrics import Metric
 from tracker.domain.outputs import OutputChange
 from tracker.domain.packages import night_of
 from tracker.domain.reasons import Reason
-from tracker.domain.results import WHEELS, Result, Run, Status, Testbed
+from tracker.domain.results import WHEELS, Case, Result, Run, Status, Testbed
+from tracker.domain.sensitivity import Sight, Unseen
 from tracker.domain.series import Place, SeriesKey
 from tracker.domain.work import CountChange
 
@@ -107,6 +109,7 @@ class Night:
     idle_gpus: Mapping[str, Sequence[Reason]]
     repo_url: str
     has_several_testbeds: bool  # lately, so that whatever speaks of a case must name its testbed
+    sight: Sight
 
     @property
     def has_results(self) -> bool:
@@ -138,13 +141,28 @@ class Night:
     @cached_property
     def worse_without_incident(self) -> list[SeriesKey]:
         """Series with a point tonight that is worse than its baseline, though no regression holds them."""
-        held = {
+        return [key for key in self.worse if key not in self._held]
+
+    @cached_property
+    def too_noisy(self) -> list[Unseen]:
+        """A series for each case that is too noisy to judge, unless it has shown a change all the same."""
+        unseen = (
+            each for each in self.sight.too_noisy if each.key not in self._held and each.key not in self.worse
+        )
+        by_case: dict[tuple[Testbed, Case], Unseen] = {}
+        for each in sorted(unseen, key=lambda each: not each.looks_worse):
+            by_case.setdefault((each.key.testbed, each.key.case), each)
+        return list(by_case.values())
+
+    @cached_property
+    def _held(self) -> set[tuple[Testbed, Case, Metric | None]]:
+        """The series of the active regressions."""
+        return {
             (incident.machine, each.bench_case, each.metric)
             for incident in self.incidents
             if incident.is_active and incident.kind == "regression"
             for each in incident.live
         }
-        return [key for key in self.worse if key not in held]
 
     @cached_property
     def stacks(self) -> list[Stack]:

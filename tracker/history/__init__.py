@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tracker.analysis import floors
 from tracker.analysis.incidents import events, findings
+from tracker.analysis.judge import Judge
 from tracker.analysis.series import SeriesTable
 from tracker.config.settings import Settings
 from tracker.domain.branches import plain_name
@@ -15,9 +16,10 @@ from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.night import NightReport
 from tracker.domain.rules import AnalysisSettings
+from tracker.domain.sensitivity import Sensitivity
 from tracker.domain.series import Place
 from tracker.errors import TrackerError, suggest
-from tracker.history import ancestry, branches, calendar, storage, tables, update
+from tracker.history import ancestry, branches, calendar, sensitivity, storage, tables, update
 from tracker.history import night as one_night
 from tracker.store import cursor, incidents, reading
 from tracker.store.database import Connection, Database
@@ -161,6 +163,14 @@ class History:
         with self.database.read() as connection:
             runs = branches.runs_of(connection, self.line, misdated, last)
             return tables.load(connection, runs, first, rules, only=only)
+
+    def sensitivity(self) -> list[Sensitivity]:
+        """What the next night could see, for each series that has been measured lately."""
+        if not (nights := self.nights()):
+            return []
+        known = Judge(self.table(nights[-1]), self.incidents())
+        with self.database.read() as connection:
+            return sensitivity.of_every_series(connection, known)
 
     def incidents(self, night: date = date.max) -> list[Incident]:
         """The branch's incidents in every state, as known on that night."""

@@ -13,6 +13,7 @@ from tracker.domain.decisions import Decision
 from tracker.domain.findings import Finding, Narrowed, Profiles, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.domain.packages import PackageChange
+from tracker.domain.sensitivity import Sensitivity
 from tracker.report import finding_text, incident_text, package_text, why_text
 from tracker.report.comparison import measured
 from tracker.report.phrases import Phrases
@@ -207,4 +208,18 @@ def _of_figures(row: Compared) -> Fields:
         "base": row.difference.before,
         "head": row.difference.after,
         "change": row.difference.change,
+    }
+
+
+def of_sensitivity(found: Sensitivity) -> dict[str, object]:
+    testbed, case, metric = found.key
+    return {
+        "testbed": testbed.name,
+        "case": case.name,
+        "metric": metric.name,
+        "detects": found.detects,
+        "floor": found.floor,
+        "noise": found.noise,
+        "too_noisy": found.is_too_noisy,
+        "remedy": found.remedy,
     }

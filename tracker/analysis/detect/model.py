@@ -71,15 +71,22 @@ def worth(count: int, size: Number, gap: Number, noise: Number, floor: Number) -
     return found
 
 
-def visit_height(gap: float, noise: float) -> float:
+def visit_height(gap: Number, noise: Number) -> Number:
     """How far an earlier point must have gone to be a visit. For a far run, half way will do."""
-    return gap * (1 - gap / max(gap, MODEL.far * noise) / 2)
+    found: Number = gap * (1 - gap / np.maximum(gap, MODEL.far * noise) / 2)
+    return found
+
+
+def visit_weights(count: int, ages: Ints) -> Floats:
+    """What each visit counts against a run. `ages` says how many points before the run it was."""
+    recent = 1 / (1 + (ages / MODEL.recent) ** 4)
+    found: Floats = MODEL.visit * (recent + MODEL.burst ** (count - 1) / 2)
+    return found
 
 
 def against(count: int, ages: Ints) -> float:
     """What divides a run's worth. `ages` says how long before it the series went as far, and came back."""
-    recent = 1 / (1 + (ages / MODEL.recent) ** 4)
-    return 1 + MODEL.visit * float((recent + MODEL.burst ** (count - 1) / 2).sum())
+    return 1 + float(visit_weights(count, ages).sum())
 
 
 def with_siblings(evidence: list[float]) -> float:

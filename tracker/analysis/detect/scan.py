@@ -175,7 +175,7 @@ class _Scan:
 
     def _visits(self, run: _Run) -> arrays.Ints:
         """The earlier points that were as far from their own level, and the ends of short stays that were."""
-        height = model.visit_height(run.gap, self.series.noises[run.index])
+        height = float(model.visit_height(run.gap, self.series.noises[run.index]))
         found, oldest, here = [], run.index - LOOK_BACK, self.series.scaled(self.level.value)
         for level, end in zip(
             self.levels, [*(each.start for each in self.levels[1:]), run.index], strict=True

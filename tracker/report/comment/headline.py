@@ -8,7 +8,7 @@ from tracker.domain.globs import name_matches
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
-from tracker.report import decision_text, incident_text, markdown, output_text, why_text
+from tracker.report import decision_text, incident_text, markdown, output_text, sensitivity_text, why_text
 from tracker.report.comment import tally
 from tracker.report.phrases import Phrases
 
@@ -70,7 +70,7 @@ def judgement(report: Night, say: Phrases) -> tuple[str, str]:
     if known:
         parts = [*(parts or [say("verdict.nothing_new")]), say("verdict.known", what=known)]
     if not parts:
-        verdict = say("verdict.fine" if report.is_judged else "verdict.unjudged")
+        verdict = sensitivity_text.claim(report, say)
         parts = [say("pause").join([say("verdict.measured", n=report.measured), verdict])]
     if put_off := {result.case.name for _, result in report.unusual if result.reason.key == "put_off"}:
         parts.append(say("verdict.put_off", n=len(put_off)))
@@ -147,6 +147,7 @@ def _of_all_testbeds(report: Night, say: Phrases) -> list[str]:
     lines += output_text.lines(report, say)
     if eager := tally.without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
+    lines += sensitivity_text.notes(report, say)
     lines += [say("gaps.stopped_wheel", night=night) for night in report.stopped_wheels]
     lines += [say("gaps.misdated", night=night) for night in report.gaps.misdated]
     for each in report.derived:

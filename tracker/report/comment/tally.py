@@ -66,6 +66,7 @@ def of(report: Night) -> Tally:
             "lost": len(report.gaps.lost_baselines),
             "stopped_wheel": len(report.stopped_wheels),
             "misdated": len(report.gaps.misdated),
+            "looks_worse": sum(each.looks_worse for each in report.too_noisy),
         },
         known={
             "open": are_new.count(False),
@@ -74,7 +75,7 @@ def of(report: Night) -> Tally:
             "unsteady": len(unresolved - failing),
             "silent": sum(not each.is_new for each in report.gaps.silent),
         },
-        is_judged=report.is_judged,
+        is_judged=report.is_judged and (report.sight.detects is not None or not report.too_noisy),
         has_known_failure=bool(failing - excused),
     )
 
