@@ -6,7 +6,7 @@ description: Measure a night and post its report, answer comments, or compare a 
 
 inputs:
   command:
-    description: nightly, train, respond, compare, shard or merge
+    description: nightly, train, respond, watch, compare, shard or merge
     default: nightly
   args:
     description: Further flags of that command. Quotes work as in a shell, and nothing is expanded.
@@ -66,8 +66,8 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
       run: |  # zizmor: ignore[github-env] The folder that is put on the PATH holds only the script below.
         fail() { echo "::error::$1"; exit 1; }
-        [[ $INPUT_COMMAND =~ ^(nightly|train|respond|compare|shard|merge)$ ]] ||
-          fail "The input 'command' must be nightly, train, respond, compare, shard or merge."
+        [[ $INPUT_COMMAND =~ ^(nightly|train|respond|watch|compare|shard|merge)$ ]] ||
+          fail "The input 'command' must be nightly, train, respond, watch, compare, shard or merge."
         [ -e .git ] || fail "The repository is not checked out. Put actions/checkout before this step."
         if git config --local --includes --get-regexp '^http\..*extraheader$' >/dev/null; then
           fail "The code under test could read the checkout's token. Give actions/checkout 'persist-credentials: false'."
@@ -149,8 +149,8 @@ runs:
           nightly | train)
             exec tracker "$INPUT_COMMAND" --post "${args[@]}"
             ;;
-          respond)
-            exec tracker respond "${args[@]}"
+          respond | watch)
+            exec tracker "$INPUT_COMMAND" "${args[@]}"
             ;;
           compare)
             # A fork's commit is on no branch of this repository, so its code never runs here.

@@ -4,12 +4,15 @@ import os
 import re
 import socket
 import sqlite3
+import venv
 from contextlib import chdir, closing
 from pathlib import Path
 
 import pytest
+import requests
 import yaml
 
+import gitea
 from helpers import ROOT, Repo, light_suite, tracker, write
 from stage import ACTION, JOB_TOKEN, WITH_ARTIFACTS, GitServer, Runner, copy_of_the_tracker
 from tracker import bundled
@@ -65,6 +68,7 @@ def index_for(runner, monkeypatch, *torches):
 def test_the_workflow_of_the_first_release_gets_a_torch_although_it_installs_none(runner, hub, monkeypatch):
     write("project/.github/workflows/nightly.yml", (ROOT / "tests/releases/1962942/nightly.yml").read_text())
     use(runner)
+    venv.create(runner.home / ".tracker-venv", clear=True, symlinks=True, with_pip=True)
     environment(runner.home / ".tracker-venv", packages_without_torch("dependencies"))
     write(runner.programs / "python", f'#!/bin/sh\nexec {environment("system")} "$@"').chmod(0o755)
     index_for(runner, monkeypatch, "2.98")
@@ -178,6 +182,25 @@ def test_training_comparisons_and_comments_use_what_the_night_installed(runner, 
     )
     assert "::error::Both commits must be on a branch" in log
 
+    # On the event `pull_request` the action needs no input, and a fork's commit is refused.
+    workflow = Path("project/.github/workflows/tracker-compare.yml")
+    without_inputs = re.sub(r"(?m)^ {10}(base|head|pull_request): .*\n", "", workflow.read_text())
+    workflow.write_text(
+        without_inputs.replace("on:\n", "on:\n  pull_request:\n", 1).replace("${{ inputs.only }}", "*short")
+    )
+    number = hub.add_issue("Once more", login="someone", pull_request={"url": ""})["number"]
+    ends = {
+        end: {"sha": runner.project.git("rev-parse", ref)}
+        for end, ref in (("base", "main"), ("head", "slower"))
+    }
+    runner.run("tracker-compare.yml", "pull_request", {"pull_request": ends | {"number": number}})
+    assert hub.comments[-1]["issue"] == number and "+50" in hub.comments[-1]["body"]
+    fork = ends | {
+        "head": {"sha": runner.project.git("commit-tree", "-m", "A fork's", "-p", "main", "main^{tree}")}
+    }
+    log = runner.run("tracker-compare.yml", "pull_request", {"pull_request": fork}, passes=False)
+    assert "::error::Both commits must be on a branch" in log
+
     hub.permissions["writer"], head = "write", runner.project.git("rev-parse", "slower")
     comment = hub.add_comment(hub.add_pull(head), "/tracker compare *short", "writer")
     # This is how a private member of the organisation can show.
@@ -214,6 +237,37 @@ def test_shards_are_reported_at_the_deadline_and_a_late_one_fills_its_gap(runner
     assert "6 cases measured" in comment["body"] and "sent no results" not in comment["body"]
 
 
+@pytest.mark.slow
+@needs_act
+def test_silence_is_told_once_on_gitea_and_its_badge_turns_red(runner, monkeypatch):
+    with gitea.running(gitea.find_program()) as server:
+        server.call("POST", "/user/repos", {"name": "models"})
+        site, token = server.url.removesuffix("/api/v1"), server.tokens["bot"]
+        place = {"GITHUB_API_URL": server.url, "GITHUB_SERVER_URL": site, "GITHUB_REPOSITORY": "bot/models"}
+        runner.env |= place | {"REHEARSAL_PROJECT": f"{site}/bot/models"}
+        runner.secrets["GITHUB_TOKEN"] = token
+        use(runner)
+        runner.project.git("push", "-q", f"{site}/bot/models".replace("://", f"://bot:{token}@"), "main")
+        for name, value in (place | {"GITHUB_TOKEN": token}).items():
+            monkeypatch.setenv(name, value)
+        with chdir("project"):
+            tracker("nightly", "--post")
+        badge = f"{site}/bot/models/raw/tracker-badge/badge.svg"
+        runner.run("tracker-watch.yml", "workflow_run")
+        shown = requests.get(badge, timeout=30)
+        assert "not judged on" in shown.text and shown.headers["Content-Type"] == "image/svg+xml"
+
+        # Gitea dates each comment itself, so here the wait is cut short.
+        workflow = Path("project/.github/workflows/tracker-watch.yml")
+        workflow.write_text(workflow.read_text().replace("args: --badge", "args: --badge --after-hours 0"))
+        for _ in range(2):
+            assert "::warning title=tracker watch::no report since" in runner.run("tracker-watch.yml")
+        _, alarm = server.call("GET", "/repos/bot/models/issues/1/comments")
+        assert "No report has come" in alarm["body"]
+        assert "no report since" in requests.get(badge, timeout=30).text
+        assert not (runner.home / ".local/share/tracker").exists()
+
+
 def triggers(name):
     return yaml.safe_load((bundled.WORKFLOWS / name).read_text())[True]  # YAML 1.1 reads `on` as true.
 
@@ -236,7 +290,7 @@ def test_a_workflow_keeps_no_token_and_may_push_only_where_the_database_changes(
             if "team/tracker" in steps:
                 assert steps["actions/checkout"]["persist-credentials"] is False
                 assert set(steps["team/tracker"]) <= set(inputs)
-                pushes = job_name == "patch" or (may_push and job_name not in ("compare", "shard"))
+                pushes = job_name in ("patch", "watch") or (may_push and job_name not in ("compare", "shard"))
                 assert job["permissions"]["contents"] == ("write" if pushes else "read")
 
 

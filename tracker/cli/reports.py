@@ -1,4 +1,4 @@
-"""`report`, `publish`, `site` and `history`."""
+"""`report`, `publish`, `watch`, `site` and `history`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -47,6 +47,29 @@ def publish(
     from tracker.jobs.publish import publish_due
 
     publish_due(load(config, db=db, lang=lang), date, branch, Lines())
+
+
+@app.command()
+def watch(
+    after_hours: Annotated[
+        float, typer.Option(min=0, max=1500, metavar="HOURS", help="How long a report may take to come.")
+    ] = 36,
+    badge: Annotated[bool, typer.Option("--badge", help="Push a badge to the branch tracker-badge.")] = False,
+    lang: options.Language = None,
+    config: options.Config = None,
+) -> None:
+    """Say once on the issue that the reports have stopped, if they have. Needs no database.
+
+    Example: tracker watch --badge
+    """
+    from tracker.cli.progress import Lines
+    from tracker.config.settings import load
+    from tracker.jobs.watch import watch
+
+    state = watch(load(config, lang=lang), after_hours, badge, Lines())
+    output.show(state.words)
+    if not state.is_reporting:
+        output.annotate("warning", "tracker watch", state.words)
 
 
 @app.command()

@@ -21,6 +21,7 @@ class Described(StrEnum):
 class Workflow(StrEnum):
     nightly = "nightly"
     respond = "respond"
+    watch = "watch"
     train = "train"
     compare = "compare"
     sharded = "sharded"
@@ -69,7 +70,7 @@ def init(
         ),
     ] = None,
     workflow: Annotated[
-        list[Workflow] | None, typer.Option(help="May be repeated. [default: nightly, respond]")
+        list[Workflow] | None, typer.Option(help="May be repeated. [default: nightly, respond, watch]")
     ] = None,
     sync: Annotated[
         bool, typer.Option("--sync", help="Keep the database in `origin`, for runners that keep nothing.")

@@ -31,6 +31,12 @@ def since(issues: Issues, moment: datetime) -> list[Comment]:
     return sorted((_comment(issues, item) for item in items), key=lambda comment: comment.id)
 
 
+def on(issues: Issues, number: int) -> list[Comment]:
+    """All those of one issue."""
+    items = issues.api.retrying(lambda: list(issues.api.list(f"{issues.root}/issues/{number}/comments")))
+    return [_comment(issues, item) for item in items]
+
+
 def may_be_edited(issues: Issues, comment: Comment) -> bool:
     """GitHub can move `updated_at` with no edit, and only GraphQL tells. Without its word, assume an edit."""
     if comment.updated_at == comment.created_at:

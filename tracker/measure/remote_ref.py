@@ -70,9 +70,10 @@ class Address:
 
 
 class RemoteRef:
-    def __init__(self, address: Address, folder: Path, api_url: str) -> None:
+    def __init__(self, address: Address, folder: Path, api_url: str, ref: str = REF) -> None:
         """GITHUB_TOKEN is sent only to the server that `api_url` belongs to."""
-        self.folder, self.name = folder.absolute(), f"{address.shown} ({REF})"
+        self.folder, self.name = folder.absolute(), f"{address.shown} ({ref})"
+        self._ref = ref
         self._config = [
             *_CONFIG.items(),
             *address.config,
@@ -91,10 +92,10 @@ class RemoteRef:
         ):  # of a git that was killed
             lock.unlink()
         try:
-            self._talk("fetch", "-q", "--no-tags", "--depth=1", "sync", f"+{REF}:refs/fetched")
+            self._talk("fetch", "-q", "--no-tags", "--depth=1", "sync", f"+{self._ref}:refs/fetched")
         except GitError as error:
             try:  # Only a remote that answers can say that it has no database.
-                if not self._talk("ls-remote", "sync", REF):
+                if not self._talk("ls-remote", "sync", self._ref):
                     return ""
             except GitError:
                 pass
@@ -150,15 +151,15 @@ class RemoteRef:
         return made.decode().strip()
 
     def push(self, commit: str, replacing: str) -> None:
-        self._push(f"--force-with-lease={REF}:{replacing}", f"{commit}:{REF}")
+        self._push(f"--force-with-lease={self._ref}:{replacing}", f"{commit}:{self._ref}")
         self._git("update-ref", "refs/fetched", commit)
 
     def keep(self, commit: str, name: str) -> None:
-        self._push("--force", f"{commit}:{REF.rpartition('/')[0]}/{name}")
+        self._push("--force", f"{commit}:{self._ref.rpartition('/')[0]}/{name}")
 
     def check_push(self) -> None:
         """Raises what a push would meet at the remote's door. It changes nothing there."""
-        self._push("--dry-run", f"+{self.make_commit('', 'A check', '')}:{REF}")
+        self._push("--dry-run", f"+{self.make_commit('', 'A check', '')}:{self._ref}")
 
     def _push(self, option: str, refspec: str) -> None:
         try:

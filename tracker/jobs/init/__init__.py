@@ -16,7 +16,7 @@ from tracker.measure.revisions.git import Repository, work_tree_of
 from tracker.report import init_files, workflows
 
 WORKFLOWS = Path(".github/workflows")
-USUAL_WORKFLOWS = ("nightly", "respond")
+USUAL_WORKFLOWS = ("nightly", "respond", "watch")
 
 
 @dataclass(frozen=True)
