@@ -62,9 +62,36 @@ def visitor(browser, site):
 
 def compared(page):
     """The case, the metric and the verdict of each row of a comparison that has figures on both sides."""
-    rows = page.locator("table").last.locator("tbody tr").all_inner_texts()
+    rows = page.locator("main > div table").last.locator("tbody tr").all_inner_texts()
     found = set()
     for case, metric, _, _, change, *_ in (row.split("\t") for row in rows):
         if "%" in change:
             found.add((case, metric.lower(), change.partition(" ")[2] or "same"))
     return found
+
+
+def middle_of(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def points(page, line=0):
+    """The markers of one line of the first chart. Line 0 is the case's own, and overlays follow."""
+    return page.locator(".chart").first.locator(f".line{line} .point")
+
+
+def drawn(page, selector):
+    """The figures that a line of the first chart goes through, as a reader would take them off its y axis."""
+    return page.locator(".chart").first.evaluate(
+        """(chart, selector) => {
+          const ticks = [...chart.querySelectorAll(".value")].map((text) => ({
+            y: Number(text.getAttribute("y")), value: parseFloat(text.textContent.replaceAll(",", "")),
+          }));
+          const [low, high] = [ticks[0], ticks.at(-1)];
+          const heights = [...chart.querySelectorAll(selector)].flatMap((line) =>
+            line.points ? [...line.points].map(({ y }) => y) : line.y1.baseVal.value);
+          return heights.map((y) => low.value + ((y - low.y) * (high.value - low.value)) / (high.y - low.y));
+        }""",
+        selector,
+    )

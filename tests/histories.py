@@ -1,8 +1,10 @@
 """Made-up histories, and what the tracker tells its readers of them."""
 
+import base64
 import hashlib
 import json
 import random
+import zlib
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -68,4 +70,4 @@ def dashboard_index(folder="site"):
 
 def dashboard_file(name, folder="site"):
     [path] = Path(folder).glob(f"tracker-files/*/{name}.js")
-    return json.loads(path.read_text().partition("=")[2])
+    return json.loads(zlib.decompress(base64.b64decode(json.loads(path.read_text().partition("=")[2]))))

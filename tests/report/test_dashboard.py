@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 import browser
-from browser import PHONE, settled
+from browser import PHONE, drawn, middle_of, points, settled
 from helpers import Repo, light_suite, store_night, tracker, write
 from tracker import bundled
 from tracker.report.phrases import Phrases
@@ -77,11 +77,7 @@ def marks(page, name):
 
 
 def point_at(page, number):
-    """Of the first chart's own line."""
-    line = page.locator(".chart").first.locator(".trace:has(.js-line):has(.point)").last
-    line.scroll_into_view_if_needed()
-    box = line.locator(".point").nth(number).bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return middle_of(points(page).nth(number))
 
 
 def test_the_scripts_import_each_other_in_no_circle_and_none_is_left_over():
@@ -123,23 +119,26 @@ def test_a_case_shows_its_band_incident_and_environment_and_leads_to_its_commits
     page = visit()
     page.get_by_role("grid").get_by_role("link", name=SLOW).click()
     expect(settled(page).locator(".panel h2")).to_contain_text(["Latency", "Memory"])
-    traces = page.locator(".chart").first.evaluate("(chart) => chart.data")
-    low, high, baseline, own, _, _, changes, incidents = traces
-    assert baseline["y"][-1] == pytest.approx(10.02) and low["y"][-1] < 10 < high["y"][-1] < 11 < own["y"][-1]
-    assert [x[:10] for x in (*changes["x"], *incidents["x"])] == ["2026-03-05", "2026-03-09"]
+    band, own = drawn(page, ".band"), drawn(page, ".line0 polyline")
+    assert (
+        drawn(page, ".middle")[-1] == pytest.approx(10.02, rel=1e-4)
+        and min(band) < 10 < max(band) < 11 < own[-1]
+    )
+    for sign, number in (("◆", 4), ("#1", 8)):
+        event = page.locator(".chart").first.get_by_text(sign)
+        assert middle_of(event)[0] == pytest.approx(point_at(page, number)[0], abs=2)
 
     page.evaluate("window.open = (url) => { window.opened = url; }; 0")
     page.mouse.move(*point_at(page, 8))
-    expect(page.locator(".hovertext")).to_contain_text(f"{sha(9)[:7]} · 2026-03-0915 ms+50% against")
+    expect(page.locator(".tooltip")).to_contain_text(f"{sha(9)[:7]} · 2026-03-0915 ms+50% against")
     page.mouse.click(*point_at(page, 8))
     page.wait_for_function("() => window.opened")
     assert page.evaluate("window.opened") == f"{URL}/commit/{sha(9)}"
 
     page.get_by_label("graph", exact=True).check()
-    overlaid = settled(page).locator(".chart").first.evaluate("(chart) => chart.data")
-    assert len(overlaid) == len(traces) + 1 and max(overlaid[3]["y"]) == pytest.approx(4.01)
+    assert max(drawn(settled(page), ".line1 polyline")) == pytest.approx(4.01, rel=1e-4)
     page.get_by_text("Start-up and other figures").click()
-    expect(page.locator("details .main-svg").first).to_be_visible()
+    expect(page.locator("details .chart svg").first).to_be_visible()
 
 
 def test_an_incident_leads_to_a_comparison_of_any_two_commits(month, visit):
@@ -162,10 +161,9 @@ def test_hostile_text_stays_text_in_every_view(month, visit):
     assert HOSTILE in names(page)
     page.get_by_role("grid").get_by_role("link", name="alert").click()
     expect(settled(page).locator("h1")).to_have_text(HOSTILE)
-    box = page.locator(".trace:not(:has(.js-line)) .point").first.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(page.locator(".hovertext")).to_contain_text("Driver: 570 → </script><script>alert(1)")
-    for view in ("incidents", "incident?id=1", "incident?id=2", f"case?name={BROKEN}", "compare"):
+    page.mouse.move(*middle_of(page.locator(".chart").first.get_by_text("◆")))
+    expect(page.locator(".tooltip")).to_contain_text("Driver: 570 → </script><script>alert(1)")
+    for view in ("incidents", "incident?id=1", "incident?id=2", f"case?name={BROKEN}", "compare", "net"):
         page.goto(f"{page.url.partition('#')[0]}#{view}")
         expect(settled(page).locator("main")).to_contain_text(HOSTILE)
         assert page.locator("main script, main img, a[href^='//']").count() == 0
@@ -211,7 +209,7 @@ def test_the_keyboard_alone_reaches_a_case(month, visit):
     for key in ("Tab", "ArrowDown", "End", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("h1")).to_have_text(SLOW)
-    assert page.url.endswith("mark=2026-03-11")
+    assert "mark=2026-03-11" in page.url
     for key in ("Tab", "Space"):
         settled(page).keyboard.press(key)
     expect(settled(page).get_by_label("graph", exact=True)).to_be_focused()
@@ -227,6 +225,7 @@ def test_every_view_fits_a_phone_in_chinese_and_in_the_dark(month, visit):
         "incident?id=1",
         f"case?name={SLOW}&with={GRAPH}",
         "compare",
+        "net",
         "what",
     ):
         page.goto(f"{page.url.partition('#')[0]}#{view}")
@@ -242,6 +241,7 @@ def test_every_view_fits_a_phone_in_chinese_and_in_the_dark(month, visit):
             "graph",
             "dlperf",
             "box",
+            "main",
         }
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 21, 27)")
     page.get_by_role("button", name="浅色").click()
@@ -279,11 +279,11 @@ def test_commits_are_compared_with_the_last_that_measured_the_same_cases(visit):
     for day, results in enumerate([{"old": 10}, {"other": 1}, {"new": 30}], 1):
         store_night(f"2026-03-0{day}", f"nightly-{day}0", results)
     write("tracker.yaml", "aliases: {old: new}")
-    expect(visit("compare").locator("tbody")).to_contain_text("newLatency10 ms30 ms+200% worse")
+    expect(visit("compare").locator("tbody").first).to_contain_text("newLatency10 ms30 ms+200% worse")
     page = visit("case?name=old")
     page.get_by_role("link", name="nightly-30").click()
     expect(page.locator("h1")).to_have_text("nightly-10 → nightly-30")
-    expect(visit("compare?base=nightly-1").locator("h1")).to_have_text("Not found")
+    expect(visit("compare?base=nightly-1").get_by_role("alert")).to_contain_text("no results for a commit")
     expect(visit().locator(".line", has_text="other").locator(".latest")).to_have_text("1 ms2026-03-02")
 
 

@@ -63,20 +63,20 @@ def check_every_night_against_its_report():
         for number, date in enumerate(history.nights()):
             report, shown = history.night(date), dashboard_file(f"night-{number}")
             assert shown["words"]["en"]["verdict"] == list(headline.judgement(report, say)), date
-            assert shown["words"]["en"]["notes"] == [
-                words.html(note.text) for note in headline.notes(report, say)
-            ], date
+            notes = [words.html(note.text) for note in headline.notes(report, say)]
+            assert [note["html"] for note in shown["words"]["en"]["notes"]] == notes, date
             trends = {
                 (key.testbed.name, key.case.name, key.metric.name): t.difference
                 for key, t in report.trends.items()
             }
+            worse = {(key.testbed.name, key.case.name, key.metric.name) for key in report.worse}
             for n, (case, metric) in enumerate(tracks):
-                trend = trends.get((case["testbed"], case["name"], metric["name"]))
-                is_worse = bool(trend and trend.verdict == "worse")
-                assert (metric["marks"][number] in "123") == is_worse, (date, case["name"])
-                if is_worse:
+                name = case["testbed"], case["name"], metric["name"]
+                assert (metric["marks"][number] in "123") == (name in worse), (date, name)
+                if trend := trends.get(name):
                     figures = shown["values"][n], shown["baselines"][n]
-                    assert figures == pytest.approx((trend.after, trend.before)), (date, case["name"])
+                    assert figures == pytest.approx((trend.after, trend.before)), (date, name)
+                    assert (shown["verdicts"][n] in "123") == (trend.verdict == "worse"), (date, name)
 
 
 def test_they_agree_on_every_night_of_a_real_month():
@@ -131,7 +131,7 @@ def test_they_count_the_same_cases_and_see_the_same_shortage_of_memory():
     check_every_night_against_its_report()
     calm, short = (dashboard_file(f"night-{n}")["words"]["en"] for n in (2, 3))
     assert calm["verdict"] == ["🟢", "2 cases measured, nothing got worse; a change of 36% would have shown"]
-    assert [note for note in short["notes"] if "memory left" in note] == [
+    assert [note["html"] for note in short["notes"] if "memory left" in note["html"]] == [
         "🟡 full: GPU memory left is 2%, below its limit of 5%."
     ]
 

@@ -1,6 +1,5 @@
 """What the dashboard is built from, and how its folder is written."""
 
-import json
 import re
 from datetime import date, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ import numpy as np
 import pytest
 
 from helpers import html, store_night, tracker, write
+from histories import dashboard_file
 from tracker import bundled
 from tracker.analysis.dashboard.cases import MARKS
 from tracker.config.settings import load
@@ -26,8 +26,12 @@ from tracker.report.phrases import Phrases
 def built():
     """The dashboard's data, and the last night as its comment sees it."""
     with History.open(load()) as history:
-        nights = history.nights()
-        return lookup.every_night(history, nights[0]), history.night(nights[-1])
+        firsts = {each.line: each.nights()[0] for each in history.every_branch()}
+        return lookup.every_night(history, firsts), history.night(history.nights()[-1])
+
+
+def first_case():
+    return built()[0].branches[0].cases[0]
 
 
 def nights(levels, first=1, **fields):
@@ -39,8 +43,8 @@ def test_the_baselines_of_a_real_month_are_those_of_its_last_comment():
     tracker("import", demo.FIGURES)
     whole, report = built()
     drawn = {
-        (each.case.name, metric_history.metric): metric_history.baselines[-1]
-        for each in whole.cases
+        (whole.cases[number].case.name, metric_history.metric): metric_history.baselines[-1]
+        for number, each in whole.branches[0].cases.items()
         for metric_history in each.tracks
     }
     told = {(key.case.name, key.metric): trend.difference.before for key, trend in report.trends.items()}
@@ -53,31 +57,27 @@ def test_a_baseline_is_frozen_until_its_regression_is_accepted():
     nights([10] * 6 + [13] * 4)
     tracker("accept", "1", "--note", "Worth it")
     nights([13] * 2, 11)
-    [metric_history] = built()[0].cases[0].tracks
+    [metric_history] = first_case().tracks
     assert (list(metric_history.baselines[1:]), metric_history.marks) == ([10] * 8 + [13] * 3, "nn====333===")
 
 
 def test_a_step_in_a_short_series_does_not_count_as_noise():
     nights([10, 10, 20])
-    assert built()[0].cases[0].tracks[0].widths[-1] == pytest.approx(0.2)
+    assert first_case().tracks[0].widths[-1] == pytest.approx(0.2)
 
 
 def test_the_band_widens_where_a_series_gets_noisier():
     values = 100 + np.random.default_rng(0).normal(size=300) * np.repeat([0.1, 0.1, 3], 100)
     rows = (f"{date(2025, 1, 1) + timedelta(n)},{n:07x},a,{value}" for n, value in enumerate(values))
     tracker("import", write("a.csv", "\n".join(["date,commit,case,latency_ms", *rows])))
-    widths = built()[0].cases[0].tracks[0].widths
+    widths = first_case().tracks[0].widths
     assert widths[150] == pytest.approx(2, rel=0.2) and widths[-1] == pytest.approx(4 * 3, rel=0.5)
 
 
 def test_few_nights_still_reach_back_before_an_open_incident_and_large_figures_keep_their_digits():
     nights([123_456_789] * 20 + [234_567_891] * 5)
     tracker("site", "out", "--nights", "2")
-    [case] = Path("out").rglob("case-0.js")
-    assert (
-        json.loads(case.read_text().partition("=")[2])["tracks"][0]["values"]
-        == [123_456_789] * 15 + [234_567_891] * 5
-    )
+    assert dashboard_file("case-0", "out")["tracks"][0]["values"] == [123_456_789] * 15 + [234_567_891] * 5
 
 
 def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
@@ -90,21 +90,27 @@ def test_a_long_replay_gives_signs_of_life(monkeypatch, caplog):
 def test_other_hardware_starts_a_new_baseline_and_is_no_change():
     nights([10] * 4)
     nights([5] * 3, 5, testbed=Testbed("box", "1× faster GPU"))
-    [case_history] = built()[0].cases
+    case_history = first_case()
     assert (case_history.tracks[0].marks, case_history.tracks[0].breaks) == ("nn==nn=", [4])
     assert case_history.changes == [(4, (("hardware", "1× GPU", "1× faster GPU"),))]
 
 
-def test_another_branch_can_be_compared_but_is_in_no_chart():
+def test_each_branch_has_its_own_points_and_every_commit_can_be_compared():
     nights([10, ("failed", "no"), ("skipped", "later"), 12])
     store_night("2026-03-04", "01abcdef", {"a": 11})
     store_night("2026-03-03", "feedbee", {"a": 50, "new": 1}, tracked=False, branch="try")
     data, _ = built()
-    old, new = data.cases
+    [old], [beside, new] = (each.cases.values() for each in data.branches)
     assert (old.marks, sorted(old.tracks[0].values)) == (".xs.", [10, 11, 12])
     figures = {commit.sha: list(commit.figures.values) for commit in data.commits}
     assert [figures[sha] for sha in ("01abcdef", "feedbee", "03abcdef")] == [[10.5], [50, 1], []]
-    assert not len(new.tracks[0].values)
+    assert [list(each.tracks[0].values) for each in (beside, new)] == [[50], [1]]
+    assert [stop.revision.sha[:2] for stop in data.stops[: data.branches[1].fork + 1]] == [
+        "01",
+        "02",
+        "03",
+        "fe",
+    ]
 
 
 @pytest.mark.parametrize("is_gain", [False, True])

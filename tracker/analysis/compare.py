@@ -4,8 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 
+import numpy as np
+
 from tracker.analysis import floors
+from tracker.analysis.arrays import Ints
 from tracker.analysis.contrast import Contrast
+from tracker.analysis.series import SeriesTable
 from tracker.domain import reasons, units
 from tracker.domain.comparison import Compared, Difference, Verdict, Word
 from tracker.domain.globs import natural
@@ -26,6 +30,20 @@ class _Side:
 
     def median_of(self, metric: Metric) -> float | None:
         return median(self.values[metric]) if metric in self.values else None
+
+
+def points_at(table: SeriesTable, sha: str) -> Ints:
+    is_there = np.array([place.sha == sha for place in table.order.places], bool)
+    return np.flatnonzero(is_there[table.points.stops])
+
+
+def of_levels(judged: Mapping[SeriesKey, Difference]) -> list[Compared]:
+    """A row for each series that has a level on both of two nights."""
+    found = (
+        Compared(key.case.name, Status.OK, Status.OK, key.metric, difference, key.testbed.name)
+        for key, difference in judged.items()
+    )
+    return sorted(found, key=lambda row: (row.testbed, natural(row.case)))
 
 
 def of_stored(

@@ -152,13 +152,12 @@ class Judge:
         is_judged = has_enough & ~np.isnan(baselines) & table.is_watched[series]
         return Judgement(points, values, baselines, allowed, found, is_judged, bands)
 
-    def between(self, base: str, head: str) -> dict[SeriesKey, Difference]:
-        """Judge each series at the commit `head`, with its figure at `base` for a baseline."""
+    def between(self, base: Ints, head: Ints) -> dict[SeriesKey, Difference]:
+        """Judge each series by its points among `head`, with those among `base` for a baseline."""
         table = self.table
-        shas = np.array([place.sha for place in table.order.places])
         sides: list[dict[int, list[int]]] = [{}, {}]
-        for side, sha in zip(sides, (base, head), strict=True):
-            for point in np.flatnonzero((shas == sha)[table.points.stops]).tolist():
+        for side, points in zip(sides, (base, head), strict=True):
+            for point in points.tolist():
                 side.setdefault(int(table.points.owners[point]), []).append(point)
         series = sorted(sides[0].keys() & sides[1].keys())
         if not series:

@@ -101,19 +101,20 @@ def summary(
     old: Annotated[str, typer.Argument(metavar="FROM")],
     new: Annotated[str, typer.Argument(metavar="TO")],
     only: options.Only = None,
+    branch: options.Branch = None,
     repo: options.Repo = None,
     lang: options.Language = None,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
-    """Print what changed between two releases, and why, as Markdown for their notes.
+    """Print what changed between two releases or two dates, and why, as Markdown.
 
     Example: tracker summary v1.0 v1.1
     """
     from tracker.config.settings import load
     from tracker.jobs.compare import summarise
 
-    output.show(summarise(load(config, db=db, repo=repo, lang=lang), old, new, only or ()))
+    output.show(summarise(load(config, db=db, repo=repo, lang=lang), old, new, only or (), branch))
 
 
 @app.command()

@@ -15,7 +15,7 @@ from tracker.errors import ServiceError, TrackerError
 from tracker.github import authors
 from tracker.github.api import Api, Refused
 from tracker.github.issues import Issue, Issues
-from tracker.history import History
+from tracker.history import History, releases
 from tracker.measure import locks
 from tracker.report import incident_text
 from tracker.report.comment import comment, headline, split
@@ -163,16 +163,15 @@ class Poster:
         """Show what is open now in each branch's newest issue, and in those that were commented on."""
         for branch in self.history.every_branch():
             nights = branch.nights()
-            night_report = branch.night(nights[-1]) if nights else None
             months = sorted({night.replace(day=1) for night in nights})
-            posted = [
-                issue
-                for month in months
-                if night_report and (issue := self._issue(night_report, month)).number
-            ]
-            for issue in posted:
-                if issue.number and (issue is posted[-1] or issue.number in commented_on):
-                    self.issues.put_body(issue.number, issue)
+            with self.database.read() as connection:
+                names = reading.latest_names(connection)
+            posted = {n: month for month in months if (n := self.issue_of(month, branch.line, *names).number)}
+            due = [n for n in posted if n in commented_on or posted[n] == max(posted.values())]
+            night_report = branch.night(nights[-1]) if due else None
+            for number in due:
+                assert night_report is not None
+                self.issues.put_body(number, self._issue(night_report, posted[number]))
 
     def post_note(self, key: str, text: str) -> str:
         """A comment that belongs to no night goes on the present month's issue."""
@@ -256,9 +255,9 @@ class Poster:
             names = reading.latest_names(connection)
         issue = self.issue_of(day.replace(day=1), night_report.line, *names)
         project, branch = self._names(night_report.line, *names)
-        return replace(
-            issue, body=comment.issue_body(night_report, self.templates, project, branch, issue.month)
-        )
+        summary = releases.of_month(self.history.on(night_report.line), issue.month, night_report.night)
+        body = comment.issue_body(night_report, summary, self.templates, project, branch, issue.month)
+        return replace(issue, body=body)
 
     def _names(self, line: str, project: str, main: str) -> tuple[str, str]:
         settings = self.settings

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from tracker.domain import reasons
 from tracker.domain.findings import Profiles
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
+from tracker.domain.net import Fate, Net
 from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
-from tracker.domain.results import UNMEASURED, Revision, Run, Status, Testbed
+from tracker.domain.results import UNMEASURED, Revision, Status, Testbed
 
 Word = Literal["worse", "same", "better"]
 Verdict = Literal["slower", "faster", "same", "unsure"]  # of trials that were made in turns
@@ -101,15 +103,24 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Release:
+    """A tag, a branch or a commit."""
+
     name: str
-    runs: Sequence[Run]  # of the nearest commit that was measured
-    distance: int  # in commits, from the release to that one
+    sha: str  # of the nearest commit that was measured
+    distance: int = 0  # in commits, from the release to that one
+
+
+@dataclass(frozen=True)
+class Day:
+    name: str
+    night: date  # the last one with results, up to that day
 
 
 @dataclass(frozen=True)
 class Summary:
-    old: Release
-    new: Release
+    old: Release | Day
+    new: Release | Day
     rows: Sequence[Compared]
-    incidents: Sequence[Incident]  # that began between the two, and had not ended by the second
+    net: Net
+    incidents: Sequence[tuple[Fate, Incident]]  # the oldest first
     repo_url: str

@@ -1,4 +1,4 @@
-"""All nights at once, by case, by night and by commit: the input of the dashboard.
+"""All nights at once, by branch, case, night and commit: the input of the dashboard.
 
 A *track* is one metric of one case. Tracks are numbered through all the cases, in their order.
 A *form* is a case on certain hardware and with a certain definition. Figures compare only within one.
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import Metric
 from tracker.domain.night import Night
@@ -26,12 +27,12 @@ class CommitNight:
 
     night: date
     revision: Revision
-    branch: str = ""  # empty for the tracked one
+    branch: int  # an index of `DashboardData.branches`
 
 
 @dataclass(frozen=True)
 class MetricHistory:
-    """One metric of one case, on the tracked branch. Each point is judged as it was on its own night."""
+    """One metric of one case, on one branch. Each point is judged as it was on its own night."""
 
     metric: Metric
     stops: Column
@@ -52,21 +53,41 @@ class UnusableResult(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CaseHistory:
-    """One case on one testbed, through every change of hardware or definition."""
+class ShownCase:
+    """One name on one testbed, through every change of hardware or definition."""
 
     testbed: str
     case: Case  # as it last was
-    tracks: Sequence[MetricHistory]
-    lapses: Sequence[UnusableResult]
-    changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
-    marks: str  # how it ended on each night
+    family: str
+    metrics: Sequence[Metric]  # one for each of its tracks
     suite_order: Sequence[str]  # of its metrics, where its suite gives one
 
 
+@dataclass(frozen=True)
+class CaseHistory:
+    """One case's results on one branch."""
+
+    tracks: Sequence[MetricHistory]
+    lapses: Sequence[UnusableResult]
+    exclusions: Sequence[tuple[int, Decision]]  # by stop
+    changes: Sequence[tuple[int, Differences]]  # in its environment, by stop
+    marks: str  # how it ended on each night
+
+
 class NightFigures(NamedTuple):
-    values: Column  # for each track: the night's figure, or else the last one before it, or NaN
+    values: Column  # for each track: the figure of the night's last commit, or else an earlier one, or NaN
     baselines: Column  # for each track: NaN unless the night has a figure and a baseline
+    verdicts: str  # for each track: the mark of that figure, if it is the night's own
+    series: Column  # those that have a level for a net change
+    levels: Column
+
+
+@dataclass(frozen=True)
+class BranchData:
+    nights: Sequence[Night]
+    fork: int  # It goes on from the main branch's stops before this one.
+    cases: Mapping[int, CaseHistory]  # by the case's number, for those that it has
+    figures: Sequence[NightFigures]  # for each night
 
 
 class CommitFigures(NamedTuple):
@@ -74,7 +95,7 @@ class CommitFigures(NamedTuple):
 
     series: Column
     values: Column
-    positions: Column  # in the tracked branch's order
+    positions: Column  # in the main branch's order
     up: Column  # This and the next two are as in the judge's `Bands`.
     down: Column
     is_ratio: Column
@@ -116,14 +137,14 @@ class Comparing(NamedTuple):
     floors: Sequence[tuple[float, float, float]]  # as in `floors.Threshold`
     steps: Sequence[Step]
     refuted: Sequence[Refuted]
+    gone: Mapping[int, int]  # for each case that the main branch no longer measures, its last stop
 
 
 @dataclass(frozen=True)
 class DashboardData:
-    nights: Sequence[Night]  # of the tracked branch
-    stops: Sequence[CommitNight]  # the tracked branch's in order, then the others'
-    cases: Sequence[CaseHistory]
-    figures: Sequence[NightFigures]  # for each night
+    branches: Sequence[BranchData]  # the main one first
+    stops: Sequence[CommitNight]  # of all branches, as a chart draws them
+    cases: Sequence[ShownCase]
     commits: Iterable[CommitResults]  # in the order of their first stops; it can be read only once
     comparing: Comparing
     events: Mapping[int, Sequence[tuple[date, str]]]  # by the incident's id

@@ -185,6 +185,14 @@ class Incident:
         return self.live or self.members
 
     @property
+    def returned(self) -> Place | None:
+        """Where the last of its series came back, once it has recovered. Only the night may be known."""
+        if self.state != "recovered" or self.closed_on is None:
+            return None
+        places = [each.since for each in self.members if each.since and each.metric]
+        return max(places, key=lambda place: place.night, default=Place(self.closed_on, ""))
+
+    @property
     def differences(self) -> Differences:
         return next((each.differences for each in self.members if each.bad == self.bad), ())
 

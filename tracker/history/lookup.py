@@ -1,10 +1,10 @@
 """Find the stored results of a case, of two commits or of every night, with the judge's word on them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from tracker.analysis import compare, dashboard
+from tracker.analysis import compare, dashboard, net
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.detect.changes import smallest_change
 from tracker.analysis.incidents import findings
@@ -15,6 +15,7 @@ from tracker.domain.comparison import Compared, Difference
 from tracker.domain.dashboard import DashboardData
 from tracker.domain.decisions import Decision, standing
 from tracker.domain.globs import name_matches, no_such_case
+from tracker.domain.net import Net
 from tracker.domain.results import Result, Run, Testbed
 from tracker.domain.series import SeriesKey
 from tracker.errors import TrackerError, suggest
@@ -37,6 +38,7 @@ class TwoCommits:
     base: list[Run]
     head: list[Run]
     rows: list[Compared]
+    net: Net
 
 
 def case_history(history: History, pattern: str, metrics: Sequence[str], branch: str | None) -> CaseResults:
@@ -93,7 +95,7 @@ def _judged(
 
 
 def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> TwoCommits:
-    """Each is a stored commit, or else any name that the repository knows."""
+    """Each is named as for `stored_sha`."""
     shas, rules = [stored_sha(history, ref) for ref in (base, head)], history.rules
     incidents = history.on("").incidents()
 
@@ -110,32 +112,47 @@ def two_commits(history: History, base: str, head: str, only: Sequence[str]) -> 
         own = [key for key, run in every.items() if run.revision.sha in shas]
         runs = {key: run for key, run in every.items() if run.tracked or key in own}
         table = tables.load(connection, runs, last, rules, only=wanted, also=own)
-    judged = Judge(table, incidents).between(shas[0], shas[1])
-    return TwoCommits(sides[0], sides[1], compare.of_stored(sides[0], sides[1], judged))
+    old, new = (compare.points_at(table, sha) for sha in shas)
+    rows = compare.of_stored(sides[0], sides[1], Judge(table, incidents).between(old, new))
+    return TwoCommits(sides[0], sides[1], rows, net.between(table, old, new))
 
 
-def every_night(history: History, first: date) -> DashboardData:
-    """The branch's nights from `first` on, with the results of the other branches beside them."""
-    history.catch_up()
-    rules, misdated, last = history.rules, history.misdated, history.nights()[-1]
+def every_night(history: History, firsts: Mapping[str, date]) -> DashboardData:
+    """The nights of some branches, the main one first. `firsts` has the first night of each, by its line."""
+    found = []
+    for line, first in firsts.items():
+        branch = history.on(line)
+        branch.catch_up()
+        rules, misdated, last = branch.rules, branch.misdated, branch.nights()[-1]
+        with history.database.read() as connection:
+            found.append(night.nights(connection, history.settings, rules, line, misdated, first, last))
+    return dashboard.build(found, history.events())
+
+
+def branch_name(history: History) -> str:
     with history.database.read() as connection:
-        nights = night.nights(connection, history.settings, rules, history.line, misdated, first, last)
-        every = reading.run_headers(connection, first, line=None)
-        others = {key: run for key, run in every.items() if run.line and run.night not in misdated}
-        other_branches = tables.load(connection, others, first, rules)
-    return dashboard.build(nights, other_branches, history.events())
+        return history.line or reading.latest_names(connection)[1] or "main"
 
 
 def stored_sha(history: History, ref: str) -> str:
+    """`ref` is a stored commit, or any name that the repository knows, or else a branch that was measured."""
     repo = history.settings.repo
     with history.database.read() as connection:
         sha = reading.stored_sha(connection, ref) or reading.stored_sha(connection, ref.lower())
-        if not sha and repo and (full := Repository.open(repo).find(ref)):
+        full = Repository.open(repo).find(ref) if repo and not sha else None
+        if full:
             sha = reading.stored_sha(connection, full)
+    if not sha and not full:
+        sha = next((_last_commit(each) for each in history.every_branch() if branch_name(each) == ref), None)
     if not sha:
         fix = "Give at least 7 digits of a measured commit, or --repo to use a branch or tag."
         raise TrackerError(f"{history.database.path} has no results for '{ref}'. {fix}")
     return sha
+
+
+def _last_commit(history: History) -> str:
+    with history.database.read() as connection:
+        return Order(reading.run_headers(connection, line=history.line).values()).places[-1].sha
 
 
 def across_testbeds(two: TwoCommits, base: str, head: str) -> TwoCommits:
@@ -147,4 +164,4 @@ def across_testbeds(two: TwoCommits, base: str, head: str) -> TwoCommits:
             hint = suggest(name, {run.testbed.name for run in runs})
             raise TrackerError(f"{runs[0].revision.sha[:7]} has no results on '{name}'. {hint}")
         sides.append([replace(run, testbed=Testbed(f"{base} → {head}")) for run in own])
-    return TwoCommits(sides[0], sides[1], compare.of_stored(sides[0], sides[1], {}))
+    return replace(two, base=sides[0], head=sides[1], rows=compare.of_stored(sides[0], sides[1], {}))

@@ -90,6 +90,7 @@ def of_suites(found: Comparison, chosen: Settings, usual: Settings) -> Compariso
     return replace(found, part=(*found.part, *(Path(suite).name for suite in chosen.suites)))
 
 
-def summarise(settings: Settings, old: str, new: str, only: Sequence[str]) -> str:
+def summarise(settings: Settings, old: str, new: str, only: Sequence[str], branch: str | None) -> str:
     with History.read(settings) as history:
-        return summary.render(releases.summary(history, old, new, only), templates_for(settings))
+        found = releases.summary(history.of_branch(branch), old, new, only)
+        return summary.render(found, templates_for(settings))

@@ -14,7 +14,7 @@ from tracker.analysis.series import RECENT
 from tracker.config.settings import LANGUAGES, Settings
 from tracker.domain.progress import Progress
 from tracker.errors import TrackerError
-from tracker.history import History, lookup
+from tracker.history import History, lookup, releases
 from tracker.measure import locks
 from tracker.report.comment import headline
 from tracker.report.dashboard import data, files
@@ -28,24 +28,18 @@ def write_from(settings: Settings, folder: Path, nights: int | None, progress: P
 
 
 def write(history: History, folder: Path, nights: int | None, progress: Progress) -> Path:
-    """Write the last `nights` nights with results, or all of them, and return the path of the page."""
+    """Write each branch's last `nights` nights with results, or all of them. Return the page's path."""
     _check(folder)
-    history = history.on("")
-    database, settings, aliases = history.database, history.settings, history.rules.aliases
-    _, branch = history.choose(None, None)
-    tracked = history.nights()
-    if not tracked:
-        raise TrackerError(
-            f"{database.path}: holds only branch '{branch}'; the dashboard shows the main branch. "
-            "Run `tracker nightly` on that, or set `branch` in tracker.yaml."
-        )
+    history.choose(None, None)  # It refuses a database with no results.
+    database, settings, firsts = history.database, history.settings, _first_nights(history, nights)
     with _collector_paused():
-        known = lookup.every_night(history, _first_night(history, tracked, nights))
+        known = lookup.every_night(history, firsts)
         with database.read() as connection:
-            project, _ = reading.latest_names(connection)
+            project = settings.project or reading.latest_names(connection)[0]
         languages = [Phrases(lang, settings.templates) for lang in dict.fromkeys([settings.lang, *LANGUAGES])]
-        project = settings.project or project
-        contents = data.files(known, project, aliases, languages)
+        branches = [lookup.branch_name(history.on(line)) for line in firsts]
+        names = data.Names(project, branches, releases.tags(history), history.rules.aliases)
+        contents = data.files(known, names, languages)
         with locks.held(database.beside(".site.lock"), "writing the dashboard", progress):
             _replace(folder, files.render(contents, secrets.token_hex(4), project, languages[0]))
     return folder / files.PAGE
@@ -61,6 +55,16 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _first_nights(history: History, count: int | None) -> dict[str, date]:
+    """By line, the main one first. A branch that ended before that one's first night is left out."""
+    firsts: dict[str, date] = {}
+    for branch in history.every_branch():
+        nights = branch.nights()
+        if nights and (not count or nights[-1] >= firsts.get("", date.min)):
+            firsts[branch.line] = _first_night(branch, nights, count)
+    return firsts
 
 
 def _first_night(history: History, tracked: list[date], count: int | None) -> date:

@@ -79,7 +79,7 @@ def total(stack: Stack, say: Phrases, site_url: str) -> str:
 
 
 def number(incident: Incident, site_url: str) -> str:
-    return markdown.link(str(incident.id), "" if incident.line else links.incident(site_url, incident.id))
+    return markdown.link(str(incident.id), links.incident(site_url, incident.id))
 
 
 def on_testbed(text: str, testbed: str, night: Night) -> str:
@@ -341,7 +341,7 @@ def for_chat(incident: Incident, report: NightReport, say: Phrases) -> str:
                 subject=markdown.one_line(culprit.subject),
             )
         )
-    link = "" if incident.line else links.incident(report.site_url, incident.id)
+    link = links.incident(report.site_url, incident.id)
     return say("space").join(filter(None, [*told, link])).replace("@", "@\u200b").replace("<", "<\u200b")
 
 

@@ -1,19 +1,35 @@
 // The frame of the page: navigation, language, theme, and which view is shown.
 
 import { caseView } from "tracker/case.js";
-import { drawCharts, dropCharts } from "tracker/charts.js";
 import { compareView } from "tracker/compare.js";
 import { notices } from "tracker/controls.js";
-import { dashboard, loadIndex, loadNight, MissingFileError, setKnownNight } from "tracker/data.js";
+import {
+  dashboard,
+  loadDashboard,
+  loadNight,
+  MissingFileError,
+  setDashboard,
+  setKnownNight,
+} from "tracker/data.js";
 import { fill, h, pageElement } from "tracker/dom.js";
 import { incidentView } from "tracker/evidence.js";
 import { gridFilters } from "tracker/grid.js";
 import { incidentsView } from "tracker/incidents.js";
 import { notFound } from "tracker/labels.js";
 import { joined } from "tracker/lists.js";
+import { netView } from "tracker/net.js";
 import { findNight } from "tracker/night.js";
 import { overviewView } from "tracker/overview.js";
-import { address, currentRoute, unknownValue, updateView, VIEW_UPDATED } from "tracker/routes.js";
+import {
+  address,
+  currentAddressWith,
+  currentRoute,
+  onBranch,
+  TESTBED_KEY,
+  unknownValue,
+  updateView,
+  VIEW_UPDATED,
+} from "tracker/routes.js";
 import { language, say, setLanguage } from "tracker/words.js";
 
 /** @type {Record<string, View>} */
@@ -22,6 +38,7 @@ const VIEWS = {
   case: caseView,
   incidents: incidentsView,
   incident: incidentView,
+  net: netView,
   compare: compareView,
 };
 
@@ -109,10 +126,22 @@ function pageHeader(view) {
       null,
       navigationLink("overview", view === "overview" || view === "case"),
       navigationLink("incidents", view === "incidents" || view === "incident"),
+      navigationLink("net", view === "net"),
       navigationLink("compare", view === "compare"),
     ),
     h("div", { class: "switches" }, languageButton(), themeButton()),
   ];
+}
+
+/**
+ * Incidents are numbered across all branches, so an incident's number says which to show.
+ * @param {Route} route
+ */
+function findBranch({ view, query }) {
+  const { branches } = dashboard;
+  const ofIncident =
+    view === "incident" && branches.find((each) => each.incidents.includes(Number(query.get("id"))));
+  return ofIncident || branches.find((each) => each.name === query.get("branch"));
 }
 
 /**
@@ -122,11 +151,28 @@ function pageHeader(view) {
 async function contentOf({ view, query }, isWanted) {
   if (!Object.hasOwn(VIEWS, view)) return notFound(say("no_view"));
   try {
-    const { number, problem } = findNight(query.get("night"));
-    const night = await loadNight(number);
+    const branch = findBranch({ view, query });
+    // The main branch's green page must not pass for that of a branch which is not here.
+    if (!branch && query.get("branch"))
+      return notFound(say("no_branch", { name: query.get("branch") ?? "" }));
+    const branchNumber = branch?.number ?? 0;
+    const chosen = branchNumber === dashboard.branch.number ? dashboard : await loadDashboard(branchNumber);
+    const { number, problem } = findNight(chosen.nights, query.get("night"));
+    const night = await loadNight(chosen, number);
     if (!isWanted()) return null;
+    setDashboard(chosen);
     setKnownNight(night);
-    const problems = [problem, unknownValue(query, "lang", Object.keys(dashboard.words))];
+    // The address names its night, so that a copy of it shows the same tomorrow.
+    const pinned = {
+      ...onBranch(chosen.branch),
+      night: query.get("night") || (view !== "compare" && night.night),
+    };
+    history.replaceState({}, "", currentAddressWith(pinned));
+    const problems = [
+      problem,
+      unknownValue(query, "lang", Object.keys(dashboard.words)),
+      unknownValue(query, TESTBED_KEY, dashboard.testbeds),
+    ];
     return [notices(problems), await VIEWS[view](query)];
   } catch (error) {
     if (!(error instanceof MissingFileError)) throw error;
@@ -180,7 +226,6 @@ async function show({ inPlace = false, isFirst = false, top }) {
   const focusedId = document.activeElement?.id ?? "";
   const focusedTop = document.getElementById(focusedId)?.getBoundingClientRect().top;
   const scrollPosition = inPlace ? scrollY : top;
-  dropCharts();
   fill(pageElement("header"), pageHeader(route.view));
   fill(main, content);
   document.title = joined([pageElement("main h1").textContent, dashboard.project], " · ");
@@ -189,7 +234,7 @@ async function show({ inPlace = false, isFirst = false, top }) {
   // Another night has other incidents above the grid, and the control must stay under the reader's hand.
   if (control && focusedTop !== undefined) scrollBy(0, control.getBoundingClientRect().top - focusedTop);
   if (!isFirst) (control ?? main).focus({ preventScroll: true });
-  await drawCharts();
+  await new Promise(requestAnimationFrame); // The charts are drawn in this frame, once they have a width.
   if (ownCount === showCount) main.setAttribute("aria-busy", "false");
 }
 
@@ -203,7 +248,7 @@ function onAddressChange({ oldURL, newURL }) {
 }
 
 document.documentElement.dataset.theme = currentTheme();
-await loadIndex();
+setDashboard(await loadDashboard(0));
 history.scrollRestoration = "manual";
 history.replaceState({}, "");
 addEventListener("hashchange", onAddressChange);

@@ -1,32 +1,47 @@
 // The view of one case: a chart for each metric, similar cases to lay over it, and a table of its results.
 
-import { drawCharts, OVERLAY_STYLES } from "tracker/charts.js";
+import { OVERLAY_STYLES } from "tracker/charts.js";
 import { checkbox, collapsed, expandableList, notices, table } from "tracker/controls.js";
-import { dashboard, findCase, incidentsOf, isFailure, known, loadSeries } from "tracker/data.js";
+import {
+  dashboard,
+  findCase,
+  incidentsOf,
+  isActive,
+  isFailure,
+  isOnBranch,
+  known,
+  loadSeries,
+  namedCommit,
+  relativeSize,
+} from "tracker/data.js";
 import { breakable, h, sentence, separated } from "tracker/dom.js";
 import { amount, percentChange } from "tracker/figures.js";
-import { incidentCards } from "tracker/incidents.js";
+import { largestChange } from "tracker/incidents.js";
 import { changedFactText, commitLink, failureLabel, notFound, withDirection } from "tracker/labels.js";
 import { clipped, naturalOrder, unique } from "tracker/lists.js";
-import { nightPicker } from "tracker/night.js";
+import { pickerIfNeeded } from "tracker/night.js";
 import { compareWithPreviousAddress, unknownValue, updateView } from "tracker/routes.js";
 import { metricTitle, seriesChart, seriesLegend, stopsOf } from "tracker/series.js";
+import { cardsWithTotals } from "tracker/stacks.js";
 import { say, term, words } from "tracker/words.js";
 
 const SIBLINGS_AT_ONCE = 20;
+const NO_SIBLING = "none";
 
 /**
- * A case that can be laid over another.
+ * What can be laid over a case: another case, or the same one on another branch or at a tag.
  * @typedef {object} Sibling
  * @property {Case} benchCase
+ * @property {Branch} [branch]
+ * @property {Commit} [tagged]
  * @property {string} key Its name in the address.
- * @property {string} label The word or the testbed that differs.
- * @property {number} position Which word differs. A testbed counts as coming after the last word.
+ * @property {string} label The word, the testbed, the branch or the tag that differs.
+ * @property {number} position Which word differs. The others count as coming after the last word.
  */
 
 /**
  * A sibling that the reader chose.
- * @typedef {{ label: string, style: LineStyle, allSeries: Series[] }} OverlaidCase
+ * @typedef {Omit<Overlay, "series"> & { allSeries: Series[] }} OverlaidCase
  */
 
 /**
@@ -59,6 +74,25 @@ function siblingsOf(benchCase) {
 }
 
 /**
+ * The same case on each other branch that has it, and at each tag.
+ * @param {Case} benchCase
+ * @returns {Sibling[]}
+ */
+function branchesAndTagsOf(benchCase) {
+  const same = { benchCase, position: Infinity };
+  const branches = dashboard.branches
+    .filter((branch) => branch.number !== dashboard.branch.number && branch.cases.includes(benchCase.number))
+    .map((branch) => ({ ...same, branch, key: `branch:${branch.name}`, label: branch.name }));
+  const tags = dashboard.tags.flatMap(({ name }) => {
+    const tagged = namedCommit(name);
+    if (!tagged) return [];
+    const { branch } = dashboard.stops[tagged.lastStop];
+    return [{ ...same, branch, tagged, key: `tag:${name}`, label: say("tag", { name }) }];
+  });
+  return [...branches, ...tags];
+}
+
+/**
  * The position of the only word in which two names of several words differ, or null.
  * @param {string[]} one
  * @param {string[]} other
@@ -78,11 +112,12 @@ function overlayChoices(siblings, chosen, isRelative) {
   if (siblings.length === 0) return null;
   const chosenKeys = chosen.map((sibling) => sibling.key);
   /** @param {Sibling} sibling */
-  const chip = ({ benchCase, key, label }) =>
-    checkbox(`with-${benchCase.number}`, label, chosenKeys.includes(key), (isOn) => {
+  const chip = ({ key, label }) =>
+    checkbox(`with-${key}`, label, chosenKeys.includes(key), (isOn) => {
       // When the line styles run out, the oldest choice is dropped.
       if (isOn) updateView({ with: [...chosenKeys, key].slice(-OVERLAY_STYLES.length) });
-      else updateView({ with: chosenKeys.filter((each) => each !== key) });
+      else if (chosenKeys.length > 1) updateView({ with: chosenKeys.filter((each) => each !== key) });
+      else updateView({ with: dashboard.branch.number > 0 && NO_SIBLING });
     });
   // In a long list the chosen ones come first, or the button for more could hide them.
   const ordered = siblings.length > SIBLINGS_AT_ONCE ? unique([...chosen, ...siblings]) : siblings;
@@ -125,6 +160,8 @@ function remarksCell(caseHistory, stop) {
     const reason = words().reasons[unusable.reason];
     if (reason) remarks.push(sentence(reason));
   }
+  const exclusion = caseHistory.exclusions.find((each) => each.stop === stop);
+  if (exclusion) remarks.push(sentence(words().decisions[exclusion.decision]));
   const differences = caseHistory.changes.find((change) => change.stop === stop)?.differences ?? [];
   for (const difference of differences) remarks.push(`◆ ${changedFactText(difference)}`);
   return separated(remarks, " · ");
@@ -135,19 +172,22 @@ function remarksCell(caseHistory, stop) {
  * @param {Series[]} allSeries
  */
 function resultsTable(caseHistory, allSeries) {
-  const stops = unique([...allSeries.flatMap(stopsOf), ...caseHistory.lapses.map((result) => result.stop)]);
+  const others = [...caseHistory.lapses, ...caseHistory.exclusions].map((result) => result.stop);
+  const stops = unique([...allSeries.flatMap(stopsOf), ...others]);
   stops.sort((one, other) => one - other);
   const columns = [
     { title: say("night") },
+    { title: say("branch") },
     { title: say("commit") },
     ...allSeries.map((series) => ({ title: term("metric", series.metric.name), isNumber: true })),
     { title: say("remarks") },
   ];
   /** @param {number} stop */
   const row = (stop) => {
-    const { night, commit } = dashboard.tracked[stop];
+    const { night, commit, branch } = dashboard.stops[stop];
     return [
       h("time", null, night),
+      dashboard.branch.number > 0 && branch.name,
       [commitLink(commit.sha, compareWithPreviousAddress(stop, stops)), " ", clipped(commit.subject, 60)],
       ...allSeries.map((series) => figureCell(series, stop)),
       remarksCell(caseHistory, stop),
@@ -161,9 +201,23 @@ function resultsTable(caseHistory, allSeries) {
  * @param {LineStyle} style
  * @returns {Promise<OverlaidCase>}
  */
-async function loadOverlaidCase(sibling, style) {
-  const { allSeries } = await loadSeries(sibling.benchCase);
-  return { label: sibling.label, style, allSeries };
+async function loadOverlaidCase({ benchCase, branch, tagged, label }, style) {
+  const { allSeries } = await loadSeries(benchCase, branch);
+  /** @param {Point[]} points */
+  const shown = (points) => {
+    if (tagged) return points.filter((point) => dashboard.stops[point.stop].commit === tagged);
+    if (!branch) return points;
+    // Another branch's line begins at the last point that the two share.
+    const fork = points.findLastIndex((point) => isOnBranch(dashboard.stops[point.stop], dashboard.branch));
+    return points.slice(Math.max(0, fork));
+  };
+  const own = allSeries.map((series) => ({ ...series, points: shown(series.points) }));
+  return {
+    label,
+    style,
+    isLevel: Boolean(tagged),
+    allSeries: own.filter((series) => series.points.length > 0),
+  };
 }
 
 /**
@@ -172,10 +226,10 @@ async function loadOverlaidCase(sibling, style) {
  * @returns {Overlay[]}
  */
 function overlaysOf(metric, overlaidCases) {
-  return overlaidCases.flatMap(({ label, style, allSeries }) =>
+  return overlaidCases.flatMap(({ allSeries, ...shown }) =>
     allSeries
       .filter((series) => series.metric.name === metric.name && series.metric.unit === metric.unit)
-      .map((series) => ({ label, style, series })),
+      .map((series) => ({ ...shown, series })),
   );
 }
 
@@ -201,6 +255,19 @@ function caseFacts(benchCase, caseHistory) {
   return h("p", { class: "muted" }, facts.join(" · "));
 }
 
+/**
+ * Those that still hold the case come first, by the size of its own change. The others follow, the newest first.
+ * @param {Case} benchCase
+ */
+function ownIncidents(benchCase) {
+  /** @param {Incident} incident */
+  const size = (incident) => {
+    const change = largestChange(incident, benchCase.name);
+    return isActive(incident) && !change.recovered_on ? relativeSize(change) : -1;
+  };
+  return incidentsOf(benchCase).sort((one, other) => size(other) - size(one) || other.id - one.id);
+}
+
 /** @param {URLSearchParams} query */
 export async function caseView(query) {
   const name = query.get("name") ?? "";
@@ -213,17 +280,18 @@ export async function caseView(query) {
   }
   const { caseHistory, allSeries } = await loadSeries(benchCase);
   const { main, secondary } = splitByImportance(allSeries);
-  const incidents = incidentsOf(benchCase);
-  const siblings = siblingsOf(benchCase);
-  const chosen = query
-    .getAll("with")
+  const incidents = ownIncidents(benchCase);
+  const siblings = [...branchesAndTagsOf(benchCase), ...siblingsOf(benchCase)];
+  // A branch is shown beside the main one, until the reader chooses otherwise.
+  const usual = dashboard.branch.number > 0 ? [`branch:${dashboard.branches[0].name}`] : [];
+  const chosen = (query.has("with") ? query.getAll("with") : usual)
     .flatMap((key) => siblings.filter((sibling) => sibling.key === key))
     .slice(0, OVERLAY_STYLES.length);
   const overlaidCases = await Promise.all(
     chosen.map((sibling, n) => loadOverlaidCase(sibling, OVERLAY_STYLES[n])),
   );
   const isRelative = chosen.length > 0 && query.has("relative");
-  const hasResults = main.length > 0 || caseHistory.lapses.length > 0;
+  const hasResults = main.length + caseHistory.lapses.length + caseHistory.exclusions.length > 0;
 
   /** @param {Series} series */
   const panel = (series) => {
@@ -231,27 +299,17 @@ export async function caseView(query) {
     const chart = seriesChart(series, { overlays, isRelative, night: query.get("mark") });
     return h("section", { class: "panel" }, h("h2", null, metricTitle(series)), chart);
   };
-  const secondaryPanels = () => {
-    queueMicrotask(drawCharts); // The panels are on the page by the time this runs.
-    return secondary.map(panel);
-  };
   return [
-    !known.isLatest && nightPicker(),
-    notices([
-      unknownValue(
-        query,
-        "with",
-        siblings.map((sibling) => sibling.key),
-      ),
-    ]),
+    pickerIfNeeded(),
+    notices([unknownValue(query, "with", [...siblings.map((sibling) => sibling.key), NO_SIBLING])]),
     h("h1", null, breakable(benchCase.name)),
     caseFacts(benchCase, caseHistory),
     overlayChoices(siblings, chosen, isRelative),
     main.length > 0
       ? [seriesLegend(caseHistory, incidents.length > 0, overlaidCases), main.map(panel)]
       : h("p", { class: "empty" }, say("no_figures")),
-    secondary.length > 0 && collapsed(say("secondary"), secondaryPanels),
-    incidents.length > 0 && [h("h2", null, say("incidents")), expandableList(incidents, 6, incidentCards)],
+    secondary.length > 0 && collapsed(say("secondary"), () => secondary.map(panel)),
+    incidents.length > 0 && [h("h2", null, say("incidents")), cardsWithTotals(incidents, 6, benchCase.name)],
     hasResults && [h("h2", null, say("results")), resultsTable(caseHistory, main)],
   ];
 }

@@ -1,160 +1,149 @@
-// Hand charts to Plotly, which is loaded only once a view has one.
+// A chart's box and legend, and what a mouse or a finger does in it. plot.js draws what is inside.
 
-import { loadScript, PATHS } from "tracker/data.js";
 import { fill, h, separated } from "tracker/dom.js";
+import { drawing, frameOf } from "tracker/plot.js";
 import { say } from "tracker/words.js";
 
 /** @type {LineStyle[]} */
 export const LINE_STYLES = [
-  { colour: "line0", symbol: "circle", sign: "●", dash: "solid" },
-  { colour: "line1", symbol: "square", sign: "■", dash: "dot" },
-  { colour: "line2", symbol: "triangle-up", sign: "▲", dash: "dash" },
-  { colour: "line3", symbol: "cross", sign: "✚", dash: "dashdot" },
-  { colour: "line4", symbol: "star", sign: "★", dash: "longdash" },
+  { colour: "line0", sign: "●", dash: "none", shape: "m-3.2,0a3.2,3.2 0 1 0 6.4,0a3.2,3.2 0 1 0-6.4,0" },
+  { colour: "line1", sign: "■", dash: "2 3", shape: "m-3.5,-3.5h7v7h-7z" },
+  { colour: "line2", sign: "▲", dash: "7 4", shape: "m0,-5l5,8.5h-10z" },
+  {
+    colour: "line3",
+    sign: "✚",
+    dash: "7 3 2 3",
+    shape: "m-1.5,-5h3v3.5h3.5v3h-3.5v3.5h-3v-3.5h-3.5v-3h3.5z",
+  },
+  { colour: "line4", sign: "▼", dash: "13 4", shape: "m0,5l5,-8.5h-10z" },
 ];
 export const [OWN_STYLE, ...OVERLAY_STYLES] = LINE_STYLES;
-export const FULL_HEIGHT = /** @type {const} */ ({ yref: "paper", y0: 0, y1: 1, layer: "below" });
 
-/** @type {Map<HTMLElement, (width: number) => Chart>} */
-const undrawnCharts = new Map();
+const REACH = 20; // pixels from the pointer to a point
+const LEAST_DRAG = 8;
 
 /**
- * Plotly reads a few HTML tags in its texts, links among them, and %{...} in templates.
- * @param {string} text
+ * The point or the event that is nearest to a place in the box, if any is within reach.
+ * @param {Chart} chart
+ * @param {Frame} frame
+ * @param {{ x: number, y: number }} place
  */
-export function escapeForPlotly(text) {
-  return text.replace(/[&<>%$]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-}
-
-/** @param {string} name A CSS variable of style.css, without its dashes. */
-export function colour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+function nearest({ lines, events = [] }, frame, place) {
+  const targets = [
+    ...lines.flatMap((line) => line.points).map((point) => ({ ...point, top: frame.y(point.y) })),
+    ...events.map((event) => ({ ...event, top: frame.atShare(event.share) })),
+  ];
+  return targets
+    .filter(frame.has)
+    .map((target) => ({ ...target, distance: Math.hypot(frame.x(target.x) - place.x, target.top - place.y) }))
+    .filter((target) => target.distance <= REACH)
+    .sort((one, other) => one.distance - other.distance)
+    .at(0);
 }
 
 /**
- * An empty box, which `drawCharts` fills once it is on the page and has a width, and a line for a tapped point.
+ * A chart, which is drawn once it is on the page and has a width, and under it a line for a tapped point.
+ * A mouse hovers over a point, clicks to open it, drags to zoom in and double-clicks to zoom out.
  * @param {string} label
  * @param {number} height
- * @param {(width: number) => Chart} makeChart A point's `customdata` is the address that a click opens.
- */
-export function chartBox(label, height, makeChart) {
-  const box = h("div", { class: "chart", role: "img", "aria-label": label, style: `height: ${height}px` });
-  undrawnCharts.set(box, makeChart);
-  return [box, h("p", { class: "tapped", role: "status" })];
-}
-
-export async function drawCharts() {
-  const due = [...undrawnCharts].filter(([box]) => box.isConnected);
-  if (due.length === 0) return;
-  for (const [box] of due) undrawnCharts.delete(box);
-  try {
-    await loadScript(PATHS.charts);
-  } catch {
-    for (const [box] of due) fill(box, say("gone"));
-    return;
-  }
-  // The reader may have moved to another view while Plotly was loading.
-  const stillShown = due.filter(([box]) => box.isConnected);
-  await Promise.all(stillShown.map(([box, makeChart]) => drawChart(box, makeChart(box.clientWidth))));
-}
-
-export function dropCharts() {
-  for (const box of document.querySelectorAll(".js-plotly-plot")) Plotly.purge(box);
-}
-
-/**
- * @param {HTMLElement} box
  * @param {Chart} chart
  */
-async function drawChart(box, { traces, layout, valuesBetween }) {
-  const isTouch = matchMedia("(pointer: coarse)").matches;
-  /** @type {Plotly.Axis} */
-  const axis = { gridcolor: colour("rule"), linecolor: colour("rule"), zeroline: false, automargin: true };
-  /** @type {Plotly.Layout} */
-  const fullLayout = {
-    margin: { l: box.clientWidth < 500 ? 8 : 56, r: 16, t: 8, b: 8 },
-    paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
-    font: { family: getComputedStyle(box).fontFamily, size: 12, color: colour("muted") },
-    hoverlabel: {
-      align: "left",
-      bgcolor: colour("card"),
-      bordercolor: colour("muted"),
-      font: { color: colour("text") },
-    },
-    hovermode: "closest",
-    dragmode: isTouch ? false : "zoom", // A finger must scroll the page, not zoom the chart.
-    showlegend: false,
-    ...layout,
-    xaxis: { ...axis, ...layout.xaxis },
-    yaxis: { ...axis, fixedrange: true, exponentformat: "e", separatethousands: true, ...layout.yaxis },
-  };
-  const config = {
-    responsive: true,
-    displayModeBar: false,
-    showTips: false,
-    doubleClick: /** @type {const} */ ("reset"),
-  };
-  const plot = await Plotly.newPlot(box, traces, fullLayout, config);
-  followClicks(box, plot);
-  if (valuesBetween) followZoom(box, plot, valuesBetween);
+export function chartBox(label, height, chart) {
+  const box = h("div", { class: "chart", role: "img", "aria-label": label, style: `height: ${height}px` });
+  const [layer, tapped] = [h("div", { class: "layer" }), h("p", { class: "tapped", role: "status" })];
+  let span = chart.span;
+  /** @type {Frame} */
+  let frame;
+  /** @type {number | null} */
+  let dragStart = null;
+
+  /** @param {Span} chosen */
+  function draw(chosen) {
+    span = chosen;
+    frame = frameOf(chart, span, box.clientWidth, height);
+    fill(layer);
+    fill(box, drawing(chart, frame), layer);
+  }
+
+  /** @param {PointerEvent} event */
+  function placeOf({ clientX, clientY }) {
+    const { left, top } = box.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
+  }
+
+  new ResizeObserver(() => box.clientWidth > 0 && draw(span)).observe(box);
+  box.addEventListener("dblclick", () => draw(chart.span));
+  box.addEventListener("pointerleave", () => fill(layer));
+  box.addEventListener("pointerdown", (event) => {
+    if (event.pointerType !== "mouse" || event.button !== 0) return; // A finger must scroll the page.
+    dragStart = placeOf(event).x;
+    box.setPointerCapture(event.pointerId);
+  });
+  box.addEventListener("pointermove", (event) => {
+    if (event.pointerType !== "mouse") return;
+    const place = placeOf(event);
+    const target = nearest(chart, frame, place);
+    box.classList.toggle("pointing", Boolean(target?.describe().href));
+    fill(layer, dragStart === null ? target && tooltip(target, frame) : selection(dragStart, place.x));
+  });
+  box.addEventListener("pointerup", (event) => {
+    const [place, start] = [placeOf(event), dragStart];
+    const about = nearest(chart, frame, place)?.describe();
+    dragStart = null;
+    if (start !== null && Math.abs(place.x - start) >= LEAST_DRAG) draw(spanBetween(start, place.x, frame));
+    else if (start !== null) follow(about?.href);
+    else if (about && event.pointerType !== "mouse") {
+      // A finger cannot hover, so a tap shows the point below the chart, with a link.
+      const link = about.href && h("a", { href: about.href }, say("open_point"));
+      fill(tapped, separated([...about.lines, link], " · "));
+    }
+  });
+  return [box, tapped];
 }
 
 /**
- * Fits the y axis to the points that are left in view after zooming in or out.
- * @param {HTMLElement} box
- * @param {Plotly.Plot} plot
- * @param {NonNullable<Chart["valuesBetween"]>} valuesBetween
+ * @param {{ x: number, top: number, describe: () => Description }} target
+ * @param {Frame} frame
  */
-function followZoom(box, plot, valuesBetween) {
-  plot.on("plotly_relayout", (changes) => {
-    if (!Object.keys(changes).some((key) => key.startsWith("xaxis."))) return;
-    const range = valuesBetween(...plot.layout.xaxis.range);
-    if (range) Plotly.relayout(box, { "yaxis.range": range });
+function tooltip({ x, top, describe }, frame) {
+  const [heading, ...lines] = describe().lines.filter(Boolean);
+  const side = frame.x(x) > (frame.left + frame.right) / 2 ? "leftwards" : "rightwards";
+  return h(
+    "p",
+    { class: `tooltip ${side}`, style: `left: ${frame.x(x)}px; top: ${top}px` },
+    h("b", null, heading),
+    lines.map((line) => [h("br"), line]),
+  );
+}
+
+/**
+ * @param {number} one
+ * @param {number} other
+ */
+function selection(one, other) {
+  return h("div", {
+    class: "selection",
+    style: `left: ${Math.min(one, other)}px; width: ${Math.abs(one - other)}px`,
   });
 }
 
 /**
- * Opens the address of a point that is clicked. A finger cannot hover, so a tap shows the point below the chart,
- * with a link.
- * @param {HTMLElement} box
- * @param {Plotly.Plot} plot
+ * The part of the x axis between two pixels.
+ * @param {number} one
+ * @param {number} other
+ * @param {Frame} frame
  */
-function followClicks(box, plot) {
-  let isMouse = false;
-  box.addEventListener("pointerdown", (event) => (isMouse = event.pointerType === "mouse"), {
-    capture: true,
-  });
-  plot.on("plotly_click", (event) => {
-    const { customdata: target, hovertext } = event.points[0];
-    if (!isMouse) showTapped(box, hovertext ?? "", target);
-    else if (target?.startsWith("#")) location.hash = target;
-    else if (target) window.open(target, "_blank", "noopener");
-  });
+function spanBetween(one, other, { first, last, left, step }) {
+  /** @param {number} pixel */
+  const positionAt = (pixel) => Math.max(first, Math.min(last, first + Math.floor((pixel - left) / step)));
+  return { first: positionAt(Math.min(one, other)), last: positionAt(Math.max(one, other)) };
 }
 
-/**
- * @param {HTMLElement} box
- * @param {string} hovertext
- * @param {OptionalText} target
- */
-function showTapped(box, hovertext, target) {
-  const lines = hovertext.replace(/<\/?b>/g, "").split("<br>");
-  const text = lines.join(" · ").replace(/&#(\d+);/g, (_, code) => String.fromCharCode(Number(code)));
-  const link = target && h("a", { href: target }, say("open_point"));
-  if (box.nextElementSibling) fill(box.nextElementSibling, separated([text, link], " · "));
-}
-
-/**
- * Shades a chart from one position on the x axis to another.
- * @param {number} first
- * @param {number} last
- * @param {string} colourName
- * @returns {Plotly.Shape}
- */
-export function shading(first, last, colourName) {
-  const sides = { x0: first - 0.5, x1: last + 0.5 };
-  return { ...FULL_HEIGHT, ...sides, type: "rect", line: { width: 0 }, fillcolor: colour(colourName) };
+/** @param {OptionalText} href */
+function follow(href) {
+  if (!href) return;
+  if (href.startsWith("#")) location.hash = href;
+  else window.open(href, "_blank", "noopener");
 }
 
 /** @param {LegendItem[]} items */

@@ -1,7 +1,7 @@
 // The view that sets any two commits side by side.
 
 import { comparedRows } from "tracker/comparison.js";
-import { collapsed, dropdown, expandableList, table } from "tracker/controls.js";
+import { collapsed, dropdown, expandableList, notices, table } from "tracker/controls.js";
 import {
   dashboard,
   findCommit,
@@ -9,6 +9,7 @@ import {
   loadCommit,
   loadComparing,
   matchingCommits,
+  namedCommit,
   relativeSize,
 } from "tracker/data.js";
 import { h, sentence, separated } from "tracker/dom.js";
@@ -18,13 +19,15 @@ import {
   changedFactsTable,
   commitLink,
   failureLabel,
-  notFound,
   shortSha,
   SIGNS,
   withDirection,
 } from "tracker/labels.js";
 import { clipped, groupedBy, joined, unique } from "tracker/lists.js";
-import { address, currentAddressWith, updateView } from "tracker/routes.js";
+import { netBetween } from "tracker/means.js";
+import { netSection } from "tracker/net.js";
+import { testbedChoice } from "tracker/night.js";
+import { address, currentAddressWith, isOnChosenTestbed, updateView } from "tracker/routes.js";
 import { say, term, words } from "tracker/words.js";
 
 /** @type {RowKind[]} */
@@ -61,7 +64,7 @@ function figureCells({ kind, base, head, metric, before, after }) {
  * @param {ComparedRow} row
  * @param {ComparedCommits} commits
  */
-function comparisonRemarks(row, { base, head, comparing, severalForms }) {
+function comparisonRemarks(row, { base, head, files, comparing, severalForms }) {
   /** @type {Content[]} */
   const remarks = [];
   if (row.kind === "vanished") remarks.push(h("b", null, say("vanished")));
@@ -72,6 +75,8 @@ function comparisonRemarks(row, { base, head, comparing, severalForms }) {
     const reasons = [row.head, row.base].map((result) => result && words().reasons[result.reason]);
     remarks.push(...unique(reasons).map((reason) => reason && sentence(reason)));
   }
+  const decisions = files.flatMap((file) => file.excluded[row.benchCase.number] ?? []);
+  remarks.push(...unique(decisions).map((number) => sentence(words().decisions[number])));
   for (const { sha, series, incident } of comparing.refuted) {
     if (series !== row.series || (sha !== base.sha && sha !== head.sha)) continue;
     const href = address("incident", { id: incident, night: null });
@@ -81,23 +86,32 @@ function comparisonRemarks(row, { base, head, comparing, severalForms }) {
 }
 
 /**
- * A list of the measured commits, and a box for a SHA.
+ * A list of the branches, the tags and the measured commits, and a box for a SHA or a name.
  * @param {"base" | "head"} side
- * @param {Commit} chosen
+ * @param {string} chosen As the address has it.
  */
 function commitChoice(side, chosen) {
-  const choices = dashboard.commits.toReversed().map(({ sha, subject, lastStop }) => {
-    const { night, branch } = dashboard.stops[lastStop];
-    return { value: sha, label: joined([night, shortSha(sha), branch, clipped(subject, 60)], " · ") };
-  });
+  const { branches, tags, commits, stops } = dashboard;
+  const choices = [
+    ...branches.map(({ name }) => ({ value: name, label: `${say("branch")} ${name}` })),
+    ...tags.map(({ name }) => ({ value: name, label: say("tag", { name }) })),
+    ...commits.toReversed().map(({ sha, subject, lastStop }) => {
+      const { night, branch } = stops[lastStop];
+      const parts = [night, shortSha(sha), branch.number > 0 && branch.name, clipped(subject, 60)];
+      return { value: sha, label: joined(parts, " · ") };
+    }),
+  ];
+  const isListed = choices.some((choice) => choice.value === chosen);
   const box = h("input", {
     id: `${side}-sha`,
     type: "text",
+    value: !isListed && chosen,
     placeholder: "SHA",
     "aria-label": say(`${side}_sha`),
   });
   box.addEventListener("change", () => box.value.trim() && updateView({ [side]: box.value.trim() }));
-  const list = dropdown(side, say(side), choices, chosen.sha, (sha) => updateView({ [side]: sha }));
+  const listed = isListed ? choices : [{ value: chosen, label: "–" }, ...choices];
+  const list = dropdown(side, say(side), listed, chosen, (value) => updateView({ [side]: value }));
   return h("div", { class: "side" }, list, box);
 }
 
@@ -178,27 +192,20 @@ async function comparison(base, head) {
   ]);
   /** @param {ComparedRow} row */
   const size = ({ before, after }) => relativeSize({ before: before ?? null, after: after ?? null });
-  const rows = comparedRows(baseFile, headFile, comparing).sort(
-    (one, other) => ROW_KINDS.indexOf(one.kind) - ROW_KINDS.indexOf(other.kind) || size(other) - size(one),
-  );
+  const rows = comparedRows(baseFile, headFile, comparing, dashboard.stops[head.lastStop])
+    .filter((row) => isOnChosenTestbed(row.benchCase))
+    .sort(
+      (one, other) => ROW_KINDS.indexOf(one.kind) - ROW_KINDS.indexOf(other.kind) || size(other) - size(one),
+    );
   const byCase = [...groupedBy(rows, (row) => row.benchCase)];
   const severalForms = new Set(
     byCase.filter(([, own]) => own.some((row) => row.form !== own[0].form)).map(([benchCase]) => benchCase),
   );
-  const commits = { base, head, comparing, severalForms };
+  const commits = { base, head, files: [baseFile, headFile], comparing, severalForms };
   const paired = rows.filter((row) => row.kind !== "absent");
   const absent = rows.filter((row) => row.kind === "absent");
   const differences = environmentDifferences(baseFile, headFile);
-  const swap = () => updateView({ base: head.sha, head: base.sha });
   return [
-    h("h1", null, commitLink(base.sha), " → ", commitLink(head.sha)),
-    h(
-      "div",
-      { class: "filters commits" },
-      commitChoice("base", base),
-      h("button", { id: "swap", onclick: swap }, `⇄ ${say("swap")}`),
-      commitChoice("head", head),
-    ),
     failedBuilds(base, baseFile),
     base !== head && failedBuilds(head, headFile),
     h("p", { role: "status" }, h("b", null, countsText(paired))),
@@ -207,32 +214,64 @@ async function comparison(base, head) {
     absent.length > 0 &&
       collapsed(say("count_absent", { n: absent.length }), () => comparisonTable(absent, commits)),
     h("p", { class: "muted" }, say("compare_method")),
+    h("h2", null, say("net")),
+    netSection(netBetween(baseFile, headFile, comparing)),
   ];
 }
 
-/** @param {string} sha */
-function noSuchCommit(sha) {
-  const matches = matchingCommits(sha).map((commit) => commit.sha.slice(0, 12));
-  const text =
-    matches.length > 1
-      ? say("ambiguous", { sha, commits: clipped(matches.join(", "), 200) })
-      : say("no_commit", { sha });
-  return [notFound(text), h("p", null, h("a", { href: address("compare") }, say("choose_commits")))];
+/**
+ * One side of the comparison, from what the address has: a tag, a branch or a SHA.
+ * @param {string} text
+ */
+function endOf(text) {
+  const tag = dashboard.tags.find(({ name }) => name === text);
+  const commit = namedCommit(text) ?? findCommit(text);
+  if (!commit) {
+    const matches = matchingCommits(text).map((each) => each.sha.slice(0, 12));
+    const commits = clipped(matches.join(", "), 200);
+    return {
+      value: text,
+      problem: say(matches.length > 1 ? "ambiguous" : "no_commit", { sha: text, commits }),
+    };
+  }
+  const name = tag?.name ?? (dashboard.branches.length > 1 && dashboard.stops[commit.lastStop].branch.name);
+  const distance = tag?.distance ?? 0;
+  const standIn = { name: text, sha: shortSha(commit.sha), n: Math.abs(distance) };
+  return {
+    commit,
+    // A branch moves on, so the address keeps its commit. A copy of it then shows the same tomorrow.
+    value: tag?.name ?? commit.sha,
+    title: [commitLink(commit.sha), name && h("small", null, name)],
+    problem: distance !== 0 && say(distance < 0 ? "stand_in_earlier" : "stand_in_later", standIn),
+  };
+}
+
+/** The main branch's last two commits; or, on another branch, the last of each. */
+function usualPair() {
+  const { commits, latestPair, branch, branches } = dashboard;
+  if (branch.number > 0) return [branches[0].name, branch.name];
+  return latestPair ?? [commits[0].sha, commits[commits.length - 1].sha];
 }
 
 /** @param {URLSearchParams} query */
-export function compareView(query) {
-  const { commits, latestPair } = dashboard;
-  if (commits.length < 2)
+export async function compareView(query) {
+  if (dashboard.commits.length < 2)
     return [h("h1", null, say("compare")), h("p", { class: "empty" }, say("one_commit"))];
-  const [defaultBase, defaultHead] = latestPair ?? [commits[0].sha, commits[commits.length - 1].sha];
-  const baseSha = query.get("base") || defaultBase;
-  const headSha = query.get("head") || defaultHead;
-  const base = findCommit(baseSha);
-  if (!base) return noSuchCommit(baseSha);
-  const head = findCommit(headSha);
-  if (!head) return noSuchCommit(headSha);
-  // The address names both commits, so that a copy of it shows the same comparison tomorrow.
-  history.replaceState({}, "", currentAddressWith({ base: base.sha, head: head.sha }));
-  return comparison(base, head);
+  const [usualBase, usualHead] = usualPair();
+  const [base, head] = [endOf(query.get("base") || usualBase), endOf(query.get("head") || usualHead)];
+  history.replaceState({}, "", currentAddressWith({ base: base.value, head: head.value }));
+  const swap = () => updateView({ base: head.value, head: base.value });
+  return [
+    h("h1", null, base.commit && head.commit ? [base.title, " → ", head.title] : say("compare")),
+    h(
+      "div",
+      { class: "filters commits" },
+      commitChoice("base", base.value),
+      h("button", { id: "swap", onclick: swap }, `⇄ ${say("swap")}`),
+      commitChoice("head", head.value),
+      testbedChoice(),
+    ),
+    notices([base.problem, head.problem]),
+    base.commit && head.commit && (await comparison(base.commit, head.commit)),
+  ];
 }

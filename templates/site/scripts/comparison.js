@@ -1,6 +1,6 @@
 // Pair the results of two commits, and tell which figures differ by more than the judge's band.
 
-import { dashboard, isFailure } from "tracker/data.js";
+import { dashboard, isFailure, summed } from "tracker/data.js";
 import { groupedBy, unique } from "tracker/lists.js";
 
 /**
@@ -22,10 +22,10 @@ function itemOf(column, position) {
 function formsAtCommit(file, comparing) {
   /** @type {Map<number, FormAtCommit>} */
   const forms = new Map();
-  for (const [n, form] of file.forms.entries()) {
+  for (const [n, form] of summed(file.forms).entries()) {
     forms.set(form, { ...comparing.outcomes[itemOf(file.outcomes, n)], figures: new Map() });
   }
-  for (const [n, series] of file.series.entries()) {
+  for (const [n, series] of summed(file.series).entries()) {
     forms.get(comparing.forms[series])?.figures.set(series, {
       value: file.values[n],
       position: itemOf(file.positions, n),
@@ -74,9 +74,10 @@ function wasMeasured(result) {
  * @param {CommitFile} baseFile
  * @param {CommitFile} headFile
  * @param {ComparingFile} comparing
+ * @param {Stop} headStop
  * @returns {ComparedRow[]}
  */
-export function comparedRows(baseFile, headFile, comparing) {
+export function comparedRows(baseFile, headFile, comparing, headStop) {
   const [atBase, atHead] = [baseFile, headFile].map((file) => formsAtCommit(file, comparing));
   const steps = groupedBy(comparing.steps, (step) => step.series);
   const formsOfCase = groupedBy(
@@ -93,8 +94,10 @@ export function comparedRows(baseFile, headFile, comparing) {
     if (base && head && !isPaired) return [{ ...pairs[0], base, head, kind: "unlike" }];
     return pairs.flatMap((pair) => {
       if (wasMeasured(pair.base) && wasMeasured(pair.head)) return rowsOfPair(pair, comparing, steps);
-      // A case has not vanished if it was only tried on more hardware, or if its testbed never ran the head.
-      const hasVanished = !head && Object.hasOwn(headFile.environments, benchCase.testbed);
+      // A case has vanished only if it has never been measured since, though its testbed ran the head.
+      const isGone =
+        headStop.branch.number === 0 && headStop.number > (comparing.gone[benchCase.number] ?? Infinity);
+      const hasVanished = isGone && Object.hasOwn(headFile.environments, benchCase.testbed);
       if (hasVanished) return [{ ...pair, kind: "vanished" }];
       return [{ ...pair, kind: !base && head && isFailure(head) ? "failed" : "absent" }];
     });

@@ -1,17 +1,15 @@
-// Load the data files, and answer questions about the index and the night that the reader chose.
+// Load the data files, and answer questions about the branch and the night that the reader chose.
 
 import { h } from "tracker/dom.js";
 import { unique } from "tracker/lists.js";
 
-// index.html names the data's folder and the charting library on its root element.
-export const PATHS = /** @type {{ folder: string, charts: string }} */ ({
-  ...document.documentElement.dataset,
-});
+// index.html names the data's folder on its root element.
+const FOLDER = document.documentElement.dataset.folder;
 
 window.trackerData = {};
 
 /**
- * `loadIndex` sets this before any view is shown.
+ * What all branches share, with the index of the one that is shown. It is set before any view is shown.
  * @type {Dashboard}
  */
 export let dashboard;
@@ -23,41 +21,56 @@ export let dashboard;
 export let known;
 
 /** @type {Map<string, Promise<unknown>>} */
-const requestedScripts = new Map();
+const requestedFiles = new Map();
 
 /** A file could not be loaded, usually because a newer build has replaced this one. */
 export class MissingFileError extends Error {}
 
 /**
- * Loads a script once. After a failure, the next call tries again.
- * @param {string} src
+ * Each file is a script that holds compressed JSON.
+ * @param {string} name
+ * @returns {Promise<unknown>}
  */
-export function loadScript(src) {
-  let request = requestedScripts.get(src);
-  if (!request) {
-    request = new Promise((resolve, reject) => {
-      const onerror = () => {
-        requestedScripts.delete(src);
-        reject(new MissingFileError());
-      };
-      document.head.append(h("script", { src, onload: resolve, onerror }));
-    });
-    requestedScripts.set(src, request);
-  }
-  return request;
+async function readFile(name) {
+  await new Promise((resolve, reject) => {
+    const onerror = () => {
+      requestedFiles.delete(name);
+      reject(new MissingFileError());
+    };
+    document.head.append(h("script", { src: `${FOLDER}/${name}.js`, onload: resolve, onerror }));
+  });
+  const bytes = Uint8Array.from(atob(trackerData[name]), (letter) => letter.charCodeAt(0));
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-/** @param {string} name */
-async function loadData(name) {
-  await loadScript(`${PATHS.folder}/${name}.js`);
-  return trackerData[name];
+/**
+ * Loads a file once. After a failure, the next call tries again.
+ * @param {string} name
+ * @param {Branch} [branch] Set for a file that each branch has.
+ */
+function loadData(name, branch) {
+  const fullName = branch?.number ? `${branch.number}-${name}` : name;
+  if (!requestedFiles.has(fullName)) requestedFiles.set(fullName, readFile(fullName));
+  return requestedFiles.get(fullName);
 }
 
-export async function loadIndex() {
-  const index = /** @type {IndexFile} */ (await loadData("index"));
-  const commits = index.commits.map((commit, number) => ({ ...commit, number, lastStop: 0 }));
-  for (const [number, stop] of index.stops.entries()) commits[stop.commit].lastStop = number;
-  const stops = index.stops.map((stop) => ({ ...stop, commit: commits[stop.commit] }));
+/**
+ * Undoes `gaps` of report/dashboard/columns.py.
+ * @param {Gaps} gaps
+ */
+export function summed(gaps) {
+  let sum = 0;
+  return gaps.map((gap) => (sum += gap));
+}
+
+/** @param {number} branchNumber */
+export async function loadDashboard(branchNumber) {
+  const site = /** @type {SiteFile} */ (await loadData("site"));
+  const branches = site.branches.map((each, number) => ({ ...each, number }));
+  const branch = branches[branchNumber];
+  const index = /** @type {IndexFile} */ (await loadData("index", branch));
+  const commits = site.commits.map((commit, number) => ({ ...commit, number, lastStop: 0 }));
+  for (const [number, stop] of site.stops.entries()) commits[stop.commit].lastStop = number;
   // Tracks are numbered through all the cases, in the index's order.
   let track = 0;
   const cases = index.cases.map((benchCase, number) => ({
@@ -65,39 +78,33 @@ export async function loadIndex() {
     number,
     metrics: benchCase.metrics.map((metric) => ({ ...metric, track: track++ })),
   }));
-  dashboard = {
+  const stops = site.stops.map((stop, number) => ({
+    night: stop.night,
+    number,
+    commit: commits[stop.commit],
+    branch: branches[stop.branch],
+  }));
+  const testbeds = unique(cases.map((benchCase) => benchCase.testbed));
+  return {
+    ...site,
     ...index,
+    branches,
+    branch,
     cases: cases.toSorted((one, other) => one.rank - other.rank),
+    casesByNumber: cases,
     tracks: cases.flatMap((benchCase) => benchCase.metrics),
     commits,
     commitsBySha: new Map(commits.map((commit) => [commit.sha, commit])),
     stops,
-    tracked: stops.filter((stop) => !stop.branch),
-    hasSeveralTestbeds: unique(index.cases.map((benchCase) => benchCase.testbed)).length > 1,
+    line: stops.filter((stop) => isOnBranch(stop, branch)),
+    testbeds,
+    hasSeveralTestbeds: testbeds.length > 1,
   };
 }
 
-/**
- * @param {number} number
- * @returns {Promise<KnownNight>}
- */
-export async function loadNight(number) {
-  const file = /** @type {NightFile} */ (await loadData(`night-${number}`));
-  const incidents = await Promise.all(file.incidents.map(([id, since]) => loadIncident(id, since)));
-  const isLatest = number === dashboard.nights.length - 1;
-  return { ...file, incidents, number, night: dashboard.nights[number], isLatest };
-}
-
-/**
- * @param {number} id
- * @param {number | null} since The number of the night whose file has it, or null for the index.
- */
-async function loadIncident(id, since) {
-  const incidents =
-    since === null ? dashboard.incidents : /** @type {Incident[]} */ (await loadData(`incidents-${since}`));
-  const incident = incidents.find((each) => each.id === id);
-  if (!incident) throw new MissingFileError();
-  return incident;
+/** @param {Dashboard} chosen */
+export function setDashboard(chosen) {
+  dashboard = chosen;
 }
 
 /** @param {KnownNight} night */
@@ -105,24 +112,100 @@ export function setKnownNight(night) {
   known = night;
 }
 
-/** @param {number} stop */
-function isKnown(stop) {
-  return dashboard.tracked[stop].night <= known.night;
-}
-
-export function lastKnownStop() {
-  return dashboard.tracked.findLastIndex((stop) => stop.night <= known.night);
+/**
+ * Whether a stop is a branch's own, or one of the main branch's that it goes on from.
+ * @param {Stop} stop
+ * @param {Branch} branch
+ */
+export function isOnBranch(stop, branch) {
+  return stop.branch.number === branch.number || (stop.branch.number === 0 && stop.number < branch.fork);
 }
 
 /**
- * Results after the chosen night are left out of `lapses` and `changes`.
+ * @param {Dashboard} chosen
+ * @param {number} number
+ * @returns {Promise<KnownNight>}
+ */
+export async function loadNight(chosen, number) {
+  const file = /** @type {NightFile} */ (await loadData(`night-${number}`, chosen.branch));
+  const incidents = await Promise.all(file.incidents.map(([id, since]) => loadIncident(chosen, id, since)));
+  const isLatest = number === chosen.nights.length - 1;
+  return { ...file, incidents, number, night: chosen.nights[number], isLatest };
+}
+
+/**
+ * @param {Dashboard} chosen
+ * @param {number} id
+ * @param {number | null} since The number of the night whose file has it, or null for the index.
+ */
+async function loadIncident(chosen, id, since) {
+  const incidents =
+    since === null
+      ? chosen.incidents
+      : /** @type {Incident[]} */ (await loadData(`incidents-${since}`, chosen.branch));
+  const incident = incidents.find((each) => each.id === id);
+  if (!incident) throw new MissingFileError();
+  return incident;
+}
+
+/**
+ * On a branch's latest night, all that the other branches have measured since is known too.
+ * @param {number} stop
+ */
+export function isKnown(stop) {
+  return known.isLatest || dashboard.stops[stop].night <= known.night;
+}
+
+/**
+ * The number of the branch's last stop whose night is of a kind, or -1.
+ * @param {(night: string) => boolean} isWanted
+ */
+function lastStopWhere(isWanted) {
+  return dashboard.line.findLast((stop) => isWanted(stop.night))?.number ?? -1;
+}
+
+export function lastKnownStop() {
+  return lastStopWhere((night) => night <= known.night);
+}
+
+/**
  * @param {Case} benchCase
+ * @param {Branch} branch
  * @returns {Promise<CaseHistory>}
  */
-export async function loadCaseHistory(benchCase) {
-  const whole = /** @type {CaseHistory} */ (await loadData(`case-${benchCase.number}`));
-  const lapses = whole.lapses.filter((result) => isKnown(result.stop));
-  return { ...whole, lapses, changes: whole.changes.filter((change) => isKnown(change.stop)) };
+async function loadOwnHistory(benchCase, branch) {
+  if (!branch.cases.includes(benchCase.number)) {
+    return { params: {}, tracks: benchCase.metrics.map(() => []), lapses: [], exclusions: [], changes: [] };
+  }
+  const file = /** @type {CaseFile} */ (await loadData(`case-${benchCase.number}`, branch));
+  return { ...file, tracks: file.tracks.map(pointsOf) };
+}
+
+/**
+ * A case's results up to the chosen night: the main branch's up to the fork, and then the branch's own.
+ * @param {Case} benchCase
+ * @param {Branch} branch
+ * @returns {Promise<CaseHistory>}
+ */
+export async function loadCaseHistory(benchCase, branch = dashboard.branch) {
+  const own = await loadOwnHistory(benchCase, branch);
+  const main = branch.fork > 0 ? await loadOwnHistory(benchCase, dashboard.branches[0]) : null;
+  /**
+   * @template {{ stop: number }} Item
+   * @param {Item[] | undefined} ofMain
+   * @param {Item[]} ofOwn
+   */
+  const joined = (ofMain, ofOwn) =>
+    [...(ofMain ?? []).filter((item) => item.stop < branch.fork), ...ofOwn].filter((item) =>
+      isKnown(item.stop),
+    );
+  return {
+    params: own.params,
+    tracks: own.tracks.map((points, n) => joined(main?.tracks[n], points)),
+    lapses: joined(main?.lapses, own.lapses),
+    exclusions: joined(main?.exclusions, own.exclusions),
+    changes: joined(main?.changes, own.changes),
+  };
 }
 
 /** @param {Commit} commit */
@@ -134,18 +217,21 @@ export async function loadComparing() {
   return /** @type {ComparingFile} */ (await loadData("comparing"));
 }
 
+/** @param {number} night Its number. */
+export async function loadLevels(night) {
+  return /** @type {LevelsFile} */ (await loadData(`levels-${night}`, dashboard.branch));
+}
+
 /**
  * Loads a case's history, and every series of it that had points by the chosen night, the most important first.
  * @param {Case} benchCase
+ * @param {Branch} branch
  * @returns {Promise<{ caseHistory: CaseHistory, allSeries: Series[] }>}
  */
-export async function loadSeries(benchCase) {
-  const caseHistory = await loadCaseHistory(benchCase);
+export async function loadSeries(benchCase, branch = dashboard.branch) {
+  const caseHistory = await loadCaseHistory(benchCase, branch);
   const allSeries = benchCase.metrics
-    .map((metric, n) => {
-      const points = pointsOf(caseHistory.tracks[n]).filter((point) => isKnown(point.stop));
-      return { benchCase, caseHistory, metric, points };
-    })
+    .map((metric, n) => ({ benchCase, branch, caseHistory, metric, points: caseHistory.tracks[n] }))
     .filter((series) => series.points.length > 0)
     .sort((one, other) => byImportance(one.metric, other.metric));
   return { caseHistory, allSeries };
@@ -156,9 +242,9 @@ export async function loadSeries(benchCase) {
  * @returns {Point[]}
  */
 function pointsOf(track) {
-  return track.stops.map((stop, n) => ({
+  return summed(track.stops).map((stop, n) => ({
     stop,
-    era: track.breaks.filter((position) => position <= n).length,
+    isBreak: track.breaks.includes(n),
     value: track.values[n],
     baseline: track.baselines[n],
     bandWidth: track.widths[n],
@@ -218,13 +304,23 @@ export function findCommit(sha) {
 }
 
 /**
- * The number of the stop at a place, or else of the first stop from its night on. It is -1 if there is none.
+ * The last measured commit of a branch, or the one that stands for a tag.
+ * @param {string} name
+ */
+export function namedCommit(name) {
+  const tag = dashboard.tags.find((each) => each.name === name);
+  if (tag) return dashboard.commitsBySha.get(tag.sha);
+  return dashboard.stops.findLast((stop) => stop.branch.name === name)?.commit;
+}
+
+/**
+ * The number of the branch's stop at a place, or else of its first from that night on, or else -1.
  * @param {Place} place
  */
 export function stopAt(place) {
   const commit = findCommit(place.sha);
-  const exact = dashboard.tracked.findIndex((stop) => stop.night === place.night && stop.commit === commit);
-  return exact >= 0 ? exact : dashboard.tracked.findIndex((stop) => stop.night >= place.night);
+  const exact = dashboard.line.findLast((stop) => stop.night === place.night && stop.commit === commit);
+  return (exact ?? dashboard.line.find((stop) => stop.night >= place.night))?.number ?? -1;
 }
 
 /** @param {{ status: Status }} result */
@@ -235,6 +331,14 @@ export function isFailure(result) {
 /** @param {Incident} incident */
 export function isActive(incident) {
   return incident.kind !== "improvement" && (incident.state === "open" || incident.state === "suspected");
+}
+
+/**
+ * It was closed because it never was, and not because its cases are no longer measured.
+ * @param {Incident} incident
+ */
+export function isFalseAlarm(incident) {
+  return incident.state === "dismissed" && incident.closed_because !== "unmeasured";
 }
 
 /** @param {Case} benchCase */
@@ -279,7 +383,7 @@ export function concernsMetric(change, metric) {
  * @param {Change} change
  */
 export function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn }) {
-  if (recoveredOn) return dashboard.tracked.findLastIndex((stop) => stop.night < recoveredOn);
-  if (closedOn) return dashboard.tracked.findLastIndex((stop) => stop.night <= closedOn);
+  if (recoveredOn) return lastStopWhere((night) => night < recoveredOn);
+  if (closedOn) return lastStopWhere((night) => night <= closedOn);
   return lastKnownStop();
 }

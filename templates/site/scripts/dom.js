@@ -25,6 +25,19 @@ export function h(tag, attributes, ...children) {
 }
 
 /**
+ * Makes an element of a drawing.
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Content[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  fill(element, children);
+  return element;
+}
+
+/**
  * Replaces all that an element holds.
  * @param {Element} element
  * @param {Content[]} children

@@ -7,8 +7,9 @@ import {
   findCase,
   findCommit,
   isFailure,
+  isFalseAlarm,
   known,
-  lastKnownStop,
+  lastStopOf,
   loadCaseHistory,
   loadSeries,
   stopAt,
@@ -16,10 +17,10 @@ import {
 import { breakable, h, sentence } from "tracker/dom.js";
 import { amounts, percentChange } from "tracker/figures.js";
 import { findingSections } from "tracker/finding.js";
-import { changesOf, evidenceOf, incidentFacts } from "tracker/incidents.js";
+import { changesOf, evidenceOf, incidentFacts, remarksOn } from "tracker/incidents.js";
 import { caseLink, changedFactsTable, failureLabel, notFound, withDirection } from "tracker/labels.js";
 import { groupedBy } from "tracker/lists.js";
-import { nightPicker } from "tracker/night.js";
+import { nightPicker, pickerIfNeeded } from "tracker/night.js";
 import { address, currentAddressWith } from "tracker/routes.js";
 import { metricTitle, seriesChart, seriesLegend, stopsOf } from "tracker/series.js";
 import { say, summaryOf, term, words } from "tracker/words.js";
@@ -69,7 +70,7 @@ function changesTable(incident, changes) {
   const figureColumns = [
     { title: say("metric") },
     { title: say("before"), isNumber: true },
-    { title: say("after"), isNumber: true },
+    { title: incident.peaks.some(Boolean) ? say("at_last") : say("after"), isNumber: true },
     { title: say("change"), isNumber: true },
   ];
   const details = incident.kind === "failure" ? failureColumns : figureColumns;
@@ -87,33 +88,29 @@ function changesTable(incident, changes) {
 function changeRow(incident, change) {
   const benchCase = findCase(change.case, incident.testbed);
   const name = benchCase ? caseLink(benchCase) : breakable(change.case);
-  const remarks = [];
-  if (change.flaky) remarks.push(say("flaky"));
-  if (change.recovered_on && incident.state !== "dismissed")
-    remarks.push(say("back", { night: change.recovered_on }));
-  if (change.metric === null) return [name, change.start.night, change.reason, remarks.join(" · ")];
+  const remarks = remarksOn(incident, change);
+  if (change.metric === null) return [name, change.start.night, change.reason, remarks];
   const direction = incident.kind === "regression" ? "worse" : "better";
   return [
     name,
     term("metric", change.metric),
     ...amounts(change.before, change.after, change.unit),
     withDirection(percentChange(change.before, change.after), direction),
-    remarks.join(" · "),
+    remarks,
   ];
 }
 
 /**
- * The stops to show so that some points of a series lie on either side of a stop.
+ * All the stops at which a change held, since its size is that at their end, and some points to either side.
  * @param {Series} series
- * @param {number} middle
+ * @param {number} first
+ * @param {number} last
  */
-function rangeAround(series, middle) {
+function spanAround(series, first, last) {
   const stops = stopsOf(series);
-  const before = stops.filter((stop) => stop < middle).slice(-STOPS_AROUND);
-  const after = stops.filter((stop) => stop >= middle).slice(0, STOPS_AROUND);
-  // A failing case has no points after the middle, and its failures must be in view all the same.
-  const leastLast = Math.min(lastKnownStop(), middle + STOPS_AROUND);
-  return { first: before.at(0) ?? middle, last: Math.max(after.at(-1) ?? middle, leastLast) };
+  const before = stops.filter((stop) => stop < first).slice(-STOPS_AROUND);
+  const after = stops.filter((stop) => stop > last).slice(0, STOPS_AROUND);
+  return { first: before.at(0) ?? first, last: after.at(-1) ?? Math.max(first, last) };
 }
 
 /**
@@ -126,14 +123,14 @@ async function changeChart(incident, change) {
   const { caseHistory, allSeries } = await loadSeries(benchCase);
   const series = allSeries.find((each) => concernsMetric(change, each.metric));
   if (!series) return null;
-  const range = rangeAround(series, Math.max(0, stopAt(change.start)));
-  // A dismissed incident is not shaded on a chart, so a line marks its night.
-  const night = incident.state === "dismissed" ? change.start.night : null;
+  const span = spanAround(series, Math.max(0, stopAt(change.start)), lastStopOf(incident, change));
+  // A false alarm is not shaded on a chart, so a line marks its night.
+  const night = isFalseAlarm(incident) ? change.start.night : null;
   return h(
     "section",
     { class: "panel" },
     h("h3", null, caseLink(benchCase), " · ", metricTitle(series)),
-    seriesChart(series, { range, night }),
+    seriesChart(series, { span, night }),
     seriesLegend(caseHistory, true),
   );
 }
@@ -195,7 +192,10 @@ function eventsSection(incident) {
 function noSuchIncident(id) {
   const later = dashboard.incidents.find((each) => String(each.id) === id);
   if (!later) return notFound(say("no_incident", { id }));
-  return [nightPicker(), notFound(say("not_yet_known", { id, night: known.night, first: later.opened_on }))];
+  return [
+    nightPicker(false),
+    notFound(say("not_yet_known", { id, night: known.night, first: later.opened_on })),
+  ];
 }
 
 /** @param {URLSearchParams} query */
@@ -208,7 +208,7 @@ export async function incidentView(query) {
   const deciding =
     search && changes.find((change) => change.case === search.case && change.metric === search.metric);
   return [
-    !known.isLatest && nightPicker(),
+    pickerIfNeeded(),
     incidentFacts(incident),
     h("h1", null, breakable(summaryOf(incident))),
     h("p", null, evidenceOf(incident), " ", compareEndsLink(incident)),

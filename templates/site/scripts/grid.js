@@ -7,12 +7,12 @@ import { amount, percentChange } from "tracker/figures.js";
 import { caseLink, SIGNS } from "tracker/labels.js";
 import { joined, keyOf, unique } from "tracker/lists.js";
 import { chooseNight } from "tracker/night.js";
-import { caseAddress, updateView } from "tracker/routes.js";
+import { caseAddress, TESTBED_KEY, updateView } from "tracker/routes.js";
 import { language, say, term } from "tracker/words.js";
 
 // Of several marks for one night, the last in this order is shown, as in analysis/dashboard/cases.py.
-const MARK_ORDER = ".smdn=abc123x";
-const LEGEND_ORDER = "=123abcxdnms.";
+const MARK_ORDER = ".semdn=abc123x";
+const LEGEND_ORDER = "=123abcxdnmes.";
 
 /**
  * A mark's name is both its CSS class and the end of its phrase's key.
@@ -21,6 +21,7 @@ const LEGEND_ORDER = "=123abcxdnms.";
 const MARKS = {
   ".": { name: "none", sign: "" },
   s: { name: "skipped", sign: "–" },
+  e: { name: "excluded", sign: "⊘" },
   m: { name: "missing", sign: "?" },
   d: { name: "disturbed", sign: "~" },
   n: { name: "unjudged", sign: "○" },
@@ -225,7 +226,7 @@ function gridLegend(rows) {
 }
 
 /**
- * A row's figure and its change. A figure from an earlier night is dated.
+ * A row's figure and its change, at the night's last commit. A figure from an earlier night is dated.
  * @param {GridRow} row
  * @param {boolean} isNamed Whether to name the metric.
  */
@@ -243,7 +244,7 @@ function figureCellsOfRow({ metric, marks }, isNamed) {
       " · ",
     );
     latest = [amount(value, metric.unit), remark && h("small", { title: remark }, remark)];
-    const direction = directionOf(metric.marks.charAt(known.number));
+    const direction = metric.marks && directionOf(known.verdicts[metric.track]);
     const title = baseline !== null && say("baseline_is", { amount: amount(baseline, metric.unit, value) });
     const text = joined([direction && SIGNS[direction], percentChange(baseline, value)], " ");
     change = h("span", { class: direction && `way ${direction}`, title }, text);
@@ -396,5 +397,6 @@ function nearestItem(items, position) {
  * @param {URLSearchParams} query
  */
 export function gridFilters(query) {
-  return unique([...query.keys()]).filter((key) => GRID_FILTERS.includes(key) || key.startsWith(AXIS_PREFIX));
+  const keys = unique([...query.keys()]).filter((key) => key !== TESTBED_KEY);
+  return keys.filter((key) => GRID_FILTERS.includes(key) || key.startsWith(AXIS_PREFIX));
 }

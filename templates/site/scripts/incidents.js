@@ -1,18 +1,18 @@
 // Incidents in brief: their cards, and the view that lists them all.
 
 import { clearButton, dropdown, expandableList, notices, searchField } from "tracker/controls.js";
-import { dashboard, isActive, known, relativeSize } from "tracker/data.js";
+import { dashboard, isActive, isFalseAlarm, known, relativeSize } from "tracker/data.js";
 import { breakable, fill, h, sentence, separated } from "tracker/dom.js";
 import { amounts, percentChange } from "tracker/figures.js";
 import { SIGNS, withDirection } from "tracker/labels.js";
 import { hasEveryWord, joined, unique } from "tracker/lists.js";
 import { nightPicker } from "tracker/night.js";
-import { address, unknownValue, updateView } from "tracker/routes.js";
+import { address, isOnChosenTestbed, unknownValue, updateView } from "tracker/routes.js";
 import { sparkline } from "tracker/sparklines.js";
 import { language, say, summaryOf, term } from "tracker/words.js";
 
 const KIND_SIGNS = { regression: SIGNS.worse, failure: SIGNS.failed, improvement: SIGNS.better };
-const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "dismissed"];
+const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "unmeasured", "dismissed"];
 const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
 
 /**
@@ -22,7 +22,7 @@ const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
 const INCIDENT_ORDERS = {
   // A false alarm comes last, however large it was.
   size: (one, other) =>
-    Number(one.state === "dismissed") - Number(other.state === "dismissed") ||
+    Number(isFalseAlarm(one)) - Number(isFalseAlarm(other)) ||
     relativeSize(largestChange(other)) - relativeSize(largestChange(one)),
   cases: (one, other) => caseCount(other) - caseCount(one),
   newest: (one, other) => other.opened_on.localeCompare(one.opened_on) || other.id - one.id,
@@ -36,7 +36,7 @@ const INCIDENT_ORDERS = {
  */
 export function changesOf(incident) {
   return incident.changes
-    .map((change, n) => ({ ...change, start: incident.starts[n] }))
+    .map((change, n) => ({ ...change, start: incident.starts[n], peak: incident.peaks[n] }))
     .sort(
       (one, other) =>
         Number(one.recovered_on !== null) - Number(other.recovered_on !== null) ||
@@ -44,9 +44,13 @@ export function changesOf(incident) {
     );
 }
 
-/** @param {Incident} incident */
-function largestChange(incident) {
-  return changesOf(incident)[0];
+/**
+ * @param {Incident} incident
+ * @param {string} [caseName] Only the changes of this case count, if it has any.
+ */
+export function largestChange(incident, caseName) {
+  const changes = changesOf(incident);
+  return changes.find((change) => change.case === caseName) ?? changes[0];
 }
 
 /**
@@ -65,7 +69,7 @@ function caseCount({ changes }) {
  */
 export function evidenceOf(incident) {
   const { evidence, closed } = incident.words[language];
-  if (incident.state !== "dismissed") return separated(evidence.map(sentence), " ");
+  if (!isFalseAlarm(incident)) return separated(evidence.map(sentence), " ");
   if (incident.closed_because === "refuted") return say("refuted");
   if (incident.closed_because === "passed") return say("passed_by");
   return closed;
@@ -85,26 +89,47 @@ function colourClassOf(incident) {
  * @param {Incident} incident
  */
 function shownStateOf(incident) {
+  if (incident.closed_because === "unmeasured") return "unmeasured";
   return incident.kind === "improvement" && incident.state === "open" ? "lasting" : incident.state;
 }
 
+/** @param {Incident} incident */
+function datesOf({ opened_on: first, closed_on: last, confirmedOn: confirmed }) {
+  if (last) return `${first} – ${last}`;
+  const isNews = confirmed === known.night && first < confirmed;
+  return isNews ? say("confirmed_late", { night: confirmed, first }) : say("since", { night: first });
+}
+
 /**
- * One line with an incident's kind, state, number, dates and testbed.
+ * One line with an incident's kind, state, number, dates and testbed, and who closed it.
  * @param {Incident} incident
  */
 export function incidentFacts(incident) {
   const state = say(`state_${shownStateOf(incident)}`);
   const badge = `${KIND_SIGNS[incident.kind]} ${say(incident.kind)} · ${state}`;
-  const dates = incident.closed_on
-    ? `${incident.opened_on} – ${incident.closed_on}`
-    : say("since", { night: incident.opened_on });
   const facts = [
     h("span", { class: `badge ${colourClassOf(incident)}` }, badge),
     h("span", null, `#${incident.id}`),
-    h("span", null, dates),
+    h("span", null, datesOf(incident)),
   ];
   if (dashboard.hasSeveralTestbeds) facts.push(h("span", null, incident.testbed));
+  if (incident.closed_by) facts.push(h("span", null, say("closed_by", { name: incident.closed_by })));
   return h("p", { class: "facts" }, separated(facts, " "));
+}
+
+/**
+ * What else a reader must know of a change: that it was larger once, or has left its incident.
+ * @param {Incident} incident
+ * @param {PlacedChange} change
+ */
+export function remarksOn(incident, { flaky, peak, recovered_on: night, ended_because: ending }) {
+  const remarks = [
+    flaky && say("flaky"),
+    peak && say("at_peak", { change: percentChange(peak.before, peak.after) }),
+    night && ending === "unmeasured" && say("unmeasured_since", { night }),
+    night && ending === "recovered" && !isFalseAlarm(incident) && say("back", { night }),
+  ];
+  return joined(remarks, " · ");
 }
 
 /**
@@ -122,20 +147,34 @@ function changeLine(incident, change) {
     " ",
     h("span", { class: "levels" }, amounts(change.before, change.after, change.unit).join(" → ")),
     " ",
+    h("small", { class: "below" }, remarksOn(incident, change)),
     h("small", { class: "below" }, breakable(change.case), " · ", term("metric", change.metric)),
   );
 }
 
-/** @param {Incident} incident */
-function incidentCard(incident) {
-  const change = largestChange(incident);
+/**
+ * @param {Incident} incident
+ * @param {string} [caseName] On a case's page the card gives that case's change, and then whom else it holds.
+ */
+export function incidentCard(incident, caseName) {
+  const change = largestChange(incident, caseName);
   const href = address("incident", { id: incident.id });
+  const others = unique(incident.changes.map((each) => each.case)).length - 1;
+  const isOneOfSeveral = caseName !== undefined && change.metric !== null && others > 0;
+  const title = isOneOfSeveral
+    ? say("with_others", {
+        metric: term("metric", change.metric),
+        change: percentChange(change.before, change.after),
+        n: others,
+      })
+    : summaryOf(incident);
   return h(
     "li",
     { class: `card ${colourClassOf(incident)}` },
     incidentFacts(incident),
-    h("a", { class: "summary", href }, breakable(summaryOf(incident))),
+    h("a", { class: "summary", href }, breakable(title)),
     h("p", { class: "evidence" }, evidenceOf(incident)),
+    incident.note && h("p", null, say("note", { text: incident.note })),
     changeLine(incident, change),
     sparkline(incident, change),
   );
@@ -143,7 +182,11 @@ function incidentCard(incident) {
 
 /** @param {Incident[]} incidents */
 export function incidentCards(incidents) {
-  return h("ul", { class: "cards" }, incidents.map(incidentCard));
+  return h(
+    "ul",
+    { class: "cards" },
+    incidents.map((incident) => incidentCard(incident)),
+  );
 }
 
 /**
@@ -170,6 +213,7 @@ function searchedText(incident) {
 function incidentList(query) {
   const [kind, state, sort] = ["kind", "state", "sort"].map((key) => query.get(key));
   const found = known.incidents
+    .filter(isOnChosenTestbed)
     .filter((incident) => !kind || incident.kind === kind)
     .filter((incident) => !state || shownStateOf(incident) === state)
     .filter((incident) => hasEveryWord(searchedText(incident), query.get("q")));

@@ -3,7 +3,7 @@
 import { table } from "tracker/controls.js";
 import { dashboard, findCommit, isGitSha } from "tracker/data.js";
 import { breakable, h } from "tracker/dom.js";
-import { address, caseAddress } from "tracker/routes.js";
+import { address, caseAddress, onBranch } from "tracker/routes.js";
 import { say, term } from "tracker/words.js";
 
 export const SIGNS = { worse: "▲", better: "▽", failed: "✕" };
@@ -77,6 +77,6 @@ export function changedFactsTable(differences, beforeTitle, afterTitle) {
 
 /** @param {string} text */
 export function notFound(text) {
-  const overviewLink = h("a", { href: address("overview") }, say("overview"));
+  const overviewLink = h("a", { href: address("overview", onBranch(dashboard.branch)) }, say("overview"));
   return [h("h1", null, say("not_found")), h("p", null, text), h("p", null, overviewLink)];
 }

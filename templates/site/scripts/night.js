@@ -1,12 +1,13 @@
-// Choose the night to show, by the address or by the picker.
+// Choose the branch, the testbed and the night to show, by the address or by the picker.
 
-import { dashboard, known, latestNight } from "tracker/data.js";
+import { dropdown } from "tracker/controls.js";
+import { dashboard, known, latestNight, namedCommit } from "tracker/data.js";
 import { h } from "tracker/dom.js";
-import { updateView } from "tracker/routes.js";
-import { say } from "tracker/words.js";
+import { address, currentRoute, onBranch, TESTBED_KEY, updateView } from "tracker/routes.js";
+import { language, say, term } from "tracker/words.js";
 
 /** @param {string} text */
-function isDate(text) {
+export function isDate(text) {
   const time = Date.parse(text);
   // Date.parse takes 30 February for a day in March.
   return !Number.isNaN(time) && new Date(time).toISOString().slice(0, 10) === text;
@@ -14,11 +15,11 @@ function isDate(text) {
 
 /**
  * The number of the night to show, and what is wrong with the address if it names another.
+ * @param {string[]} nights
  * @param {string | null} wanted
  * @returns {{ number: number, problem?: string }}
  */
-export function findNight(wanted) {
-  const { nights } = dashboard;
+export function findNight(nights, wanted) {
   const latest = nights.length - 1;
   if (!wanted) return { number: latest };
   if (!isDate(wanted)) return { number: latest, problem: say("bad_night", { night: wanted }) };
@@ -29,23 +30,25 @@ export function findNight(wanted) {
   return { number, problem: number === latest ? say("after_latest", values) : say("no_run", values) };
 }
 
-/**
- * The address leaves the latest night out, so that it stays the latest tomorrow.
- * @param {string | undefined} night Without one, the latest is shown.
- */
+/** @param {string | undefined} night Without one, the latest is shown. */
 export function chooseNight(night) {
-  updateView({ night: night !== latestNight() && night });
+  updateView({ night });
 }
 
-function dateField() {
+/**
+ * @param {string} id
+ * @param {string} night
+ * @param {(night: string) => void} onChoose
+ */
+export function dateField(id, night, onChoose) {
   const limits = { min: dashboard.nights[0], max: latestNight() };
-  const field = h("input", { id: "night", type: "date", value: known.night, ...limits });
-  let chosen = known.night;
+  const field = h("input", { id, type: "date", value: night, ...limits });
+  let chosen = night;
   let isTyping = false;
   const choose = () => {
     if (field.value === chosen) return;
     chosen = field.value;
-    chooseNight(chosen);
+    onChoose(chosen);
   };
   // A browser reports a change after every digit, so a typed date counts only once it is finished.
   field.addEventListener("keydown", (event) => {
@@ -60,7 +63,42 @@ function dateField() {
   return field;
 }
 
-export function nightPicker() {
+/** Each branch has the mark of its latest night. A tag leads to the night on which it was measured. */
+function branchChoice() {
+  const { branches, tags, stops } = dashboard;
+  if (branches.length + tags.length < 2) return null;
+  const choices = [
+    ...branches.map(({ name, verdicts }) => ({ value: name, label: `${verdicts[language][0]} ${name}` })),
+    ...tags.map(({ name }) => ({ value: name, label: say("tag", { name }) })),
+  ];
+  return dropdown("branch", say("branch"), choices, dashboard.branch.name, (name) => {
+    const branch = branches.find((each) => each.name === name);
+    const tagged = stops[namedCommit(name)?.lastStop ?? 0];
+    const values = branch ? onBranch(branch) : { ...onBranch(tagged.branch), night: tagged.night };
+    // An incident belongs to one branch, so another has only its overview to show.
+    if (currentRoute().view === "incident") location.hash = address("overview", values);
+    else updateView({ ...values, with: null });
+  });
+}
+
+export function testbedChoice() {
+  if (!dashboard.hasSeveralTestbeds) return null;
+  const choices = [
+    { value: "", label: say("all") },
+    ...dashboard.testbeds.map((value) => ({ value, label: value })),
+  ];
+  const chosen = currentRoute().query.get(TESTBED_KEY);
+  return dropdown(TESTBED_KEY, term("axis", "testbed"), choices, chosen, (value) =>
+    updateView({ [TESTBED_KEY]: value }),
+  );
+}
+
+/** The picker of a view of one case or incident. It is left out where there is nothing to tell. */
+export function pickerIfNeeded() {
+  return (!known.isLatest || dashboard.branches.length > 1) && nightPicker(false);
+}
+
+export function nightPicker(withTestbeds = true) {
   /**
    * @param {"previous_night" | "next_night"} id
    * @param {string} sign
@@ -71,9 +109,11 @@ export function nightPicker() {
   return h(
     "div",
     { class: known.isLatest ? "picker" : "picker past" },
+    branchChoice(),
+    withTestbeds && testbedChoice(),
     h("label", { for: "night" }, say("night")),
     step("previous_night", "←", dashboard.nights[known.number - 1]),
-    dateField(),
+    dateField("night", known.night, chooseNight),
     step("next_night", "→", dashboard.nights[known.number + 1]),
     !known.isLatest && [
       h("button", { id: "to_latest", onclick: () => chooseNight(undefined) }, say("to_latest")),

@@ -7,6 +7,10 @@ import { say } from "tracker/words.js";
 // The window gets this event when a control has changed the address.
 export const VIEW_UPDATED = "viewupdated";
 
+// This key narrows every view to one testbed.
+export const TESTBED_KEY = "by.testbed";
+const LASTING_KEYS = ["lang", "branch", "night", TESTBED_KEY];
+
 /** @returns {Route} */
 export function currentRoute() {
   const [view, ...rest] = location.hash.slice(1).split("?");
@@ -14,7 +18,7 @@ export function currentRoute() {
 }
 
 /**
- * The address of a view. It keeps the language and the night that the reader chose.
+ * The address of a view. It keeps the language, the branch, the night and the testbed that the reader chose.
  * @param {string} view
  * @param {AddressValues} [values] A list repeats its key, and an empty value removes its key.
  * @param {URLSearchParams} [query] The values to start from.
@@ -22,7 +26,7 @@ export function currentRoute() {
 export function address(view, values = {}, query = new URLSearchParams()) {
   const current = currentRoute().query;
   /** @type {AddressValues} */
-  const allValues = { lang: current.get("lang"), night: current.get("night"), ...values };
+  const allValues = { ...Object.fromEntries(LASTING_KEYS.map((key) => [key, current.get(key)])), ...values };
   for (const [key, value] of Object.entries(allValues)) {
     query.delete(key);
     for (const each of [value].flat()) {
@@ -31,6 +35,23 @@ export function address(view, values = {}, query = new URLSearchParams()) {
   }
   const text = query.toString();
   return text ? `#${view}?${text}` : `#${view}`;
+}
+
+/**
+ * The values of an address that choose a branch, on its latest night. The main one needs no name.
+ * @param {Branch} branch
+ */
+export function onBranch(branch) {
+  return { branch: branch.number > 0 && branch.name, night: null };
+}
+
+/**
+ * Whether something is of the testbed that the reader chose, if they chose one. An empty name is of all.
+ * @param {{ testbed: string }} item
+ */
+export function isOnChosenTestbed({ testbed }) {
+  const chosen = currentRoute().query.get(TESTBED_KEY);
+  return !chosen || !testbed || testbed === chosen;
 }
 
 /** @param {Case} benchCase */
@@ -47,10 +68,10 @@ export function caseAddress(benchCase) {
  * @param {number[]} measuredStops The stops at which the case was measured, oldest first.
  */
 export function compareWithPreviousAddress(stop, measuredStops) {
-  const head = dashboard.tracked[stop].commit;
-  const previous = measuredStops.findLast((each) => each < stop && dashboard.tracked[each].commit !== head);
+  const head = dashboard.stops[stop].commit;
+  const previous = measuredStops.findLast((each) => each < stop && dashboard.stops[each].commit !== head);
   if (previous === undefined) return null;
-  return address("compare", { base: dashboard.tracked[previous].commit.sha, head: head.sha });
+  return address("compare", { base: dashboard.stops[previous].commit.sha, head: head.sha });
 }
 
 /**

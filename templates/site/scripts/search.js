@@ -1,14 +1,6 @@
 // A search for a culprit, as commits in history's order. report/dashboard/incidents.py orders and judges them.
 
-import {
-  chartBox,
-  chartLegend,
-  colour,
-  escapeForPlotly,
-  LINE_STYLES,
-  lineLegendItem,
-  shading,
-} from "tracker/charts.js";
+import { chartBox, chartLegend, LINE_STYLES, lineLegendItem } from "tracker/charts.js";
 import { table } from "tracker/controls.js";
 import { breakable, h, separated } from "tracker/dom.js";
 import { amount, percentChange, readableUnit } from "tracker/figures.js";
@@ -54,6 +46,7 @@ function searchRow(search, commit, firstLevel) {
     h("span", { class: isCulprit ? "culprit" : "muted" }, roleText(search, commit)),
     sideLabel(search, commit),
     isFigure && amount(commit.level, search.unit, firstLevel),
+    isFigure && commit.step && percentChange(...commit.step),
     isFigure && !commit.roles.includes("start") && percentChange(firstLevel, commit.level),
     h("span", { class: "muted" }, separated(outcomes, ", ")),
   ];
@@ -77,35 +70,28 @@ function searchChart(search, label) {
   ]
     .map((group) => ({ ...group, points: points.filter(({ commit }) => commit.isBad === group.isBad) }))
     .filter((group) => group.points.length > 0);
-  const chart = chartBox(label, 240, () => ({
-    traces: groups.map(({ style, points: own }) => ({
-      x: own.map((point) => point.position),
-      y: own.map((point) => point.value / size),
-      mode: "markers",
-      cliponaxis: false,
-      marker: { symbol: style.symbol, size: 10, color: colour(style.colour) },
-      hoverinfo: "text",
-      hovertext: own.map(({ commit, value }) => {
-        const lines = [shortSha(commit.sha), clipped(commit.subject, 60), amount(value, search.unit)];
-        return joined(lines.map(escapeForPlotly), "<br>");
-      }),
-      customdata: own.map((point) => commitUrl(point.commit.sha)),
+  const chart = chartBox(label, 240, {
+    span: { first: 0, last: search.commits.length - 1 },
+    labelAt: (position) => [clipped(shortSha(search.commits[position].sha), 12)],
+    suffix: unit && ` ${term("unit", unit)}`,
+    lines: groups.map(({ style, points: own }) => ({
+      style,
+      isJoined: false,
+      points: own.map(({ commit, position, value }) => ({
+        x: position,
+        y: value / size,
+        describe: () => ({
+          lines: [shortSha(commit.sha), clipped(commit.subject, 60), amount(value, search.unit)],
+          href: commitUrl(commit.sha, search.suitesUrl),
+        }),
+      })),
     })),
-    layout: {
-      shapes: search.commits.flatMap(({ roles }, n) =>
-        roles.includes("culprit") ? [shading(n, n, search.isGain ? "improvement" : "regression")] : [],
-      ),
-      xaxis: {
-        tickvals: search.commits.map((_, n) => n),
-        ticktext: search.commits.map((commit) => escapeForPlotly(clipped(shortSha(commit.sha), 16))),
-        range: [-0.5, search.commits.length - 0.5],
-        showgrid: false,
-        showline: true,
-        fixedrange: true,
-      },
-      yaxis: { title: { text: escapeForPlotly(term("unit", unit)) } },
-    },
-  }));
+    shadings: search.commits.flatMap(({ roles }, n) =>
+      roles.includes("culprit")
+        ? [{ first: n, last: n, className: search.isGain ? "improvement" : "regression" }]
+        : [],
+    ),
+  });
   const legend = groups.map((group) => lineLegendItem(group.style, group.text));
   if (search.commits.some(({ roles }) => roles.includes("culprit"))) {
     const className = search.isGain ? "gain" : "span";
@@ -131,7 +117,8 @@ export function searchSection(search, title) {
     { title: say("role") },
     { title: say("outcome") },
     { title: say("median"), isNumber: true },
-    { title: say("change"), isNumber: true },
+    { title: say("on_parent"), isNumber: true },
+    { title: say("since_start"), isNumber: true },
     { title: say("trials") },
   ];
   const about = [breakable(search.case), search.metric && term("metric", search.metric), say("oldest_first")];

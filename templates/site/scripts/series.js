@@ -1,36 +1,27 @@
 // The chart of one series over the commits, with its noise band, its incidents and other events.
 
-import {
-  chartBox,
-  chartLegend,
-  colour,
-  escapeForPlotly,
-  FULL_HEIGHT,
-  lineLegendItem,
-  OWN_STYLE,
-  shading,
-} from "tracker/charts.js";
+import { chartBox, chartLegend, lineLegendItem, OWN_STYLE } from "tracker/charts.js";
 import {
   concernsMetric,
   dashboard,
   incidentsOf,
   isFailure,
-  lastKnownStop,
+  isFalseAlarm,
+  isKnown,
+  isOnBranch,
   lastStopOf,
   stopAt,
 } from "tracker/data.js";
 import { h, sentence } from "tracker/dom.js";
 import { amount, percentChange, readableUnit } from "tracker/figures.js";
 import { changedFactText, commitUrl, shortSha } from "tracker/labels.js";
-import { clipped, groupedBy, joined, median } from "tracker/lists.js";
+import { clipped, joined, median } from "tracker/lists.js";
 import { address, compareWithPreviousAddress } from "tracker/routes.js";
 import { say, summaryOf, term, words } from "tracker/words.js";
 
-const MOST_MARKERS = 150; // A longer line is drawn without them.
-
 /**
  * The stops that an incident covers on a chart.
- * @typedef {{ incident: Incident, first: number, last: number }} IncidentSpan
+ * @typedef {Span & { incident: Incident }} IncidentSpan
  */
 
 /**
@@ -38,44 +29,24 @@ const MOST_MARKERS = 150; // A longer line is drawn without them.
  * @typedef {(value: number) => number} Scale
  */
 
-/** @param {number} stop */
-function stopLabel(stop) {
-  const { night, commit } = dashboard.tracked[stop];
-  return `${night}<br>${escapeForPlotly(clipped(shortSha(commit.sha), 16))}`;
-}
-
 /**
- * @param {number} stop
- * @param {string[]} lines They follow the commit and its subject. Empty ones are left out.
+ * Turns the number of a stop into a position on the x axis.
+ * @typedef {(stop: number) => number} Axis
  */
-function hoverText(stop, lines) {
-  const { night, commit } = dashboard.tracked[stop];
-  const heading = `<b>${escapeForPlotly(shortSha(commit.sha))}</b> · ${night}`;
-  const body = [commit.subject, ...lines].map((line) => escapeForPlotly(clipped(line, 60)));
-  return joined([heading, ...body], "<br>");
-}
 
 /**
- * A trace whose points open their commit, or else a comparison with the commit before it.
+ * A stop's commit and some lines, with a link to that commit or else to a comparison with the one before it.
  * @param {Series} series
- * @param {{ stop: number, y: number, lines: string[] }[]} points
- * @param {Plotly.TraceStyle} style
- * @returns {Plotly.Trace}
+ * @param {number} stop
+ * @param {OptionalText[]} lines
+ * @returns {Description}
  */
-function clickableTrace(series, points, style) {
-  const measuredStops = stopsOf(series);
+function describeStop(series, stop, lines) {
+  const { night, commit, branch } = dashboard.stops[stop];
+  const heading = joined([shortSha(commit.sha), night, dashboard.branches.length > 1 && branch.name], " · ");
   return {
-    x: points.map((point) => point.stop),
-    y: points.map((point) => point.y),
-    hovertext: points.map((point) => hoverText(point.stop, point.lines)),
-    hoverinfo: "text",
-    customdata: points.map(
-      ({ stop }) =>
-        commitUrl(dashboard.tracked[stop].commit.sha) ?? compareWithPreviousAddress(stop, measuredStops),
-    ),
-    mode: "markers",
-    cliponaxis: false,
-    ...style,
+    lines: [heading, ...[commit.subject, ...lines].map((line) => line && clipped(line, 120))],
+    href: commitUrl(commit.sha) ?? compareWithPreviousAddress(stop, stopsOf(series)),
   };
 }
 
@@ -106,78 +77,53 @@ function scaleOf(series, isRelative, unitSize) {
 
 /**
  * Splits the points wherever the hardware or the case's definition changed.
- * @param {Series} series
+ * @param {Point[]} points
  */
-function erasOf({ points }) {
-  return [...groupedBy(points, (point) => point.era).values()];
+function erasOf(points) {
+  const starts = [...points.keys()].filter((n) => n === 0 || points[n].isBreak);
+  return starts.map((start, n) => points.slice(start, starts[n + 1]));
 }
 
 /**
  * One line for each era.
- * @param {Series} series
+ * @param {Overlay} shown
+ * @param {Axis} axis
  * @param {Scale} scale
- * @param {Plotly.TraceStyle} style
- * @param {string} [label]
+ * @returns {ChartLine[]}
  */
-function lineTraces(series, scale, style, label = "") {
-  return erasOf(series).map((era) => {
-    const points = era.map(({ stop, value, baseline }) => {
-      const lines = [label, amount(value, series.metric.unit)];
-      if (baseline !== null) {
-        lines.push(say("against", { change: percentChange(baseline, value) }));
-        lines.push(say("baseline_is", { amount: amount(baseline, series.metric.unit, value) }));
-      }
-      return { stop, y: scale(value), lines };
-    });
-    return clickableTrace(series, points, {
-      mode: era.length > MOST_MARKERS ? "lines" : "lines+markers",
-      ...style,
-    });
-  });
+function linesOf({ series, style, label }, axis, scale) {
+  const { unit } = series.metric;
+  return erasOf(series.points).map((era) => ({
+    style,
+    isJoined: true,
+    points: era.map(({ stop, value, baseline }) => ({
+      x: axis(stop),
+      y: scale(value),
+      describe: () =>
+        describeStop(series, stop, [
+          label,
+          amount(value, unit),
+          baseline !== null && say("against", { change: percentChange(baseline, value) }),
+          baseline !== null && say("baseline_is", { amount: amount(baseline, unit, value) }),
+        ]),
+    })),
+  }));
 }
 
 /**
- * @param {Overlay} overlay
- * @param {Scale} scale
- */
-function overlayTraces({ series, style, label }, scale) {
-  const line = { color: colour(style.colour), width: 2, dash: style.dash };
-  const marker = { symbol: style.symbol, size: 7 };
-  return lineTraces(series, scale, { line, marker }, label);
-}
-
-/**
- * For each era: the noise band's lower edge, its upper edge, and the baseline.
+ * For each era, the noise band around the baseline.
  * @param {Series} series
+ * @param {Axis} axis
  * @param {Scale} scale
  */
-function bandTraces(series, scale) {
-  return erasOf(series).flatMap((era) => {
-    const judged = era.flatMap(({ stop, baseline, bandWidth }) =>
-      baseline === null ? [] : [{ stop, baseline, width: bandWidth ?? 0 }],
-    );
-    /**
-     * @param {number[]} values
-     * @param {Plotly.TraceStyle} [style]
-     * @returns {Plotly.Trace}
-     */
-    const trace = (values, style) => ({
-      x: judged.map((point) => point.stop),
-      y: values.map(scale),
-      mode: "lines",
-      hoverinfo: "skip",
-      line: { width: 0, shape: "hvh" },
-      ...style,
-    });
-    const lows = judged.map((point) => point.baseline - point.width);
-    const highs = judged.map((point) => point.baseline + point.width);
-    const baselines = judged.map((point) => point.baseline);
-    return [
-      trace(lows),
-      trace(highs, { fill: "tonexty", fillcolor: colour("band") }),
-      trace(baselines, { line: { width: 1.5, dash: "dash", shape: "hvh", color: colour("muted") } }),
-    ];
-  });
+function bandsOf({ points }, axis, scale) {
+  return erasOf(points).map((era) =>
+    era.flatMap(({ stop, baseline, bandWidth }) => {
+      if (baseline === null) return [];
+      const [low, middle, high] = [-1, 0, 1].map((side) => scale(baseline + side * (bandWidth ?? 0)));
+      return [{ x: axis(stop), low, middle, high }];
+    }),
+  );
 }
 
 /**
@@ -185,13 +131,11 @@ function bandTraces(series, scale) {
  * @param {Series} series
  */
 function incidentSpans({ benchCase, metric, points }) {
-  const eraStarts = points
-    .filter((point, n) => n > 0 && point.era !== points[n - 1].era)
-    .map((point) => point.stop);
+  const eraStarts = points.filter((point) => point.isBreak).map((point) => point.stop);
   /** @type {IncidentSpan[]} */
   const spans = [];
   for (const incident of incidentsOf(benchCase)) {
-    if (incident.state === "dismissed") continue;
+    if (isFalseAlarm(incident)) continue;
     for (const [n, change] of incident.changes.entries()) {
       if (change.case !== benchCase.name || !concernsMetric(change, metric)) continue;
       const first = stopAt(incident.starts[n]);
@@ -201,177 +145,138 @@ function incidentSpans({ benchCase, metric, points }) {
       spans.push({ incident, first, last: Math.max(first, Math.min(last, nextEra - 1)) });
     }
   }
-  return spans;
+  return spans.sort((one, other) => one.first - other.first);
 }
 
 /**
- * Markers for failures and disturbed results below the figures, and for changes of environment above them.
- * Their heights are shares of the chart's height.
+ * Signs for results that cannot be used, below the figures; and for changes of environment, above them.
  * @param {Series} series
+ * @param {Axis} axis
+ * @returns {ChartEvent[]}
  */
-function eventTraces(series) {
-  const { lapses, changes } = series.caseHistory;
-  /** @param {UnusableResult} result */
-  const resultPoint = ({ stop, status, reason }) => {
-    const reasonText = sentence(words().reasons[reason]).textContent ?? "";
-    return { stop, y: 0.03, lines: [term("status", status), reasonText] };
-  };
-  /**
-   * @param {string} symbol
-   * @param {string} colourName
-   * @returns {Plotly.TraceStyle}
-   */
-  const style = (symbol, colourName) => ({
-    yaxis: "y2",
-    marker: { symbol, size: 9, color: colour(colourName) },
-  });
-  const failures = lapses.filter(isFailure).map(resultPoint);
-  const disturbed = lapses.filter((result) => result.status === "ok").map(resultPoint);
-  const environments = changes.map(({ stop, differences }) => ({
-    stop,
-    y: 0.9,
-    lines: differences.map(changedFactText),
-  }));
+function resultEvents(series, axis) {
+  const { lapses, exclusions, changes } = series.caseHistory;
+  /** @param {Html} html */
+  const plain = (html) => sentence(html).textContent;
   return [
-    clickableTrace(series, failures, style("x", "failed")),
-    clickableTrace(series, disturbed, style("circle-open", "muted")),
-    clickableTrace(series, environments, style("diamond", "muted")),
+    ...lapses
+      .filter((result) => isFailure(result) || result.status === "ok")
+      .map(({ stop, status, reason }) => ({
+        x: axis(stop),
+        share: 0.04,
+        ...(status === "ok" ? { sign: "○", className: "muted" } : { sign: "✕", className: "failed" }),
+        describe: () => describeStop(series, stop, [term("status", status), plain(words().reasons[reason])]),
+      })),
+    ...exclusions.map(({ stop, decision }) => ({
+      x: axis(stop),
+      share: 0.04,
+      sign: "⊘",
+      className: "muted",
+      describe: () => describeStop(series, stop, [plain(words().decisions[decision])]),
+    })),
+    ...changes.map(({ stop, differences }) => ({
+      x: axis(stop),
+      share: 0.87,
+      sign: "◆",
+      className: "muted",
+      describe: () => describeStop(series, stop, differences.map(changedFactText)),
+    })),
   ];
 }
 
 /**
  * Each incident's number, above the stop at which it begins. Many numbers alternate between two heights.
  * @param {IncidentSpan[]} spans
- * @returns {Plotly.Trace}
+ * @param {Axis} axis
+ * @returns {ChartEvent[]}
  */
-function incidentNumbersTrace(spans) {
-  const isCrowded = spans.length > 3;
-  return {
-    x: spans.map((span) => span.first),
-    y: spans.map((_, n) => (isCrowded && n % 2 === 1 ? 0.91 : 0.97)),
-    yaxis: "y2",
-    mode: "text",
-    cliponaxis: false,
-    text: spans.map((span) => `<b>#${span.incident.id}</b>`),
-    textfont: { color: colour("text") },
-    hovertext: spans.map((span) => escapeForPlotly(clipped(summaryOf(span.incident), 90))),
-    hoverinfo: "text",
-    customdata: spans.map((span) => address("incident", { id: span.incident.id })),
-  };
+function incidentEvents(spans, axis) {
+  return spans.map(({ incident, first }, n) => ({
+    x: axis(first),
+    share: spans.length > 3 && n % 2 === 1 ? 0.91 : 0.97,
+    sign: `#${incident.id}`,
+    className: "incident",
+    describe: () => ({
+      lines: [clipped(summaryOf(incident), 90)],
+      href: address("incident", { id: incident.id }),
+    }),
+  }));
 }
 
 /**
- * Shading for the incidents, and vertical lines for the changes of environment and the highlighted night.
- * @param {Series} series
- * @param {IncidentSpan[]} spans
- * @param {string | null} night
- */
-function backgroundShapes(series, spans, night) {
-  /** @type {Plotly.Shape[]} */
-  const shapes = [];
-  for (const { incident, first, last } of spans) {
-    if (incident.kind !== "failure") shapes.push(shading(first, last, incident.kind));
-  }
-  for (const { stop } of series.caseHistory.changes) {
-    const line = { width: 1, dash: "dot", color: colour("muted") };
-    shapes.push({ ...FULL_HEIGHT, type: "line", x0: stop, x1: stop, line });
-  }
-  for (const [number, stop] of dashboard.tracked.entries()) {
-    if (stop.night !== night) continue;
-    const line = { width: 1.5, color: colour("text") };
-    shapes.push({ ...FULL_HEIGHT, type: "line", x0: number, x1: number, line });
-  }
-  return shapes;
-}
-
-/**
- * The first and the last stop that have a point or a failure to show.
+ * The first and the last stop that have a point, a failure or an exclusion to show.
  * @param {Series} series
  * @param {Overlay[]} overlays
  */
-function fullRange(series, overlays) {
+function fullSpan(series, overlays) {
+  const { lapses, exclusions } = series.caseHistory;
   const stops = [
     ...stopsOf(series),
     ...overlays.flatMap((overlay) => stopsOf(overlay.series)),
-    ...series.caseHistory.lapses.filter(isFailure).map((result) => result.stop),
+    ...[...lapses.filter(isFailure), ...exclusions].map((result) => result.stop),
   ];
   return { first: Math.min(...stops), last: Math.max(...stops) };
 }
 
 /**
- * The range of the values between two stops, with room for the events above and below them.
- * @param {Plotly.Trace[]} traces
- * @param {number} first
- * @param {number} last
- * @returns {[number, number] | null} Null if no value lies between them.
- */
-function valueRange(traces, first, last) {
-  const visible = traces.flatMap(({ x, y }) => y.filter((_, n) => first <= x[n] && x[n] <= last));
-  if (visible.length === 0) return null;
-  const low = Math.min(...visible);
-  const high = Math.max(...visible);
-  const spread = high - low || Math.abs(high) / 10 || 1;
-  return [low - 0.14 * spread, high + 0.22 * spread];
-}
-
-/**
+ * The x axis has the commits of every branch that is drawn, side by side.
  * @param {Series} series
  * @param {object} options
  * @param {string | null} options.night The night to highlight.
  * @param {Overlay[]} [options.overlays]
  * @param {boolean} [options.isRelative]
- * @param {{ first: number, last: number }} [options.range] The stops to show.
+ * @param {Span} [options.span] The stops to show.
  */
-export function seriesChart(series, { night, overlays = [], isRelative = false, range }) {
-  const label = `${term("metric", series.metric.name)} · ${series.benchCase.name}`;
-  return chartBox(label, 280, (width) => {
-    const { first, last } = range ?? fullRange(series, overlays);
-    const spans = incidentSpans(series);
-    const { size } = chartUnit(series);
-    const scale = scaleOf(series, isRelative, size);
-    const lines = [
-      ...bandTraces(series, scale),
-      ...overlays.flatMap((overlay) => overlayTraces(overlay, scaleOf(overlay.series, isRelative, size))),
-      ...lineTraces(series, scale, {
-        line: { color: colour(OWN_STYLE.colour), width: 2 },
-        marker: { size: 6 },
-      }),
-    ];
-    const traces = [...lines, ...eventTraces(series), incidentNumbersTrace(spans)];
-    return {
-      // The stops are categories, so that Plotly thins their labels out by itself at any zoom.
-      traces: traces.map((trace) => ({ ...trace, x: trace.x.map(stopLabel) })),
-      valuesBetween: (from, to) => valueRange(lines, from, to),
-      layout: {
-        shapes: backgroundShapes(series, spans, night),
-        xaxis: {
-          type: "category",
-          categoryorder: "array",
-          categoryarray: dashboard.tracked.slice(0, lastKnownStop() + 1).map((_, stop) => stopLabel(stop)),
-          range: [first - 0.5, last + 0.5],
-          nticks: Math.floor(width / 105),
-          tickangle: 0,
-          showgrid: false,
-          showline: true,
-          ticks: "outside",
-          tickcolor: colour("rule"),
-        },
-        yaxis: { range: valueRange(lines, first, last) ?? [0, 1], ticksuffix: isRelative ? "%" : "" },
-        yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
-      },
-    };
+export function seriesChart(series, { night, overlays = [], isRelative = false, span }) {
+  const drawn = [...overlays.filter((overlay) => !overlay.isLevel), { series, style: OWN_STYLE, label: "" }];
+  const stops = dashboard.stops.filter(
+    (stop) => isKnown(stop.number) && drawn.some((each) => isOnBranch(stop, each.series.branch)),
+  );
+  const positions = new Map(stops.map((stop, position) => [stop.number, position]));
+  /** @type {Axis} */
+  const axis = (stop) => positions.get(stop) ?? stops.findLastIndex((each) => each.number < stop);
+  const { size } = chartUnit(series);
+  // The same case on another branch, or at a tag, is measured against this one's first level.
+  /** @param {Series} other */
+  const scale = (other) => scaleOf(other.benchCase === series.benchCase ? series : other, isRelative, size);
+  const { first, last } = span ?? fullSpan(series, drawn);
+  const spans = incidentSpans(series);
+  return chartBox(`${term("metric", series.metric.name)} · ${series.benchCase.name}`, 280, {
+    span: { first: axis(first), last: axis(last) },
+    labelAt: (x) => [stops[x].night, clipped(shortSha(stops[x].commit.sha), 12)],
+    suffix: isRelative ? "%" : "",
+    lines: drawn.flatMap((each) => linesOf(each, axis, scale(each.series))),
+    levels: overlays
+      .filter((overlay) => overlay.isLevel)
+      .map(({ series: own, style }) => ({
+        y: scale(own)(median(own.points.map((point) => point.value))),
+        style,
+      })),
+    bands: bandsOf(series, axis, scale(series)),
+    shadings: spans
+      .filter((each) => each.incident.kind !== "failure")
+      .map((each) => ({ first: axis(each.first), last: axis(each.last), className: each.incident.kind })),
+    rules: [
+      ...series.caseHistory.changes.map(({ stop }) => ({ x: axis(stop), className: "dotted" })),
+      ...stops
+        .filter((stop) => stop.night === night)
+        .map((stop) => ({ x: axis(stop.number), className: "marked" })),
+    ],
+    events: [...resultEvents(series, axis), ...incidentEvents(spans, axis)],
   });
 }
 
 /**
  * @param {CaseHistory} caseHistory
  * @param {boolean} hasIncidents
- * @param {{ style: LineStyle, label: string }[]} [overlays]
+ * @param {Omit<Overlay, "series">[]} [overlays]
  */
-export function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
+export function seriesLegend({ lapses, exclusions, changes }, hasIncidents, overlays = []) {
   const items = [
-    lineLegendItem(OWN_STYLE, say("measured")),
-    ...overlays.map((overlay) => lineLegendItem(overlay.style, overlay.label)),
+    lineLegendItem(OWN_STYLE, dashboard.branches.length > 1 ? dashboard.branch.name : say("measured")),
+    ...overlays.map(({ style, label, isLevel }) =>
+      lineLegendItem(isLevel ? { ...style, sign: "┅" } : style, label),
+    ),
     { className: "muted", sign: "╌", text: say("baseline") },
     { className: "band", sign: "", text: say("band") },
   ];
@@ -380,6 +285,7 @@ export function seriesLegend({ lapses, changes }, hasIncidents, overlays = []) {
   if (lapses.some((result) => result.status === "ok")) {
     items.push({ className: "muted", sign: "○", text: say("mark_disturbed") });
   }
+  if (exclusions.length > 0) items.push({ className: "muted", sign: "⊘", text: say("mark_excluded") });
   if (changes.length > 0) items.push({ className: "muted", sign: "◆", text: say("environment") });
   return chartLegend(items);
 }

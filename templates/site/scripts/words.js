@@ -28,7 +28,7 @@ export function say(key, values = {}) {
 
 /**
  * Translates a name that is one of the tracker's own, and leaves any other as it is.
- * @param {"metric" | "unit" | "status" | "fact" | "axis" | "count"} group
+ * @param {"metric" | "unit" | "status" | "fact" | "axis" | "count" | "net"} group
  * @param {string} name
  */
 export function term(group, name) {

@@ -1,13 +1,19 @@
-// The data files, as tracker/report/dashboard/data.py and words.py write them. Change both sides together.
+// The data files, as tracker/report/dashboard writes them. Change both sides together.
 //
-// A stop is one commit on one night. Stops, commits and cases are referred to by their number, which is
-// their position in the index's list. A night is a date such as "2026-03-09".
+// A stop is one commit on one night of one branch. Branches, stops, commits and cases are referred to by
+// their number, which is their position in their list. A night is a date such as "2026-03-09".
 //
 // A track is one metric of one case. Tracks are numbered through all the cases, in the index's order.
 // A form is a case on certain hardware and with a certain definition, and a series is a metric of a form.
+//
+// Each branch has its own index, and its own files for cases, nights, levels and incidents. Their names
+// begin with its number, as in 2-index.js, except for those of the main branch.
 
-/** Each data file is a script that adds its content to this object, under its own name. */
-declare var trackerData: Record<string, unknown>;
+/** Each file is a script that adds its JSON to this object, compressed with zlib and written in Base64. */
+declare var trackerData: Record<string, string>;
+
+/** Rising numbers, each as its distance from the one before. */
+type Gaps = number[];
 
 type Status = "ok" | "failed" | "oom" | "timeout" | "skipped" | "missing";
 
@@ -19,39 +25,63 @@ type Environment = Record<string, string>;
 
 type ChangedFact = [fact: string, before: string, after: string];
 
-// index.js
+// site.js
 
-interface IndexFile {
+interface SiteFile {
   project: string;
   repoUrl: string;
   aliases: [oldName: string, newName: string][];
   /** Units that stand in for each other, with their sizes, and the figure from which a larger one is used. */
   ladders: { most: number; units: [name: string, size: number][] }[];
+  /** A smaller net change is called neither worse nor better. */
+  notable: number;
   latestPair: [base: string, head: string] | null;
-  nights: string[];
-  commits: IndexCommit[];
-  /** The tracked branch's stops come first, in order. */
-  stops: IndexStop[];
-  cases: IndexCase[];
-  /** As they are on the latest night. */
-  incidents: Incident[];
-  /** By the incident's id. */
-  events: Record<number, [night: string, kind: string][]>;
+  /** The main one comes first. */
+  branches: SiteBranch[];
+  /** `sha` is the nearest measured commit, and `distance` is negative if that comes before the tag. */
+  tags: { name: string; sha: string; distance: number }[];
+  commits: SiteCommit[];
+  /** Those of all branches, in the order in which a chart draws them. */
+  stops: SiteStop[];
   /** By language. */
   words: Record<string, Words>;
 }
 
-interface IndexCommit {
+type Verdict = [sign: string, text: string];
+
+interface SiteBranch {
+  name: string;
+  /** It goes on from the main branch's stops before this one. */
+  fork: number;
+  /** The cases that have a file, and the ids of its incidents. */
+  cases: number[];
+  incidents: number[];
+  /** Of its latest night, by language. */
+  verdicts: Record<string, Verdict>;
+}
+
+interface SiteCommit {
   sha: string;
   subject: string;
   repoUrl: string;
 }
 
-interface IndexStop {
+interface SiteStop {
   night: string;
   commit: number;
-  /** Empty for the tracked branch. */
-  branch: string;
+  branch: number;
+}
+
+// index.js
+
+interface IndexFile {
+  nights: string[];
+  /** Every branch lists the cases of all. */
+  cases: IndexCase[];
+  /** As they are on the latest night. */
+  incidents: Incident[];
+  /** By the incident's id. */
+  events: Record<number, [night: string, kind: string][]>;
 }
 
 interface IndexCase {
@@ -59,6 +89,8 @@ interface IndexCase {
   testbed: string;
   /** The caption of the report's table that holds the case. */
   group: string;
+  /** Its suite, or else the first word of its name. */
+  family: string;
   /** Its position in the grid. */
   rank: number;
   axes: Record<string, string>;
@@ -84,6 +116,7 @@ interface Incident {
   state: "suspected" | "open" | "accepted" | "recovered" | "dismissed";
   opened_on: string;
   closed_on: string | null;
+  closed_by: string | null;
   closed_because: Ending | "accepted" | null;
   merged_into: number | null;
   split_from: number | null;
@@ -106,12 +139,22 @@ interface Incident {
   suitesUrl: string | null;
   /** Where each of `changes` begins. */
   starts: Place[];
+  /** The levels of each of `changes` when it was largest, if it has shrunk since. */
+  peaks: (Levels | null)[];
+  confirmedOn: string | null;
+  /** The night of the commit at which it recovered. */
+  returnedOn: string | null;
   command: string;
   /** By language. */
   words: Record<string, IncidentWords>;
   /** The lines that are blamed, as a diff; and the patch that undoes them, if one is on offer. */
   hunks: string;
   patch: string | null;
+}
+
+interface Levels {
+  before: number;
+  after: number;
 }
 
 interface IncidentWords {
@@ -153,6 +196,8 @@ interface SearchedCommit {
   /** How many commits lie between it and the one before it in the list, if that is known. */
   untriedBefore: number | null;
   level: number | null;
+  /** For a culprit, its parent's figure and its own. */
+  step: [before: number, after: number] | null;
   isBad: boolean | null;
   trials: Trial[];
 }
@@ -247,36 +292,59 @@ interface Words {
   /** By key, such as "site.overview" or "metric.latency". */
   phrases: Record<string, string>;
   reasons: Html[];
+  /** The exclusions, by their ids. */
+  decisions: Record<number, Html>;
 }
 
 // night-NUMBER.js. Where it says so, incidents-NUMBER.js holds a list of incidents as they were on that night.
 
 interface NightFile {
   /** By language. */
-  words: Record<string, { verdict: [sign: string, text: string]; commits: Html; notes: Html[] }>;
+  words: Record<string, { verdict: Verdict; commits: Html; notes: { html: Html; testbed: string }[] }>;
   /** The worst comes first. `since` is the number of the file that has it, or null for the index. */
   incidents: [id: number, since: number | null][];
   /** The active incidents that the verdict calls new. */
   begun: number[];
-  /** For each track, the night's figure, or else the last one before it. */
+  /** The largest comes first. */
+  stacks: Stack[];
+  /** For each track, the figure of the night's last commit, or else the last one before it. */
   values: (number | null)[];
   /** For each track. Null unless the night has a figure and a baseline. */
   baselines: (number | null)[];
+  /** For each track, the mark of that figure. */
+  verdicts: Marks;
+}
+
+/** Several active regressions of one series, with their total. */
+interface Stack extends Levels {
+  testbed: string;
+  case: string;
+  metric: string;
+  /** The ids of the incidents, the oldest step first. */
+  steps: number[];
+}
+
+// levels-NUMBER.js: each series' level on a night, as an end of a net change.
+
+interface LevelsFile {
+  series: Gaps;
+  values: number[];
 }
 
 // case-NUMBER.js
 
-interface CaseHistory {
+interface CaseFile {
   params: Record<string, string | number | boolean>;
   /** One for each of the case's metrics in the index, in the same order. */
   tracks: MetricHistory[];
   lapses: UnusableResult[];
+  exclusions: { stop: number; decision: number }[];
   changes: EnvironmentChange[];
 }
 
 /** Each field but `breaks` has one item for each point. */
 interface MetricHistory {
-  stops: number[];
+  stops: Gaps;
   values: number[];
   baselines: (number | null)[];
   /** The noise band's width on either side of the baseline. */
@@ -306,11 +374,13 @@ interface CommitFile {
   /** By testbed. */
   environments: Record<string, Environment>;
   failedBuilds: [testbed: string, reason: number][];
-  forms: number[];
+  /** By the case's number, the id of the decision that excluded its result. */
+  excluded: Record<number, number | undefined>;
+  forms: Gaps;
   /** For each form, a position in `ComparingFile.outcomes`. A column that is all alike has only one item. */
   outcomes: number[];
   /** The series that have a figure. Each field below has an item for each of them, as in `CommitFigure`. */
-  series: number[];
+  series: Gaps;
   values: number[];
   positions: number[];
   up: number[];
@@ -334,6 +404,8 @@ interface ComparingFile {
   steps: IncidentStep[];
   /** The figures that measuring again, or a person, has found false. */
   refuted: { sha: string; series: number; incident: number }[];
+  /** By the case's number: its last stop, if the main branch no longer measures it. */
+  gone: Record<number, number | undefined>;
 }
 
 interface Outcome {

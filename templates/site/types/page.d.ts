@@ -57,17 +57,25 @@ interface Route {
 
 type View = (query: URLSearchParams) => Content | Promise<Content>;
 
-/** The index, with its parts linked to each other. */
-interface Dashboard extends Omit<IndexFile, "cases" | "commits" | "stops"> {
+/** What all branches share, and the index of one, with their parts linked to each other. */
+interface Dashboard extends Omit<SiteFile, "branches" | "commits" | "stops">, Omit<IndexFile, "cases"> {
+  branches: Branch[];
+  branch: Branch;
   /** In the grid's order. */
   cases: Case[];
+  casesByNumber: Case[];
   tracks: Metric[];
   commits: Commit[];
   commitsBySha: Map<string, Commit>;
   stops: Stop[];
-  /** The tracked branch's stops. They have the same numbers as in `stops`. */
-  tracked: Stop[];
+  /** The branch's stops, after those that it goes on from. */
+  line: Stop[];
+  testbeds: string[];
   hasSeveralTestbeds: boolean;
+}
+
+interface Branch extends SiteBranch {
+  number: number;
 }
 
 interface Case extends IndexCase {
@@ -87,15 +95,18 @@ interface KnownNight extends Omit<NightFile, "incidents"> {
   incidents: Incident[];
 }
 
-type PlacedChange = Change & { start: Place };
+type PlacedChange = Change & { start: Place; peak: Levels | null };
 
-interface Commit extends IndexCommit {
+interface Commit extends SiteCommit {
   number: number;
   lastStop: number;
 }
 
-interface Stop extends Omit<IndexStop, "commit"> {
+interface Stop {
+  number: number;
+  night: string;
   commit: Commit;
+  branch: Branch;
 }
 
 /** Empty means that there is no clear change. */
@@ -103,35 +114,41 @@ type Direction = "worse" | "better" | "";
 
 interface Point {
   stop: number;
-  /** It rises by one wherever the hardware or the case's definition changed. */
-  era: number;
+  /** Whether the hardware or the case's definition has changed since the point before. */
+  isBreak: boolean;
   value: number;
   baseline: number | null;
   bandWidth: number | null;
   direction: Direction;
 }
 
-/** One metric of one case. */
+interface CaseHistory extends Omit<CaseFile, "tracks"> {
+  tracks: Point[][];
+}
+
+/** One metric of one case on one branch. */
 interface Series {
   benchCase: Case;
+  branch: Branch;
   caseHistory: CaseHistory;
   metric: Metric;
   points: Point[];
 }
 
-/** Another case's series on the same chart. */
+/** Another series on the same chart. */
 interface Overlay {
   label: string;
   style: LineStyle;
   series: Series;
+  /** It has the points of one tag, and is drawn as a level line. */
+  isLevel?: boolean;
 }
 
 interface LineStyle {
-  /** The name of both a CSS variable and a class. */
+  /** The name of a CSS class. */
   colour: string;
-  /** Plotly's name for the marker. */
-  symbol: string;
-  /** The same marker as a character, for the legend. */
+  /** The marker as a path from its middle, and as a character for the legend. */
+  shape: string;
   sign: string;
   dash: string;
 }
@@ -142,17 +159,92 @@ interface LegendItem {
   text: string;
 }
 
+/** A part of an x axis, or of the stops, with both of its ends. */
+interface Span {
+  first: number;
+  last: number;
+}
+
+/** The x axis has whole numbers, and each has a label. */
 interface Chart {
-  traces: Plotly.Trace<number | string>[];
-  layout: Plotly.Layout;
-  /** The range of the y axis that suits a part of the x axis. */
-  valuesBetween?: (first: number, last: number) => [number, number] | null;
+  span: Span;
+  labelAt: (x: number) => string[];
+  /** It follows each number of the y axis. */
+  suffix?: string;
+  lines: ChartLine[];
+  bands?: BandPoint[][];
+  /** Lines across the whole chart: level ones, and upright ones. */
+  levels?: { y: number; style: LineStyle }[];
+  rules?: { x: number; className: string }[];
+  shadings?: (Span & { className: string })[];
+  events?: ChartEvent[];
+}
+
+interface ChartLine {
+  style: LineStyle;
+  isJoined: boolean;
+  points: { x: number; y: number; describe: () => Description }[];
+}
+
+interface BandPoint {
+  x: number;
+  low: number;
+  middle: number;
+  high: number;
+}
+
+/** A sign at some share of the chart's height. */
+interface ChartEvent {
+  x: number;
+  share: number;
+  sign: string;
+  className: string;
+  describe: () => Description;
+}
+
+/** What hovering over a point shows, and what a click opens. */
+interface Description {
+  lines: OptionalText[];
+  href?: OptionalText;
+}
+
+/** Where a chart's parts lie in its box, in pixels. */
+interface Frame extends Span {
+  left: number;
+  right: number;
+  /** From one position of the x axis to the next. */
+  step: number;
+  ticks: { value: number; text: string }[];
+  has: (item: { x: number }) => boolean;
+  x: (position: number) => number;
+  y: (value: number) => number;
+  atShare: (share: number) => number;
+}
+
+/** As in domain/net.py. */
+type Fate = "lost" | "accepted" | "won_back" | "gained";
+
+interface Net {
+  changes: NetChange[];
+  came: Case[];
+  went: Case[];
+  unlike: Case[];
+}
+
+interface NetChange {
+  /** It is the same in the net change between any other two ends. */
+  key: string;
+  testbed: string;
+  family: string;
+  metric: Metric;
+  cases: number;
+  ratio: number;
 }
 
 /** A series' figure at one commit, with the judge's band and floor there. */
 interface CommitFigure {
   value: number;
-  /** In the tracked branch's order. */
+  /** In the main branch's order. */
   position: number;
   up: number;
   down: number;
@@ -192,6 +284,7 @@ interface ComparedRow extends FormPair {
 interface ComparedCommits {
   base: Commit;
   head: Commit;
+  files: CommitFile[];
   comparing: ComparingFile;
   /** The cases that have rows for several kinds of hardware or several definitions. */
   severalForms: Set<Case>;

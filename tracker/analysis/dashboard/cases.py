@@ -1,7 +1,8 @@
 """One history for each case, for its charts and its row of the grid."""
 
-from collections.abc import Iterable
+from collections import defaultdict
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
@@ -11,56 +12,56 @@ from tracker.analysis.floors import UNWATCHED
 from tracker.analysis.judge import SAME, WORSE, Judgement
 from tracker.analysis.series import SeriesTable, conditions, grouped
 from tracker.domain.dashboard import CaseHistory, MetricHistory, UnusableResult
+from tracker.domain.decisions import Decision, covering, standing
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import Metric
-from tracker.domain.results import UNMEASURED, Status
+from tracker.domain.results import UNMEASURED, Case, Status
 
 # The grid has a mark for each case and night. Of several, the one that comes last in MARKS is shown.
 #   .  no result      d  disturbed      a b c  better by less than 5%, by less than 20%, by more
 #   s  skipped        n  no baseline    1 2 3  worse by the same amounts
-#   m  missing        =  steady         x      failed
-MARKS = ".smdn=abc123x"
+#   e  excluded       =  steady         x      failed
+#   m  missing
+MARKS = ".semdn=abc123x"
 SIZES = (0.05, 0.2)
 
 _LETTERS = np.frombuffer(MARKS.encode(), np.uint8)
 _OF_STATUS = {Status.SKIPPED: "s", Status.MISSING: "m", Status.OK: "d"}
 
+_Name = tuple[str, str]  # of a testbed and of a case
 
-def histories(layout: Layout) -> list[CaseHistory]:
-    shown = layout.tracked
-    table = shown.table
-    case_of_result = layout.case_of_form[shown.forms][table.results.owners[shown.results]]
-    results = shown.results[case_of_result >= 0]
-    rows_of_case = grouped(case_of_result[case_of_result >= 0], len(layout.cases))
-    rows_of_track = iter(grouped(layout.tracks_of(layout.judged.points), len(layout.tracks)))
-    of_points = _marks_of_points(layout.judged)
+
+def histories(layout: Layout, shown: Shown) -> dict[int, CaseHistory]:
+    """By the case's number, for those that have a result on this branch."""
+    table, count = shown.table, len(shown.nights.nights)
+    rows_of_track = iter(grouped(layout.tracks_of(shown, shown.judged.points), len(layout.tracks)))
+    of_points = marks_of_points(shown.judged)
     is_measured = np.array([each.status not in UNMEASURED for each in table.outcomes], bool)
-    changes = _Changes(shown)
-    found = []
-    for case, rows in zip(layout.cases.values(), rows_of_case, strict=True):
-        own = results[rows]
-        own = own[np.argsort(shown.stop_of_run[table.results.runs[own]], kind="stable")]
-        measured = own[is_measured[table.results.outcomes[own]]]
-        unusable = _unusable(shown, own)
-        marks = _marks_of_unusable_results(each.status for each in unusable)
-        history = CaseHistory(
-            testbed=case.testbed,
-            case=table.cases[table.results.owners[measured[-1]]].case if len(measured) else case.case,
-            tracks=[
-                _track(metric, next(rows_of_track), layout, of_points) for metric in case.metrics.values()
-            ],
+    changes, excluded, missing = _Changes(shown), _excluded(shown), _missing(shown)
+    found = {}
+    cases = zip(layout.cases.items(), layout.results_by_case(shown), strict=True)
+    for number, ((name, metrics), own) in enumerate(cases):
+        rows = [next(rows_of_track) for _ in metrics]
+        if not len(own) and name not in excluded:
+            continue
+        unusable, exclusions = _unusable(shown, own), excluded.get(name, [])
+        marks = [(shown.columns[each.stop], _OF_STATUS.get(each.status, "x")) for each in unusable]
+        marks += [(shown.columns[stop], "e") for stop, _ in exclusions]
+        marks += [(column, "m") for column in missing.get(name, ())]
+        columns, numbers = np.array([(n, MARKS.index(mark)) for n, mark in marks], np.int64).reshape(-1, 2).T
+        found[number] = CaseHistory(
+            tracks=[_track(*each, shown, of_points) for each in zip(metrics.values(), rows, strict=True)],
             lapses=unusable,
-            changes=changes.among(measured),
-            marks=_by_night(marks, layout.columns[[each.stop for each in unusable]], len(layout.nights)),
-            suite_order=table.outcome(table.results, measured[-1]).rules.metrics if len(measured) else (),
+            exclusions=exclusions,
+            changes=changes.among(own[is_measured[table.results.outcomes[own]]]),
+            marks=_by_night(numbers, columns, count),
         )
-        found.append(history)
     return found
 
 
-def _track(metric: Metric, rows: Ints, layout: Layout, of_points: Ints) -> MetricHistory:
-    """`rows` are those of the layout's judged points, and `of_points` has the marks of all of those."""
-    shown, judged = layout.tracked, layout.judged
+def _track(metric: Metric, rows: Ints, shown: Shown, of_points: Ints) -> MetricHistory:
+    """`rows` are those of the branch's judged points, and `of_points` has the marks of all of those."""
+    judged, count = shown.judged, len(shown.nights.nights)
     stops = shown.stop_of_run[shown.table.points.runs[judged.points[rows]]]
     order = np.argsort(stops, kind="stable")
     rows, stops = rows[order], stops[order]
@@ -72,12 +73,38 @@ def _track(metric: Metric, rows: Ints, layout: Layout, of_points: Ints) -> Metri
         baselines=judged.baselines[rows],
         widths=judged.widths[rows],
         breaks=(np.flatnonzero(np.diff(shown.table.points.owners[judged.points[rows]])) + 1).tolist(),
-        verdicts=_spelled(of_points[rows]) if has_marks else "",
-        marks=_by_night(of_points[rows], layout.columns[stops], len(layout.nights)) if has_marks else "",
+        verdicts=spelled(of_points[rows]) if has_marks else "",
+        marks=_by_night(of_points[rows], shown.columns[stops], count) if has_marks else "",
     )
 
 
-def _marks_of_points(judged: Judgement) -> Ints:
+def _excluded(shown: Shown) -> dict[_Name, list[tuple[int, Decision]]]:
+    """The stops at which each case's result was excluded, with the decision."""
+    table, exclusions = shown.table, standing(shown.table.decisions, "exclude")
+    cases = {(key.testbed.name, key.case.name): key.case for key in table.cases}
+    left_out: defaultdict[tuple[date, str], list[str]] = defaultdict(list)
+    for night, testbed, name in table.left_out:
+        left_out[night, testbed].append(name)
+    found: defaultdict[_Name, dict[int, Decision]] = defaultdict(dict)
+    for run_id, run in table.runs.items():
+        stop, testbed = int(shown.stop_of_run[run_id]), run.testbed.name
+        for name in left_out[run.night, testbed] if stop >= 0 else ():
+            if decision := covering(exclusions, run, cases.get((testbed, name), Case(name))):
+                found[testbed, name][stop] = decision
+    return {name: sorted(own.items()) for name, own in found.items()}
+
+
+def _missing(shown: Shown) -> dict[_Name, list[int]]:
+    """The nights, by their indices, whose comments say that a case usually runs and is missing."""
+    found: dict[_Name, list[int]] = {}
+    for column, night in enumerate(shown.nights.nights):
+        for testbed, names in night.gaps.cases_by_testbed.items():
+            for name in names:
+                found.setdefault((testbed, name), []).append(column)
+    return found
+
+
+def marks_of_points(judged: Judgement) -> Ints:
     """Each point's place in MARKS."""
     # How many of SIZES the change reaches: 0, 1 or 2.
     size = sum(
@@ -88,18 +115,14 @@ def _marks_of_points(judged: Judgement) -> Ints:
     return np.where(judged.is_judged, marks, MARKS.index("n"))
 
 
-def _marks_of_unusable_results(statuses: Iterable[Status]) -> Ints:
-    return np.array([MARKS.index(_OF_STATUS.get(status, "x")) for status in statuses], np.int64)
-
-
 def _by_night(marks: Ints, nights: Ints, count: int) -> str:
     """Spell the mark that is shown for each of `count` nights. `nights` has the index of each mark's."""
     worst = np.zeros(count, np.int64)
     np.maximum.at(worst, nights, marks)
-    return _spelled(worst)
+    return spelled(worst)
 
 
-def _spelled(marks: Ints) -> str:
+def spelled(marks: Ints) -> str:
     return _LETTERS[marks].tobytes().decode()
 
 

@@ -6,7 +6,7 @@ is left with the arithmetic of `judge.widths`.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -16,8 +16,9 @@ from tracker.analysis import judge
 from tracker.analysis.arrays import Floats, Ints
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.dashboard.layout import Layout, Shown
+from tracker.analysis.net import END_DAYS
 from tracker.analysis.series import grouped
-from tracker.domain.dashboard import CommitFigures, CommitResults, Comparing, Refuted, Step
+from tracker.domain.dashboard import BranchData, CommitFigures, CommitResults, Comparing, Refuted, Step
 from tracker.domain.results import UNMEASURED, Run
 from tracker.domain.series import CaseKey
 
@@ -27,18 +28,25 @@ class _Points(NamedTuple):
     figures: CommitFigures
 
 
-def shared(layout: Layout, latest: judge.Judge) -> Comparing:
-    table, others = layout.tracked.table, layout.others.table
+def shared(layout: Layout, data: BranchData) -> Comparing:
+    """`data` is the main branch's."""
+    main = layout.branches[0]
+    table, latest = main.table, main.nights.judge
     series, stops = table.points.owners, table.points.stops
     steps = [
-        Step(int(layout.tracked.series[series[point]]), int(stops[point]), span.half_step)
+        Step(int(main.series[series[point]]), int(stops[point]), span.half_step)
         for span in latest.spans
         for point in (span.first, span.end)
         if point < span.series_end
     ]
     refuted = [
-        Refuted(table.place(table.points, point).sha, int(layout.tracked.series[series[point]]), incident)
-        for incident, points in latest.refuted.items()
+        Refuted(
+            shown.table.place(shown.table.points, point).sha,
+            int(shown.series[shown.table.points.owners[point]]),
+            incident,
+        )
+        for shown in layout.branches
+        for incident, points in shown.nights.judge.refuted.items()
         for point in points
     ]
     return Comparing(
@@ -46,58 +54,65 @@ def shared(layout: Layout, latest: judge.Judge) -> Comparing:
         hardware=[key.testbed.fingerprint for key in layout.forms],
         forms=[layout.forms[CaseKey(key.testbed, key.case)] for key in layout.series],
         tracks=layout.track_of_series,
-        outcomes=[*table.outcomes, *others.outcomes],
-        floors=[*table.thresholds, *others.thresholds],
+        outcomes=[outcome for shown in layout.branches for outcome in shown.table.outcomes],
+        floors=[floor for shown in layout.branches for floor in shown.table.thresholds],
         steps=steps,
         refuted=refuted,
+        gone=_gone(layout, data),
     )
+
+
+def _gone(layout: Layout, data: BranchData) -> dict[int, int]:
+    """The cases with no result for some days, and for longer than their own pace; with their last stops."""
+    main, keys, today = layout.branches[0], list(layout.series), data.nights[-1].night
+    present = {(keys[n].testbed.name, keys[n].case.name) for n in data.figures[-1].series.tolist()}
+    found = {}
+    for number, (name, rows) in enumerate(zip(layout.cases, layout.results_by_case(main), strict=True)):
+        if len(rows) and name not in present:
+            last = int(main.stop_of_run[main.table.results.runs[rows[-1]]])
+            if (today - layout.stops[last].night).days >= END_DAYS:
+                found[number] = last
+    return found
 
 
 def results(layout: Layout) -> Iterator[CommitResults]:
     """They come in the order of the layout's commits."""
-    count = len(layout.shas)
-    sides = [_of_tracked(layout), _of_branches(layout)]
-    rows_of_points = zip(*(grouped(side.commits, count) for side in sides), strict=True)
+    main, *others = layout.branches
+    first_floors = accumulate(len(shown.table.thresholds) for shown in layout.branches)
+    positions = main.table.points.stops[main.judged.points].astype(float)
+    sides = [_points(layout, main, main.judged.bands, positions, 0)]
+    sides += [_of_branch(layout, shown, first) for shown, first in zip(others, first_floors, strict=False)]
+    every = CommitFigures(*map(np.concatenate, zip(*(side.figures for side in sides), strict=True)))
+    rows_of_commit = grouped(np.concatenate([side.commits for side in sides]), len(layout.shas))
     runs: defaultdict[str, list[Run]] = defaultdict(list)
-    for shown in (layout.tracked, layout.others):
+    for shown in layout.branches:
         own = (run for run_id, run in shown.table.runs.items() if shown.stop_of_run[run_id] >= 0)
         for run in latest_attempts(own):
             runs[run.revision.sha].append(run)
-    for sha, rows, (forms, outcomes) in zip(layout.shas, rows_of_points, _endings(layout), strict=True):
-        columns = zip(sides[0].figures, sides[1].figures, strict=True)
-        figures = CommitFigures(*(np.concatenate([one[rows[0]], other[rows[1]]]) for one, other in columns))
+    for sha, rows, (forms, outcomes) in zip(layout.shas, rows_of_commit, _endings(layout), strict=True):
+        figures = CommitFigures(*(column[rows] for column in every))
         yield CommitResults(sha, runs[sha], forms, outcomes, _one_for_each_series(figures))
 
 
-def _of_tracked(layout: Layout) -> _Points:
-    shown, points = layout.tracked, layout.judged.points
-    return _points(
-        layout, shown, points, layout.judged.bands, shown.table.points.stops[points].astype(float), 0
-    )
-
-
-def _of_branches(layout: Layout) -> _Points:
-    """A branch's figure is judged as if it came just after the tracked branch's last one up to its night."""
-    table, shown = layout.tracked.table, layout.others
-    rows = shown.table.points
-    bands, positions = judge.bands_at(shown.table, shown.points), np.full(len(shown.points), -1.0)
-    previous = np.full(len(shown.points), -1)
-    for key, own in zip(shown.table.keys, grouped(rows.owners[shown.points], len(shown.series)), strict=True):
+def _of_branch(layout: Layout, shown: Shown, first_floor: int) -> _Points:
+    """A branch's figure is judged as if it came just after the main branch's last one up to its night."""
+    table, rows, points = layout.branches[0].table, shown.table.points, shown.judged.points
+    bands = judge.Bands._make(column.copy() for column in shown.judged.bands)
+    positions, previous = np.full(len(points), -1.0), np.full(len(points), -1)
+    for key, own in zip(shown.table.keys, grouped(rows.owners[points], len(shown.series)), strict=True):
         if key in table.series_numbers and len(tracked := table.points.of(table.series_numbers[key])):
             days = np.maximum.accumulate(table.order.days[table.points.stops[tracked]])
-            earlier = np.searchsorted(days, shown.table.order.days[rows.stops[shown.points[own]]], "right")
+            earlier = np.searchsorted(days, shown.table.order.days[rows.stops[points[own]]], "right")
             previous[own] = np.where(earlier > 0, tracked[earlier - 1], -1)
     follows = previous >= 0
     for column, after in zip(bands, judge.bands_at(table, previous[follows], with_own=True), strict=True):
         column[follows] = after
     positions[follows] = table.points.stops[previous[follows]] + 0.5
-    return _points(layout, shown, shown.points, bands, positions, len(table.thresholds))
+    return _points(layout, shown, bands, positions, first_floor)
 
 
-def _points(
-    layout: Layout, shown: Shown, points: Ints, bands: judge.Bands, positions: Floats, first_floor: int
-) -> _Points:
-    table = shown.table
+def _points(layout: Layout, shown: Shown, bands: judge.Bands, positions: Floats, first_floor: int) -> _Points:
+    table, points = shown.table, shown.judged.points
     figures = CommitFigures(
         series=shown.series[table.points.owners[points]],
         values=table.values[points],
@@ -125,7 +140,7 @@ def _endings(layout: Layout) -> Iterator[tuple[Ints, Ints]]:
     """For each commit, its forms and how each last ended. A measurement counts before a skip."""
     commits, forms, outcomes = [], [], []
     is_measured: list[bool] = []
-    for shown in (layout.tracked, layout.others):
+    for shown in layout.branches:
         rows = shown.table.results
         commits.append(layout.commit_of_stop[shown.stop_of_run[rows.runs[shown.results]]])
         forms.append(shown.forms[rows.owners[shown.results]])

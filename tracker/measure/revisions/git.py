@@ -316,6 +316,12 @@ class Repository:
         )
         return {line[0]: line[1] if len(line) > 1 else "" for line in map(str.split, listed.splitlines())}
 
+    def tags(self) -> dict[str, str]:
+        """The commit of each tag, by its name."""
+        form = "--format=%(refname:strip=2) %(objectname) %(*objectname)"  # An annotated tag has both.
+        lines = map(str.split, _git(self.root, "for-each-ref", form, "refs/tags").splitlines())
+        return {words[0]: words[-1] for words in lines}
+
     def tips(self, branch: str) -> list[str]:
         """The branch's newest commit here, and on `origin`."""
         return [sha for name in (branch, f"origin/{branch}") if (sha := self.find(name))]

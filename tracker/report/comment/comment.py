@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from tracker.domain import reasons
+from tracker.domain.comparison import Summary
 from tracker.domain.globs import natural
 from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.night import NightReport
@@ -11,6 +12,7 @@ from tracker.domain.reasons import Reason
 from tracker.domain.results import Run, Status
 from tracker.report import export, markdown
 from tracker.report.comment import headline, incidents, split, tables
+from tracker.report.comparison import net
 from tracker.report.dashboard import links
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
@@ -32,7 +34,7 @@ def render(report: NightReport, templates: Templates, mentions: headline.Mention
     has_input_bound = any(tables.is_input_bound(result) for run in report.runs for result in run.results)
     dashboard = ""
     if report.site_url:
-        dashboard = markdown.link(say("dashboard"), links.night(report.site_url, report.night))
+        dashboard = markdown.link(say("dashboard"), links.night(report.site_url, report.night, report.line))
     text = templates.render(
         "comment.md.j2",
         day=report,
@@ -62,22 +64,36 @@ def issue_title(pattern: str, month: date, project: str, branch: str) -> str:
     return placeholders.fill(pattern, {"month": f"{month:%Y%m}", "project": project, "branch": branch})
 
 
-def issue_body(report: NightReport, templates: Templates, project: str, branch: str, month: date) -> str:
-    """Introduce the month, and list the incidents that are active on this night.
+def issue_body(
+    report: NightReport, summary: Summary | None, templates: Templates, project: str, branch: str, month: date
+) -> str:
+    """Introduce the month, list the incidents that are active on this night, and give the month's `summary`.
 
     An issue has only one body, so whatever does not fit in it is left out.
     """
     say = templates.say
     text = templates.render(
         "issue.md.j2",
-        dashboard=markdown.link(say("dashboard"), report.site_url) if report.site_url else "",
+        dashboard=markdown.link(say("dashboard"), links.latest(report.site_url, report.line))
+        if report.site_url
+        else "",
         project=project,
         branch=branch,
         month=month,
         night=report.night,
         incidents=incidents.blocks(report, say, mentions={}, with_charts=False),
+        net=summary and _month(summary, report.site_url, say),
     )
     return split.split(text)[0]
+
+
+def _month(summary: Summary, site_url: str, say: Phrases) -> dict[str, object]:
+    return {
+        "headline": say("net.headline", old=summary.old.name, new=summary.new.name),
+        "table": net.table(summary.net, say),
+        "remarks": [say("net.days"), *net.remarks(summary.net, say)],
+        "causes": net.causes(summary, say, site_url),
+    }
 
 
 def _hidden(run: Run) -> list[str]:

@@ -181,9 +181,8 @@ def _header(columns: _Columns, report: NightReport, say: Phrases) -> list[str]:
 
 def _name_cell(row: Row, report: NightReport) -> str:
     run, result = row[0]
-    cell = markdown.text(result.case.name)
-    if run.tracked:  # The dashboard has no chart of another branch.
-        cell = markdown.link(cell, links.case(report.site_url, result.case.name, run.testbed.name))
+    address = links.case(report.site_url, result.case.name, run.testbed.name, run.line)
+    cell = markdown.link(markdown.text(result.case.name), address)
     if any(is_input_bound(entry.result) for entry in row):
         cell += " ⏳"
     if any(entry.result.is_disturbed for entry in row):

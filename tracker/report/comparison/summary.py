@@ -1,12 +1,12 @@
-"""What changed between two releases, as Markdown for their notes."""
+"""What changed between two releases or dates, as Markdown."""
 
 from collections.abc import Sequence
 
-from tracker.domain.comparison import Compared, Release, Summary
+from tracker.domain.comparison import Compared, Day, Release, Summary
 from tracker.domain.findings import Finding
-from tracker.domain.incidents import Incident
-from tracker.report import decision_text, finding_text, incident_text, markdown
+from tracker.report import finding_text, markdown
 from tracker.report.comment.tables import Table
+from tracker.report.comparison import net
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
 
@@ -23,7 +23,7 @@ def render(summary: Summary, templates: Templates, other_steps: Sequence[Finding
         Table("", header, [_cells(row, has_testbeds, say) for row in rows if _has_changed(row) == wanted])
         for wanted in (True, False)
     )
-    causes = [_cause(each, url, say) for each in summary.incidents]
+    causes = net.causes(summary, say, with_evidence=True)
     for step in other_steps:
         told = say(
             "summary.step",
@@ -31,29 +31,28 @@ def render(summary: Summary, templates: Templates, other_steps: Sequence[Finding
             commits=markdown.commit_range(step.ends.good, step.ends.bad, url),
         )
         causes.append(say("space").join([told, *finding_text.sentences(step, url, say)]))
+    ends = [_end(old, url, say), _end(new, url, say), say("net.days") if isinstance(new, Day) else ""]
     return templates.render(
         "summary.md.j2",
         headline=say("summary.headline", old=markdown.code(old.name), new=markdown.code(new.name)),
         ends=[
-            say("space").join(_end(each, url, say) for each in (old, new)),
+            say("space").join(filter(None, ends)),
             *([] if changed.rows else [say("summary.none")]),
         ],
+        net=net.table(summary.net, say),
+        remarks=net.remarks(summary.net, say),
         changed=changed,
         steady=steady,
         causes=causes,
     )
 
 
-def _end(release: Release, url: str, say: Phrases) -> str:
-    key = (
-        "summary.exact"
-        if not release.distance
-        else "summary.earlier"
-        if release.distance < 0
-        else "summary.later"
-    )
-    commit = markdown.commit(release.runs[0].revision.sha, url)
-    return say(key, name=markdown.code(release.name), commit=commit, n=abs(release.distance))
+def _end(end: Release | Day, url: str, say: Phrases) -> str:
+    name = markdown.code(end.name)
+    if isinstance(end, Day):
+        return say("summary.day", name=name, night=end.night) if end.name != str(end.night) else ""
+    key = "summary.earlier" if end.distance < 0 else "summary.later" if end.distance else "summary.exact"
+    return say(key, name=name, commit=markdown.commit(end.sha, url), n=abs(end.distance))
 
 
 def _has_changed(row: Compared) -> bool:
@@ -74,14 +73,3 @@ def _cells(row: Compared, has_testbeds: bool, say: Phrases) -> list[str]:
         *figures,
         _MARKS.get(row.difference.verdict or "", "") + markdown.change(before, after),
     ]
-
-
-def _cause(incident: Incident, url: str, say: Phrases) -> str:
-    told = [incident_text.summary(incident, say), say("story.number", id=incident.id)]
-    told += incident_text.evidence(incident, url, say)
-    if incident.state == "accepted":
-        told += [
-            say("summary.accepted", note=markdown.code(incident.note)),
-            *decision_text.signed(incident.signature, say),
-        ]
-    return say("space").join(told)

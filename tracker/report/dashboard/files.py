@@ -3,12 +3,11 @@
 import base64
 import re
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator
-from importlib import metadata
 
 import jinja2
 import orjson
-from plotly.offline import get_plotlyjs  # type: ignore[import-untyped]
 
 from tracker import bundled
 from tracker.report.phrases import Phrases
@@ -16,7 +15,8 @@ from tracker.report.phrases import Phrases
 PAGE = "index.html"
 FOLDER = "tracker-files"
 SIGNATURE = '<meta name="generator" content="dlperf-tracker">'
-OURS = re.compile(r"[0-9a-f]{8}|plotly-.*\.js")  # in that folder
+OURS = re.compile(r"[0-9a-f]{8}|plotly-.*\.js")  # in that folder; earlier releases kept plotly.js there
+COMPRESSION = 4  # Higher levels take three times as long, and save a twentieth.
 
 _SOURCES = bundled.TEMPLATES / "site"
 
@@ -27,15 +27,14 @@ def render(
     """Yields each file's path and content, the page last.
 
     The page's files lie in a folder named for the build, so that a page from a browser's cache never meets
-    newer data. The charting library lies outside that folder, because it is large and seldom changes.
+    newer data.
     """
-    charts = f"{FOLDER}/plotly-{metadata.version('plotly')}.min.js"
-    yield charts, get_plotlyjs().encode()
     own = f"{FOLDER}/{build}"
     # The data is written as scripts, because a page that was opened as a file may not load JSON.
     for name, value in data:
         text = orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
-        yield f"{own}/{name}.js", f'trackerData["{name}"]='.encode() + text
+        packed = base64.b64encode(zlib.compress(text, COMPRESSION)).decode()
+        yield f"{own}/{name}.js", f'trackerData["{name}"]="{packed}"'.encode()
     yield f"{own}/style.css", (_SOURCES / "style.css").read_bytes()
     page = jinja2.Template(
         (_SOURCES / f"{PAGE}.j2").read_text(encoding="utf-8"),
@@ -46,9 +45,7 @@ def render(
     nonce = secrets.token_hex(16)
     yield (
         PAGE,
-        page.render(
-            own=own, charts=charts, modules=_modules(), nonce=nonce, project=project, say=say
-        ).encode(),
+        page.render(own=own, modules=_modules(), nonce=nonce, project=project, say=say).encode(),
     )
 
 

@@ -1,18 +1,21 @@
 """One incident as it stood on some night, with its search commit by commit, as JSON."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from statistics import median
 from typing import Literal, NamedTuple
 
 from tracker.domain import units
 from tracker.domain.findings import Culprit, Finding, NoChange, SearchTrial
-from tracker.domain.incidents import Incident
+from tracker.domain.incidents import AffectedKey, AffectedSeries, Incident
 from tracker.domain.metrics import Metric
+from tracker.domain.series import Place
 from tracker.report import incident_text, json_fields, narrowed_text
 from tracker.report.dashboard import words
 from tracker.report.phrases import Phrases
 
 Role = Literal["start", "end", "parent", "culprit"]
+
+SHRUNK = 0.85  # of its largest size. Noise resizes a change by less.
 
 
 class SearchedCommit(NamedTuple):
@@ -25,7 +28,27 @@ class SearchedCommit(NamedTuple):
     trials: list[SearchTrial]
 
 
-def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> dict[str, object]:
+class Peaks:
+    """The largest that each confirmed change has been. An incident's record has only its present size."""
+
+    def __init__(self) -> None:
+        self._largest: dict[tuple[int, AffectedKey, Place], AffectedSeries] = {}
+
+    def learn(self, incidents: Iterable[Incident]) -> None:
+        for incident in incidents:
+            for each in (each for each in incident.members if each.confirmed):
+                key = incident.id, each.key, each.bad
+                self._largest[key] = max(self._largest.get(key, each), each, key=lambda series: series.size)
+
+    def of(self, incident: Incident, series: AffectedSeries) -> dict[str, float] | None:
+        """Its levels then, if it has shrunk clearly since."""
+        largest = self._largest.get((incident.id, series.key, series.bad), series)
+        return largest.levels._asdict() if series.size < SHRUNK * largest.size else None
+
+
+def fields(
+    incident: Incident, peaks: Peaks, repo_url: str, languages: Sequence[Phrases]
+) -> dict[str, object]:
     """What `tracker incidents` prints, where on a chart each change begins, and the incident in words."""
     finding = incident.finding or Finding()
     return json_fields.of_incident(incident, languages[0]) | {
@@ -34,6 +57,9 @@ def fields(incident: Incident, repo_url: str, languages: Sequence[Phrases]) -> d
         "hunks": "\n".join(narrowed_text.diff_lines(finding.narrowed)),
         "patch": finding.patch.text if finding.patch and incident.state in ("open", "accepted") else None,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
+        "peaks": [peaks.of(incident, each) for each in incident.members],
+        "confirmedOn": incident.confirmed_on,
+        "returnedOn": incident.returned.night if incident.returned else None,
         "searched": _search(incident, finding),
         "fixSearched": _search(incident, finding.fix) if finding.fix else None,
         "words": {say.lang: words.of_incident(incident, repo_url, say) for say in languages},
@@ -49,6 +75,8 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
     commits = searched_commits(finding, metric)
     if not commits:
         return None
+    shas = [each.sha for each in commits]
+    steps = {_names(each, shas)[1]: (each.before, each.after) for each in finding.culprits}
     kind = "speed" if metric and units.kind(metric.unit) not in (None, "bytes") else "level"
     return {
         "case": finding.sought.case,
@@ -65,6 +93,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
                 "roles": each.roles,
                 "untriedBefore": each.untried_before,
                 "level": each.level,
+                "step": steps.get(each.sha),
                 "isBad": each.is_bad,
                 "trials": [json_fields.of_trial(trial) for trial in each.trials],
             }

@@ -1,32 +1,37 @@
 """All that the dashboard says in one language. Sentences come from the comment's own code, as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
+from tracker.domain.decisions import Decision
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Night
 from tracker.domain.reasons import Reason
-from tracker.report import incident_text, narrowed_text, why_text
+from tracker.report import decision_text, incident_text, narrowed_text, why_text
 from tracker.report.comment import headline
 from tracker.report.phrases import Phrases
 
-GROUPS = ("site", "metric", "unit", "fact", "status", "axis", "count")
+GROUPS = ("site", "metric", "unit", "fact", "status", "axis", "count", "net")
 
 # With no rule for raw HTML or images, whatever else a sentence holds comes out as text.
 _MARKDOWN = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
 
 
-def general(reasons: Sequence[Reason], say: Phrases) -> dict[str, object]:
-    return {"phrases": say.of_groups(GROUPS), "reasons": [html(say.reason(reason)) for reason in reasons]}
+def general(reasons: Sequence[Reason], decisions: Mapping[int, Decision], say: Phrases) -> dict[str, object]:
+    return {
+        "phrases": say.of_groups(GROUPS),
+        "reasons": [html(say.reason(reason)) for reason in reasons],
+        "decisions": {number: html(decision_text.line(each, say)) for number, each in decisions.items()},
+    }
 
 
 def of_night(night: Night, say: Phrases) -> dict[str, object]:
     return {
         "verdict": headline.judgement(night, say),
         "commits": html(headline.commits(night)),
-        "notes": [html(note.text) for note in headline.notes(night, say)],
+        "notes": [{"html": html(note.text), "testbed": note.testbed} for note in headline.notes(night, say)],
     }
 
 
