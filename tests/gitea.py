@@ -95,6 +95,8 @@ def running(program):
             tokens[name] = admin(
                 "admin", "user", "generate-access-token", "-u", name, "--scopes", "all", "--raw"
             )
+        scopes = ["--scopes", "write:issue,read:repository,read:user", "--token-name", "no-push"]
+        tokens["no-push"] = admin("admin", "user", "generate-access-token", "-u", "bot", *scopes, "--raw")
         server = subprocess.Popen([*command, "web"], stdout=subprocess.DEVNULL, **options)
         try:
             wait_for(lambda: _listens(port))

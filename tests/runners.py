@@ -24,15 +24,15 @@ report("latency", float(open("level").read()) * params["n"])
 
 
 class Team(Repo):
-    """Its repository, which it pushes to `origin`. That is a bare one, unless an address is given."""
+    """Its repository, which it pushes to a bare one as `origin`."""
 
-    def __init__(self, origin=None, cases=(1, 2), **settings):
+    def __init__(self, cases=(1, 2), **settings):
         super().__init__("team")
         self.home, self.jobs, self.day = Path.cwd(), itertools.count(1), 0
+        self.cases = cases
         self.bare = self.home / "origin.git"
-        self.origin = origin or str(self.bare)
-        if origin is None:
-            self.git("init", "-q", "--bare", "-b", "main", self.origin)
+        self.origin = str(self.bare)
+        self.git("init", "-q", "--bare", "-b", "main", self.origin)
         venv.create(
             "bare", symlinks=True
         )  # Every build lists its packages, which is quick if there are none.

@@ -58,14 +58,14 @@ class GitHandler(BaseHTTPRequestHandler):
 class Runner:
     """One machine, whose home folder lasts from run to run."""
 
-    def __init__(self, project, git_url, hub):
+    def __init__(self, project, git_url, hub, folder=Path()):
         self.project, self.git_url, self.hub = project, git_url, hub
-        self.home, self.artifacts = Path("home").resolve(), Path("artifacts").resolve()
+        self.home, self.artifacts = (folder / "home").resolve(), (folder / "artifacts").resolve()
         self.variables, self.secrets, self.env = {}, {}, {}
         self.run_id = 0
         # No index is within reach, so the workflow's environment finds the dependencies in the tests' own.
         environment(self.home / ".tracker-venv", *site_folders())
-        self.programs = Path("programs").resolve()
+        self.programs = (folder / "programs").resolve()
         write(self.programs / "python3", f'#!/bin/sh\nexec {sys.executable} "$@"').chmod(0o755)
 
     def run(self, workflow, event="schedule", payload=None, labels=(), more=(), passes=True):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import tracker as package
-from helpers import Repo, start, store_night, tracker, wait_for, write
+from helpers import Repo, light_suite, slow, start, store_night, tracker, wait_for, write
 from runners import REF, Team, environment_of
 from stage import JOB_TOKEN, GitServer
 from tracker.config.settings import load
@@ -18,14 +18,20 @@ from tracker.config.settings import load
 
 @pytest.fixture
 def team(hub):
-    return Team()
+    return Team(testbed="pool")
 
 
 def with_a_regression(team):
     """Three quiet nights, and the commits of a slower one. Returns the culprit."""
-    for _ in range(3):
-        team.change()
-        team.night("--post")
+    commits = [team.change() for _ in range(2)]
+    rows = (
+        f"2026-03-0{day},{sha},toy_{n},{10 * n}" for day, sha in enumerate(commits, 1) for n in team.cases
+    )
+    old = write("old.csv", "\n".join(["date,commit,case,latency_ms", *rows])).resolve()
+    team.job("import", old, "--testbed", "pool")
+    team.day = 2
+    team.change()
+    team.night("--post")
     team.change()
     culprit = team.change({"level": "15"})
     team.change()
@@ -51,7 +57,7 @@ def test_a_culprit_an_acceptance_during_a_night_and_a_laptop_that_only_reads(tea
     team.during(2, f"cd {other}/clone && {variables} {accept}")
     team.night("--post")
     assert culprits(team) == [(1, "accepted", culprit)]
-    assert len(team.figures()) == 10 and len(reports(hub)) == 5
+    assert len(team.figures()) == 10 and len(reports(hub)) == 3
 
     head = team.head()
     team.refuse_pushes().touch()
@@ -60,7 +66,7 @@ def test_a_culprit_an_acceptance_during_a_night_and_a_laptop_that_only_reads(tea
         assert "layout.json" not in team.git("-C", f"{laptop}/clone", "rev-list", "--objects", "--all")
         assert Path(tracker("site", "out").out.strip()).exists()
         with package.open_history() as history:
-            assert len(history.points()) == len(history.samples()) == 10
+            assert len(history.points()) == 10 and len(history.samples()) == 6
         assert "not today" in tracker("accept", "--undo", "1", code=3).err
         tracker("backup", "backup.db")
         assert "accepted" in tracker("incidents").out
@@ -89,7 +95,7 @@ def test_after_a_failed_fetch_nothing_is_measured_or_posted(team, hub):
     assert len(hub.requests) == requests
 
 
-@pytest.mark.parametrize("fails_from", ["the start", "the last case", "the search"])
+@pytest.mark.parametrize("fails_from", ["the start", slow("the last case"), "the search"])
 def test_a_night_that_cannot_be_pushed_is_posted_and_then_taken_back(team, hub, fails_from):
     culprit, flag = with_a_regression(team), team.refuse_pushes()
     if fails_from == "the start":
@@ -106,8 +112,8 @@ def test_a_night_that_cannot_be_pushed_is_posted_and_then_taken_back(team, hub, 
     flag.unlink()
     assert "taking them back" in team.night("--post", "--budget-s", "0").err
     assert culprits(team) == [(1, "open", culprit)]
-    assert [team.figures()["04", case] for case in ("toy_1", "toy_2")] == [15, 30]
-    assert len(reports(hub)) == 5 and culprit[:7] in reports(hub)[3] and "only record" not in reports(hub)[3]
+    assert team.figures().items() >= {(("04", "toy_1"), 15), (("04", "toy_2"), 30)}
+    assert len(reports(hub)) == 3 and culprit[:7] in reports(hub)[1] and "only record" not in reports(hub)[1]
     assert "taking them back" not in team.job("respond").err
 
 
@@ -143,16 +149,36 @@ def test_a_command_that_cannot_be_pushed_is_not_answered_until_it_is(team, hub):
     assert len(hub.comments) == 3 and "too hot" in team.job("exclude", "--list").out
 
 
-def test_shards_share_the_database_and_bisect(hub):
-    team = Team(cases=(1, 2, 3, 4, 5, 6))
-    for day in range(1, 5):
-        if day == 4:
-            culprit = team.change({"level": "15"})
-        team.change()
-        for shard in ("1/2", "2/2"):
-            team.job("nightly", "--date", f"2026-03-0{day}", "--shard", shard, "--post")
-    assert {each[1:] for each in culprits(team)} == {("open", culprit)}
-    assert len(reports(hub)) == 4 and "6 cases measured" in reports(hub)[2] and len(team.figures()) == 24
+def test_shards_that_run_at_once_post_one_comment_and_bisect(hub, sync="origin"):
+    team = Team(cases=(1, 2, 3, 4), sync=sync, testbed="pool")
+    culprit, jobs = with_a_regression(team), []
+    for shard in ("1/2", "2/2"):
+        with team.on():
+            jobs.append(start("nightly", "--date", "2026-03-04", "--shard", shard, "--post"))
+    for job in jobs:
+        said = job.communicate()[1]
+        assert job.returncode == 0 and "2 to measure" in said, said
+    assert culprits(team) == [(1, "open", culprit)]
+    assert len(reports(hub)) == 2 and culprit[:7] in reports(hub)[1]
+    assert team.figures().items() >= {(("04", f"toy_{n}"), 15 * n) for n in team.cases}
+
+
+def test_a_training_whose_checkpoint_is_gone_is_reported_and_a_finished_one_is_not_due(team, hub):
+    pause = f"""
+        if not os.path.exists("{team.home}/go"):
+            emit(type="error", status="missing", reason="paused")
+            sys.exit()
+        report("latency", 5)
+    """
+    light_suite(pause, "long: true", "team")
+    team.change()
+    same = ("train", "--post")
+    assert "is paused" in team.job(*same).err and not hub.comments
+    assert "`train_budget_s`" in team.job(*same).err
+    assert "🔴" in reports(hub)[0] and "kept no checkpoint" in reports(hub)[0]
+    write("go", "")
+    team.job(*same)
+    assert "| 5 ms |" in reports(hub)[0] and "is not due" in team.job(*same).err
 
 
 def test_only_git_gets_the_token_and_only_for_its_own_server(team, monkeypatch):

@@ -16,6 +16,7 @@ import pytest
 import sqlalchemy as sa
 import test_faults
 import test_release
+import test_stateless
 import test_store
 
 from helpers import ROOT, exported, light_suite, slow, tracker, write
@@ -94,6 +95,10 @@ def test_imported_and_measured_nights_are_judged_and_posted_together(hub):
     assert Path(tracker("site", "out").out.strip()).exists()
     tracker("accept", "1", "--note", "meant")
     tracker("prune")
+
+
+def test_shards_that_run_at_once_post_one_comment_and_bisect(hub):
+    test_stateless.test_shards_that_run_at_once_post_one_comment_and_bisect(hub, sync=None)
 
 
 def copy_to_server(address, version):

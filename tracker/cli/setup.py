@@ -25,6 +25,7 @@ class Workflow(StrEnum):
     train = "train"
     compare = "compare"
     sharded = "sharded"
+    fleet = "fleet"
 
 
 @app.command()

@@ -29,6 +29,7 @@ ENGLISH = {
     "other_day": "runs only on {text}",
     "put_off": "put off to a later night, for lack of time",
     "time_limit": "the job's time limit came before it had ended",
+    "lost_checkpoint": "its training of {text} never ended, and this runner has kept no checkpoint of it",
     "long": "takes hours, so it has a command of its own: {text}",
     "paused": "paused",
     "shared": "disturbed: another process was using the GPU",

@@ -213,6 +213,8 @@ class History:
 
         def change(connection: Connection) -> None:
             old = numbered(connection, number, aliases)
+            if old.finding and old.finding.is_final and not finding.is_final:
+                return  # Another shard has ended the same search meanwhile.
             when = max(night, incidents.last_events(connection)[number])
             spare = max(incidents.numbers(connection)) + 1
             own, *others = findings.split(findings.apply(old, finding, when), spare, when)

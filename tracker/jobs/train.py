@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import Path
 
 from tracker.config.settings import Settings
@@ -20,10 +21,11 @@ from tracker.jobs.parts import Parts
 from tracker.measure import launch, locks
 from tracker.measure.case import CaseRunner
 from tracker.measure.revisions.base import LocalRevision
-from tracker.store import checkpoints, reading
+from tracker.store import checkpoints, reading, trainings
 from tracker.store.checkpoints import Checkpoint, Training
 from tracker.store.paths import files_folder, name_of
 from tracker.store.recording import Recording
+from tracker.store.trainings import Start
 from tracker.text.sanitise import file_name
 
 
@@ -56,8 +58,9 @@ def _train(
         plans = [plan for plan in parts.builder.plans(local, only) if plan.long]
         if not plans:
             raise TrackerError("No case here has `long: true`. `tracker nightly` runs the others.")
+        failed = trainer.report_lost(local, plans)
         chosen = trainer.resumed(local, plans, only) or trainer.started(local, plans, again, any_day)
-        return trainer.run(local, chosen) if chosen else None
+        return (trainer.run(local, chosen) if chosen else None) or failed
 
 
 def is_due(plan: CasePlan, last_start: date | None, today: date) -> bool:
@@ -75,6 +78,11 @@ class _Trainer:
         self.root = home / "checkpoints" / file_name(database) / file_name(self.testbed.name)
         self.logs = parts.logs(self.today) / f"train-{time.time_ns()}"
 
+    @cached_property
+    def last_starts(self) -> dict[str, Start]:
+        with storage.for_reading(self.settings) as database, database.read() as connection:
+            return trainings.last_starts(connection, self.testbed.name)
+
     def revision_for(self, only: Sequence[str], again: bool) -> LocalRevision:
         """The commit of the oldest unfinished training, or else the one that the settings name."""
         source = self.parts.source
@@ -86,6 +94,18 @@ class _Trainer:
         sha = next((training.sha for _, training in self._unfinished(only)), None)
         once_tracked = self.parts.past.tracked_commits
         return source.set_up(self.logs / "setup.log", lambda each: each.sha == sha, once_tracked, sha)
+
+    def report_lost(self, local: LocalRevision, plans: list[CasePlan]) -> Run | None:
+        """A training that is longer than a job would otherwise start anew for ever, and nobody would know."""
+        run = None
+        for plan in plans:
+            last = self.last_starts.get(plan.case.name)
+            if last and not last.is_finished and self._checkpoint(plan).read() is None:
+                reason = reasons.say("lost_checkpoint", text=str(last.started_on))
+                fix = "Give it a larger `train_budget_s`, or put `db` on a volume that is kept."
+                self.progress.note(f"{plan.case.name}: {reason}. {fix}")
+                run = self._record(local, None, [Result(plan.case, Status.FAILED, reason)], [])
+        return run
 
     def resumed(self, local: LocalRevision, plans: list[CasePlan], only: Sequence[str]) -> list[CasePlan]:
         known, found = {(plan.case.name, plan.case.identity): plan for plan in plans}, []
@@ -106,9 +126,8 @@ class _Trainer:
         """Every case that is due is tied to the commit at once, so that they can be compared."""
         chosen = []
         for plan in plans:
-            name, last = plan.case.name, self._checkpoint(plan).read()
-            reason = self.parts.rig.lacking(plan)
-            last_start = date.fromisoformat(last.started_on) if last and not again else None
+            name, reason = plan.case.name, self.parts.rig.lacking(plan)
+            last_start = None if again else self._last_start(plan)
             if reason:
                 self.progress.note(f"{name} is skipped: {reason}.")
             elif is_due(replace(plan, days=()) if again or any_day else plan, last_start, self.today):
@@ -116,6 +135,7 @@ class _Trainer:
                 suites = [each for each in self.settings.suites if Path(each).name in named]
                 sha = local.revision.sha
                 self._checkpoint(plan).start(Training(name, plan.case.identity, suites, sha, str(self.today)))
+                self._remember(name, Start(self.today, is_finished=False))
                 chosen.append(plan)
             else:
                 days = "each " + (" and ".join(DAYS[day].title() for day in plan.days) or "day")
@@ -149,6 +169,7 @@ class _Trainer:
                 progress.note(f"{plan.case.name} is paused, since {why}. The same command goes on with it.")
                 break
             run = self._record(local, built, results, trials)
+            self._remember(plan.case.name, Start(date.fromisoformat(training.started_on), is_finished=True))
             checkpoint.finish(training)
             progress.finished(results[0], trials)
         return run
@@ -166,10 +187,23 @@ class _Trainer:
         checkpoint.write(replace(training, spent_s=spent_s, disturbed=disturbed))
         return [replace(r, reason=disturbed) if r.status is Status.OK else r for r in results], trials
 
+    def _last_start(self, plan: CasePlan) -> date | None:
+        """One whose checkpoint was lost is due at once."""
+        if on_disk := self._checkpoint(plan).read():
+            return date.fromisoformat(on_disk.started_on)
+        stored = self.last_starts.get(plan.case.name)
+        return stored and (stored.started_on if stored.is_finished else date.min)
+
+    def _remember(self, case: str, start: Start) -> None:
+        with storage.for_storing(self.settings, create=True) as database, database.write() as connection:
+            trainings.put_start(connection, self.testbed.name, case, start)
+
     def _should_pause(self) -> bool:
         return time.monotonic() > self.deadline or locks.is_wanted(self.settings.lock)
 
-    def _record(self, local: LocalRevision, built: Built, results: list[Result], trials: list[Trial]) -> Run:
+    def _record(
+        self, local: LocalRevision, built: Built | None, results: list[Result], trials: list[Trial]
+    ) -> Run:
         """It joins the latest night's results, since a night of its own would lack every other case."""
         with storage.for_storing(self.settings, create=True) as database:
             today = self.settings.today()
@@ -180,7 +214,8 @@ class _Trainer:
             recording = Recording.begin(database, planned)
             if not recording.left:
                 recording = Recording.begin(database, planned, again=True)
-            recording.describe(built.environment, built.failure, built.packages)
+            if built:
+                recording.describe(built.environment, built.failure, built.packages)
             recording.save(*results, trials=trials)
         return run
 

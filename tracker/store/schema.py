@@ -188,6 +188,15 @@ shard_plan = Table(
     Column("cases", Text, nullable=False),
 )
 
+training = Table(
+    "training",
+    metadata,
+    Column("testbed", Text, primary_key=True),
+    Column("case_name", Text, primary_key=True),
+    Column("started_on", Date, nullable=False),
+    Column("is_finished", Boolean, nullable=False),
+)
+
 floor = Table(
     "floor",
     metadata,

@@ -17,6 +17,7 @@ from tracker.report import init_files, workflows
 
 WORKFLOWS = Path(".github/workflows")
 USUAL_WORKFLOWS = ("nightly", "respond", "watch")
+NIGHTS = {"nightly", "sharded", "fleet"}  # A repository has one of these.
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,10 @@ def initialise(
     sync: bool = False,
 ) -> Outcome:
     """`wanted` names the shipped workflows to write, if they are not the usual ones."""
-    if {"nightly", "sharded"} <= set(wanted):
-        raise TrackerError("The workflow `sharded` takes the place of `nightly`. Name one of the two.")
+    if len(nights := sorted(NIGHTS & set(wanted))) > 1:
+        raise TrackerError(
+            f"The workflow `{nights[1]}` takes the place of `{nights[0]}`. Name one of the two."
+        )
     if source is not None and not guessing.SOURCE.fullmatch(source):
         raise TrackerError(
             "--source must be git+https://HOST/OWNER/REPOSITORY[@COMMIT], with no password in it."
@@ -70,10 +73,10 @@ def initialise(
     if first.endswith(guessing.STARTER) and is_new and not command:
         files[Path(first)] = init_files.render(guessing.STARTER, guesses)
     server = guesses.server or "github.com"
+    if may_push := guesses.sync or is_synced:  # Its shards need no files to travel in.
+        wanted = ["fleet" if name == "sharded" else name for name in wanted]
     chosen = {
-        _workflow_path(root, name): workflows.text(
-            name, install_from, server, may_push=guesses.sync or is_synced
-        )
+        _workflow_path(root, name): workflows.text(name, install_from, server, may_push)
         for name in wanted or USUAL_WORKFLOWS
     }
     files |= chosen
@@ -162,7 +165,7 @@ def _suite_path(root: Path, name: str, text: str) -> Path:
 
 def _workflow_path(root: Path, name: str) -> Path:
     """The night's is nightly.yml, unless the repository has one of its own, as many do."""
-    if name not in ("nightly", "sharded"):
+    if name not in NIGHTS:
         return WORKFLOWS / f"tracker-{name}.yml"
     usual = WORKFLOWS / "nightly.yml"
     is_taken = (root / usual).is_file() and b"vars.TRACKER_" not in (root / usual).read_bytes()
