@@ -1,4 +1,4 @@
-"""Simulated searches on recorded noise: python benchmarks/bisection.py SERIES.jsonl [SEARCHES]
+"""Simulated searches on recorded noise: python benchmarks/bisection.py SERIES.jsonl [SEARCHES [METHOD...]]
 
 Each takes a series with no step, and plays its values in order as the noise of successive trials.
 Searches with a count have it move at the culprit, or as a decoy: anywhere, or at the culprit's parent.
@@ -51,6 +51,18 @@ def ours(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
     return search() if ends == "worse" else (), len(readings)
 
 
+def stopping_early(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
+    """The worst that it can do: after the first pair, each trial has a further error as wide as it may."""
+    made = itertools.count()
+    deviation = bisection.tolerance(STEP / 2, STEP) / 1.96
+
+    def early(commit: int) -> float:
+        value = measure(commit)
+        return value + (random.Random(value).gauss(0, deviation) if next(made) > 1 else 0)
+
+    return ours(early, counted_at)
+
+
 def plain(repeats: int) -> Method:
     """Halve the range by the median of so many trials; the ends must differ by half the step."""
 
@@ -97,12 +109,14 @@ def main() -> None:
     print(f"{searches} searches over {COMMITS} commits, on the noise of {len(noises)} series")
     methods: dict[str, tuple[Method, CountedAt]] = {
         "tracker": (ours, lambda *_: None),
+        "tracker, stopping early": (stopping_early, lambda *_: None),
         "tracker, with a count": (ours, lambda culprit, _: culprit),
         "tracker, a decoy anywhere": (ours, lambda _, draw: draw.randint(1, COMMITS)),
         "tracker, a decoy at the parent": (ours, lambda culprit, _: culprit - 1 or 2),
         **{f"plain, {n} repeats": (plain(n), lambda *_: None) for n in (3, 15, 21)},
     }
-    for name, (method, counted_at) in methods.items():
+    for name in sys.argv[3:] or methods:
+        method, counted_at = methods[name]
         (found, trials), (false, idle) = (
             simulate(method, noises, searches, step, counted_at) for step in (STEP, 0)
         )

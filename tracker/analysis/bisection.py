@@ -197,6 +197,11 @@ def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int,
     return _span(_steps(readings, last, least)[0]) or (0, last)
 
 
+def tolerance(least: float, gap: float) -> float:
+    """A trial's answer is clear once its 95% interval reaches no further. `gap` is that between the ends."""
+    return max(least / 4, gap / 20)
+
+
 def level(readings: Sequence[Reading], commit: int) -> float:
     return median(_values(readings, commit))
 

@@ -88,6 +88,7 @@ class CasePlan:
     results: str | None = None  # a file that the trial writes, in any format that can be imported
     file_metrics: Mapping[str, MetricSource] = field(default_factory=dict)  # what the suite wants of it
     timing: Mapping[str, float] = field(default_factory=dict)
+    tolerance: float = 0  # In a search, timing may end once a step's time is known to within this share.
     limits: Mapping[str, Limit] = field(default_factory=dict)  # by metric or count
     counts: bool = True  # whether a step's work is counted after it has been timed
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day

@@ -30,6 +30,7 @@ class Built:
     packages: Packages
     workspace: Workspace  # in which its trials import this revision, and no other copy of the project
     own_packages: frozenset[str]  # They are the revision itself, and so are no dependency.
+    uses_gpus: bool = False  # Its torch has been seen to.
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,14 @@ class Builder:
         by_name = {plan.case.name: plan for plan in every}
         return [by_name[plan.case.name] for plan in found.chosen]
 
-    def build(self, local: LocalRevision, plans: Sequence[CasePlan], log: Path) -> Built:
-        """Build the revision, and see which of the cases it can run."""
+    def build(
+        self, local: LocalRevision, plans: Sequence[CasePlan], log: Path, tries_gpus: bool = True
+    ) -> Built:
+        """Build the revision, and see which of the cases it can run. Trying the GPUs imports torch."""
         plans = list({each.case: each for plan in plans for each in (*plan.warmed_by, plan)}.values())
         workspace, root, own = local.workspace, self.source.work_tree, {}
         failure = local.setup_failure or self.source.build(local, log)
-        found = software.Software() if failure else self.rig.probe(workspace, plans)
+        found = software.Software() if failure else self.rig.probe(workspace, plans, tries_gpus)
         if found.error:
             failure = BuildFailure(found.error, "")
         why_not = {plan.case: why for plan in plans if (why := self.rig.why_not(plan, found, workspace))}
@@ -80,6 +83,7 @@ class Builder:
             packages=packages.without(found.packages, own),
             workspace=workspace,
             own_packages=self.source.own_packages.union(own),
+            uses_gpus=bool(found.gpus),
         )
 
     def _as_it_runs(self, plan: CasePlan) -> CasePlan:

@@ -2,13 +2,14 @@
 
 import json
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker.analysis import floors
 from tracker.domain.findings import Ends, Finding, Sought, Variant
 from tracker.domain.globs import name_matches
-from tracker.domain.metrics import SECONDARY
+from tracker.domain.metrics import SECONDARY, Metric
 from tracker.domain.outputs import DIGEST
 from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result
@@ -42,8 +43,12 @@ def search(
             runner.progress.note("Going on from the trials of the same search, which was stopped.")
             target, log.finding = begun.target, findings.from_stored(begun.finding)
         else:
-            target = _target(runner, only, metric, good, bad, is_gain)
+            first = _first_trials(runner, only, metric, good, bad)
+            target = _target(runner, first, metric, is_gain)
             log.finding = replace(log.finding, sought=target.sought)
+            if target.metric and all(result.case == target.case for result in first.values()):
+                for sha, result in first.items():
+                    log.trial(target, Variant(sha), "confirm", result)
         log.store = lambda finding: _write(notes, _Begun(target, findings.to_stored(finding)))
         if not log.finding.is_final:
             as_cached = runner.packages(good)
@@ -87,13 +92,20 @@ def _look_elsewhere(log: TrialLog, target: Target, as_cached: Packages) -> None:
         log.finding = log.finding.with_outcome("machine")
 
 
-def _target(
-    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str, is_gain: bool
-) -> Target:
+def _first_trials(
+    runner: CommitRunner, only: str, metric: str | None, good: str, bad: str
+) -> dict[str, Result]:
+    """By their commits, the good one first."""
+    of_good = _first_trial(runner, only, good)
+    named = of_good.point(metric) if metric else None
+    return {good: of_good, bad: _first_trial(runner, only, bad, named.metric if named else None)}
+
+
+def _target(runner: CommitRunner, first: Mapping[str, Result], metric: str | None, is_gain: bool) -> Target:
     """A first trial of each end shows what the case reports, and whether it is a failure that is sought."""
     ends = [
-        (f"{flag} {short(sha)}", _first_trial(runner, only, sha))
-        for flag, sha in (("--good", good), ("--bad", bad))
+        (f"{flag} {short(sha)}", result)
+        for flag, (sha, result) in zip(("--good", "--bad"), first.items(), strict=True)
     ]
     (at_better, better), (at_worse, worse) = reversed(ends) if is_gain else ends
     if better.status.is_failure:
@@ -119,12 +131,12 @@ def _target(
     return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)
 
 
-def _first_trial(runner: CommitRunner, only: str, sha: str) -> Result:
+def _first_trial(runner: CommitRunner, only: str, sha: str, metric: Metric | None = None) -> Result:
     names = runner.cases(sha, [only])
     if len(names) > 1:
         raise TrackerError(f"--only '{only}' matches {len(names)} cases, such as {names[0]}. Name one.")
     try:
-        own, *inner = runner.measure(Variant(sha), Case(names[0]))
+        own, *inner = runner.measure(Variant(sha), Case(names[0]), metric)
     except Unavailable as error:
         raise TrackerError(f"{names[0]} cannot be measured at {sha[:7]}: {error}.") from None
     found = [

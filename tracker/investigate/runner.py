@@ -1,22 +1,26 @@
 """Measure any case in any variant of a commit, one trial at a time, building as needed."""
 
-import shutil
 import time
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tracker.analysis import floors
+from tracker.analysis.step_times import StepTimes
 from tracker.domain import packages, reasons, stats
 from tracker.domain.findings import Obstacle, Variant
 from tracker.domain.globs import name_matches, no_such_case
+from tracker.domain.metrics import Metric
 from tracker.domain.packages import PackageChange, Packages
 from tracker.domain.plans import CasePlan
-from tracker.domain.results import UNMEASURED, Case, Result
+from tracker.domain.results import UNMEASURED, Case, Result, Status
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.work import COUNTS
 from tracker.errors import TrackerError
 from tracker.investigate.builder import Builder, Built
+from tracker.investigate.compile_caches import CompileCaches
 from tracker.measure.packages.environments import Environments
 from tracker.measure.revisions.base import LocalRevision, Unavailable
 from tracker.measure.revisions.workspace import Workspace
@@ -65,18 +69,15 @@ class CommitRunner:
     def __init__(
         self, builder: Builder, environments: Environments, settings: SearchSettings, scratch: Path
     ) -> None:
-        self.builder, self.environments, self.settings, self.scratch = (
-            builder,
-            environments,
-            settings,
-            scratch,
-        )
+        self.builder, self.environments, self.settings = builder, environments, settings
         self.source, self.progress = builder.source, builder.progress
         self.deadline = time.monotonic() + settings.budget_s
         self.busy_gpu = builder.rig.busy_gpu_policy()
         self.trials = 0
         self._known: dict[Variant, _Ready | Unavailable] = {}
         self._counted: set[tuple[Variant, str]] = set()  # with the names of the cases
+        self._caches = CompileCaches(scratch)
+        self._step_times: defaultdict[str, StepTimes] = defaultdict(StepTimes)  # by the same
 
     def plans(self, sha: str) -> list[CasePlan]:
         """The cases that this commit can run here."""
@@ -122,25 +123,24 @@ class CommitRunner:
         self,
         variant: Variant,
         case: Case,
-        cold: bool = False,
+        metric: Metric | None = None,
+        tolerance: float = 0,
         profile: Path | None = None,
         slot: ServerSlot | None = None,
     ) -> list[Result]:
         """Get one more figure, as a night would. The case's result comes first, then any that came with it.
 
-        One launch stands for a night's if that takes a median of independent ones. It shares a compile
-        cache with the case's other trials of this variant, unless `cold`, or unless compiling would show
-        in the night's figure. Steps are timed after compiling, and a median of three leaves the first out.
+        One launch stands for a night's if that takes a median of independent ones. If only one `metric` is
+        wanted, the trial takes the short cuts that cannot move that by more than the share `tolerance`.
         """
         self.check_budget()
         plan, rig = self.plan_for(variant.sha, case), self.builder.rig
-        if plan.server or any(source.stat not in stats.OF_EACH_TRIAL for source in plan.metrics):
-            cold = True
-        else:
-            cold, plan = (
-                cold or (not plan.is_timed_after_compiling and plan.trials < 3),
-                replace(plan, trials=1),
+        steps, lent = self._step_times[plan.case.name], self._compile_cache(variant, plan, metric)
+        if _is_of_one_launch(plan):
+            may_stop = (
+                metric and plan.is_timed_after_compiling and steps.may_stop_early(metric.name, tolerance)
             )
+            plan = replace(plan, trials=1, tolerance=tolerance if may_stop else 0)
         if (
             plan.has_patterns
             and (variant, case.name) in self._counted
@@ -152,8 +152,10 @@ class CommitRunner:
         self.trials += 1
         logs = self.settings.logs / file_name(f"{self.trials}-{variant.sha[:12]}")
         runner = rig.case_runner(built.workspace, logs, built.why_not, self.busy_gpu)
-        cache = None if cold else self._compile_caches(variant) / file_name(plan.case.name)
-        results, _ = runner.measure(plan, cache, profile=profile, slot=slot)
+        with lent as cache:
+            results, trials = runner.measure(plan, cache, profile=profile, slot=slot)
+        if results[0].status is Status.OK and not results[0].is_disturbed and not profile:
+            steps.add(variant, trials[-1], is_whole=not plan.tolerance)
         result = next((each for each in results if each.case.name == case.name), results[0])
         if result.counts:
             self._counted.add((variant, case.name))
@@ -210,8 +212,24 @@ class CommitRunner:
         if time.monotonic() > self.deadline:
             raise OutOfBudget
 
-    def _compile_caches(self, variant: Variant) -> Path:
-        return self.scratch / file_name(variant.sha) / f"{hash(variant):x}"
+    def _compile_cache(
+        self, variant: Variant, plan: CasePlan, metric: Metric | None
+    ) -> AbstractContextManager[Path | None]:
+        """It gives None, for an empty one, wherever compiling would show in the night's figure.
+
+        Compiling takes time and memory. But steps are timed after it, and a median of three leaves it out.
+        """
+        name, built = plan.case.name, self._ready(variant).built
+        is_of_warm_steps = plan.is_timed_after_compiling and (
+            metric is None or self._step_times[name].is_of_warm_steps(metric.name)
+        )
+        is_of_speed = metric is None or floors.family(metric) == "speed"
+        if not (_is_of_one_launch(plan) and is_of_speed and (is_of_warm_steps or plan.trials >= 3)):
+            return nullcontext()
+        # A kernel's hash leaves out torch's headers, so those must be a package's, and not the project's.
+        may_share = metric is not None and is_of_warm_steps and "torch" in self.packages(variant.sha)
+        toolchain = self.packages_digest(variant), built.environment.get("torch"), repr(plan.env)
+        return self._caches.lent(variant, name, toolchain, may_share)
 
     def _discard(self, sha: str) -> bool:
         """Have the commit built from nothing when it is next needed. It is False if that would be no use."""
@@ -220,7 +238,7 @@ class CommitRunner:
         if not isinstance(known, _Ready) or not self.source.discard(known.local):
             return False
         self._known = {variant: each for variant, each in self._known.items() if variant.sha != sha}
-        shutil.rmtree(self.scratch / file_name(sha), ignore_errors=True)
+        self._caches.forget(sha)
         return True
 
     def _last_build(self, sha: str) -> Built | None:
@@ -261,7 +279,19 @@ class CommitRunner:
             plans = self.builder.plans(local, quiet=True)
         except TrackerError as error:
             raise Unavailable(reasons.quote(str(error))) from None
-        built = self.builder.build(local, plans, log)
+        built = self.builder.build(local, plans, log, tries_gpus=not self._can_use_gpus(local))
         if built.failure:
             raise Unavailable(reasons.quote(f"{reasons.say('build_failed')}: {built.failure.reason}"))
         return _Ready(local, plans, built)
+
+    def _can_use_gpus(self, local: LocalRevision) -> bool:
+        """Whether this revision's torch is one that has shown so already. Asking takes seconds."""
+        return not self.builder.has_build and any(
+            each.built.uses_gpus and each.local.workspace.python == local.workspace.python
+            for each in self._known.values()
+            if isinstance(each, _Ready)
+        )
+
+
+def _is_of_one_launch(plan: CasePlan) -> bool:
+    return not plan.server and all(source.stat in stats.OF_EACH_TRIAL for source in plan.metrics)

@@ -119,10 +119,11 @@ class TrialLog:
     def has_measured(self, target: Target, *variants: Variant) -> bool:
         return {each.variant for each in self._trials(target) if each.value is not None}.issuperset(variants)
 
-    def trial(self, target: Target, variant: Variant, stage: Stage) -> None:
+    def trial(self, target: Target, variant: Variant, stage: Stage, result: Result | None = None) -> None:
+        """Make one more, unless it has been made already, and has given this `result`."""
         try:
-            # Compiling takes time and memory, and the night's trial had to compile.
-            result, *_ = self.runner.measure(variant, target.case, cold=target.family not in (None, "speed"))
+            if result is None:
+                result, *_ = self.runner.measure(variant, target.case, target.metric, self._tolerance(target))
             (value, reason), counted = _value(target, result), result.counts
         except Unavailable as error:
             value, reason, counted = None, error.reason, None
@@ -204,6 +205,15 @@ class TrialLog:
         trials = self._trials(target)
         before, after = ([t.counts for t in trials if t.variant == each and t.counts] for each in (old, new))
         return counts.moved(target.case.name, before, after)
+
+    def _tolerance(self, target: Target) -> float:
+        """How well a trial must know its figure, as a share of it. Until the change has shown, it is 0."""
+        values = [abs(each.value) for each in self._trials(target) if each.value]
+        if not values or max(values) - min(values) < target.least:
+            return 0
+        good, bad = (self.level(target, end, "confirm") for end in (self.good, self.bad))
+        gap = abs(bad - good) if good and bad else 0
+        return bisection.tolerance(target.least, gap) / max(values)
 
     def _is_found_by_count(self, target: Target, ordered: Sequence[Variant]) -> bool:
         while True:

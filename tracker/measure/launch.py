@@ -77,6 +77,7 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         "device": plan.topology and ("cuda" if plan.topology.on_gpu else "cpu"),
         "data": context.data and str(context.data),
         "timing": dict(plan.timing),
+        "tolerance": plan.tolerance,
         "output": str(output),
         "checkpoint": context.resumable and str(context.resumable.checkpoint),
         "profile": context.profile and str(context.profile),

@@ -33,12 +33,14 @@ class Rig:
         """Why this workspace cannot run the case here, if so."""
         return needs.why_not(plan, self.machine, found, workspace.env) or self.lacking(plan)
 
-    def probe(self, workspace: Workspace, plans: Sequence[CasePlan]) -> software.Software:
+    def probe(
+        self, workspace: Workspace, plans: Sequence[CasePlan], tries_gpus: bool = True
+    ) -> software.Software:
         return software.probe(
             workspace.python,
             workspace.env,
             plans,
-            import_torch=bool(self.machine.own_gpus),
+            import_torch=tries_gpus and bool(self.machine.own_gpus),
             checkout=workspace.checkout,
         )
 

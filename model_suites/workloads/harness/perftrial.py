@@ -51,9 +51,9 @@ class Timing:
 class Schedule:
     """Says how many steps the next block has, when warm-up is over, and when enough has been timed."""
 
-    def __init__(self, timing: Timing, is_brief: bool = False) -> None:
-        """A brief one ends with the first block after warm-up."""
-        self.timing, self.is_brief = timing, is_brief
+    def __init__(self, timing: Timing, is_brief: bool = False, tolerance: float = 0) -> None:
+        """A brief one ends with the first block after warm-up. A search needs only a `tolerance`."""
+        self.timing, self.is_brief, self.tolerance = timing, is_brief, tolerance
         self.steps, self.is_warm = 1, False
         self.times: list[float] = []  # a step's seconds in each block after warm-up
         self._warm_times: list[float] = []
@@ -74,7 +74,8 @@ class Schedule:
         times = self.times
         if self.is_brief or len(times) < MIN_SAMPLES:
             return self.is_brief and bool(times)
-        known = len(times) >= 2 * MIN_SAMPLES and median_error(times) <= self.timing.precision
+        error = median_error(times)
+        known = error < self.tolerance or (len(times) >= 2 * MIN_SAMPLES and error <= self.timing.precision)
         return known or sum(times) * self.steps >= self.timing.measure_s
 
 
@@ -149,6 +150,7 @@ class Trial:
         self.data = Path(spec["data"]) if spec.get("data") else None
         self.port: int | None = spec.get("port")  # of the suite's server, on 127.0.0.1
         self.timing = Timing(**spec.get("timing", {}))
+        self._tolerance: float = spec.get("tolerance", 0)
         self.rank = int(os.environ.get("RANK", 0))
         self.world_size = int(os.environ.get("WORLD_SIZE", 1))
         on_gpu = spec["device"] == "cuda" if spec.get("device") else torch.cuda.is_available()
@@ -192,7 +194,7 @@ class Trial:
             return seconds / steps
 
         self.time_steps(step, self.most_of_ranks(first_steps), batches)
-        schedule = Schedule(self.timing, is_brief=self._profile_to is not None)
+        schedule = Schedule(self.timing, self._profile_to is not None, self._tolerance)
         while not schedule.is_warm:
             schedule.add(block(schedule.steps, warmup=True))
         self.report("prepare", self.seconds_since_launch())

@@ -142,7 +142,8 @@ class Session:
 
     def _time_and_record(self) -> Steps:
         timing = Timing(**self.orders.trial.get("timing", {}))
-        timer = self._timer = Timer(self.device, Schedule(timing, self.orders.only_records), self.steps)
+        schedule = Schedule(timing, self.orders.only_records, self.orders.trial.get("tolerance", 0))
+        timer = self._timer = Timer(self.device, schedule, self.steps)
         while (plan := self._plan(timer)) is None:
             yield
             timer.step_ended()
