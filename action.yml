@@ -6,7 +6,7 @@ description: Measure a night and post its report, answer comments, or compare a 
 
 inputs:
   command:
-    description: nightly, train, respond, watch, compare, shard or merge
+    description: nightly, train, respond, watch, compare, history, shard or merge
     default: nightly
   args:
     description: Further flags of that command. Quotes work as in a shell, and nothing is expanded.
@@ -17,6 +17,9 @@ inputs:
   notify:
     description: The addresses of chats, from a secret
     default: ""
+  timeout_minutes:
+    description: For nightly and shard. The job's `timeout-minutes`, before which the night ends with what it has.
+    default: "360"  # as a job's is
   pages:
     description: For nightly. `true` to upload the dashboard for GitHub Pages too.
     default: "false"
@@ -32,6 +35,9 @@ inputs:
   shard:
     description: For shard. This machine's share of the cases, as I/N.
     default: ""
+  history:
+    description: For shard. `true` to plan by what the command `history` has uploaded in this run.
+    default: "false"
   deadline:
     description: For merge. `true` to take the shards of the runs that are still waiting, and not of this one.
     default: "false"
@@ -64,10 +70,14 @@ runs:
       shell: bash
       env:
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_MINUTES: ${{ inputs.timeout_minutes }}
       run: |  # zizmor: ignore[github-env] The folder that is put on the PATH holds only the script below.
         fail() { echo "::error::$1"; exit 1; }
-        [[ $INPUT_COMMAND =~ ^(nightly|train|respond|watch|compare|shard|merge)$ ]] ||
-          fail "The input 'command' must be nightly, train, respond, watch, compare, shard or merge."
+        [[ $INPUT_COMMAND =~ ^(nightly|train|respond|watch|compare|history|shard|merge)$ ]] ||
+          fail "The input 'command' must be nightly, train, respond, watch, compare, history, shard or merge."
+        [[ $INPUT_MINUTES =~ ^[1-9][0-9]{0,4}$ ]] || fail "The input 'timeout_minutes' must be a whole number, such as 360."
+        # A twentieth is left for the checkout before this step, and for the uploads after the night.
+        echo "ends-at=$(($(date +%s) + INPUT_MINUTES * 57))" >>"$GITHUB_OUTPUT"
         [ -e .git ] || fail "The repository is not checked out. Put actions/checkout before this step."
         if git config --local --includes --get-regexp '^http\..*extraheader$' >/dev/null; then
           fail "The code under test could read the checkout's token. Give actions/checkout 'persist-credentials: false'."
@@ -124,6 +134,13 @@ runs:
         [ "$INPUT_COMMAND" = nightly ] || export TRACKER_DB="$RUNNER_TEMP/tracker/shard.db"
         exec tracker doctor
 
+    - name: Fetch the earlier nights
+      if: ${{ !cancelled() && inputs.command == 'shard' && inputs.history == 'true' }}
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+      with:
+        name: tracker-history
+        path: ${{ runner.temp }}/tracker
+
     # Each branch ends in exec, because a cancelled job signals only this shell.
     - name: Run the command
       id: run
@@ -138,16 +155,22 @@ runs:
         INPUT_HEAD: ${{ inputs.head }}
         INPUT_NUMBER: ${{ inputs.pull_request }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_ENDS_AT: ${{ steps.install.outputs.ends-at }}
         INPUT_DEADLINE: ${{ inputs.deadline }}
       run: |
         fail() { echo "::error::$1"; exit 2; }
         own="$RUNNER_TEMP/tracker"
         xargs -r printf '%s\0' <<<"$INPUT_ARGS" >"$own/args" || fail "The input 'args' has a quote that does not end."
         mapfile -d '' args <"$own/args"
+        limit=--time-limit-s=$((INPUT_ENDS_AT - $(date +%s)))
 
         case $INPUT_COMMAND in
-          nightly | train)
-            exec tracker "$INPUT_COMMAND" --post "${args[@]}"
+          nightly)
+            exec tracker nightly --post "$limit" "${args[@]}"
+            ;;
+          train)
+            exec tracker train --post "${args[@]}"
             ;;
           respond | watch)
             exec tracker "$INPUT_COMMAND" "${args[@]}"
@@ -161,10 +184,14 @@ runs:
             done
             exec tracker compare --measure ${INPUT_NUMBER:+"--post-to=$INPUT_NUMBER"} "${args[@]}" -- "$INPUT_BASE...$INPUT_HEAD"
             ;;
+          history)
+            exec tracker backup --or-empty "$own/history.db" "${args[@]}"
+            ;;
           shard)
             [[ $INPUT_SHARD =~ ^([0-9]+)/[0-9]+$ ]] || fail "The input 'shard' must be I/N, such as 1/2."
             echo "shard=${BASH_REMATCH[1]}" >>"$GITHUB_OUTPUT"
-            exec tracker nightly --shard "$INPUT_SHARD" --budget-s 0 --db "$own/shard.db" "${args[@]}"
+            [ "$INPUT_HISTORY" != true ] || args+=(--history "$own/history.db")
+            exec tracker nightly --shard "$INPUT_SHARD" --budget-s 0 --db "$own/shard.db" "$limit" "${args[@]}"
             ;;
           merge)
             runs=$GITHUB_RUN_ID
@@ -184,6 +211,15 @@ runs:
             exec tracker merge --post "${args[@]}" "$own"/shards/*/*/shard.db
             ;;
         esac
+
+    - name: Send the earlier nights
+      if: ${{ inputs.command == 'history' }}
+      uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
+      with:
+        name: tracker-history
+        path: ${{ runner.temp }}/tracker/history.db
+        overwrite: true
+        retention-days: 3
 
     - name: Send the shard
       if: ${{ always() && steps.run.outputs.shard }}

@@ -7,18 +7,19 @@ model is a small one.
 
 import argparse
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import time
-from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 from planted_repository import HAS_GPU, PlantedRepository
 
 COMMITS, CULPRIT = 16, 11
-STAGES = ("confirm", "search", "check", "profile")
+STAGES = ("confirm", "search", "check")
 SUITE = f"""
 name: wdl
 workload: wdl.py
@@ -27,7 +28,11 @@ matrix: {{hidden_layers: [2], batch: [{65536 if HAS_GPU else 128}], topology: [1
 metrics: [latency]
 """
 ANCHOR = "            inputs = HIDDEN_WIDTH\n"
-ONE_MORE_LAYER = ANCHOR + "        layers += [nn.Linear(inputs, inputs), nn.ReLU()]\n"
+# A CPU that others use too needs a far larger change, or its noise decides how many trials there are.
+MORE_LAYERS = f"""\
+        for _ in range({1 if HAS_GPU else 6}):
+            layers += [nn.Linear(inputs, inputs), nn.ReLU()]
+"""
 
 
 def make_commits(folder: Path) -> list[str]:
@@ -36,48 +41,54 @@ def make_commits(folder: Path) -> list[str]:
     for number in range(1, COMMITS + 1):
         repository.edit("wdl.py", "\nDENSE_FIELDS =", f"\nNOTE_{number} = {number}\nDENSE_FIELDS =")
         if number == CULPRIT:
-            repository.edit("wdl.py", ANCHOR, ONE_MORE_LAYER)
+            repository.edit("wdl.py", ANCHOR, ANCHOR + MORE_LAYERS)
         shas.append(repository.commit(f"Change {number}"))
     return shas
 
 
-def search(tracker: Path, folder: Path, shas: list[str]) -> float:
-    """Prints how the time was spent, and returns the seconds up to the trial that named the culprit."""
+class Spent(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.0f} s, with {self.cpu_seconds:.0f} s of the CPU"
+
+
+def search(tracker: Path, folder: Path, shas: list[str]) -> Spent:
+    """Prints how the time was spent, and returns that up to the trial which named the culprit."""
     state = folder / "state"
     shutil.rmtree(state, ignore_errors=True)
     env = {"PYTHONPATH": str(tracker), "TRACKER_DB": str(state / "t.db"), "TRACKER_CACHE": str(state)}
     words = ["bisect", "--only", "*", "--metric", "latency", "--good", shas[0], "--bad", shas[-1]]
-    started_at, cpu_before, named_after = time.monotonic(), cpu_seconds(), 0.0
-    launches, is_named = Counter[str](), False
+    command, started_at = [sys.executable, "-m", "tracker", *words], time.monotonic()
+    named, is_named = Spent(0, 0), False
     with subprocess.Popen(
-        [sys.executable, "-m", "tracker", *words],
+        command,
         cwd=folder / "models",
         env=os.environ | env,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
+
+        def spent() -> Spent:
+            cpu = psutil.Process(process.pid).cpu_times()
+            return Spent(
+                time.monotonic() - started_at, cpu.user + cpu.system + cpu.children_user + cpu.children_system
+            )
+
         assert process.stdout and process.stderr
         for line in process.stderr:
-            seconds, stage = time.monotonic() - started_at, line.partition(" ")[0]
-            print(f"{seconds:6.1f} s  {line}", end="", flush=True)
-            is_named = is_named or stage == "profile"
-            if stage in STAGES and not is_named:
-                named_after = seconds
-                launches[stage] += 1
-        answer = process.stdout.read()
+            print(f"{spent()}: {line}", end="", flush=True)
+            is_named = is_named or line.startswith("profile")
+            if line.startswith(STAGES) and not is_named:
+                named = spent()
+        answer, whole = process.stdout.read(), spent()
     print(answer)
     if shas[CULPRIT] not in answer:
         sys.exit(f"{tracker} did not name the planted commit.")
-    whole, cpu = time.monotonic() - started_at, cpu_seconds() - cpu_before
-    print(f"{tracker}: named after {named_after:.0f} s and {launches.total()} trials.")
-    print(f"With all that it does afterwards: {whole:.0f} s, and {cpu:.0f} s of the CPU.\n")
-    return named_after
-
-
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    print(f"{tracker}: named after {named}. With all that follows: {whole}.\n")
+    return named
 
 
 def main() -> None:
@@ -88,8 +99,9 @@ def main() -> None:
     folder = options.folder.resolve()
     shas = make_commits(folder / "models")
     first, *others = (search(tracker.resolve(), folder, shas) for tracker in options.trackers)
-    for tracker, seconds in zip(options.trackers[1:], others, strict=True):
-        print(f"{tracker} took {seconds / first:.2f} of the time of {options.trackers[0]}.")
+    for tracker, spent in zip(options.trackers[1:], others, strict=True):
+        wall, cpu = (own / other for own, other in zip(spent, first, strict=True))
+        print(f"{tracker} took {wall:.2f} of the first one's time, and {cpu:.2f} of its CPU time.")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ jobs:
         with:
           args: --ref="${{ inputs.ref || 'HEAD' }}" ${{ inputs.again && '--again' || '' }}
           notify: ${{ secrets.TRACKER_NOTIFY }}
+          timeout_minutes: 720  # the job's
           pages: ${{ vars.TRACKER_PAGES }}
   pages:  # A job of its own, so that the code under test never runs beside these permissions.
     needs: nightly

@@ -11,13 +11,18 @@ on:
   workflow_dispatch:
 permissions: {}
 jobs:
-  night:  # It fixes the date, since a shard may start after midnight.
+  night:  # It fixes the date, since a shard may start after midnight, and sends the shards the earlier nights.
     if: ${{ github.event.schedule != '47 0 * * *' }}
-    runs-on: [self-hosted, linux]
+    runs-on: [self-hosted, linux]  # add the label of the machine that keeps the database
+    permissions: {contents: read}
     outputs: {date: "${{ steps.date.outputs.date }}"}
     steps:
       - id: date
         run: echo "date=$(TZ=UTC date +%F)" >> "$GITHUB_OUTPUT"  # the `timezone` of tracker.yaml
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: {persist-credentials: false}
+      - uses: OWNER/REPOSITORY@0000000000000000000000000000000000000000  # the tracker's; `tracker init` fills it in
+        with: {command: history}
   shard:
     needs: night
     strategy:
@@ -44,6 +49,8 @@ jobs:
         with:
           command: shard
           shard: ${{ matrix.shard }}/${{ matrix.of }}
+          history: true
+          timeout_minutes: 720  # the job's
           args: --date=${{ needs.night.outputs.date }}
   report:
     needs: [night, shard]

@@ -9,6 +9,10 @@ import pytest
 
 from tracker.analysis import agenda, sharing
 from tracker.domain.agenda import Demand, Turn
+from tracker.domain.metrics import BUILT_IN
+from tracker.domain.results import Case, Testbed
+from tracker.domain.sensitivity import Sensitivity
+from tracker.domain.series import SeriesKey
 from tracker.domain.shards import Shard, shard_of
 
 FIRST = date(2026, 1, 1)
@@ -70,6 +74,25 @@ def test_further_rounds_take_only_the_time_that_no_case_needs():
     assert tonight(demands, 30) == {"noisy": 1, "rough": 1, "calm": 1}
     assert tonight(demands, 60) == {"noisy": 3, "rough": 2, "calm": 1}
     assert tonight(demands, 999) == {"noisy": agenda.MOST_ROUNDS, "rough": 2, "calm": 1}
+
+
+@pytest.mark.parametrize(
+    ("detects", "remedy", "had", "wanted"),
+    [
+        (0.03, None, 1, 1),
+        (0.07, "trials", 1, 4),
+        (0.04, None, 4, 4),
+        (0.021, None, 4, 3),
+        (0.2, "machine", 2, 2),
+        (None, "nights", 1, 1),
+    ],
+)
+def test_a_case_wants_the_rounds_with_which_it_would_see_its_floor(detects, remedy, had, wanted):
+    latency, prepare = (
+        SeriesKey(Testbed("box"), Case("net"), BUILT_IN[name]) for name in ("latency", "prepare")
+    )
+    series = [Sensitivity(latency, detects, 0.02, 0.01, remedy=remedy), Sensitivity(prepare, 2, 0.2, 0.5)]
+    assert agenda.rounds_wanted(series, [Turn(FIRST, "box", 10, had)] * 5) == wanted
 
 
 def test_a_job_that_is_too_short_for_its_cases_keeps_time_for_searching():

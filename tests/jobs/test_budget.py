@@ -26,8 +26,8 @@ def clock(monkeypatch):
     monkeypatch.setattr(time, "monotonic", lambda: sum(map(float, file.read_text().split())))
 
 
-def suite(extra, body='report("latency", 5)', **settings):
-    light_suite((TAKING + body).replace("HOME", repr(str(Path.cwd()))), extra)
+def suite(extra, body='report("latency", 5)', metrics="[latency]", **settings):
+    light_suite((TAKING + body).replace("HOME", repr(str(Path.cwd()))), extra, metrics=metrics)
     write("tracker.yaml", json.dumps({"suites": "suite.yaml", "search_budget_s": 0} | settings))
 
 
@@ -62,6 +62,26 @@ def test_the_plan_says_what_tonight_will_measure_and_for_how_long():
     assert [each["expected_s"] for each in planned] == [40, 100, 200]
     assert [(each["runnable"], each["rounds"]) for each in planned] == [(True, 1), (True, 1), (True, 0)]
     assert "wait  toy_a_200  3 min  put off" in tracker("plan").out
+
+
+def test_time_that_is_left_goes_to_rounds_of_the_noisy_case_that_each_start_cold():
+    body = """
+number = open(HOME + "/clock").read().count(" ")
+report("latency", 10 + (number % 3 - 1 if params["n"] == "noisy" else 0))
+report("memory", 100 if os.path.exists(os.environ["TORCHINDUCTOR_CACHE_DIR"]) else 900)
+os.makedirs(os.environ["TORCHINDUCTOR_CACHE_DIR"], exist_ok=True)
+"""
+    options = {"extra": "matrix: {n: [noisy, calm]}", "body": body, "metrics": "[latency, memory]"}
+    suite(**options)
+    for day in range(1, 6):
+        assert night(day)[1] == ["noisy", "calm"]
+    suite(**options, night_budget_s=450)
+    assert night(6)[1] == ["noisy"] * 3 + ["calm"]
+    tonight = {
+        (row["case"], row["metric"]): row["value"] for row in exported() if row["date"] == "2026-01-06"
+    }
+    assert (tonight["toy_noisy", "latency"], tonight["toy_noisy", "memory"]) == (10, 900)
+    assert night(7)[1] == ["noisy"] * 3 + ["calm"]  # Its cost is still that of one round.
 
 
 def test_with_no_budget_the_cases_share_the_time_that_the_job_has():
@@ -107,6 +127,8 @@ def test_shards_even_out_by_a_copy_of_the_main_database_on_runners_that_keep_not
     costs = [cost for cost in costs if shard_of(f"toy_a_{cost}", 2) == 1][:4]
     suite(f"matrix: {{n: [a], cost: {costs}}}")
 
+    tracker("backup", "--or-empty", "main.db")
+
     def both(day, *flags):
         sizes = [
             len(night(day, "--shard", f"{n}/2", "--testbed", f"box{n}", "--db", f"{day}-{n}.db", *flags)[1])
@@ -117,7 +139,11 @@ def test_shards_even_out_by_a_copy_of_the_main_database_on_runners_that_keep_not
         assert "4 cases measured" in report and "missing" not in report
         return sizes
 
-    assert [both(1), both(2, "--history", "main.db"), both(3, "--history", "main.db")] == [
+    assert [
+        both(1, "--history", "main.db"),
+        both(2, "--history", "main.db"),
+        both(3, "--history", "main.db"),
+    ] == [
         [4, 0],
         [2, 2],
         [2, 2],

@@ -235,6 +235,7 @@ def test_shards_are_reported_at_the_deadline_and_a_late_one_fills_its_gap(runner
     runner.run("nightly.yml", payload=nightly)
     [comment] = hub.comments
     assert "6 cases measured" in comment["body"] and "sent no results" not in comment["body"]
+    assert (runner.artifacts / f"{runner.run_id}/tracker-history/history.db").exists()
 
 
 @pytest.mark.slow
@@ -272,6 +273,12 @@ def triggers(name):
     return yaml.safe_load((bundled.WORKFLOWS / name).read_text())[True]  # YAML 1.1 reads `on` as true.
 
 
+@pytest.mark.parametrize(("name", "job_name"), [("nightly", "nightly"), ("sharded", "shard")])
+def test_a_job_that_measures_a_night_tells_the_action_its_time_limit(name, job_name):
+    job = yaml.safe_load((bundled.WORKFLOWS / f"{name}.yml").read_text())["jobs"][job_name]
+    assert job["steps"][-1]["with"]["timeout_minutes"] == job["timeout-minutes"]
+
+
 def test_no_artifact_is_kept_for_more_than_three_days():
     steps = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
     uploads = [step for step in steps if "/upload-artifact@" in step.get("uses", "")]
@@ -290,7 +297,9 @@ def test_a_workflow_keeps_no_token_and_may_push_only_where_the_database_changes(
             if "team/tracker" in steps:
                 assert steps["actions/checkout"]["persist-credentials"] is False
                 assert set(steps["team/tracker"]) <= set(inputs)
-                pushes = job_name in ("patch", "watch") or (may_push and job_name not in ("compare", "shard"))
+                pushes = job_name in ("patch", "watch") or (
+                    may_push and job_name not in ("compare", "night", "shard")
+                )
                 assert job["permissions"]["contents"] == ("write" if pushes else "read")
 
 

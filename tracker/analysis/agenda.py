@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from statistics import median
+from statistics import median, median_high
 
 from tracker.domain.agenda import Booking, Demand, Turn
+from tracker.domain.metrics import SECONDARY
+from tracker.domain.sensitivity import NEAR_ITS_FLOOR, Sensitivity
 
 RECENT_TURNS = 5  # from which a case's cost is taken
-MOST_FAIR_TURNS = 2  # No case waits longer.
+MOST_FAIR_TURNS = 1.9  # No case may wait more than two, and `cost_of` errs on the long side.
 FOR_THE_OVERDUE = 0.75  # of a later night. The rest is kept for incidents and priorities.
 FOR_SEARCHING = 0.25  # of a job that is too short for all its cases
 MOST_ROUNDS = 5
@@ -23,6 +25,20 @@ def usual_cost(demands: Sequence[Demand]) -> float | None:
     """What a case that has never run is expected to cost."""
     known = [each.cost_s for each in demands if each.cost_s is not None]
     return median(known) if known else None
+
+
+def rounds_wanted(series: Sequence[Sensitivity], turns: Sequence[Turn]) -> int:
+    """With how many rounds one case's series would see their floors. Noise falls with their square root.
+
+    The series are as steady as the rounds of their last turns made them, so those are given up only slowly.
+    """
+    usual = median_high([turn.rounds for turn in turns[-RECENT_TURNS:]] or [1])
+    wanted = [1, usual - 1]
+    for each in series:
+        if each.detects and each.floor and each.key.metric.name not in SECONDARY:
+            needed = math.ceil(usual * (each.detects / (NEAR_ITS_FLOOR * each.floor)) ** 2)
+            wanted.append(min(needed, usual) if each.remedy == "machine" else needed)
+    return max(wanted)
 
 
 def time_to_share(demands: Sequence[Demand], budget_s: float | None, job_s: float, search_s: float) -> float:
@@ -42,7 +58,7 @@ def in_order(demands: Sequence[Demand], time_s: float) -> list[Demand]:
     ranked = sorted(demands, key=lambda each: (not each.has_incident, -each.priority, -each.waited))
     if time_s <= 0 or sum(costs.values()) <= time_s:
         return ranked
-    longest_wait = math.floor(MOST_FAIR_TURNS * sum(costs.values()) / time_s)
+    longest_wait = max(2, math.floor(MOST_FAIR_TURNS * sum(costs.values()) / time_s))
     # Give each case the last night on which it could still run, counted from tonight as 0.
     by_wait, last_nights = sorted(ranked, key=lambda each: -each.waited), {}
     night, used_s = longest_wait + 1, 0.0

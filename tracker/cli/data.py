@@ -140,6 +140,9 @@ def export(
 @app.command()
 def backup(
     target: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write the copy.")],
+    or_empty: Annotated[
+        bool, typer.Option("--or-empty", help="With no database yet, write an empty one.")
+    ] = False,
     db: options.Db = None,
     config: options.Config = None,
 ) -> None:
@@ -151,7 +154,7 @@ def backup(
     from tracker.config.settings import load
     from tracker.jobs.backup import back_up
 
-    back_up(load(config, db=db), target, Lines())
+    back_up(load(config, db=db), target, Lines(), or_empty)
 
 
 @app.command()

@@ -1,12 +1,14 @@
 """What earlier nights say about how tonight's time should be shared: among the cases, and the shards."""
 
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, timedelta
 
 from tracker.analysis import agenda, sharing
 from tracker.domain.agenda import Demand
 from tracker.domain.plans import CasePlan
+from tracker.domain.sensitivity import Sensitivity
 from tracker.history import History
 from tracker.store import turns
 
@@ -24,6 +26,10 @@ def of_cases(history: History, testbed: str, night: date, plans: Sequence[CasePl
         if incident.is_active and incident.kind != "improvement" and incident.testbed == testbed
         for series in incident.live
     }
+    series: defaultdict[str, list[Sensitivity]] = defaultdict(list)
+    for each in history.sensitivity() if history.settings.night_budget_s else ():
+        if each.key.testbed.name == testbed:
+            series[each.key.case.planned_name].append(each)
     found = {}
     for plan in plans:
         case = plan.case.name
@@ -34,6 +40,8 @@ def of_cases(history: History, testbed: str, night: date, plans: Sequence[CasePl
             priority=plan.priority,
             waited=1 + put_off.get(case, 0),
             has_incident=case in troubled,
+            # Another round would start the server anew, and have it serve all the earlier cases again.
+            wanted_rounds=agenda.rounds_wanted(series[case], own) if series[case] and not plan.server else 1,
         )
     return found
 

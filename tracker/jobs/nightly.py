@@ -19,6 +19,7 @@ from tracker.jobs.bisect import investigate
 from tracker.jobs.delivery import Delivery
 from tracker.jobs.parts import Parts
 from tracker.measure.revisions.base import LocalRevision
+from tracker.store.database import Database
 from tracker.store.recording import interrupted_night
 
 # A run restarted after midnight keeps its night; the next scheduled run starts a night of its own.
@@ -63,7 +64,7 @@ def _night(
         plans = parts.builder.plans(local, request.only)
         with History.open(settings, create=True) as every_branch:
             history = every_branch.on(run.line)
-            cases = _measure(parts, history, request, local, run, plans, ends_at)
+            cases = _measure(parts, history.database, request, local, run, plans, ends_at)
             if settings.search_budget_s:
                 _bridge(parts, history, run, cases)
                 _post_and_investigate(parts, history, delivery, run, cases)
@@ -95,7 +96,7 @@ def _set_up(parts: Parts, request: Request) -> tuple[LocalRevision, Run]:
 
 def _measure(
     parts: Parts,
-    history: History,
+    database: Database,
     request: Request,
     local: LocalRevision,
     run: Run,
@@ -103,14 +104,15 @@ def _measure(
     ends_at: float,
 ) -> list[str]:
     """Returns the cases that were due, which can be measured again."""
-    settings, database = parts.settings, history.database
+    settings = parts.settings
     if request.any_day:
         plans = [replace(plan, days=()) for plan in plans]
     project.remember(database, settings)
+    earlier = History(database, settings, run.line)  # A History remembers which nights it has seen.
     if request.shard:
-        plans, claims = shares.take(history, request.history, request.shard, run, plans)
+        plans, claims = shares.take(earlier, request.history, request.shard, run, plans)
     else:
-        claims = demands.of_cases(history, run.testbed.name, run.night, plans)
+        claims = demands.of_cases(earlier, run.testbed.name, run.night, plans)
     allowance = Allowance(
         claims, settings.night_budget_s, ends_at, settings.search_budget_s, str(request.shard or "")
     )
