@@ -1,4 +1,5 @@
 import functools
+import math
 import os
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from fake_github import FakeGitHub
 from helpers import write
+from tracker.measure import cpu
 from tracker.measure.gpu.devices import visible_gpus
 
 settings.register_profile(
@@ -46,6 +48,7 @@ def isolated(request, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     if not request.node.get_closest_marker("gpu"):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(cpu, "DISTURBED_BY", math.inf)  # Tests run side by side, and contend for the CPU.
     monkeypatch.chdir(tmp_path)
 
 

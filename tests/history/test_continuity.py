@@ -15,15 +15,14 @@ OLD, NEW = Testbed("pod-1", "1× GPU"), Testbed("pod-2", "1× GPU")
     ("known", "continued"),
     [
         ({}, NEW),
-        ({OLD: (1, YESTERDAY, False)}, OLD),
-        ({OLD: (9, YESTERDAY, True)}, OLD),  # Other hosts have gone on as it before.
-        ({OLD: (2, YESTERDAY, False)}, NEW),  # It has come back, so it is a machine of its own.
-        ({OLD: (1, TODAY, False)}, NEW),  # It runs beside this one.
-        ({Testbed("pod-1", "8× GPU"): (1, YESTERDAY, False)}, NEW),
-        ({OLD: (1, YESTERDAY, False), NEW: (1, YESTERDAY, False)}, NEW),
+        ({OLD: (YESTERDAY, False)}, OLD),
+        ({OLD: (TODAY, True)}, OLD),  # Other hosts have gone on as it before.
+        ({OLD: (TODAY, False)}, NEW),  # It runs beside this one.
+        ({Testbed("pod-1", "8× GPU"): (YESTERDAY, False)}, NEW),
+        ({OLD: (YESTERDAY, False), NEW: (YESTERDAY, False)}, NEW),
     ],
 )
-def test_a_host_goes_on_from_one_of_its_kind_that_was_made_for_one_job(known, continued):
+def test_a_host_goes_on_from_one_with_the_same_hardware(known, continued):
     assert Past(testbeds=known).testbed_of(NEW, TODAY) == continued
 
 

@@ -70,11 +70,14 @@ def test_a_host_with_a_new_name_each_night_keeps_its_history(monkeypatch):
     assert only_incident()["culprit"] == last and {row["testbed"] for row in exported()} == {"pod-0"}
 
 
-def test_a_second_machine_of_the_same_kind_is_a_testbed_of_its_own(monkeypatch):
+def test_a_second_machine_of_the_same_kind_is_a_testbed_of_its_own_only_if_it_is_named(monkeypatch):
     team = team_with()
     team.night()
     team.night()
     on_host(monkeypatch, name="other")
+    team.night()
+    assert {row["testbed"] for row in exported()} == {platform.node()}
+    monkeypatch.setenv("TRACKER_TESTBED", "other")
     team.night()
     assert {row["testbed"] for row in exported()} == {platform.node(), "other"}
 

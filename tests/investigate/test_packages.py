@@ -1,6 +1,7 @@
 """Packages as suspects, with real pip, git and an index in a folder."""
 
 import json
+import platform
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,16 @@ def test_an_unpinned_release_among_several_is_named_and_no_commit_is(index):
         "gamma": ("1.0", "1.1", False),
     }
     assert "原因在依赖包" in tracker("report", "--lang", "zh").out
+
+
+@pytest.mark.slow
+def test_a_slower_package_does_not_pass_for_a_slower_host_of_a_pool(index, monkeypatch):
+    _, python = on_the_box()
+    index.release("alpha", "2.0", cost=1)
+    pip(python, "install", "-U", "alpha")
+    monkeypatch.setattr(platform.uname_result, "node", "another")
+    assert "is measured on this one too" in tracker("nightly", "--date", "2026-03-04").err
+    assert packages() == {"alpha": ("1.0", "2.0", True)}
 
 
 @pytest.mark.slow

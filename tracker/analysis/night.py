@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
@@ -18,6 +18,7 @@ from tracker.analysis.sensitivity import Sights
 from tracker.analysis.series import RECENT, SeriesTable
 from tracker.domain import units
 from tracker.domain.decisions import Decision
+from tracker.domain.hosts import HOST_SLOWDOWN, ODD_HOST
 from tracker.domain.incidents import Incident
 from tracker.domain.night import Derived, Gaps, Night, Previous, Trend
 from tracker.domain.results import Point, Result, Run, Status, Testbed
@@ -90,6 +91,7 @@ class Nights:
             idle_gpus=gaps.idle_gpus(_endings(table, rows)),
             repo_url=self.repo_url,
             has_several_testbeds=len(self._testbeds(night, changed)) > 1,
+            host_slowdowns=_host_slowdowns(_endings(table, rows)),
             sight=self._sights.of(judged, worst),
         )
         self.nights.append(found)
@@ -107,9 +109,8 @@ class Nights:
 
 
 def _is_unusual(result: Result) -> bool:
-    return (
-        result.status is not Status.OK or bool(result.reason) or result.details.get("cuda_graphs") == "none"
-    )
+    is_doubtful = result.details.get("cuda_graphs") == "none" or ODD_HOST in result.details
+    return result.status is not Status.OK or bool(result.reason) or is_doubtful
 
 
 def _result(table: SeriesTable, row: int) -> tuple[Testbed, Result]:
@@ -122,6 +123,14 @@ def _endings(table: SeriesTable, rows: Ints) -> Iterator[tuple[str, Result]]:
     runs, outcomes = table.results.runs[rows].tolist(), table.results.outcomes[rows].tolist()
     for run_id, outcome in dict.fromkeys(zip(runs, outcomes, strict=True)):
         yield table.runs[run_id].testbed.name, table.outcomes[outcome]
+
+
+def _host_slowdowns(endings: Iterable[tuple[str, Result]]) -> dict[str, float]:
+    by_testbed = defaultdict(list)
+    for testbed, result in endings:
+        if HOST_SLOWDOWN in result.details:
+            by_testbed[testbed].append(float(result.details[HOST_SLOWDOWN]))
+    return {testbed: share for testbed, shares in by_testbed.items() if (share := round(median(shares), 3))}
 
 
 def _is_news(decision: Decision, night: date, runs: Collection[Run]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tracker.domain.comparison import Difference
 from tracker.domain.decisions import Decision
+from tracker.domain.hosts import ODD_HOST
 from tracker.domain.incidents import AffectedSeries, Incident, Levels
 from tracker.domain.metrics import Metric
 from tracker.domain.outputs import OutputChange
@@ -110,6 +111,8 @@ class Night:
     repo_url: str
     has_several_testbeds: bool  # lately, so that whatever speaks of a case must name its testbed
     sight: Sight
+    # For each testbed whose figures were scaled: how much slower tonight's host is than its usual one.
+    host_slowdowns: Mapping[str, float]
 
     @property
     def has_results(self) -> bool:
@@ -127,6 +130,11 @@ class Night:
     def new_outputs(self) -> list[str]:
         """The cases whose output changed, without those whose output always does."""
         return sorted({each.case for each in self.outputs if not each.is_habit})
+
+    @property
+    def odd_hosts(self) -> set[str]:
+        """The testbeds whose host was slower than any before it. The whole pool may have become slower."""
+        return {testbed.name for testbed, result in self.unusual if ODD_HOST in result.details}
 
     @property
     def stopped_wheels(self) -> list[date]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tracker.domain import stats
+from tracker.domain.hosts import Usual
 from tracker.domain.metrics import ATTACHED, Metric
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Status
@@ -93,6 +94,7 @@ class CasePlan:
     counts: bool = True  # whether a step's work is counted after it has been timed
     days: tuple[int, ...] = ()  # of the week, from Monday as 0; none for every day
     priority: int = 0  # Higher goes first when the night is too short.
+    usual: Usual | None = None  # Without it, the CPU's load disturbs no trial.
     long: bool = False  # it saves checkpoints, and is run apart from the night
     warmed_by: tuple["CasePlan", ...] = ()  # the cases that its server serves before it on every night
     folder: str = ""  # in which its trials run, from the checkout's root

@@ -33,6 +33,7 @@ ENGLISH = {
     "long": "takes hours, so it has a command of its own: {text}",
     "paused": "paused",
     "shared": "disturbed: another process was using the GPU",
+    "contended": "disturbed: the CPU was busy with other work, or throttled",
     "throttled": "disturbed: the GPU was throttled ({text})",
     "disturbed": "disturbed: {text}",
     "other_case": "the case is absent, or defined otherwise, in this commit",
@@ -80,7 +81,7 @@ ENGLISH = {
     "unfinished": "rank {rank} ended without finishing",
     "bad_output": "wrote results that cannot be read: {text}",
 }
-DISTURBANCES = ("shared", "throttled", "disturbed")
+DISTURBANCES = ("shared", "contended", "throttled", "disturbed")
 REFUSALS = ("stale_build", "stray_import", "other_python")  # The trial did not run what it was meant to.
 
 

@@ -18,8 +18,8 @@ class Past:
     main_branch: str = ""
     tracked_commits: Sequence[str] = ()  # those that have been measured on the tracked branch
     suite_commit: str | None = None  # of the latest run
-    # For each testbed: its count of nights, its last one, and whether several hosts have taken turns as it.
-    testbeds: Mapping[Testbed, tuple[int, date, bool]] = field(default_factory=dict)
+    # For each testbed: its last night, and whether several hosts have taken turns as it.
+    testbeds: Mapping[Testbed, tuple[date, bool]] = field(default_factory=dict)
     first_stats: Mapping[Case, Mapping[str, str]] = field(default_factory=dict)  # by metric
 
     @classmethod
@@ -33,14 +33,14 @@ class Past:
         )
 
     def testbed_of(self, host: Testbed, today: date) -> Testbed:
-        """A host that is made for one job has a new name each night. It goes on from the last of its kind."""
+        """Machines with the same hardware are one testbed, which has the name of the first."""
         if any(each.name == host.name for each in self.testbeds):
             return host
-        # A host that has come back is a machine of its own. So is one that has run beside this one today.
+        # One that has had the night to itself would leave this host nothing to measure.
         passing = {
             each: last
-            for each, (nights, last, has_had_others) in self.testbeds.items()
-            if each.fingerprint == host.fingerprint and (has_had_others or (nights == 1 and last < today))
+            for each, (last, has_had_others) in self.testbeds.items()
+            if each.fingerprint == host.fingerprint and (has_had_others or last < today)
         }
         return max(passing, key=passing.__getitem__, default=host)
 

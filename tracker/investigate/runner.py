@@ -166,6 +166,15 @@ class CommitRunner:
             raise Unavailable(result.reason)
         return [result, *(each for each in results if each is not result)]
 
+    def measure_in_full(self, variant: Variant, case: Case) -> list[Result]:
+        """With all its trials and an empty compile cache, so that every figure is a night's."""
+        plan, built = replace(self.plan_for(variant.sha, case), counts=False), self._ready(variant).built
+        self.builder.rig.between_cases()
+        logs = self.settings.logs / file_name(f"reference-{variant.sha[:12]}")
+        return self.builder.rig.case_runner(built.workspace, logs, built.why_not, self.busy_gpu).measure(
+            plan
+        )[0]
+
     def was_counted(self, case: Case) -> bool:
         """Whether a trial has shown that the case takes steps in torch."""
         return any(name == case.name for _, name in self._counted)
@@ -183,9 +192,13 @@ class CommitRunner:
         return built.own_packages if built else frozenset()
 
     def packages_digest(self, variant: Variant) -> str:
-        """It is empty if the commit does not build."""
+        """It stands for the host too, since trials are only alike on one. It is empty if nothing builds."""
         found = packages.swapped(self.packages(variant.sha), dict(variant.swaps or ()))
-        return packages.digest(found) if found else ""
+        return (
+            packages.digest({**found, "": self.builder.rig.host.name})
+            if self._last_build(variant.sha)
+            else ""
+        )
 
     def package_changes(self, old: str, new: str) -> tuple[PackageChange, ...]:
         return packages.changes(self.packages(old), self.packages(new))

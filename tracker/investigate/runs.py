@@ -15,6 +15,7 @@ from tracker.domain.results import Result, Run, Status, Trial
 from tracker.errors import TimeIsUp
 from tracker.investigate.builder import Builder
 from tracker.investigate.pacing import Allowance, Pacer
+from tracker.investigate.references import References
 from tracker.measure import points
 from tracker.measure.case import CaseRunner
 from tracker.measure.revisions.base import LocalRevision
@@ -34,6 +35,7 @@ def measure(
     logs: Path,
     again: bool = False,
     allowance: Allowance | None = None,
+    references: References | None = None,
 ) -> list[str]:
     """It takes up a run that is stored, unless `again`. Returns the cases that can run here on its night."""
     pending = tuple(_pending(plan, builder.rig, run.night) for plan in plans)
@@ -42,7 +44,12 @@ def measure(
     left = [plan for plan in plans if plan.case in recording.left and plan.case in runnable]
     name = file_name(f"{run.revision.sha[:12]}-{recording.run_id}")
     with builder.in_use():
-        _measure(builder, local, left, recording, logs / name, allowance or Allowance())
+        allowance = allowance or Allowance()
+        if references and not local.setup_failure:
+            ready, allowance = references.before_a_night(left, allowance)
+            _put_off(recording, [plan for plan in left if plan.case not in {each.case for each in ready}])
+            left = ready
+        _measure(builder, local, left, recording, logs / name, allowance)
     return [case.name for case in runnable]
 
 

@@ -8,6 +8,7 @@ from tracker.config.settings import Settings
 from tracker.domain.findings import Finding
 from tracker.domain.incidents import Incident
 from tracker.domain.progress import Progress
+from tracker.domain.results import Case
 from tracker.errors import TrackerError
 from tracker.history import History
 from tracker.investigate import commit_range, fixes, investigation
@@ -64,6 +65,10 @@ def investigate(
 ) -> Iterator[tuple[Incident, Finding]]:
     """Measure each incident with the suites that it needs. Yields each finding as it changes for readers."""
     backfilled = history.backfilled()
+    changed = (each.bench_case for incident in incidents for each in incident.current if each.metric)
+    parts.references(history, night).before_a_search(
+        {Case(case.planned_name, case.identity) for case in changed}
+    )
     overlaid = [
         i for i in incidents if parts.repository and investigation.needs_todays_benchmarks(i, backfilled)
     ]

@@ -108,16 +108,19 @@ def _measure(
     if request.any_day:
         plans = [replace(plan, days=()) for plan in plans]
     project.remember(database, settings)
-    earlier = History(database, settings, run.line)  # A History remembers which nights it has seen.
-    if request.shard:
-        plans, claims = shares.take(earlier, request.history, request.shard, run, plans)
-    else:
-        claims = demands.of_cases(earlier, run.testbed.name, run.night, plans)
-    allowance = Allowance(
-        claims, settings.night_budget_s, ends_at, settings.search_budget_s, str(request.shard or "")
-    )
-    logs = parts.logs(run.night)
-    return runs.measure(parts.builder, database, local, run, plans, logs, request.again, allowance)
+    own = History(database, settings, run.line)  # A History remembers which nights it has seen.
+    with shares.earlier_nights(own, request.history) as earlier:
+        if request.shard:
+            plans, claims = shares.take(own, earlier, request.shard, run, plans)
+        else:
+            claims = demands.of_cases(earlier, run.testbed.name, run.night, plans)
+        allowance = Allowance(
+            claims, settings.night_budget_s, ends_at, settings.search_budget_s, str(request.shard or "")
+        )
+        references, logs = parts.references(earlier, run.night, run.revision.sha), parts.logs(run.night)
+        return runs.measure(
+            parts.builder, database, local, run, plans, logs, request.again, allowance, references
+        )
 
 
 def _bridge(parts: Parts, history: History, run: Run, cases: Sequence[str]) -> None:

@@ -1,9 +1,10 @@
 """The wiring: turn the settings into the parts that measure. Jobs hand those on, and never the settings."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from functools import cache, cached_property, partial
@@ -14,14 +15,17 @@ from tracker.config import selection
 from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
 from tracker.domain.results import HOST, SUITE_COMMIT, SUITE_EDITS, Run, Testbed
+from tracker.domain.series import Place
 from tracker.errors import TrackerError
-from tracker.history import storage
+from tracker.history import History, storage
 from tracker.history.continuity import Past
 from tracker.investigate.builder import Builder
+from tracker.investigate.references import References
 from tracker.investigate.runner import CommitRunner, SearchSettings
 from tracker.jobs import python_under_test
 from tracker.measure import ci_job, locks
 from tracker.measure.gpu.waiting import BusyGpuPolicy
+from tracker.measure.host import Host
 from tracker.measure.launchers.base import Launcher
 from tracker.measure.launchers.local import Local
 from tracker.measure.launchers.shared_gpu import SharedGpu
@@ -89,6 +93,7 @@ class Parts:
             read_results=result_file.read,
             stored_names=cache(partial(self._stored, reading.case_names)),
             between_cases=self.between_cases,
+            host=Host.of(launcher.machine),
         )
 
     @cached_property
@@ -155,11 +160,11 @@ class Parts:
         return replace(builder, source=self._commits(repository, overlay))
 
     @contextmanager
-    def runner(self, builder: Builder) -> Iterator[CommitRunner]:
-        """It has the whole of `search_budget_s`."""
+    def runner(self, builder: Builder, budget_s: float | None = None) -> Iterator[CommitRunner]:
+        """By default it has the whole of `search_budget_s`."""
         settings, suites = self.settings, self._suites_repository
         search = SearchSettings(
-            budget_s=settings.search_budget_s,
+            budget_s=budget_s or settings.search_budget_s,
             rules=settings.for_analysis() if settings.has_file else self._stored(cursor.settings),
             benchmark_files=settings.benchmark_files,
             bisect_packages=settings.bisect_packages,
@@ -170,6 +175,22 @@ class Parts:
         )
         with builder.in_use(), self.rig.launcher.scratch_folder() as scratch:
             yield CommitRunner(builder, self.environments, search, Path(scratch))
+
+    def references(self, history: History, night: date, claimed: str = "") -> References:
+        """`claimed` is the commit whose checkout `builder` holds, and must go on holding."""
+        repository, host = self.repository, self.rig.host
+
+        def runner_for(reference: Place) -> AbstractContextManager[CommitRunner]:
+            assert repository is not None
+            if reference.sha == claimed:
+                return self.runner(self.builder, math.inf)
+            if reference in history.backfilled():
+                return self.runner(self.backfill_builder, math.inf)
+            return self.runner(replace(self.builder, source=self._commits(repository)), math.inf)
+
+        can_measure = repository is not None and bool(host.name)
+        table = history.table(night, night)
+        return References(table, self.testbed, night, host, runner_for if can_measure else None)
 
     def logs(self, night: date) -> Path:
         return paths.logs_folder(self.settings.db, night)

@@ -12,6 +12,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Case, Result, Sample, Status, Trial
 from tracker.measure import datasets, launch, limits, points
 from tracker.measure.gpu.waiting import BusyGpuPolicy
+from tracker.measure.host import Host
 from tracker.measure.imports import ImportWatch
 from tracker.measure.launchers.base import Launcher
 from tracker.measure.process.secrets import Secrets
@@ -49,6 +50,7 @@ class CaseRunner:
     busy_gpu: BusyGpuPolicy = field(default_factory=BusyGpuPolicy)
     unable: Container[Case] = ()  # the cases that this revision cannot run here
     stored_names: Callable[[], Container[str]] = frozenset  # of the cases that have results
+    host: Host = field(default_factory=Host)
 
     def measure(
         self,
@@ -85,7 +87,7 @@ class CaseRunner:
         results = _results(plan, counted)
         if plan.server and plan.trials > 1 and results[0].status is Status.OK:
             results = points.with_first_trial(results, _results(plan, counted[:1]))
-        return results, [trial for trial, _ in launched]
+        return self.host.signed(results), [trial for trial, _ in launched]
 
     def _data_of(self, plan: CasePlan) -> Path | None:
         log = self.logs / "data.log"

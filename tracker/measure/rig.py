@@ -10,6 +10,7 @@ from tracker.domain.results import Case, Result
 from tracker.measure import needs, software
 from tracker.measure.case import CaseRunner
 from tracker.measure.gpu.waiting import BusyGpuPolicy
+from tracker.measure.host import Host
 from tracker.measure.launchers.base import Launcher
 from tracker.measure.machine import Machine
 from tracker.measure.revisions.workspace import Workspace
@@ -24,6 +25,7 @@ class Rig:
     read_results: Callable[[CasePlan, Path], list[Result]]
     stored_names: Callable[[], Container[str]]
     between_cases: Callable[[], None]  # does what cannot wait until a night is over
+    host: Host
 
     def lacking(self, plan: CasePlan) -> Reason | None:
         """Why no revision could run the case here, if so."""
@@ -53,5 +55,13 @@ class Rig:
     ) -> CaseRunner:
         policy = busy_gpu or self.busy_gpu_policy()
         return CaseRunner(
-            self.launcher, workspace, logs, self.read_results, self.data, policy, unable, self.stored_names
+            self.launcher,
+            workspace,
+            logs,
+            self.read_results,
+            self.data,
+            policy,
+            unable,
+            self.stored_names,
+            self.host,
         )

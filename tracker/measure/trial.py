@@ -12,7 +12,7 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Sample, Status, Trial
 from tracker.domain.work import COUNTS, Counts
 from tracker.errors import TrackerError
-from tracker.measure import attaching, failures, imports, launch, patterns, protocol
+from tracker.measure import attaching, cpu, failures, imports, launch, patterns, protocol
 from tracker.measure.process import child, logs
 from tracker.measure.process.secrets import Secrets
 from tracker.measure.server import Server
@@ -96,7 +96,7 @@ def _run(
         own = replace(context, port=server.port if server else None, profile=profile)
         started = launch.prepare(plan, own, scratch)
         oom_kills, stale = failures.oom_kills(), _stamp(started.results)
-        watch = TrialWatch(plan, started.gpus, server)
+        watch = TrialWatch(plan, started.gpus, server, is_local=not context.launcher.machine.is_remote)
         pause = _Pause(context.resumable, started.stop)
         clock = context.launcher.clock(scratch, plan.timeout_s)
 
@@ -145,6 +145,7 @@ def _run(
 
     seen = watch.conditions.summary(output.warm_at, output.ended_at, context.shared_gpu)
     details = output.notes | output.digest() | watch.gpu_memory.details() | seen.details
+    details |= watch.cpu.details(output.warm_at, output.ended_at)
     trial = Trial(Status.OK, reasons.NONE, (), ended.duration_s, str(log), details)
     counts = {name: output.counts[name] for name in COUNTS if name in output.counts}
     trial = replace(trial, disturbance=seen.disturbance or output.disturbance, counts=counts)
@@ -171,7 +172,7 @@ def _run(
         failure = failures.of_attaching(plan, script, ended, output) or failure
         failure = failure or failures.of_samples(plan, readings)
     if failure is None:
-        return replace(trial, samples=readings.samples(plan.metrics))
+        return cpu.checked(replace(trial, samples=readings.samples(plan.metrics)), plan)
     if failure.status.is_failure:
         details["log_tail"], _ = failures.own_output(log, lines=20)
     return replace(

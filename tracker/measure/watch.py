@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tracker.domain import units
 from tracker.domain.plans import CasePlan
 from tracker.measure import protocol
+from tracker.measure.cpu import CpuWatch
 from tracker.measure.gpu.devices import Gpu, GpuWatch
 from tracker.measure.gpu.disturbance import Conditions
 from tracker.measure.gpu.energy import EnergyWatch
@@ -16,8 +17,8 @@ GPU_IN_USE_MIB = 32  # any CUDA context takes more
 class TrialWatch:
     """It is made just before the launch. The case's server counts as a part of the trial."""
 
-    def __init__(self, plan: CasePlan, gpus: Sequence[Gpu], server: Server | None) -> None:
-        self.plan, self.server = plan, server
+    def __init__(self, plan: CasePlan, gpus: Sequence[Gpu], server: Server | None, is_local: bool) -> None:
+        self.plan, self.server, self.cpu = plan, server, CpuWatch(is_local)
         asked_for = gpus if plan.gpus else ()
         if server:
             self.gpu_memory = GpuWatch(gpus, server.idle_mib)
@@ -31,6 +32,7 @@ class TrialWatch:
         self.gpu_memory.poll()
         self.conditions.poll()
         self.energy.poll()
+        self.cpu.poll()
         if self.server:
             self.server_rss_mib = max(self.server_rss_mib, self.server.rss_mib())
 

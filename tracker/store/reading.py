@@ -241,13 +241,13 @@ def first_commit(connection: Connection) -> str | None:
     return sha
 
 
-def nights_by_testbed(connection: Connection) -> dict[Testbed, tuple[int, date, bool]]:
-    """For each one that was measured on: its count of nights, its last, and whether hosts took turns."""
+def nights_by_testbed(connection: Connection) -> dict[Testbed, tuple[date, bool]]:
+    """For each one that was measured on: its last night, and whether hosts took turns."""
     run, columns = schema.run, schema.testbed.c["name", "fingerprint"]
     any_host = sa.func.max(run.c.host)
-    query = sa.select(*columns, sa.func.count(run.c.night.distinct()), sa.func.max(run.c.night), any_host)
+    query = sa.select(*columns, sa.func.max(run.c.night), any_host)
     query = query.join_from(run, schema.testbed).where(run.c.tracker_version != "").group_by(*columns)
-    return {Testbed(*row[:2]): (row[2], row[3], bool(row[4])) for row in connection.execute(query)}
+    return {Testbed(*row[:2]): (row[2], bool(row[3])) for row in connection.execute(query)}
 
 
 def case_params(connection: Connection) -> dict[str, dict[str, Scalar]]:

@@ -109,6 +109,11 @@ def notes(report: Night, say: Phrases) -> list[Note]:
     for testbed, names in tally.unexpectedly_missing(report).items():
         found.append(on(testbed, say("gaps.cases", n=len(names), who=say.join(map(markdown.text, names), 4))))
     found += [on(testbed, line) for testbed, line in _disturbed(report, say)]
+    for testbed, slowdown in report.host_slowdowns.items():
+        phrase = (
+            "host.odd" if testbed in report.odd_hosts else "host.slower" if slowdown >= 0 else "host.faster"
+        )
+        found.append(on(testbed, say(phrase, size=f"{abs(slowdown):.1%}")))
     branches = dict.fromkeys(run.branch for run in report.runs if not run.tracked)
     return found + [Note(say("other_branch", branch=markdown.code(branch))) for branch in branches]
 

@@ -66,6 +66,7 @@ def of(report: Night) -> Tally:
             "lost": len(report.gaps.lost_baselines),
             "stopped_wheel": len(report.stopped_wheels),
             "misdated": len(report.gaps.misdated),
+            "odd_host": len(report.odd_hosts),
             "looks_worse": sum(each.looks_worse for each in report.too_noisy),
         },
         known={
