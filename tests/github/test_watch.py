@@ -102,6 +102,19 @@ def test_a_locked_issue_still_turns_the_badge_and_a_lost_answer_makes_no_second_
     assert len(alarms(hub)) == 1
 
 
+def test_broken_settings_or_an_unreadable_issue_leave_no_state_on_the_badge(hub):
+    night = post(hub, 0)
+    hub.faults.append(Fault("GET", "comments", 403))
+    assert watch(code=3)[0] == "unknown"
+    write("tracker.yaml", "{project: Models, suites: [absent.yaml], cache: /dev/null/cache}")
+    assert watch()[0] == f"not judged on {night}"
+    write("tracker.yaml", "trails: 3")
+    assert watch(code=2)[0] == "unknown"
+    subprocess.run(["git", "remote", "remove", "origin"], check=True)
+    Path("tracker.yaml").unlink()
+    assert "--badge pushes to `origin`" in tracker("watch", "--badge", code=2).err
+
+
 def test_a_phrase_of_the_teams_stays_text_in_the_badge():
     write("words/phrases/en.toml", '[watch]\nno_report = "<none> & \\"nothing\\""')
     write("tracker.yaml", "{repo: ., templates: words}")

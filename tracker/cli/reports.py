@@ -52,7 +52,7 @@ def publish(
 @app.command()
 def watch(
     after_hours: Annotated[
-        float, typer.Option(min=0, max=1500, metavar="HOURS", help="How long a report may take to come.")
+        int, typer.Option(min=0, max=1500, metavar="HOURS", help="How long a report may take to come.")
     ] = 36,
     badge: Annotated[bool, typer.Option("--badge", help="Push a badge to the branch tracker-badge.")] = False,
     lang: options.Language = None,
@@ -63,10 +63,9 @@ def watch(
     Example: tracker watch --badge
     """
     from tracker.cli.progress import Lines
-    from tracker.config.settings import load
     from tracker.jobs.watch import watch
 
-    state = watch(load(config, lang=lang), after_hours, badge, Lines())
+    state = watch(config, lang, after_hours, badge, Lines())
     output.show(state.words)
     if not state.is_reporting:
         output.annotate("warning", "tracker watch", state.words)
