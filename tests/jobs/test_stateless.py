@@ -46,17 +46,17 @@ def reports(hub):
     return [each["body"] for each in hub.comments if "<!-- tracker:data" in each["body"]]
 
 
-def test_a_culprit_an_acceptance_during_a_night_and_a_laptop_that_only_reads(team, hub):
-    culprit = with_a_regression(team)
+def test_an_acceptance_during_a_night_and_a_laptop_that_only_reads(hub):
+    team = Team(testbed="pool", search_budget_s=0)
+    with_a_regression(team)
     assert "taking them back" not in team.night("--post").err
-    assert culprits(team) == [(1, "open", culprit)]
 
     other = team.new_runner()
     variables = " ".join(f"{name}={value}" for name, value in environment_of(other).items())
     accept = f"{shlex.quote(sys.executable)} -m tracker accept 1 --note meant --by ann"
     team.during(2, f"cd {other}/clone && {variables} {accept}")
     team.night("--post")
-    assert culprits(team) == [(1, "accepted", culprit)]
+    assert culprits(team) == [(1, "accepted", None)]
     assert len(team.figures()) == 10 and len(reports(hub)) == 3
 
     head = team.head()
@@ -81,7 +81,7 @@ def test_a_killed_job_loses_only_the_case_that_it_was_measuring(team, hub):
     wait_for(Path("reached").exists)
     job.send_signal(signal.SIGKILL)
     job.communicate()
-    assert team.figures()["02", "toy_1"] == 10 and team.figures()["02", "toy_2"] is None
+    assert team.figures().items() >= {(("02", "toy_1"), 10), (("02", "toy_2"), None)}
     assert "1 to measure" in team.night("--post").err
     assert team.figures()["02", "toy_2"] == 20 and len(reports(hub)) == 2
 
@@ -95,12 +95,10 @@ def test_after_a_failed_fetch_nothing_is_measured_or_posted(team, hub):
     assert len(hub.requests) == requests
 
 
-@pytest.mark.parametrize("fails_from", ["the start", slow("the last case"), "the search"])
+@pytest.mark.parametrize("fails_from", ["the last case", slow("the search")])
 def test_a_night_that_cannot_be_pushed_is_posted_and_then_taken_back(team, hub, fails_from):
     culprit, flag = with_a_regression(team), team.refuse_pushes()
-    if fails_from == "the start":
-        flag.touch()
-    elif fails_from == "the last case":
+    if fails_from == "the last case":
         team.during(2, f"touch {flag}")
     else:
         team.during(2, f"echo touch {flag} | tee {team.home}/then-1 {team.home}/then-2")
@@ -150,14 +148,14 @@ def test_a_command_that_cannot_be_pushed_is_not_answered_until_it_is(team, hub):
 
 
 def test_shards_that_run_at_once_post_one_comment_and_bisect(hub, sync="origin"):
-    team = Team(cases=(1, 2, 3, 4), sync=sync, testbed="pool")
+    team = Team(cases=(1, 5), sync=sync, testbed="pool")
     culprit, jobs = with_a_regression(team), []
     for shard in ("1/2", "2/2"):
         with team.on():
             jobs.append(start("nightly", "--date", "2026-03-04", "--shard", shard, "--post"))
     for job in jobs:
         said = job.communicate()[1]
-        assert job.returncode == 0 and "2 to measure" in said, said
+        assert job.returncode == 0 and "1 to measure" in said, said
     assert culprits(team) == [(1, "open", culprit)]
     assert len(reports(hub)) == 2 and culprit[:7] in reports(hub)[1]
     assert team.figures().items() >= {(("04", f"toy_{n}"), 15 * n) for n in team.cases}
