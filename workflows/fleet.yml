@@ -41,3 +41,4 @@ jobs:
         with:
           args: --shard=${{ matrix.shard }}/${{ matrix.of }} --date=${{ needs.night.outputs.date }}
           notify: ${{ secrets.TRACKER_NOTIFY }}
+          timeout_minutes: 720  # the job's

@@ -297,10 +297,12 @@ def test_a_workflow_keeps_no_token_and_may_push_only_where_the_database_changes(
             if "team/tracker" in steps:
                 assert steps["actions/checkout"]["persist-credentials"] is False
                 assert set(steps["team/tracker"]) <= set(inputs)
-                pushes = job_name in ("patch", "watch") or (
-                    may_push and job_name not in ("compare", "night", "shard")
-                )
+                command = steps["team/tracker"].get("command", "nightly")
+                changes_database = command in ("nightly", "train", "respond", "merge")
+                pushes = job_name in ("patch", "watch") or (may_push and changes_database)
                 assert job["permissions"]["contents"] == ("write" if pushes else "read")
+                if command in ("nightly", "shard"):
+                    assert steps["team/tracker"]["timeout_minutes"] == job["timeout-minutes"]
 
 
 @pytest.mark.parametrize(
