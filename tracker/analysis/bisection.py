@@ -199,7 +199,7 @@ def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int,
 
 def tolerance(least: float, gap: float) -> float:
     """A trial's answer is clear once its 95% interval reaches no further. `gap` is that between the ends."""
-    return max(least / 4, gap / 20)
+    return max(least / 4, gap / 10)
 
 
 def level(readings: Sequence[Reading], commit: int) -> float:
