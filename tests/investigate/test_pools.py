@@ -66,9 +66,12 @@ def test_hosts_that_are_alike_cost_no_time_and_one_odd_host_opens_nothing(monkey
 
 
 def test_a_host_that_keeps_coming_back_is_known(monkeypatch):
+    monkeypatch.setattr("tracker.analysis.pool.TO_KNOW", 2)
     pool = Pool(monkeypatch, testbed="pool")
-    trials = [pool.night_on(*host) for host in [(1, "a"), (1.05, "b")] * 4 + [(1, "a")]]
-    assert trials == [1, 2, 2, 2, 2, 2, 2, 1, 1] and set(latencies()) == {100}
+    trials = [pool.night_on(*host) for host in [(1, "a"), (1.05, "b")] * 4]
+    assert trials == [1, 2, 2, 2, 2, 1, 1, 1] and set(latencies()) == {100}
+    pool.night_on(1.3, "b")
+    assert (only_incident()["cause"], round(percent(only_incident()))) == ("machine", 24)
 
 
 def test_a_search_that_goes_on_on_another_host_names_the_right_commit(monkeypatch):

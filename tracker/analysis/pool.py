@@ -27,7 +27,7 @@ from tracker.domain.series import Place
 
 TO_TELL = 4  # changes of host that it takes to tell whether hosts differ
 LOOK_BACK = 30  # changes of host that are looked at
-TO_KNOW = 3  # references after which a host's speed is known
+TO_KNOW = 5  # references after which a host's speed is known
 # Each new reference adds a little error for good, so one serves for so many points.
 SERVES_FOR = 60
 AROUND = 2  # A reference's level is the median of its own point and so many on each side.
@@ -82,6 +82,10 @@ class Series:
         """The floor, as a share."""
         return self.floor(self.records[-1].value) / self.records[-1].value
 
+    @property
+    def _shift(self) -> float:
+        return self.records[-1].scale.shift
+
     def differs_by_host(self) -> bool:
         """Whether one change of host in ten moves it by more than half its floor, and than chance would."""
         jumps = [
@@ -113,12 +117,13 @@ class Series:
         return is_alone and all(name == HOST for name, _, _ in differences)
 
     def known_scale(self, host: str, night: date) -> Scale | None:
-        own = [each for each in self.referenced if each.host == host]
+        """A host that is known stays so. A new reference would take out any change that it has had since."""
+        own = [each for each in self.records if each.host == host and each.scale != Scale(1)]
+        if own and (own[-1].scale.reading is None or own[-1].place.night == night):
+            return Scale(own[-1].scale.factor, shift=self._shift)
         if len(own) >= TO_KNOW:
-            return Scale(
-                median(each.scale.factor for each in own[-TO_KNOW:]), shift=self.records[-1].scale.shift
-            )
-        return own[-1].scale if own and own[-1].place.night == night else None
+            return Scale(median(each.scale.factor for each in own[-TO_KNOW:]), shift=self._shift)
+        return None
 
     def references(self) -> list[Place]:
         """The one in use, if it still serves. Then one whose level is well known, and the newest commit."""
@@ -127,7 +132,7 @@ class Series:
         settled = places[max(0, len(places) - 1 - AROUND)]
         return list(dict.fromkeys(filter(None, [*in_use, settled, places[-1]])))
 
-    def scale(self, reference: Place, figure: float) -> tuple[Scale, bool] | None:
+    def scale(self, host: str, reference: Place, figure: float) -> tuple[Scale, bool] | None:
         """From the reference's figure on this host. The flag says whether the host is slower than any."""
         places = [each.place for each in self.records]
         if reference not in places or figure <= 0:
@@ -138,12 +143,17 @@ class Series:
             each.value / each.scale.shift for each in self.records[index - reach : index + reach + 1]
         )
         reading = figure / level
-        shift, is_odd = self._shift(reading)
+        is_new = all(each.host != host for each in self.referenced)
+        shift, is_odd = self._shift_after(reading) if is_new else (self._shift, False)
         return Scale(reading / shift, reading, shift), is_odd
 
-    def _shift(self, reading: float) -> tuple[float, bool]:
-        """A step in the readings is no one host's doing. The whole pool has changed, and that must show."""
-        earlier, sign = self.referenced, self.key.metric.sign
+    def _shift_after(self, reading: float) -> tuple[float, bool]:
+        """A step in the readings is no one host's doing. The whole pool has changed, and that must show.
+
+        Each host counts once, or a slow one that keeps coming back would make a step.
+        """
+        firsts = {each.host: each for each in reversed(self.referenced)}
+        earlier, sign = [each for each in self.referenced if firsts[each.host] is each], self.key.metric.sign
         readings = [*(each.scale.reading or 1 for each in earlier), reading]
         steps = find_levels(readings, lambda level: self.least * level, sign).steps
         # A step is weighed anew for a while, as its size shows better. What it came to then stays.
@@ -199,7 +209,9 @@ class Pool:
             _, case, metric = each.key
             point = measured[case.name].point(metric.name) if case.name in measured else None
             if point and units.factor(point.metric.unit, metric.unit):
-                scaled = each.scale(reference, units.convert(point.value, point.metric.unit, metric.unit))
+                scaled = each.scale(
+                    self.host, reference, units.convert(point.value, point.metric.unit, metric.unit)
+                )
                 found += [(each, *scaled)] if scaled else []
         return _by_case(found, reference)
 

@@ -48,7 +48,11 @@ def at(known: Judge, points: Ints, with_own: bool = False) -> Sizes:
         # A rate that falls by its floor has moved further, as a ratio, than a time that rises by it.
         falls = past.is_ratio & (signs < 0) & (floor < 1)
         least = np.abs(np.log1p(-floor, out=past.least.copy(), where=falls))
-        step = smallest_step(rows, least, table.is_our_own[table.points.runs[own]])
+        keen, is_paired = (
+            table.is_our_own[table.points.runs[own]],
+            table.is_paired[table.points.outcomes[own]],
+        )
+        step = smallest_step(rows, least, keen, is_paired)
         share = np.abs(np.expm1(signs * step, out=step, where=past.is_ratio)) / unit
         sizes.counts[part] = arrays.counts(past.earlier)
         has_enough = sizes.counts[part] + table.starts_with_a_baseline[series] >= model.FEWEST - 1

@@ -16,6 +16,7 @@ from tracker.analysis import attempts, floors
 from tracker.analysis.arrays import Flags, Floats, Ints
 from tracker.analysis.floors import Threshold
 from tracker.analysis.order import Order
+from tracker.domain.hosts import REFERENCE
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
 from tracker.domain.packages import Packages
@@ -113,6 +114,7 @@ class SeriesTable:
         self.is_failure = np.array([each.status.is_failure for each in self.outcomes], bool)
         self.is_ok = np.array([each.status is Status.OK for each in self.outcomes], bool)
         self.is_disturbed = np.array([each.is_disturbed for each in self.outcomes], bool)
+        self.is_paired = np.array([REFERENCE in each.details for each in self.outcomes], bool)
         self.has_ended = self.is_ok | (self.is_failure & ~self.is_disturbed)  # it passed, or failed by itself
         self.is_our_own = _by_id({n: bool(run.tracker_version) for n, run in stored.runs.items()}) > 0
 

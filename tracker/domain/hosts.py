@@ -12,6 +12,7 @@ from tracker.text import codec
 # These are keys of a result's details.
 MEASURED_ON = "measured_on"  # the host's name, and its cards
 HOST_SPEED = "host_speed"  # a `HostSpeed`, as JSON
+REFERENCE = "reference"  # the commit that was measured beside it, if one was
 HOST_SLOWDOWN = "host_slowdown"  # the same as one share, for readers
 ODD_HOST = "odd_host"  # It is there if the host was slower than the pool's hosts have ever been.
 CPU_LOST = "cpu_lost"  # the share of the timed steps' time that the host took for other things
@@ -51,6 +52,7 @@ class HostSpeed:
         details = {
             HOST_SPEED: json.dumps(codec.encode(self)),
             HOST_SLOWDOWN: f"{self.scales[main.name].factor ** main.sign - 1:.3f}",
+            **({REFERENCE: self.reference.sha} if self.reference else {}),
             **({ODD_HOST: "yes"} if self.is_odd else {}),
         }
         points = (

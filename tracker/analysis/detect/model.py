@@ -4,7 +4,7 @@ Every distance here is a logarithm where the series allows, because noise grows 
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -69,6 +69,14 @@ def worth(count: int, size: Number, gap: Number, noise: Number, floor: Number) -
     farness = gap / np.maximum(gap, MODEL.far * noise)
     found: Number = beyond_noise * beyond_floor * (1 + MODEL.bonus * farness)
     return found
+
+
+def for_worth(floor: Number, is_paired: Flags | bool) -> Number:
+    """The floor to give `worth`. A point that was measured beside a reference is rid of the machine's
+    wandering, so its step counts in full from one floor on.
+    """
+    found: Any = floor / (1 + is_paired * (MODEL.full_size - 1))
+    return cast(Number, found)
 
 
 def visit_height(gap: Number, noise: Number) -> Number:

@@ -27,6 +27,7 @@ class Known:
     steps: Collection[int] = ()  # the points at which a level is known to begin
     proven: Collection[int] = ()  # those of them that trials or a person bore out, and so are no noise
     origins: Collection[float] = ()  # the levels that open regressions have left, which may be out of view
+    is_paired: bool = False  # Its newest point was measured beside a reference, as in a pool.
 
 
 def find_levels(
@@ -146,7 +147,8 @@ class _Scan:
         points = 2 * run.count if run.is_return else min(run.count, self._points_of_level() + 1)
         if points * (1 + MODEL.bonus) < needed:
             return 0
-        end, least = run.index + run.count, self.series.least(self.level.value)
+        end = run.index + run.count
+        least = model.for_worth(self.series.least(self.level.value), self.known.is_paired)
         evidence = float(
             points * model.worth(run.count, run.size, run.gap, self.series.noises[end - 1], least)
         )

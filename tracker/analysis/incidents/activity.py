@@ -77,7 +77,10 @@ class Activity:
         for part in judge.in_parts(len(points)):
             past = judge.past_of(self.table, points[part])
             rows = np.column_stack([past.earlier, past.newest])
-            chosen = points[part][ordinary.may_end_a_step(rows, past.least, night % DRIFT_EVERY == 0)]
+            is_paired = self.table.is_paired[self.table.points.outcomes[points[part]]]
+            chosen = points[part][
+                is_paired | ordinary.may_end_a_step(rows, past.least, night % DRIFT_EVERY == 0)
+            ]
             found.update(self.table.points.owners[chosen].tolist())
         return found
 

@@ -78,7 +78,8 @@ class SeriesView:
         def indices(places: set[Place]) -> set[int]:
             return {index + extra for index in map(self.index, places) if index}
 
-        return Known(indices(steps | proven), indices(proven), origins)
+        is_paired = bool(self.table.is_paired[self.table.points.outcomes[self.rows[-1]]])
+        return Known(indices(steps | proven), indices(proven), origins, is_paired)
 
     def index(self, place: Place) -> int:
         """The index of the point at this place, or else of the first one after it."""
