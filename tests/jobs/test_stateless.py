@@ -73,17 +73,17 @@ def test_an_acceptance_during_a_night_and_a_laptop_that_only_reads(hub):
     assert team.head() == head
 
 
-def test_a_killed_job_loses_only_the_case_that_it_was_measuring(team, hub):
-    team.night("--post")
+def test_a_killed_job_loses_only_the_case_that_it_was_measuring(hub):
+    team = Team()
     team.during(2, f"touch {team.home}/reached; sleep 60")
     with team.on():
-        job = start("nightly", "--date", "2026-03-02", "--post")
+        job = start("nightly", "--date", "2026-03-01", "--post")
     wait_for(Path("reached").exists)
     job.send_signal(signal.SIGKILL)
     job.communicate()
-    assert team.figures().items() >= {(("02", "toy_1"), 10), (("02", "toy_2"), None)}
+    assert team.figures().items() >= {(("01", "toy_1"), 10), (("01", "toy_2"), None)}
     assert "1 to measure" in team.night("--post").err
-    assert team.figures()["02", "toy_2"] == 20 and len(reports(hub)) == 2
+    assert team.figures()["01", "toy_2"] == 20 and len(reports(hub)) == 1
 
 
 def test_after_a_failed_fetch_nothing_is_measured_or_posted(team, hub):
@@ -159,6 +159,22 @@ def test_shards_that_run_at_once_post_one_comment_and_bisect(hub, sync="origin")
     assert culprits(team) == [(1, "open", culprit)]
     assert len(reports(hub)) == 2 and culprit[:7] in reports(hub)[1]
     assert team.figures().items() >= {(("04", f"toy_{n}"), 15 * n) for n in team.cases}
+
+
+def test_shards_that_start_together_on_new_hosts_are_one_testbed_from_the_first_night(hub):
+    team = Team(cases=(1, 5))
+    other = team.new_runner()
+    variables = " ".join(f"{name}={value}" for name, value in environment_of(other).items())
+    second = f"{shlex.quote(sys.executable)} -m tracker nightly --date 2026-03-01 --shard 2/2"
+    # The first has looked at the database, and has not yet written to it, when the second runs.
+    setup = (
+        f"[ -e {team.home}/once ] || {{ touch {team.home}/once; cd {other}/clone; {variables} {second}; }}"
+    )
+    settings = json.loads(Path("team/tracker.yaml").read_text()) | {"setup": setup}
+    team.change({"tracker.yaml": json.dumps(settings)})
+    team.night("--shard", "1/2")
+    rows = [json.loads(line) for line in team.job("export", "--format", "jsonl").out.splitlines()]
+    assert sorted(row["value"] for row in rows) == [10, 50] and len({row["testbed"] for row in rows}) == 1
 
 
 def test_a_training_whose_checkpoint_is_gone_is_reported_and_a_finished_one_is_not_due(team, hub):

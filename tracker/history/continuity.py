@@ -1,5 +1,6 @@
 """Which testbed, branch and form a new run continues, going by the runs that are stored."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -43,6 +44,13 @@ class Past:
             if each.fingerprint == host.fingerprint and (has_had_others or last < today)
         }
         return max(passing, key=passing.__getitem__, default=host)
+
+    def testbed_of_shard(self, host: Testbed) -> Testbed:
+        """Shards that start together must agree on a new name, so it is made from their hardware."""
+        found = self.testbed_of(host, date.max)
+        if found in self.testbeds or any(each.name == host.name for each in self.testbeds):
+            return found
+        return replace(host, name=f"pool-{hashlib.sha256(host.fingerprint.encode()).hexdigest()[:4]}")
 
     def form_of(self, case: Case, stats: Mapping[str, str]) -> Case:
         """A case whose `stat` differs from the first that was recorded is in another form."""

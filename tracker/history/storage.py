@@ -40,6 +40,11 @@ def for_measuring(settings: Settings) -> AbstractContextManager[object]:
     return _replica(settings, stores=True, may_go_alone=True) if settings.sync else nullcontext()
 
 
+def is_shared(settings: Settings) -> bool:
+    """Whether several machines can use the database at once."""
+    return bool(settings.sync) or postgres.is_url(settings.db)
+
+
 def address_of(settings: Settings) -> Address:
     assert settings.sync
     if postgres.is_url(settings.db):

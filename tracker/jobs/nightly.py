@@ -49,12 +49,12 @@ def _night(
     settings: Settings, request: Request, ends_at: float, progress: Progress, show: Callable[[str], None]
 ) -> None:
     delivery = Delivery(settings, request.post, progress, request.night or settings.today())
-    if request.shard and not settings.sync:  # Its database holds no incidents, so it answers no comments.
+    if request.shard and not storage.is_shared(settings):  # It has no incidents, so it answers no comments.
         parts = Parts(settings, progress, request.trials)
     else:
         with time_limit.until(ends_at, progress):
             delivery.listen(is_first=True)
-        parts = Parts(settings, progress, request.trials, between_cases=delivery.listen)
+        parts = Parts(settings, progress, request.trials, delivery.listen, is_shard=bool(request.shard))
     with storage.for_reading(settings) as database:  # A bad one is refused here, before a long set-up.
         project.check(database, settings)
     shares.check(settings, request.history)

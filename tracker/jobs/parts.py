@@ -60,6 +60,7 @@ class Parts:
     trials: int | None = None  # It overrides the suites'.
     between_cases: Callable[[], None] = lambda: None
     is_rehearsal: bool = False
+    is_shard: bool = False
 
     @contextmanager
     def holding_machine(self, urgent: bool = True) -> Iterator[None]:
@@ -204,7 +205,12 @@ class Parts:
     @cached_property
     def testbed(self) -> Testbed:
         own = self.rig.machine.testbed(self.settings.testbed)
-        return own if self.settings.testbed else self.past.testbed_of(own, self.settings.today())
+        if self.settings.testbed:
+            return own
+        if self.is_shard and storage.is_shared(self.settings):
+            return self.past.testbed_of_shard(own)
+        # With `sync`, another host on the same day is the same job run again.
+        return self.past.testbed_of(own, date.max if self.settings.sync else self.settings.today())
 
     def new_run(self, local: LocalRevision, night: date) -> Run:
         suites, commit = self._suites_repository, local.facts.get(SUITE_COMMIT)

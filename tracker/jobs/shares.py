@@ -10,8 +10,8 @@ from tracker.domain.plans import CasePlan
 from tracker.domain.results import Run
 from tracker.domain.shards import Shard, shard_of
 from tracker.errors import TrackerError
-from tracker.history import History, demands, project
-from tracker.store import postgres, shards
+from tracker.history import History, demands, project, storage
+from tracker.store import shards
 from tracker.store.database import Database
 
 
@@ -42,7 +42,7 @@ def take(
 
     The shards never talk, so they balance their times only by a history that all of them have.
     """
-    if history is not own or own.settings.sync or postgres.is_url(own.settings.db):
+    if history is not own or storage.is_shared(own.settings):
         shares = demands.shares(history, run.night, plans, shard.of)
     else:
         shares = {plan.case.name: shard_of(plan.case.name, shard.of) for plan in plans}

@@ -152,29 +152,36 @@ class Replica:
         while True:
             with self._using_remote:
                 self._follow()
-                ledger = self._head.ledger
-                if not self._unsent and ledger.held_by(self.writer).keys() == self._locks.keys():
+                if not self._unsent and self._shows_own_locks():
                     return
-                needed = {*self._locks, *([TURN] if self._unsent else [])}
-                busy = needed & ledger.held_by_others(self.writer).keys()
-                if not busy:
-                    self._push_copy()
-                    continue
-                if self._fetch():
-                    continue
-            if not is_told:
-                _log.warning("Another tracker is %s; waiting for it (%s).", min(busy), self.remote.name)
-                is_told = True
-            time.sleep(POLL_S * random.uniform(0.5, 1.5))  # Those who wait must not all wake together.
+                busy = self._in_the_way()
+            if not busy:
+                self._push_copy()
+            elif not self._fetch():
+                if not is_told:
+                    _log.warning("Another tracker is %s; waiting for it (%s).", min(busy), self.remote.name)
+                    is_told = True
+                time.sleep(POLL_S * random.uniform(0.5, 1.5))  # Those who wait must not all wake together.
+
+    def _shows_own_locks(self) -> bool:
+        held = self._head.ledger.held_by(self.writer)
+        return held.keys() == self._locks.keys() and not any(lease.is_due for lease in held.values())
+
+    def _in_the_way(self) -> set[str]:
+        """The locks that it needs, and that others hold."""
+        needed = {*self._locks, *([TURN] if self._unsent else [])}
+        return needed & self._head.ledger.held_by_others(self.writer).keys()
 
     def _push_copy(self) -> None:
-        tree = self.copy.as_tree() if self._unsent else self._head.tree
-        is_new = (
-            tree != self._head.tree or self._head.ledger.held_by(self.writer).keys() != self._locks.keys()
-        )
-        if not is_new or self._push(tree, self._head.ledger.after(self.writer, self._locks, self._writes)):
-            self.copy.mark_equal(tree)
-            self._unsent.clear()
+        base = self.copy.base.tree
+        tree = self.copy.as_tree() if self._unsent else base  # This can take so long that a lease is renewed.
+        with self._using_remote:
+            if self._head.tree != base or self._in_the_way():
+                return
+            ledger = self._head.ledger.after(self.writer, self._locks, self._writes)
+            if (tree == base and self._shows_own_locks()) or self._push(tree, ledger):
+                self.copy.mark_equal(tree)
+                self._unsent.clear()
 
     def _push(self, tree: str, ledger: Ledger) -> bool:
         """Returns False if the ref has moved meanwhile, even if this very push moved it."""
