@@ -1,6 +1,10 @@
-"""Time the dashboard of 1,000 cases and a year, built and shown: python benchmarks/dashboard.py"""
+"""Time the dashboard of 1,000 cases and a year, built and shown: python benchmarks/dashboard.py [SITE...]
+
+Each SITE is a dashboard that another release has built of the same data. All are opened in turns.
+"""
 
 import shutil
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +15,8 @@ from playwright.sync_api import Browser, sync_playwright
 import scale
 
 NIGHTS = 365
-VIEWS = ("overview", "case?name=Model0_ddp_dlperf_b0_1n1g", "compare")
+TURNS = 7
+VIEWS = ("overview", "case?name=Model0_ddp_dlperf_b0_1n1g", "compare", "net")
 
 
 def seconds_to_show(browser: Browser, address: str) -> float:
@@ -24,20 +29,25 @@ def seconds_to_show(browser: Browser, address: str) -> float:
         return time.perf_counter() - start
 
 
+def show(sites: list[Path]) -> None:
+    for site in sites:
+        print(f"{site.name}: {sum(path.stat().st_size for path in site.rglob('*')) / 1e6:.1f} MB")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for view in VIEWS:
+            addresses = [f"{(site / 'index.html').resolve().as_uri()}#{view}" for site in sites]
+            turns = [[seconds_to_show(browser, address) for address in addresses] for _ in range(TURNS)]
+            for site, times in zip(sites, zip(*turns, strict=True), strict=True):
+                print(f"{site.name}, {view}: median {median(times):.2f} s, slowest {max(times):.2f} s")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db, out = f"{folder}/t.db", Path(folder, "site")
         scale.fill(db, NIGHTS)
         for _ in range(3):
             print(f"build: {scale.cost('site', str(out), '--db', db)}", flush=True)
-        print(f"size: {sum(path.stat().st_size for path in out.rglob('*')) / 1e6:.0f} MB")
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            for view in VIEWS:
-                times = [
-                    seconds_to_show(browser, f"{(out / 'index.html').as_uri()}#{view}") for _ in range(5)
-                ]
-                print(f"{view}: median {median(times):.2f} s, slowest {max(times):.2f} s")
+        show([out, *map(Path, sys.argv[1:])])
 
 
 if __name__ == "__main__":

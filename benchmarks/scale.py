@@ -20,11 +20,14 @@ METRICS = [BUILT_IN[name] for name in ("memory", "throughput", "latency")]
 
 def runs(nights: int) -> Iterator[Run]:
     draw, cases = random.Random(0), [Case(f"Model{n % 20}_ddp_dlperf_b{n}_1n1g") for n in range(CASES)]
+    # Figures that are all alike would compress better than real ones.
+    levels = {case: [10 ** draw.uniform(0, 4) for _ in METRICS] for case in cases}
+
+    def points(case: Case) -> tuple[Point, ...]:
+        return tuple(map(Point, METRICS, (level * draw.gauss(1, 0.005) for level in levels[case])))
+
     for night in range(nights):
-        results = tuple(
-            Result(case, Status.OK, points=tuple(Point(metric, draw.gauss(1000, 5)) for metric in METRICS))
-            for case in cases
-        )
+        results = tuple(Result(case, Status.OK, points=points(case)) for case in cases)
         yield Run(FIRST + timedelta(night), Revision(f"{night:07x}"), Testbed("box"), results=results)
 
 

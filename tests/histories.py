@@ -5,7 +5,7 @@ import hashlib
 import json
 import random
 import zlib
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 from helpers import store_night, tracker, write
@@ -15,6 +15,11 @@ FIRST = date(2025, 1, 1)
 
 def night(number):
     return FIRST + timedelta(number)
+
+
+def minute(number, minutes):
+    """A time on that night, which puts its commits in order."""
+    return datetime.combine(night(number), time()) + timedelta(minutes=minutes)
 
 
 def sha(number):

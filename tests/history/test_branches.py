@@ -6,6 +6,7 @@ import re
 import pytest
 
 from helpers import LIGHT, Repo, exported, slow, tracker, write
+from histories import dashboard_file
 from projects import Project
 
 
@@ -40,6 +41,10 @@ def test_a_release_branch_starts_from_the_baseline_at_its_fork(hub, project, mon
     ]
     assert [each["kind"] for each in incidents()] == ["improvement"]
     tracker("check", "--branch", "release", code=1)
+    tracker("site", "site")
+    main, release = dashboard_file("site")["branches"]
+    assert (main["fork"], release["fork"], release["verdicts"]["en"][0]) == (0, 3, "🔴")
+    assert [each["culprit"] for each in dashboard_file("1-index")["incidents"]] == [culprit]
     assert not project.night("--ref", "main", "--post").startswith("### 🔴")
     bodies = {each["title"].rpartition("_")[2]: each["body"] for each in hub.issues}
     assert "80% slower" in bodies["release"] and "Nothing is open" in bodies["main"]

@@ -3,13 +3,17 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 
 from helpers import ROOT, html, light_suite, store_night, tracker, write
-from histories import imported, incidents, night, noisy, sha
-from tracker.domain.results import Testbed
+from histories import imported, incidents, measured, minute, night, noisy, sha
+from tracker.config import settings
+from tracker.domain.findings import Culprit, Culprits, Ends, Finding, Sought
+from tracker.domain.results import Case, Testbed
+from tracker.history import History
 from tracker.report.phrases import Phrases
 
 
@@ -169,3 +173,72 @@ def test_a_step_that_is_confirmed_weeks_later_is_in_its_chart():
     assert "new: 1 regression opened" in text and sha(20)[:7] in text
     nights = re.findall(r"\d\d-\d\d", re.search(r"x-axis (.*)", text)[1])
     assert nights == [f"{night(n):%m-%d}" for n in range(13, 27)]
+
+
+def commits(number, *values):
+    for n, value in enumerate(values):
+        store_night(night(number), sha((number, n)), {"net": value}, measured_at=minute(number, n))
+
+
+def test_the_chart_of_a_night_with_many_commits_holds_its_step():
+    measured([100] * 4)
+    commits(4, *[100] * 15, *[130] * 15)
+    text = tracker("report").out
+    assert re.search(r"line \[(.*)\]", text)[1] == ", ".join(["100"] * 7 + ["130"] * 7)
+    assert len(set(re.findall(r'"(.+?)"', re.search(r"x-axis (.*)", text)[1]))) == 14
+
+
+def test_a_case_that_is_both_improved_and_worse_than_usual_on_one_night_says_which_came_last():
+    measured([100] * 8)
+    commits(8, 150, 100, 60, 60, 60, 60, 60, 60)
+    text = tracker("report").out
+    assert "Improved. Latency: net is 40% faster" in text and "but no longer at the last: net." in text
+
+
+def test_a_gain_is_no_news_on_a_night_on_which_its_case_is_worse_again():
+    measured([100] * 8 + [60] * 6)
+    [gain] = incidents()
+    found = Culprits((Culprit(sha(8), sha(7), "Fuse", 100, 60),))
+    for number, value, is_told in ((14, 60, True), (15, 150, False)):
+        measured([value], number)
+        with History.open(settings.load()) as history:
+            history.catch_up()
+            finding = Finding(Ends(sha(7), sha(8)), Sought("net", "latency", True), search=found)
+            history.file_finding(gain["id"], night(number), replace(finding, settled_on=night(number)))
+        assert ("Improved" in tracker("report").out) == is_told
+
+
+def test_the_newest_of_tied_commits_is_the_worst_in_the_history_as_in_the_comment():
+    measured([100] * 8)
+    for commit, value in (("aaaaaaa", 150), ("bbbbbbb", 100)):
+        store_night(night(8), commit, {"net": value})
+    assert re.search(r"\| . \+50% \|", tracker("report").out)
+    assert "baseline: latency +50% (worse)" in tracker("history", "net").out
+
+
+def test_a_late_confirmation_gives_both_of_its_dates():
+    imported(noisy((100, 20), (103, 6), noise=0.005))
+    [incident] = incidents()
+    opened = next(each["night"] for each in incident["events"] if each["event"] == "opened")
+    assert incident["opened_on"] < opened
+    assert (
+        f"Confirmed tonight, and first seen on {incident['opened_on']}."
+        in tracker("report", "--date", opened).out
+    )
+
+
+def test_good_news_names_its_testbed_where_there_are_several():
+    for n in range(14):
+        store_night(night(n), sha(n), {"a": 10 if n < 10 else 5})
+        store_night(night(n), sha(n), {"a": 20 if 5 <= n < 10 else 10}, testbed=Testbed("rack"))
+    told = "".join(tracker("report", "--date", night(n)).out for n in range(10, 14))
+    assert re.search(r"Improved\..* \(box\)\n", told) and re.search(r"Recovered: .* \(rack\)\n", told)
+
+
+def test_the_history_tells_a_cases_definitions_apart():
+    for n in range(4):
+        store_night(night(n), sha(n), {Case("net", "1111111a" if n < 2 else "2222222b"): 10})
+    assert re.findall(r"(?m)^net on .*", tracker("history", "net").out) == [
+        f"net on box, definition 1111111, {night(0)} to {night(1)}",
+        f"net on box, definition 2222222, {night(2)} to {night(3)}",
+    ]

@@ -151,6 +151,16 @@ def test_building_again_replaces_only_the_dashboards_own_files():
     assert not Path("none").exists()
 
 
+def test_a_branch_needs_no_main_one_and_is_left_out_once_it_is_older_than_the_nights_shown():
+    nights([10, 10], tracked=False, branch="try")
+    tracker("site", "site")
+    assert [each["name"] for each in dashboard_file("site")["branches"]] == ["try"]
+    nights([10] * 4, 2)
+    for count, names in ((4, ["main", "try"]), (3, ["main"])):
+        tracker("site", "site", "--nights", count)
+        assert [each["name"] for each in dashboard_file("site")["branches"]] == names
+
+
 def test_the_scripts_use_the_marks_and_phrases_that_exist():
     scripts = "".join(path.read_text() for path in (bundled.TEMPLATES / "site/scripts").iterdir())
     assert f'MARK_ORDER = "{MARKS}"' in scripts

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from tracker.analysis import compare, dashboard, net
 from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.detect.changes import smallest_change
 from tracker.analysis.incidents import findings
 from tracker.analysis.incidents.view import SeriesView
 from tracker.analysis.judge import Judge
+from tracker.analysis.night import last_rows
 from tracker.analysis.order import Order
 from tracker.domain.comparison import Compared, Difference
 from tracker.domain.dashboard import DashboardData
@@ -83,9 +86,10 @@ def _judged(
         headers = branches.runs_of(connection, history.line, misdated)
         table = tables.load(connection, headers, date.min, rules, findings.refuted_points(incidents), wanted)
     series = [n for n in range(len(table.keys)) if table.is_watched[n] and len(table.points.of(n))]
-    found = Judge(table, incidents).at(table.points.starts[1:][series] - 1)
+    rows, lasts = table.points, table.points.starts[1:][series] - 1
+    found = Judge(table, incidents).at(np.flatnonzero(np.isin(rows.first_tied, rows.first_tied[lasts])))
     smallest, baselines = {}, {}
-    for row, number in enumerate(series):
+    for row, number in zip(last_rows(table, found, rows.owners[found.points]), series, strict=True):
         key, own = table.keys[number], table.points.of(number)
         view = SeriesView(table, number, int(table.points.nights[own].max()))
         if share := smallest_change(view.values, view.floor, key.metric.sign, view.is_our_own):
@@ -131,7 +135,8 @@ def every_night(history: History, firsts: Mapping[str, date]) -> DashboardData:
 
 def branch_name(history: History) -> str:
     with history.database.read() as connection:
-        return history.line or reading.latest_names(connection)[1] or "main"
+        named = None if reading.line_of(connection, history.settings.branch) else history.settings.branch
+        return history.line or reading.latest_names(connection)[1] or named or "main"
 
 
 def stored_sha(history: History, ref: str) -> str:

@@ -5,11 +5,11 @@ the workload protocol, and leaves the files that are read here in one folder of 
 """
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from tracker.domain import reasons
-from tracker.domain.plans import CasePlan, Nudge, Probe
+from tracker.domain.plans import CasePlan
 from tracker.domain.reasons import Reason
 
 FOLDER = "attached"
@@ -39,28 +39,21 @@ def environment(plan: CasePlan, scratch: Path, only_records: bool) -> dict[str, 
 
     A launch whose figures all come from patterns gets no orders. It only shows whether torch is imported.
     """
-    if not plan.can_attach and not plan.experiment:
+    if not plan.can_attach:
         return {}
-    folder, experiment = scratch / FOLDER, plan.experiment
+    folder = scratch / FOLDER
     folder.mkdir()
-    orders: dict[str, object] = {}
-    if isinstance(experiment, Nudge):
-        orders["nudge"] = experiment.folder
-    if isinstance(experiment, Probe):
-        orders["probe"] = asdict(experiment)
-    if only_records or plan.is_attached or "probe" in orders:
-        may_end = only_records or bool(plan.steps) or not plan.has_patterns
-        orders["follow"] = {
+    if only_records or plan.is_attached:
+        orders = {
             "metrics": plan.attached_metrics,
             "steps": plan.steps,
             "step": plan.step,
             "batch_size": plan.batch_size,
-            "may_end": may_end and "probe" not in orders,  # A probe ends the script itself.
+            "may_end": only_records or bool(plan.steps) or not plan.has_patterns,
             "may_count": plan.counts and (only_records or not plan.has_patterns),
             "only_records": only_records,
         }
-    if orders:
-        (folder / "orders.json").write_text(json.dumps(orders, default=str))
+        (folder / "orders.json").write_text(json.dumps(orders))
     return {"TRACKER_ATTACH": str(folder)}
 
 

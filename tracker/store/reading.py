@@ -342,7 +342,6 @@ class _ResultReader:
                     ended.disturbance,
                     ended.rules,
                     ended.counts,
-                    ended.curves,
                 )
             )
         return results

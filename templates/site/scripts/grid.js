@@ -205,7 +205,13 @@ export function gridSection(cases, query) {
   const count = h("span", { role: "status" }, say("count", { n: rows.length }));
   const bar = h("div", { class: "bar" }, count, clearButton(gridFilters(query)), pager(page));
   if (rows.length === 0) return [bar, h("p", { class: "empty" }, say("no_match"))];
-  return [bar, gridLegend(rows), expandableList(rows, ROWS_AT_ONCE, (shown) => grid(shown, page, order))];
+  // A list that does not fit at once begins with half as many, since its cells take most of the time to open.
+  const atFirst = rows.length > ROWS_AT_ONCE ? ROWS_AT_ONCE / 2 : ROWS_AT_ONCE;
+  return [
+    bar,
+    gridLegend(rows),
+    expandableList(rows, atFirst, (shown) => grid(shown, page, order), ROWS_AT_ONCE),
+  ];
 }
 
 /** @param {GridRow[]} rows */

@@ -138,7 +138,11 @@ export async function netInBrief() {
       ? notable.length > IN_BRIEF && say("net_more", { n: notable.length - IN_BRIEF })
       : say("net_steady", { percent: 100 * dashboard.notable });
   const link = h("a", { href: address("net") }, say("net_since", { night: dashboard.nights[first] }));
-  return h("p", { class: "brief" }, separated([link, ...items, rest], " · "));
+  return h(
+    "p",
+    { class: "brief" },
+    [link, ...items, rest].map((item) => item && h("span", null, item)),
+  );
 }
 
 /** @param {URLSearchParams} query */
@@ -153,7 +157,7 @@ export async function netView(query) {
     h(
       "div",
       { class: "picker" },
-      h("label", { for: "from", class: "shown" }, say("from")),
+      h("label", { for: "from" }, say("from")),
       dateField("from", start, (night) => updateView({ from: night })),
       h("a", { href: address("compare") }, say("between_releases")),
     ),

@@ -111,10 +111,14 @@ export function nightPicker(withTestbeds = true) {
     { class: known.isLatest ? "picker" : "picker past" },
     branchChoice(),
     withTestbeds && testbedChoice(),
-    h("label", { for: "night" }, say("night")),
-    step("previous_night", "←", dashboard.nights[known.number - 1]),
-    dateField("night", known.night, chooseNight),
-    step("next_night", "→", dashboard.nights[known.number + 1]),
+    h(
+      "div",
+      { class: "stepper" },
+      h("label", { for: "night" }, say("night")),
+      step("previous_night", "←", dashboard.nights[known.number - 1]),
+      dateField("night", known.night, chooseNight),
+      step("next_night", "→", dashboard.nights[known.number + 1]),
+    ),
     !known.isLatest && [
       h("button", { id: "to_latest", onclick: () => chooseNight(undefined) }, say("to_latest")),
       h("span", null, say("as_known")),

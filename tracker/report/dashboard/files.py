@@ -16,7 +16,7 @@ PAGE = "index.html"
 FOLDER = "tracker-files"
 SIGNATURE = '<meta name="generator" content="dlperf-tracker">'
 OURS = re.compile(r"[0-9a-f]{8}|plotly-.*\.js")  # in that folder; earlier releases kept plotly.js there
-COMPRESSION = 4  # Higher levels take three times as long, and save a twentieth.
+COMPRESSION = 4  # The usual level takes twice as long, and saves 3%.
 
 _SOURCES = bundled.TEMPLATES / "site"
 

@@ -24,7 +24,6 @@ import torch
 import torch.distributed as dist
 
 import perftrace
-from perfattach.losses import Losses
 from perfattach.timer import Block, Timer
 from perftrial import COUNTED_STEPS, FIRST_STEPS, Records, Schedule, Timing, remember_where_tensors_are_made
 
@@ -53,8 +52,8 @@ class Orders:
 class Session:
     """Of one process. It stays idle in those that take no steps, such as a launcher or a loader's worker."""
 
-    def __init__(self, orders: Orders, losses: Losses) -> None:
-        self.orders, self.folder, self.losses = orders, orders.folder, losses
+    def __init__(self, orders: Orders) -> None:
+        self.orders, self.folder = orders, orders.folder
         self.profile_to = Path(orders.trial["profile"]) if orders.trial.get("profile") else None
         self.steps = 0  # that have ended
         self.is_provisional = False  # The steps are calls of a module, and an optimiser may yet come.
@@ -97,10 +96,8 @@ class Session:
     def step_ended(self) -> None:
         if self.is_capturing:
             self.has_captured_a_step = True  # Nothing has run, and nothing may be asked of the device.
-            self.losses.step_was_captured()
             return
         self.steps += 1
-        self.losses.step_ended()
         if self._life is None:
             return
         try:
@@ -132,8 +129,8 @@ class Session:
         else:
             yield from self._time_and_record()
         if not self._is_measured_otherwise():
-            self._report_the_rest()
-            self.end_the_script()
+            self._report_peaks()
+            self._end_the_script()
 
     def _until_the_last_step(self) -> Steps:
         announced = self.folder / "last_step"
@@ -185,8 +182,7 @@ class Session:
         else:
             if orders.steps and orders.steps - recorded < 2 * FIRST_STEPS:
                 recorded = 0  # So few are all needed for timing. Another launch counts.
-            for_the_loss = self.losses.steps_to_come()
-            wanted = (orders.steps or self.steps + for_the_loss) - recorded
+            wanted = (orders.steps or 0) - recorded
         return max(earliest, wanted), recorded
 
     def _report(self, timer: Timer) -> list[Block]:
@@ -217,11 +213,9 @@ class Session:
         if metric in self.orders.metrics:
             self.records.write(type="sample", metric=metric, value=value, **more)
 
-    def _report_the_rest(self) -> None:
+    def _report_peaks(self) -> None:
         if self.rank:
             self._claim()
-        if "loss" in self.orders.metrics:
-            self.records.write(type="losses", values=self.losses.read())
         for metric, peak in self.records.peaks().items():
             if metric == "rss" or metric in self.orders.metrics:
                 self.records.write(type="peak", metric=metric, value=peak)
@@ -311,10 +305,10 @@ class Session:
             (self.folder / "steps_taken").write_text(str(steps))
             if timer and steps >= FIRST_STEPS:
                 self._report(timer)
-        self._report_the_rest()
+        self._report_peaks()
         (self.folder / f"ended{self.rank}").touch()
 
-    def end_the_script(self) -> NoReturn:
+    def _end_the_script(self) -> NoReturn:
         """The tracker ends the whole command once it sees the file `over`.
 
         An exception would run the script's `finally` blocks, which may save a model. An exit would let a
