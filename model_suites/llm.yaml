@@ -35,7 +35,7 @@ needs:
 metrics:
   memory:
   throughput: {unit: tokens/s}
-  loss: {better: lower}
+  loss:
   peak_share:
   step_energy:
   torch_memory:

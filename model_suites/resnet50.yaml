@@ -39,11 +39,11 @@ needs:
   - {when: {decode: gpudecode}, module: [torchcodec, torchvision]}
 
 data: {name: images, make: workloads/make_images.py}
-metrics: [memory, throughput, torch_memory, prepare, input_wait]
+metrics: [memory, throughput, loss, torch_memory, prepare, input_wait]
 trials: 1
 timeout_s: 1200
 overrides:
-  - {when: {topology: [1n1c, 1n2c]}, timing: {warmup_s: 1, measure_s: 3}}
+  - {when: {topology: [1n1c, 1n2c]}, steps: 10, timing: {warmup_s: 1, measure_s: 3}}
   - when: {kind: train}
     workload: workloads/resnet50_train.py
     data: {name: imagenet}

@@ -28,7 +28,7 @@ needs:
   - {when: {mode: graph, topology: 1n1c}, machine: cxx}
   - {when: {mode: graph, topology: [1n1g, 1n8g]}, module: triton}
 
-metrics: [memory, latency, torch_memory, prepare]
+metrics: [memory, latency, loss, torch_memory, prepare]
 trials: 1
 timeout_s: 900
 overrides:

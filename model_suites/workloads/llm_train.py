@@ -95,9 +95,8 @@ def main() -> None:
     trial = perftrial.start()
     params = trial.params
     model, step = build(trial)
-    for _ in range(params["loss_steps"] - 1):
-        step()
-    trial.report("loss", step().item())
+    trial.loss_steps = params["loss_steps"]  # After so many, the text begins again.
+    trial.time_steps(step, trial.loss_steps, None)
     tokens = params["batch"] * params["length"]
     seconds = trial.measure(step, tokens, first_steps=1)
     card = torch.cuda.get_device_name() if trial.device.type == "cuda" else ""

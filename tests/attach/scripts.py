@@ -46,3 +46,8 @@ def measure(metrics=("latency", "memory"), **keys):
 
 def steps_begun(name="steps"):
     return len(Path(name).read_text())
+
+
+def curves():
+    [row] = (each for each in exported() if each["metric"] == "loss")
+    return json.loads(row["curves"])

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from scripts import run, steps_begun
+from scripts import curves, run, steps_begun
 
 from helpers import slow
 
@@ -81,8 +81,10 @@ SHARDED = """
 def test_a_librarys_loop_is_timed_counted_and_ended_on_every_rank(library, script, command, ranks):
     if not find_spec(library):
         pytest.skip(f"needs {library}")
-    night = run(script, command=command, steps=12, env={"HF_HUB_OFFLINE": "1", "GLOO_SOCKET_IFNAME": "lo"})
+    env = {"HF_HUB_OFFLINE": "1", "GLOO_SOCKET_IFNAME": "lo"}
+    night = run(script, ["latency", "loss"], command=command, steps=12, env=env)
     assert night.status == "ok", night.reason
+    assert list(map(len, curves())) == [12]
     assert [steps_begun(path.name) for path in Path().glob("steps*")] in ([24] * ranks, [24 * ranks])
     assert night.figures["throughput"] * night.figures["latency"] / 1000 == pytest.approx(8 * ranks, rel=0.1)
     assert night.counts["operators"] > 10 and (night.counts["collectives"] > 0) == (ranks > 1)

@@ -1,12 +1,10 @@
 """A change in what a case computes."""
 
-import re
-import shlex
-
 import pytest
 
-from helpers import light_suite, tracker
+from helpers import exported, light_suite, tracker, write
 from projects import Project
+from teams import only_incident
 
 DIGESTING = 'report("latency", 5)\nemit(type="digest", value={})'
 
@@ -18,19 +16,25 @@ def project_with(output, extra=""):
     return project
 
 
-def test_a_changed_output_is_reported_once_and_its_command_finds_the_commit():
+def test_a_changed_output_is_an_incident_with_its_commit_and_is_kept_in_exports():
     project = project_with('open("level").read()')
     project.quiet_nights()
     tracker("check", "--fail-on", "output")
     project.grow(6, at7={"level": "11"})
     report = project.night()
-    assert report.startswith("### 🟡") and "the output of 1 case changed" in report.splitlines()[0]
-    tracker("check")
+    assert report.startswith("### 🔴") and "**The output of toy changed.**" in report
+    found = only_incident()
+    assert found["culprit"] == project.shas[7] and found["narrowed"]["hunks"][0]["path"] == "level"
     assert "the output of toy has changed" in tracker("check", "--fail-on", "output", code=1).out
-    [command] = re.findall(r"`tracker (bisect .*?)`", report)
-    assert f"{project.shas[7]}  changes the output" in tracker(*shlex.split(command)).out
-    project.grow(1)
-    assert "output" not in project.night()
+    assert project.night().startswith("### 🟠")
+    ends = ["--good", project.shas[3], "--bad", project.shas[9]]
+    said = tracker("bisect", "--only", "toy", "--metric", "output_digest", *ends).out
+    assert f"{project.shas[7]}  changes the output" in said
+    tracker("accept", 1, "--note", "meant")
+    assert project.night().startswith("### 🟢")
+    digests = [row["digest"] for row in exported()]
+    tracker("import", write("export.csv", tracker("export").out), "--db", "new.db")
+    assert len(set(digests)) == 2 and [row["digest"] for row in exported("--db", "new.db")] == digests
 
 
 def test_a_change_across_a_failed_night_is_still_seen():
@@ -39,15 +43,14 @@ def test_a_change_across_a_failed_night_is_still_seen():
     project.grow(1, at4={"level": "0"})
     project.night("--budget-s", "0")
     project.grow(1, at5={"level": "11"})
-    assert f"--good {project.shas[3][:7]} --bad {project.shas[5][:7]}" in project.night("--budget-s", "0")
+    assert f"`{project.shas[3][:7]}...{project.shas[5][:7]}`" in project.night("--budget-s", "0")
 
 
 @pytest.mark.slow
-def test_an_output_that_always_differs_blames_no_commit_and_stops_marking_the_night():
-    project = project_with("os.getpid()")
-    reports = [project.night() for _ in range(6)]
-    assert "though the commit is the same" in reports[1] and "bisect" not in reports[1]
-    assert reports[-1].startswith("### 🟢") and "differs at every measurement" in reports[-1]
+def test_an_output_that_always_differs_blames_nothing_and_is_said_to():
+    project = project_with("time.time_ns()")
+    reports = [project.night() for _ in range(4)]
+    assert all(each.split()[1] in "⚪🟢" and "differs at every measurement" in each for each in reports[1:])
 
 
 def test_a_search_for_an_output_that_is_not_repeatable_names_nobody():

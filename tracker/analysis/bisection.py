@@ -6,6 +6,7 @@ and not the answer. Being a function of the trials alone, a search can stop and 
 
 A count of the step's work does not wobble. If it differs between the ends, plain bisection finds where it
 moved, with one trial a commit. That place is then far likelier than any other, but the times still decide.
+Where the readings themselves are exact, as for a repeatable loss, plain bisection is the whole search.
 """
 
 import math
@@ -38,6 +39,7 @@ class Reading(NamedTuple):
     value: float | None  # None where the commit cannot be measured
     stage: Stage
     counted: int | None = None
+    is_exact: bool = False  # Another trial would give the same.
 
 
 class Next(NamedTuple):
@@ -67,6 +69,11 @@ def confirm(
 
     With `may_search`, a count that moved with the time gives "search": finding a culprit is then quicker.
     """
+    if _are_exact(readings):
+        move = _compare_exactly(readings, 0, last, "confirm")
+        if move is None:
+            return "unsure"
+        return move if isinstance(move, Next) else "worse" if move else "no_worse"
     ends = [reading for reading in readings if reading.stage == "confirm"]
     if any(reading.value is None for reading in ends):
         return "unsure"
@@ -91,6 +98,8 @@ def search(readings: Sequence[Reading], last: int, least: float, failures: bool 
 
     With `failures`, a value is 1 for a failure and 0 for a pass.
     """
+    if _are_exact(readings):
+        return _search_exactly(readings)
     readings, pairs = _as_failures(readings) if failures else (readings, CHECK_PAIRS)
     skipped = {reading.commit for reading in readings if reading.value is None}
     if by_count := search_by_count(readings, last, least):
@@ -161,6 +170,8 @@ def locate(
         return move
     if move == Answer("no_change"):
         return None
+    if _are_exact(readings):
+        return Step(*narrowed(readings, last, least), chance=1)
     steps, _ = _steps(_as_failures(readings)[0] if failures else readings, last, least)
     beside = [step for step in steps if isinstance(move, Next) and move.commit in step[:2] and may_go_on]
     return max(beside or steps, key=lambda step: step.chance)
@@ -168,6 +179,8 @@ def locate(
 
 def check(readings: Sequence[Reading], last: int, least: float, failures: bool = False) -> Next | bool:
     """Whether the last commit is worse than the one before it, by the standard for a culprit."""
+    if _are_exact(readings):
+        return _compare_exactly(readings, last - 1, last, "check") or False
     if any(reading.value is None and reading.commit >= last - 1 for reading in readings):
         return False
     readings, pairs = _as_failures(readings) if failures else (readings, CHECK_PAIRS)
@@ -194,7 +207,8 @@ def checked_levels(readings: Sequence[Reading], last: int) -> tuple[float, float
 
 def narrowed(readings: Sequence[Reading], last: int, least: float) -> tuple[int, int]:
     """The range that holds the change, as far as is known."""
-    return _span(_steps(readings, last, least)[0]) or (0, last)
+    found = _exact_gap(readings) if _are_exact(readings) else _span(_steps(readings, last, least)[0])
+    return found or (0, last)
 
 
 def tolerance(least: float, gap: float) -> float:
@@ -208,6 +222,35 @@ def level(readings: Sequence[Reading], commit: int) -> float:
 
 def _values(readings: Sequence[Reading], commit: int) -> list[float]:
     return [reading.value for reading in readings if reading.commit == commit and reading.value is not None]
+
+
+def _are_exact(readings: Sequence[Reading]) -> bool:
+    return any(reading.is_exact for reading in readings)
+
+
+def _compare_exactly(readings: Sequence[Reading], low: int, high: int, stage: Stage) -> Next | bool | None:
+    """Whether `high` is worse than `low`. It is None if one of them cannot be measured."""
+    for commit in (high, low):
+        if all(reading.commit != commit for reading in readings):
+            return Next(commit, stage)
+        if not _values(readings, commit):
+            return None
+    return level(readings, high) > level(readings, low)
+
+
+def _search_exactly(readings: Sequence[Reading]) -> Next | Answer:
+    if (gap := _exact_gap(readings)) is None:
+        return Answer("no_change")
+    (low, high), tried = gap, {reading.commit for reading in readings}
+    if untried := [commit for commit in range(low + 1, high) if commit not in tried]:
+        return Next(untried[len(untried) // 2], "search")
+    return Answer("culprit", (high,)) if high == low + 1 else Answer("inconclusive", remaining=gap)
+
+
+def _exact_gap(readings: Sequence[Reading]) -> tuple[int, int] | None:
+    """The first two measured commits of which the later is the worse."""
+    commits = sorted({reading.commit for reading in readings if reading.value is not None})
+    return next(((a, b) for a, b in pairwise(commits) if level(readings, b) > level(readings, a)), None)
 
 
 def _side_by_side(readings: Sequence[Reading], last: int) -> list[Reading]:

@@ -6,14 +6,15 @@ from statistics import median
 
 import numpy as np
 
-from tracker.analysis import floors
+from tracker.analysis import floors, outputs
 from tracker.analysis.arrays import Ints
-from tracker.analysis.contrast import Contrast
+from tracker.analysis.contrast import FEWEST_PAIRS, Contrast
 from tracker.analysis.series import SeriesTable
 from tracker.domain import reasons, units
-from tracker.domain.comparison import Compared, Difference, Verdict, Word
+from tracker.domain.comparison import Compared, ComparedOutput, Difference, Verdict, Word
 from tracker.domain.globs import natural
 from tracker.domain.metrics import SECONDARY, Metric
+from tracker.domain.outputs import DIGEST, LOSS, Reach, Tolerance
 from tracker.domain.results import UNMEASURED, Result, Run, Status
 from tracker.domain.rules import AnalysisSettings
 from tracker.domain.series import CaseKey, SeriesKey
@@ -79,18 +80,28 @@ def _by_case(runs: Sequence[Run]) -> dict[CaseKey, _Side]:
 
 
 def rows(
-    case: str, base: Sequence[Result], head: Sequence[Result], settings: AnalysisSettings
+    case: str,
+    base: Sequence[Result],
+    head: Sequence[Result],
+    settings: AnalysisSettings,
+    rounding: Reach | None = None,
 ) -> list[Compared]:
-    """From one case's trials, a row for each main metric; or a single row that says why there is none."""
+    """From one case's trials, a row for each main metric; or a single row that says why there is none.
+
+    `rounding` is what a nudge did to the base's loss.
+    """
     base_status, head_status = _status(base), _status(head)
     if base_status is not Status.OK or head_status is not Status.OK:
         troubles = (result.reason for result in (*head, *base) if result.status is not Status.OK)
         return [Compared(case, base_status, head_status, reason=next(troubles, reasons.NONE))]
-    found = []
+    found, of_outputs = [], {}
+    for name in (LOSS, DIGEST):
+        if all(result.outputs(name) for result in (*base, *head)):
+            of_outputs[name] = _of_output(name, base, head, settings, rounding)
     for point in [each for each in base[0].points if each.metric.name not in SECONDARY] or base[0].points:
         metric, sign = point.metric, point.metric.sign
         before, after = _values(base, metric), _values(head, metric)
-        if not after:
+        if not after or metric.name in of_outputs:
             continue
         least = floors.least_change(metric, point.value, head[0], settings) or 1e-12
         contrast = Contrast.of([sign * value for value in before], [sign * value for value in after], least)
@@ -101,7 +112,47 @@ def rows(
         found.append(
             Compared(case, Status.OK, Status.OK, metric, difference, interval=interval, trials=trials)
         )
-    return found
+    return [*found, *of_outputs.values()]
+
+
+def _of_output(
+    name: str,
+    base: Sequence[Result],
+    head: Sequence[Result],
+    settings: AnalysisSettings,
+    rounding: Reach | None,
+) -> Compared:
+    """A real difference is for the worse, whichever way it goes."""
+    old, new = ([result.outputs(name)[0] for result in side] for side in (base, head))
+    point, difference, floor = base[0].point(name), Difference(), 0.0
+    if point:
+        before, after = (median(_values(side, point.metric) or [0]) for side in (base, head))
+        difference = Difference(before, after)
+        floor = floors.of_output(point.metric, point.value, head[0], settings)
+    # If only the head's reruns disagree, that is part of what it changed.
+    tolerance = outputs.with_reruns(
+        Tolerance(rounding=rounding, floor=floor), old, new if len(set(old)) > 1 else ()
+    )
+    is_identical = all(outputs.are_identical(old[0], each) for each in (*old, *new))
+    is_known = is_identical or min(len(old), len(new)) >= FEWEST_PAIRS
+    degree = outputs.least_degree(old[0], new, tolerance) if is_known else None
+    return Compared(
+        base[0].case.name,
+        Status.OK,
+        Status.OK,
+        point.metric if point else Metric(name, "", "lower"),
+        replace(difference, verdict=degree and ("worse" if degree == "real" else "same")),
+        trials=len(old) + len(new),
+        output=ComparedOutput(
+            old[0],
+            new[0],
+            outputs.size(old[0], new[0]),
+            tolerance,
+            degree,
+            is_identical,
+            outputs.why_unrepeatable(base[0].case.name, new[0], tolerance),
+        ),
+    )
 
 
 def _status(results: Sequence[Result]) -> Status:

@@ -43,6 +43,13 @@ def least_change(metric: Metric, level: float, result: Result, settings: Analysi
     return threshold_of(metric, result.rules, settings.floors, own).at(level)
 
 
+def of_output(metric: Metric, level: float, result: Result, settings: AnalysisSettings) -> float:
+    """As a share of the level. A curve has none by default, since what rounding does to it is measured."""
+    own = of_case(result.case.name, metric, settings)
+    threshold = threshold_of(metric, result.rules, settings.floors, own, default=Threshold(0, 0))
+    return threshold.at(level) / abs(level) if level else 0
+
+
 def of_case(case: str, metric: Metric, settings: AnalysisSettings) -> tuple[Floor, ...]:
     """The floors that the settings give this case by a pattern of its name."""
     return tuple(
@@ -55,10 +62,14 @@ def of_case(case: str, metric: Metric, settings: AnalysisSettings) -> tuple[Floo
 
 
 def threshold_of(
-    metric: Metric, rules: Rules, by_metric: Mapping[str, Floor], by_case: Sequence[Floor] = ()
+    metric: Metric,
+    rules: Rules,
+    by_metric: Mapping[str, Floor],
+    by_case: Sequence[Floor] = (),
+    default: Threshold | None = None,
 ) -> Threshold:
     """A floor for the case counts first, then the suite's, then the settings' for the metric."""
-    threshold = _default(metric)
+    threshold = default or _default(metric)
     for floor in (by_metric.get(metric.name), rules.floors.get(metric.name), *by_case):
         if floor and floor.relative is not None:
             threshold = threshold._replace(relative=floor.relative)

@@ -14,6 +14,7 @@ def tripped(report: Night, counted: Collection[str]) -> list[str]:
         m for each in report.incidents if each.kind == "failure" and each.is_active for m in each.current
     ]
     regressions = [each for each in report.incidents if each.kind == "regression"]
+    changed = {m.case for each in regressions if each.is_active for m in each.live if m.output}
     found = {
         "regression": [f"incident {each.id} is open" for each in regressions if each.state == "open"],
         "suspected": [
@@ -31,7 +32,7 @@ def tripped(report: Night, counted: Collection[str]) -> list[str]:
         ],
         "no_results": _lacking_results(report),
         "no_baseline": [f"{name} has too few nights to compare" for name in report.unjudged],
-        "output": [f"the output of {name} has changed" for name in report.new_outputs],
+        "output": [f"the output of {name} has changed" for name in sorted(changed)],
         "derived": [
             f"{d.case} is below its limit for {d.name or 'headroom'}" for d in report.derived if d.falls_short
         ],

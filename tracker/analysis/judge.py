@@ -21,6 +21,7 @@ from tracker.analysis.incidents.findings import refuted_points
 from tracker.analysis.series import RECENT, WINDOW_NIGHTS, SeriesTable
 from tracker.domain.comparison import Difference, Word
 from tracker.domain.incidents import AffectedSeries, Incident
+from tracker.domain.metrics import COLLAPSED
 from tracker.domain.series import Place, SeriesKey
 
 WORSE, SAME, BETTER = 1, 0, -1
@@ -97,6 +98,11 @@ class Span(NamedTuple):
     rank: float  # of the commit at which it began, which may be older than any point in view
 
     @property
+    def is_over(self) -> bool:
+        """Whether the series went back to where it was."""
+        return self.next_level == self.before != self.after
+
+    @property
     def half_step(self) -> float:
         """Many nights or cases show a step that one point would not, so half of it is enough to count."""
         return abs(self.after - self.before) / 2
@@ -146,9 +152,13 @@ class Judge:
         # An incident is evidence for a move in its own direction, and for none in the other.
         half_steps = np.where(steps * (values - baselines) >= 0, np.abs(steps) / 2, np.inf)
         allowed = widths(baselines, values, bands, table.least_changes(points, baselines), half_steps)
-        found = verdicts(values, baselines, allowed, table.signs[series])
+        found = verdicts(values, baselines, allowed, _signs(table, series, baselines, values))
         found[np.isin(points, refuted)] = SAME
-        has_enough = (bands.counts >= FEWEST - 1) | table.starts_with_a_baseline[series]
+        by_curve = table.has_curves[series]  # Its incidents have compared the curves, step by step.
+        found = np.where(by_curve, np.where(np.isnan(steps), SAME, WORSE), found)
+        has_enough = (bands.counts >= np.where(by_curve, 1, FEWEST - 1)) | table.starts_with_a_baseline[
+            series
+        ]
         is_judged = has_enough & ~np.isnan(baselines) & table.is_watched[series]
         return Judgement(points, values, baselines, allowed, found, is_judged, bands)
 
@@ -164,17 +174,30 @@ class Judge:
             return {}
         old, new = (np.array([median(table.values[side[n]]) for n in series]) for side in sides)
         firsts, lasts = np.sort([[side[n][-1] for n in series] for side in sides], axis=0)
-        half_steps = np.full(len(series), np.inf)
+        half_steps, has_changed = np.full(len(series), np.inf), np.zeros(len(series), bool)
         for span in self.spans:
+            changed_until = span.end if span.is_over else span.series_end
+            at_first, at_last = ((span.first <= each) & (each < changed_until) for each in (firsts, lasts))
+            has_changed |= at_first != at_last
             for edge in (span.first, span.end):
                 crosses = (firsts < edge) & (edge <= lasts)
                 half_steps[crosses] = np.minimum(half_steps[crosses], span.half_step)
         allowed = widths(old, new, bands_at(table, lasts), table.least_changes(lasts, old), half_steps)
-        found = verdicts(new, old, allowed, table.signs[series]).tolist()
+        by_points = verdicts(new, old, allowed, _signs(table, np.array(series), old, new))
+        found = np.where(table.has_curves[series], np.where(has_changed, WORSE, SAME), by_points).tolist()
         return {
             table.keys[number]: Difference(before, after, _WORDS[verdict])
             for number, before, after, verdict in zip(series, old.tolist(), new.tolist(), found, strict=True)
         }
+
+
+def _signs(table: SeriesTable, series: Ints, before: Floats, after: Floats) -> Ints:
+    """Those of a change for the worse. A loss that has collapsed is worse, though it is lower."""
+    signs: Ints = table.signs[series]
+    for row in np.flatnonzero(after <= COLLAPSED * before).tolist():
+        if table.keys[series[row]].metric.is_collapse(before[row], after[row]):
+            signs[row] = -1
+    return signs
 
 
 def in_parts(count: int) -> Iterator[slice]:
@@ -256,6 +279,7 @@ def _spans_of(table: SeriesTable, incident: Incident) -> list[Span]:
     return [
         span
         for each in incident.affected
+        if incident.kind != "rounding"
         if each.metric and each.ending in (None, "recovered", "unmeasured", "dismissed", "carried")
         if (span := _span(table, incident, each, SeriesKey(incident.machine, each.bench_case, each.metric)))
     ]

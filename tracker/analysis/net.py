@@ -111,6 +111,8 @@ def fate(incident: Incident, began: Place, side: Callable[[Place], int]) -> Fate
     """
     if (incident.state == "dismissed" and incident.ending != "unmeasured") or side(began) > 0:
         return None
+    if incident.kind == "rounding":
+        return None
     if (returned := incident.returned) and side(returned) <= 0:
         return "won_back" if side(returned) == 0 and incident.kind == "regression" else None
     has_begun = side(began) == 0

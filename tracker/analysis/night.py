@@ -10,9 +10,10 @@ from statistics import median
 
 import numpy as np
 
-from tracker.analysis import counts, gaps, outputs
+from tracker.analysis import counts, gaps
 from tracker.analysis.arrays import Ints
 from tracker.analysis.attempts import latest_attempts
+from tracker.analysis.incidents import outputs
 from tracker.analysis.judge import WORSE, Judge, Judgement
 from tracker.analysis.sensitivity import Sights
 from tracker.analysis.series import RECENT, SeriesTable
@@ -87,7 +88,7 @@ class Nights:
             gaps=absent,
             decisions=tuple(each for each in table.decisions if _is_news(each, night, attempts.values())),
             counts=tuple(counts.moved_tonight(table, night)),
-            outputs=tuple(outputs.changed_tonight(table, night)),
+            unrepeatable=tuple(outputs.unrepeatable(table, number, self.line, self._incidents.values())),
             idle_gpus=gaps.idle_gpus(_endings(table, rows)),
             repo_url=self.repo_url,
             has_several_testbeds=len(self._testbeds(night, changed)) > 1,
@@ -102,7 +103,7 @@ class Nights:
         lately = (runs for day, runs in self._runs.items() if night - LATELY <= day <= night)
         incidents = (each for each in self._incidents.values() if each.is_active or each.id in changed)
         names = {run.testbed.name for runs in lately for run in runs.values()}
-        return names | {each.testbed for each in incidents if each.kind != "improvement"}
+        return names | {each.testbed for each in incidents if each.is_bad_news}
 
     def _with_repo_url(self, run: Run) -> Run:
         return replace(run, revision=replace(run.revision, repo_url=run.revision.repo_url or self.repo_url))

@@ -95,6 +95,7 @@ class Sights:
     def __init__(self, known: Judge) -> None:
         self.known, table = known, known.table
         self._is_main = np.array([key.metric.name not in SECONDARY for key in table.keys], bool)
+        self._is_main &= ~table.has_curves  # The noise of its points says nothing of a curve.
         self._is_speed = np.array([_is_speed(key.metric) for key in table.keys], bool)
 
     def of(self, judged: Judgement, rows: Ints) -> Sight:

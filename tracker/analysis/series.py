@@ -19,6 +19,7 @@ from tracker.analysis.order import Order
 from tracker.domain.hosts import REFERENCE
 from tracker.domain.incidents import Differences
 from tracker.domain.metrics import COMPUTED
+from tracker.domain.outputs import DIGEST, LOSS
 from tracker.domain.packages import Packages
 from tracker.domain.results import SUITE_COMMIT, Case, Result, Run, Status, Testbed
 from tracker.domain.rules import AnalysisSettings
@@ -101,7 +102,7 @@ class SeriesTable:
         excluded: Iterable[Excluded | Stretch] = (),
     ) -> None:
         self.order, self.runs, self.outcomes = order, stored.runs, stored.outcomes
-        self.decisions, self.left_out = stored.decisions, stored.left_out
+        self.decisions, self.left_out, self.settings = stored.decisions, stored.left_out, settings
         self.night_numbers = {night: number for number, night in enumerate(order.nights)}
         self.case_numbers: dict[CaseKey, int] = {}
         self.series_numbers: dict[SeriesKey, int] = {}
@@ -140,6 +141,14 @@ class SeriesTable:
     @cached_property
     def _threshold_rows(self) -> Floats:
         return np.array(self.thresholds).reshape(-1, 3)
+
+    @cached_property
+    def has_curves(self) -> Flags:
+        """For each series, whether it is a loss that is judged by its curves, and not by its points."""
+        with_curve = np.array([bool(each.curves) for each in self.outcomes], bool)[self.points.outcomes]
+        is_loss = np.array([key.metric.name == LOSS for key in self.keys], bool)
+        found: Flags = is_loss & (np.bincount(self.points.owners[with_curve], minlength=len(self.keys)) > 1)
+        return found
 
     @cached_property
     def ended_on(self) -> Flags:
@@ -204,7 +213,7 @@ class SeriesTable:
     def differences(self, rows: Rows, good: int, bad: int) -> Differences:
         """What else changed between two measurements, besides the commit."""
         outcomes = [self.outcome(rows, row) for row in (good, bad)]
-        if not all(each.details for each in outcomes):  # A comment carries none.
+        if not all(each.details.keys() - {DIGEST} for each in outcomes):  # A comment carries no others.
             outcomes = [replace(each, details={}) for each in outcomes]
         old, new = map(conditions, (self.runs[rows.runs[row]] for row in (good, bad)), outcomes)
         return differing(old, new)

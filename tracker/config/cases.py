@@ -133,7 +133,8 @@ def _batch_size(suite: Suite, document: Document, cell: Cell) -> int | None:
 def _check_attaching(document: Document, plans: Iterable[CasePlan]) -> None:
     for plan in plans:
         for key in ("steps", "step", "batch_size"):
-            if getattr(plan, key) and not plan.can_attach:
+            is_for_the_loss = key == "steps" and plan.workload and plan.loss_steps
+            if getattr(plan, key) and not plan.can_attach and not is_for_the_loss:
                 fix = "Remove it, or use a `command` with no `server`, `results` or `long`."
                 raise document.error((key,), f"is only for a script that the tracker attaches to. {fix}")
 

@@ -7,6 +7,7 @@ from tracker.config.suite import LimitSpec, MetricSpec, Suite
 from tracker.config.yaml_lines import Document, KeyPath
 from tracker.domain import stats, units
 from tracker.domain.metrics import ATTACHED, BUILT_IN, Metric
+from tracker.domain.outputs import LOSS
 from tracker.domain.plans import Limit, MetricSource
 from tracker.domain.work import COUNTS
 from tracker.errors import suggest
@@ -65,7 +66,7 @@ def read_limits(
 
 
 def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> MetricSource:
-    known = BUILT_IN.get(name)
+    known = Metric(LOSS, "", "lower") if name == LOSS else BUILT_IN.get(name)
     better = spec.better or (known.better if known else None)
     if better is None:
         hint = f"Add `better: lower` or `better: higher`, or use a built-in metric. {suggest(name, BUILT_IN)}"
@@ -74,7 +75,7 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
     if spec.unit is not None:
         unit = units.spell(spec.unit)
     if spec.pattern is None:
-        return MetricSource(Metric(name, unit, better), stat=spec.stat)
+        return MetricSource(Metric(name, unit, better), stat=spec.stat, is_optional=spec.optional)
     place = (*place, "pattern")
     try:
         pattern = re.compile(spec.pattern, re.MULTILINE)
@@ -82,4 +83,4 @@ def _source(document: Document, place: KeyPath, name: str, spec: MetricSpec) -> 
         raise document.error(place, f"is not a regular expression: {error}.") from None
     if "value" not in pattern.groupindex and (not pattern.groups or pattern.groupindex.get("unit") == 1):
         raise document.error(place, "captures no number. Put brackets round it: 'took ([0-9.]+) ms'.")
-    return MetricSource(Metric(name, unit, better), pattern, spec.skip, spec.stat)
+    return MetricSource(Metric(name, unit, better), pattern, spec.skip, spec.stat, spec.optional)

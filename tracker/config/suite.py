@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, Wit
 from tracker.config.validation import Env, Model, Name, OneOrMore, OrElse, Param, Text, Whole, lower_case
 from tracker.domain import stats
 from tracker.domain.metrics import BUILT_IN
+from tracker.domain.outputs import LOSS
 from tracker.domain.plans import DAYS, Hardware
 from tracker.domain.rules import Floor, Rules
 
@@ -49,6 +50,7 @@ class MetricSpec(Model):
     better: Annotated[Literal["lower", "higher"], BeforeValidator(lower_case)] | None = None
     pattern: Name | None = None
     skip: Whole = Field(default=0, ge=0)
+    optional: bool = False
     stat: Annotated[str, PlainValidator(_stat), WithJsonSchema(_STAT)] = stats.MEDIAN
 
 
@@ -97,7 +99,7 @@ def _weekday(raw: object) -> int:
     raise ValueError(f"'{raw}' is not a day of the week. Write a list of names, such as [mon, thu].")
 
 
-_METRIC = {"type": "string", "examples": list(BUILT_IN)}
+_METRIC = {"type": "string", "examples": [*BUILT_IN, LOSS]}
 _DAY = {"type": "string", "examples": [day[:3] for day in DAYS]}
 Metrics = Annotated[
     dict[str, MetricSpec], BeforeValidator(_named), OrElse(lambda _: {"type": "array", "items": _METRIC})

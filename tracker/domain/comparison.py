@@ -10,6 +10,7 @@ from tracker.domain.findings import Profiles
 from tracker.domain.incidents import Incident
 from tracker.domain.metrics import Metric
 from tracker.domain.net import Fate, Net
+from tracker.domain.outputs import Degree, Divergence, Output, Tolerance, Unrepeatable
 from tracker.domain.packages import PackageChange
 from tracker.domain.reasons import Reason
 from tracker.domain.results import UNMEASURED, Revision, Status, Testbed
@@ -39,6 +40,20 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class ComparedOutput:
+    """What two commits compute, as the loss or the digest has it."""
+
+    base: Output  # of its first trial
+    head: Output
+    size: float  # their largest gap, as a share of the loss
+    tolerance: Tolerance
+    degree: Degree | None  # None until there are enough trials to know what chance does
+    is_identical: bool  # in every trial of both
+    unrepeatable: Unrepeatable | None
+    divergence: Divergence | None = None
+
+
+@dataclass(frozen=True)
 class Compared:
     """One metric of one case at two commits. A case with no figures has one of these, with no metric."""
 
@@ -53,6 +68,7 @@ class Compared:
     trials: int = 0
     reason: Reason = reasons.NONE
     profiles: Profiles | None = None  # that say why it is worse
+    output: ComparedOutput | None = None
 
     @property
     def is_unsure(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from tracker.domain import units
 from tracker.domain.metrics import Metric
+from tracker.domain.outputs import Degree, Divergence, Output, Tolerance
 from tracker.domain.packages import PackageChange, Swaps
 from tracker.domain.work import CountChange, Counts, Explanation
 
@@ -30,6 +31,7 @@ Obstacle = Literal[
     "unrepeatable",
     "other_level",
     "edited",
+    "added_up",
 ]
 OUTSIDE = "(outside any operator)"
 
@@ -62,6 +64,8 @@ class SearchTrial:
     unit: str = ""
     counts: Counts | None = None
     packages: str = ""  # the digest of those that it ran with
+    output: Output | None = None  # what it computed, if that is what the search is about
+    steps: int | None = None  # after which it was ended, since they show the difference
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Sought:
     case: str = ""  # the one that decides
     metric: str = ""  # empty for a failure
     is_gain: bool = False  # It is a change for the better, so the good commit is the slower one.
-    is_output: bool = False  # It is a change in what the case computes, which counts as its failure.
+    is_output: bool = False  # It is a change in the case's loss or digest, which counts as its failure.
 
 
 @dataclass(frozen=True)
@@ -95,6 +99,8 @@ class Confirmation:
     flaky: tuple[str, ...] = ()  # cases that passed when tried again
     alike: tuple[str, ...] = ()  # other cases for which the finding was seen to hold
     apart: tuple[str, ...] = ()  # and those for which it does not: they become an incident of their own
+    degree: Degree | None = None  # of a change in an output
+    tolerance: Tolerance | None = None  # by which that was judged
 
 
 class Range(NamedTuple):
@@ -230,6 +236,7 @@ class Finding:
     packages: PackageSearch | None = None
     profiles: Profiles | None = None
     narrowed: Narrowed | None = None
+    divergence: Divergence | None = None
     trials: tuple[SearchTrial, ...] = ()
     commits: tuple[TriedCommit, ...] = ()  # those of the search's trials, oldest first
     obstacle: Obstacle = ""
@@ -252,6 +259,10 @@ class Finding:
         if isinstance(self.search, Culprits):
             return "culprit"
         return "no_change" if isinstance(self.search, NoChange) else "inconclusive"
+
+    @property
+    def is_rounding(self) -> bool:
+        return self.confirmation.degree == "rounding"
 
     @property
     def is_searched(self) -> bool:

@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 from tracker.domain.decisions import Signature
 from tracker.domain.findings import Finding
 from tracker.domain.metrics import Metric
+from tracker.domain.outputs import DIGEST, OutputChange
 from tracker.domain.packages import PackageChange
 from tracker.domain.results import SUITE_COMMIT, SUITE_EDITS, Case, Testbed
 from tracker.domain.series import Place
 
-Kind = Literal["regression", "improvement", "failure"]
+Kind = Literal["regression", "improvement", "failure", "rounding"]
 State = Literal["suspected", "open", "accepted", "recovered", "dismissed"]
 Differences = tuple[tuple[str, str, str], ...]  # in the environment: what, from and to
 
@@ -78,6 +79,9 @@ class AffectedSeries:
     ending: Ending | None = None
     differences: Differences = ()
     parent: str = field(default="", compare=False)  # that of its case
+    output: OutputChange | None = (
+        None  # if the change is one in the case's curve of the loss, or in its digest
+    )
 
     @property
     def key(self) -> AffectedKey:
@@ -90,6 +94,15 @@ class AffectedSeries:
     @property
     def metric_name(self) -> str:
         return self.metric.name if self.metric else ""
+
+    @property
+    def has_points(self) -> bool:
+        """A failure and a digest have none, and are followed by their case's results."""
+        return self.metric is not None and self.metric.name != DIGEST
+
+    @property
+    def is_collapse(self) -> bool:
+        return self.metric is not None and self.metric.is_collapse(*self.levels)
 
     @property
     def levels(self) -> Levels:
@@ -147,6 +160,14 @@ class Incident:
     @property
     def is_active(self) -> bool:
         return self.state in ("suspected", "open")
+
+    @property
+    def is_bad_news(self) -> bool:
+        return self.kind in ("regression", "failure")
+
+    @property
+    def is_of_outputs(self) -> bool:
+        return self.affected[0].output is not None
 
     @property
     def is_retracted(self) -> bool:

@@ -11,7 +11,7 @@ from tracker.domain.decisions import Decision
 from tracker.domain.hosts import ODD_HOST
 from tracker.domain.incidents import AffectedSeries, Incident, Levels
 from tracker.domain.metrics import Metric
-from tracker.domain.outputs import OutputChange
+from tracker.domain.outputs import Unrepeatable
 from tracker.domain.packages import night_of
 from tracker.domain.reasons import Reason
 from tracker.domain.results import WHEELS, Case, Result, Run, Status, Testbed
@@ -105,7 +105,7 @@ class Night:
     gaps: Gaps
     decisions: tuple[Decision, ...]  # that were made on this night, or took results out of it
     counts: tuple[CountChange, ...]  # that moved tonight
-    outputs: tuple[OutputChange, ...]
+    unrepeatable: tuple[Unrepeatable, ...]
     # For each testbed that has GPUs, or had them, and measured none of its GPU cases: the causes.
     idle_gpus: Mapping[str, Sequence[Reason]]
     repo_url: str
@@ -125,11 +125,6 @@ class Night:
     @property
     def failures(self) -> list[tuple[Testbed, Result]]:
         return [(testbed, result) for testbed, result in self.unusual if result.status.is_failure]
-
-    @property
-    def new_outputs(self) -> list[str]:
-        """The cases whose output changed, without those whose output always does."""
-        return sorted({each.case for each in self.outputs if not each.is_habit})
 
     @property
     def odd_hosts(self) -> set[str]:
@@ -178,7 +173,7 @@ class Night:
         steps: dict[SeriesKey, list[tuple[Incident, AffectedSeries]]] = {}
         for incident in self.incidents:
             for each in incident.live if incident.is_active and incident.kind == "regression" else ():
-                if each.metric:
+                if each.metric and not each.output:
                     key = SeriesKey(incident.machine, each.bench_case, each.metric)
                     steps.setdefault(key, []).append((incident, each))
         stacks = [Stack(key, sorted(own, key=_when)) for key, own in steps.items() if len(own) > 1]

@@ -10,6 +10,7 @@ from typing import Literal
 from tracker.domain import stats
 from tracker.domain.hosts import Usual
 from tracker.domain.metrics import ATTACHED, Metric
+from tracker.domain.outputs import LOSS, LOSS_STEPS
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Case, Result, Status
 from tracker.domain.rules import Rules
@@ -71,6 +72,24 @@ class ServerPlan:
 
 
 @dataclass(frozen=True)
+class Nudge:
+    """The weights are moved as rounding might move them."""
+
+    folder: Path  # in which the script leaves a sign that they were
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What the modules and the optimiser compute is recorded: in step 1, and from `first` to `last`."""
+
+    folder: Path  # for the records
+    first: int
+    last: int
+    steps: int | None  # after which the script is ended
+    kept: str = ""  # the key of a tensor that is saved whole
+
+
+@dataclass(frozen=True)
 class CasePlan:
     case: Case
     suite_file: Path
@@ -101,6 +120,7 @@ class CasePlan:
     steps: int | None = None  # after which the command's script is ended
     step: str | None = None  # the function that takes one, as `module:function`
     batch_size: int | None = None  # the samples in one step, of all ranks together
+    experiment: Nudge | Probe | None = None  # of a search for a change in the loss
 
     @property
     def can_attach(self) -> bool:
@@ -114,12 +134,17 @@ class CasePlan:
     @property
     def attached_metrics(self) -> tuple[str, ...]:
         own = (source.metric.name for source in self.metrics if not source.pattern)
-        return tuple(name for name in own if name in ATTACHED and self.can_attach)
+        return tuple(name for name in own if name in (*ATTACHED, LOSS) and self.can_attach)
+
+    @property
+    def loss_steps(self) -> int:
+        """How many steps' losses are recorded. A long case is resumed, and so has no whole curve."""
+        return self.steps or LOSS_STEPS if self.metric(LOSS) and not self.long else 0
 
     @property
     def is_attached(self) -> bool:
         """Whether the tracker follows the script's steps in the launches that give the figures."""
-        return bool(self.attached_metrics or self.steps)
+        return bool(self.attached_metrics or (self.steps and self.can_attach))
 
     @property
     def is_timed_after_compiling(self) -> bool:

@@ -68,6 +68,7 @@ ENGLISH = {
     "no_torch": "no Python of it was seen to import torch; give the metric a `pattern`, or start Python "
     "without -I or -E and add to PYTHONPATH without replacing it",
     "not_attached": "attaching failed ({text}); it needs Python 3.9 and torch 2.4; or use a `pattern`",
+    "no_loss": "no call of `backward` on a loss was seen; give `loss` a `pattern`, or leave it out",
     "no_batch_size": "no DataLoader shows the batch's size; set `batch_size` in the suite for throughput",
     "bad_value": "reported an impossible value: {text}",
     "beyond_limit": "broke a limit: {text}",

@@ -9,6 +9,7 @@ from enum import StrEnum
 
 from tracker.domain import reasons
 from tracker.domain.metrics import COMPUTED, Metric
+from tracker.domain.outputs import DIGEST, Curve, Output
 from tracker.domain.packages import Packages
 from tracker.domain.reasons import Reason
 from tracker.domain.rules import NO_RULES, Rules
@@ -98,6 +99,7 @@ class Trial:
     details: Mapping[str, str] = field(default_factory=dict)
     disturbance: Reason = reasons.NONE  # Another process was on the GPU, or the GPU was throttled.
     counts: Counts = field(default_factory=dict)
+    curve: Curve = ()  # of its loss
     # Its share of the time that its case took in the night, with the data, the server and the counting.
     spent_s: float | None = None
     round: int = 1  # A night that has time left measures a noisy case several times over.
@@ -120,6 +122,7 @@ class Result:
     disturbance: Reason = reasons.NONE
     rules: Rules = NO_RULES
     counts: Counts | None = None  # of the work in one step
+    curves: tuple[Curve, ...] = ()  # of its trials' losses; equal ones are kept once
     # Only an export has results for which these two are set.
     excluded: str = ""  # the note that says why
     is_superseded: bool = False
@@ -137,6 +140,12 @@ class Result:
         if self.reason and self.is_disturbed:
             return tuple(point for point in self.points if point.metric.name in COMPUTED)
         return self.points
+
+    def outputs(self, metric: str) -> tuple[Output, ...]:
+        """What it computed, as the loss or the digest has it. There are several if its trials disagree."""
+        if metric != DIGEST:
+            return self.curves
+        return (self.details[metric],) if metric in self.details else ()
 
     def point(self, metric: str) -> Point | None:
         return next((point for point in self.points if point.metric.name == metric), None)

@@ -23,7 +23,7 @@ def of_cases(history: History, testbed: str, night: date, plans: Sequence[CasePl
     troubled = {
         series.bench_case.planned_name
         for incident in history.incidents(night)
-        if incident.is_active and incident.kind != "improvement" and incident.testbed == testbed
+        if incident.is_active and incident.is_bad_news and incident.testbed == testbed
         for series in incident.live
     }
     series: defaultdict[str, list[Sensitivity]] = defaultdict(list)

@@ -56,6 +56,8 @@ class Point(TypedDict):
     incidents: None
     floors: str | None
     reason_data: str | None
+    digest: str | None
+    curves: str | None
     subject: str
     params: dict[str, str | int | float | bool]
     versions: dict[str, str]

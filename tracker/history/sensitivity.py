@@ -20,7 +20,7 @@ def of_every_series(connection: Connection, known: Judge) -> list[Sensitivity]:
     table = known.table
     rows, latest = table.points, len(table.order.nights) - 1
     newest = {}
-    for series in np.flatnonzero(table.is_watched & (np.diff(rows.starts) > 0)).tolist():
+    for series in np.flatnonzero(table.is_watched & ~table.has_curves & (np.diff(rows.starts) > 0)).tolist():
         (testbed, case, metric), last = table.keys[series], int(rows.starts[series + 1]) - 1
         is_gone = is_retired(table.decisions, table.order.nights[latest], testbed.name, case)
         if not is_gone and latest - rows.nights[last] < RECENT:

@@ -156,7 +156,9 @@ def _timelines(
 
 def _is_same(one: Incident, other: Incident) -> bool:
     """Whether they hold one step, whatever their numbers."""
-    if (one.kind, one.testbed, one.line) != (other.kind, other.testbed, other.line):
+    # Trials may have found that what looked like other rounding is a regression, or the reverse.
+    is_alike = one.kind == other.kind or (one.is_of_outputs and other.is_of_outputs)
+    if not is_alike or (one.testbed, one.line) != (other.testbed, other.line):
         return False
     starts = {(each.case, each.metric_name, each.bad.night): each.bad.sha for each in one.members}
     return any(

@@ -54,7 +54,8 @@ class Triage:
 
     def reopen(self, how: Closing, number: int) -> Incident:
         incident = numbered(self.connection, number, self.rules.aliases)
-        if not (incident.state == "accepted" if how == "accept" else incident.ending == "dismissed"):
+        is_accepted = incident.state == "accepted" and (incident.kind != "rounding" or incident.signature)
+        if not (is_accepted if how == "accept" else incident.ending == "dismissed"):
             raise TrackerError(f"Nobody has {how}ed incident {number}, so there is nothing to undo.")
         cursor.judge_anew(self.connection)
         return self._store(incident, state.undone(incident, self.latest[incident.line]))

@@ -51,6 +51,8 @@ def _steps(
     for number, key in enumerate(table.keys):
         if key.testbed != testbed or not table.is_watched[number] or key.metric.name == "prepare":
             continue
+        if table.has_curves[number]:  # One earlier point is enough for a change in it to be an incident.
+            continue
         rows = {table.place(table.points, row).sha: row for row in table.points.of(number).tolist()}
         own = [sha for sha in shas if sha in rows]
         if not own:

@@ -3,21 +3,23 @@
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracker.analysis import floors
+from tracker.analysis.outputs import Expectation, size
 from tracker.domain.findings import Ends, Finding, Sought, Variant
 from tracker.domain.globs import name_matches
 from tracker.domain.metrics import SECONDARY, Metric
-from tracker.domain.outputs import DIGEST
+from tracker.domain.outputs import DIGEST, LOSS, OutputChange, Tolerance
 from tracker.domain.packages import Packages
 from tracker.domain.results import Case, Result
 from tracker.domain.shas import short
 from tracker.errors import TrackerError, suggest
-from tracker.investigate import narrow, package_search
+from tracker.investigate import divergence, narrow, outputs, package_search
 from tracker.investigate.runner import CommitRunner, PutOff
-from tracker.investigate.search import between_commits
+from tracker.investigate.search import between_commits, find_culprits
 from tracker.investigate.trials import Target, TrialLog
 from tracker.measure.revisions.base import Unavailable
 from tracker.store import findings
@@ -50,7 +52,9 @@ def search(
                 for sha, result in first.items():
                     log.trial(target, Variant(sha), "confirm", result)
         log.store = lambda finding: _write(notes, _Begun(target, findings.to_stored(finding)))
-        if not log.finding.is_final:
+        if target.output:
+            target = _search_output(log, target)
+        elif not log.finding.is_final:
             as_cached = runner.packages(good)
             between_commits(log, target)
             if log.finding.outcome == "gone":
@@ -59,9 +63,35 @@ def search(
         return replace(log.finding, obstacle=why.obstacle)
     if narrow.is_due(log.finding):
         narrow.narrow(log, target)
+    if divergence.is_due(log.finding):
+        with suppress(PutOff):
+            divergence.of_finding(log, target, _change(log, target))
     if not (log.finding.narrowed and log.finding.narrowed.goes_on):
         notes.unlink(missing_ok=True)
     return log.finding
+
+
+def _search_output(log: TrialLog, target: Target) -> Target:
+    """Returns the target by which the two ends differ."""
+    change = _change(log, target)
+    if log.finding.outcome == "unsure" and not log.finding.is_final:
+        verdict = outputs.judge(log, target, change, "", has_lasted=False)
+        outputs.take_in(log, verdict, target, change)
+        log.finding = replace(log.finding.with_outcome(verdict.outcome), obstacle=verdict.obstacle)
+    target = outputs.as_judged(log, target, change)
+    if log.finding.outcome == "code" and not log.finding.is_final:
+        find_culprits(log, target)
+    log.finding = replace(log.finding, is_final=True)
+    return target
+
+
+def _change(log: TrialLog, target: Target) -> OutputChange:
+    """From the good commit's first trial, which stands for a night's, to the bad one's."""
+    assert target.output is not None
+    expected = target.output
+    old = expected.reference
+    new = next(iter(log.outputs(target, log.bad, 1, "confirm")), old)
+    return OutputChange(old, new, size(old, new), expected.tolerance)
 
 
 def _read(notes: Path) -> _Begun | None:
@@ -117,18 +147,28 @@ def _target(runner: CommitRunner, first: Mapping[str, Result], metric: str | Non
     if worse.status.is_failure:
         fix = f"Use --metric {FAILURE} to find the commit that {'mended' if is_gain else 'broke'} it."
         raise TrackerError(f"{worse.case.name} fails at {at_worse}: {worse.reason}. {fix}")
-    if metric == DIGEST:
-        if DIGEST not in better.details:
-            raise TrackerError(f"{better.case.name} reports no digest at {at_better}. See `trial.digest`.")
-        return Target(better.case, None, is_gain=is_gain, digest=better.details[DIGEST])
+    if metric == DIGEST and DIGEST not in better.details:
+        raise TrackerError(f"{better.case.name} reports no digest at {at_better}. See `trial.digest`.")
     names = [point.metric.name for point in better.points]
-    main = sorted(names, key=lambda name: (name in SECONDARY, name == "memory"))
+    main = sorted(names, key=lambda name: (name in SECONDARY, name == "memory", name == LOSS))
+    older, name = worse if is_gain else better, metric or next(iter(main), "")
+    if name in (LOSS, DIGEST) and older.outputs(name):
+        return _of_output(runner, name, older)
     if not main or (point := better.point(metric or main[0])) is None:
         raise TrackerError(
             f"{better.case.name} has no metric '{metric}'. {suggest(metric or '', [*names, FAILURE, DIGEST])}"
         )
     least = floors.least_change(point.metric, point.value, better, runner.settings.rules)
     return Target(better.case, point.metric, least / 2 or 1e-12, is_gain)
+
+
+def _of_output(runner: CommitRunner, name: str, good: Result) -> Target:
+    """A change in either direction is sought, so --improvement makes no difference."""
+    point = good.point(name)
+    floor = floors.of_output(point.metric, point.value, good, runner.settings.rules) if point else 0
+    return Target(
+        good.case, None, output=Expectation(name, good.outputs(name)[0], Tolerance(floor=floor), "rounding")
+    )
 
 
 def _first_trial(runner: CommitRunner, only: str, sha: str, metric: Metric | None = None) -> Result:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tracker.analysis.outputs import SURELY_ROUNDING, size
 from tracker.domain.findings import Ends, Finding, Obstacle, Outcome, Variant
 from tracker.domain.incidents import AffectedSeries, Incident, Levels
-from tracker.investigate import search
+from tracker.investigate import outputs, search
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
 RETRIES = 2  # of a new failure
@@ -61,6 +62,25 @@ class Confirmer:
             return self._conclude(Conclusion("persists", "unrepeatable"), again[0])
         otherwise = Conclusion("unsure", "noisy") if has_lasted else Conclusion("gone")
         return self._conclude(undecided or otherwise, self.affected[0])
+
+    def of_output(self) -> None:
+        """A real change in any one case decides. So each is tried before it is called rounding or chance."""
+        judged: list[tuple[outputs.Verdict, AffectedSeries]] = []
+        for series in self.affected:
+            assert series.output is not None
+            change, is_rounding = series.output, any(verdict.degree for verdict, _ in judged)
+            if is_rounding and size(change.baseline, change.found) <= SURELY_ROUNDING:
+                continue
+            self._turn_to(series)
+            verdict = outputs.judge(self.log, Target.of(series), change, self._obstacle(), series.nights > 1)
+            judged.append((verdict, series))
+            if verdict.degree == "real":
+                break
+        verdict, series = max(judged, key=lambda each: each[0].weight)
+        self._turn_to(series)
+        assert series.output is not None
+        outputs.take_in(self.log, verdict, Target.of(series), series.output)
+        self._conclude(Conclusion(verdict.outcome, verdict.obstacle), series)
 
     def of_failure(self) -> None:
         flaky, broken = [], []
@@ -202,7 +222,7 @@ def trial_values(finding: Finding, series: AffectedSeries) -> list[float]:
 def unchecked(incident: Incident, finding: Finding) -> list[AffectedSeries]:
     """A finding comes from one case. These are the others that are yet to be measured at its cause."""
     blames_machine = finding.outcome == "machine" and finding.ends.good != finding.ends.bad
-    if not finding.culprits and not blames_machine:
+    if finding.is_rounding or not (finding.culprits or blames_machine):
         return []
     known = {finding.sought.case, *finding.confirmation.alike, *finding.confirmation.apart}
     return [series for series in incident.current if series.case not in known]
@@ -233,7 +253,7 @@ def _holds(log: TrialLog, series: AffectedSeries, trials: int) -> bool:
         return target.sign * (new - old) >= share * target.least
 
     if not culprits:
-        return has_moved(series.levels.before, level(log.good.sha), share=1)
+        return has_moved(0 if series.output else series.levels.before, level(log.good.sha), share=1)
     whole = sum(abs(each.after - each.before) for each in culprits) or 1
     return any(
         has_moved(level(each.parent), level(each.sha), share=abs(each.after - each.before) / whole)

@@ -18,7 +18,7 @@ from tracker.investigate.trials import Target, TrialLog
 def is_due(incident: Incident) -> bool:
     """Whether readers were told of it, it has recovered, and no finished search is about that recovery."""
     finding, closed_on = incident.finding or Finding(), incident.closed_on
-    if incident.kind == "improvement" or incident.state != "recovered" or not closed_on:
+    if not incident.is_bad_news or incident.state != "recovered" or not closed_on:
         return False
     if not incident.confirmed_on or all(series.flaky for series in incident.current):
         return False
@@ -68,8 +68,13 @@ def _recovery(table: SeriesTable, incident: Incident, series: AffectedSeries) ->
     The two are alike if none was back.
     """
     marked: list[tuple[int, bool]] = []
-    rows = table.points if series.metric else table.results
-    if series.metric:
+    rows = table.points if series.metric and not series.output else table.results
+    if expected := Target.of(series, is_gain=True).output:
+        number = table.case_numbers.get(CaseKey(incident.machine, series.bench_case))
+        for row in () if number is None else rows.of(number):
+            if found := table.outcome(rows, row).outputs(expected.metric):
+                marked.append((row, expected.value_of(found[0]) > 0.5))
+    elif series.metric:
         number = table.series_numbers.get(SeriesKey(incident.machine, series.bench_case, series.metric))
         before, after = series.levels
         for row in () if number is None else rows.of(number):

@@ -12,7 +12,17 @@ from tracker.domain.results import Run
 from tracker.domain.series import CaseKey, Place, SeriesKey
 from tracker.errors import TimeIsUp
 from tracker.history import History
-from tracker.investigate import confirm, fixes, narrow, package_search, patches, search, suspects
+from tracker.investigate import (
+    confirm,
+    divergence,
+    fixes,
+    narrow,
+    outputs,
+    package_search,
+    patches,
+    search,
+    suspects,
+)
 from tracker.investigate.runner import CommitRunner, GpuBusy, OutOfBudget, PutOff
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
@@ -51,7 +61,7 @@ def _has_hunks_to_try(incident: Incident) -> bool:
     finding = incident.finding
     if finding is None or not incident.is_active or not finding.is_final:
         return False
-    return narrow.is_due(finding) or narrow.has_undo(finding)
+    return narrow.is_due(finding) or narrow.has_undo(finding) or divergence.is_due(finding)
 
 
 def needs_todays_benchmarks(incident: Incident, backfilled: Collection[Place]) -> bool:
@@ -68,22 +78,29 @@ def investigate(
     `anew` starts from nothing, and replaces an earlier finding only with a finished one.
     """
     active = [each for each in incidents if each.is_active]
-    losses = [each for each in active if each.kind != "improvement"]
+    yield from _settle_and_narrow(history, runner, night, [i for i in active if i.is_bad_news], anew)
+    # Trials may show that what looks like rounding is more, so it goes before the good news.
+    yield from _settle_and_narrow(history, runner, night, [i for i in active if i.kind == "rounding"], anew)
+    for incident in incidents:
+        if not incident.is_active:
+            yield incident, fixes.find(history, runner, night, incident, anew)
+    yield from _settle(history, runner, night, [i for i in active if i.kind == "improvement"], anew)
+
+
+def _settle_and_narrow(
+    history: History, runner: CommitRunner, night: date, losses: Sequence[Incident], anew: bool
+) -> Iterator[tuple[Incident, Finding]]:
     settled = {each.id for each in losses}
     for incident, finding in _settle(
         history, runner, night, [i for i in losses if anew or not is_settled(i)], anew
     ):
         settled.add(incident.id)
         yield incident, finding
-    for incident in history.incidents():
+    for incident in history.incidents() if settled else ():
         if incident.id in settled and _has_hunks_to_try(incident):
             investigation = Investigation(history, runner, night, incident, anew=False)
             investigation.narrow()
             yield incident, investigation.log.finding
-    for incident in incidents:
-        if not incident.is_active:
-            yield incident, fixes.find(history, runner, night, incident, anew)
-    yield from _settle(history, runner, night, [i for i in active if i.kind == "improvement"], anew)
 
 
 def _settle(
@@ -137,7 +154,7 @@ class Investigation:
         assert series is not None
         if self._was_put_off():
             self.log.finding = replace(finding, obstacle="")
-        target = Target.of(series, finding.sought.is_gain)
+        target = self._target(series)
         if finding.outcome == "code":
             search.find_culprits(self.log, self._for_one_commit(target))
         elif self.incident.good:
@@ -158,10 +175,13 @@ class Investigation:
         if series is None:
             return
         if narrow.is_due(self.log.finding):
-            narrow.narrow(self.log, Target.of(series))
+            narrow.narrow(self.log, self._target(series))
+        if series.output and divergence.is_due(self.log.finding):
+            with contextlib.suppress(PutOff):  # It stays due.
+                divergence.of_finding(self.log, self._target(series), series.output)
         if narrow.has_undo(self.log.finding):
             others = [Target.of(each) for each in self.affected if each.case != series.case]
-            patches.make(self.log, Target.of(series), others, self.incident.line or None)
+            patches.make(self.log, self._target(series), others, self.incident.line or None)
 
     @contextlib.contextmanager
     def until_put_off(self) -> Iterator[None]:
@@ -178,8 +198,14 @@ class Investigation:
         confirmer = confirm.Confirmer(self.log, self.affected, recurring, self._earlier, self._ends_for)
         if self.incident.kind == "failure":
             confirmer.of_failure()
+        elif self.incident.is_of_outputs:
+            confirmer.of_output()
         else:
             confirmer.of_change(self._latest_commit())
+
+    def _target(self, series: AffectedSeries) -> Target:
+        target = Target.of(series, self.log.finding.sought.is_gain)
+        return outputs.as_judged(self.log, target, series.output) if series.output else target
 
     def _left_after(self, finding: Finding) -> Ends | None:
         if finding.ends.suites_url is None:
@@ -189,7 +215,7 @@ class Investigation:
     def _was_refuted(self, series: AffectedSeries) -> bool:
         """Whether one of the last few points before it made a like jump, which trials did not repeat."""
         table, (before, after) = self.table, series.levels
-        if series.metric is None:
+        if series.metric is None or series.output:
             return False
         number = table.series_numbers.get(SeriesKey(self.incident.machine, series.bench_case, series.metric))
         rows = [] if number is None else table.points.of(number).tolist()

@@ -11,6 +11,7 @@ from typing import Any
 from tracker.analysis import bisection, hunks, narrowing
 from tracker.domain.edits import SUBMODULE, Edit
 from tracker.domain.findings import Finding, Hunk, Narrowed, Obstacle, Stage, Variant
+from tracker.investigate import outputs
 from tracker.investigate.runner import OutOfBudget, PutOff
 from tracker.investigate.search import SUBJECT_LENGTH
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog, kind_of_failure
@@ -24,8 +25,8 @@ MOST_HUNKS, MOST_DIFF_LINES, MOST_LINE_LENGTH, MOST_PATCH_BYTES = 12, 12, 120, 8
 
 
 def is_due(finding: Finding) -> bool:
-    """A wheel has no hunks, and nobody needs those of a gain."""
-    if not finding.culprits or finding.sought.is_gain or finding.culprits[0].versions:
+    """A wheel has no hunks, and nobody needs those of a gain or of other rounding."""
+    if not finding.culprits or finding.sought.is_gain or finding.is_rounding or finding.culprits[0].versions:
         return False
     return finding.narrowed is None or finding.narrowed.goes_on
 
@@ -45,7 +46,7 @@ def narrow(log: TrialLog, target: Target) -> None:
         log.finding = replace(log.finding, narrowed=begun)
     update(log, goes_on=True, obstacle=OutOfBudget.obstacle)  # That is how it stands if the job is killed.
     try:
-        _Descent(log, drafts, target).run()
+        _Descent(log, drafts, outputs.at_culprit(log, target)).run()
     except PutOff as why:
         update(log, obstacle=why.obstacle)
     except GitError as error:  # A shallow or a partial clone lacks commits or files.
@@ -98,7 +99,7 @@ class _Descent:
         self.log = log_of_drafts(log, drafts, is_counted=True)
         self.whole = abs(self.culprit.after - self.culprit.before) if target.metric else 1
         self.target = replace(target, least=STEP_SHARE * self.whole)
-        if target.metric is None and not target.digest:
+        if target.metric is None and not target.output:
             trials = log.finding.trials_of(target.case.name, None)
             failed = (each for each in trials if each.value and each.variant.sha == self.culprit.sha)
             self.target = replace(self.target, fails_as=frozenset(kind_of_failure(e.reason) for e in failed))
@@ -211,7 +212,7 @@ class _Descent:
         if len(edits) > 1:
             self.outer.runner.progress.note(f"Searching the {len(edits)} hunks of {step.commit[:7]}.")
         subsets = _Subsets(self.log, self.target, self.drafts, step, edits)
-        least, failures = STEP_SHARE * step.change, self.target.metric is None
+        least, failures = STEP_SHARE * step.change, self.target.is_pass_or_fail
         answer = narrowing.Search(subsets, hints, step.change, least, failures).run()
         update(self.outer, of_hunks=len(edits) - len(hints.idle - answer.named))
         return answer

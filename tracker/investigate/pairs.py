@@ -6,13 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 
 from tracker.analysis import compare, floors
+from tracker.analysis.outputs import is_worth_a_nudge
 from tracker.domain import reasons
 from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.findings import Variant
 from tracker.domain.globs import name_matches
+from tracker.domain.outputs import Reach
 from tracker.domain.results import Case, Result, Revision, Status, Testbed
 from tracker.errors import TrackerError
-from tracker.investigate import benchmark_files, profiles
+from tracker.investigate import benchmark_files, divergence, outputs, profiles
 from tracker.investigate.runner import CommitRunner, PutOff
 from tracker.measure.revisions.base import Unavailable
 from tracker.measure.server import ServerSlot
@@ -29,6 +31,8 @@ class _Pairs:
         self.name, self.runner = name, runner
         self.base: defaultdict[str, list[Result]] = defaultdict(list, {name: []})
         self.head: defaultdict[str, list[Result]] = defaultdict(list, {name: []})
+        self.was_nudged = False
+        self.rounding: Reach | None = None  # what that did to the loss
 
     def measure(self, sha: str, is_head: bool, slot: ServerSlot) -> None:
         try:
@@ -46,7 +50,19 @@ class _Pairs:
     def rows(self) -> list[Compared]:
         rules = self.runner.settings.rules
         names = dict.fromkeys([*self.head, *self.base])
-        return [row for name in names for row in compare.rows(name, self.base[name], self.head[name], rules)]
+        return [
+            row
+            for name in names
+            for row in compare.rows(name, self.base[name], self.head[name], rules, self.rounding)
+        ]
+
+    def nudge_if_need_be(self, base: str) -> None:
+        for loss in (row.output for row in self.rows() if row.output and not self.was_nudged):
+            if is_worth_a_nudge(loss.base, loss.head, loss.tolerance):
+                known = outputs.with_nudge(
+                    self.runner, Case(self.name), Variant(base), loss.base, loss.tolerance
+                )
+                self.was_nudged, self.rounding = True, known.rounding
 
     def is_settled(self) -> bool:
         """Once a case is known to be worse, another of its figures is not worth many more rounds."""
@@ -84,7 +100,10 @@ def measure_in_turns(
 
 
 def _explained(runner: CommitRunner, rows: Sequence[Compared], base: str, head: str) -> list[Compared]:
-    """The largest losses gain their reasons, once for a case's speed and once for its memory."""
+    """The largest losses gain their reasons, once for a case's speed and once for its memory.
+
+    A curve that really differs gains the place where it parts.
+    """
     found = list(rows)
     losses = [n for n, row in enumerate(rows) if row.metric and row.difference.verdict == "worse"]
     cases: dict[str, profiles.Profiled] = {}
@@ -92,6 +111,9 @@ def _explained(runner: CommitRunner, rows: Sequence[Compared], base: str, head: 
     try:
         for number in sorted(losses, key=lambda n: -abs(rows[n].difference.change or 0)):
             row = rows[number]
+            if row.output:
+                found[number] = _with_divergence(runner, row, base, head)
+                continue
             assert row.metric and row.difference.before is not None and row.difference.after is not None
             subject = row.case, floors.family(row.metric)
             if subject in explained or (row.case not in cases and len(cases) == MOST_EXPLAINED):
@@ -103,6 +125,14 @@ def _explained(runner: CommitRunner, rows: Sequence[Compared], base: str, head: 
     except PutOff:
         runner.progress.note("There was no time left to find out why.")
     return found
+
+
+def _with_divergence(runner: CommitRunner, row: Compared, base: str, head: str) -> Compared:
+    loss = row.output
+    if loss is None or isinstance(loss.base, str) or loss.unrepeatable:
+        return row
+    sides = divergence.Sides(runner, Case(row.case), Variant(base), Variant(head), loss.tolerance)
+    return replace(row, output=replace(loss, divergence=sides.part(loss.base, loss.head)))
 
 
 def _chosen(runner: CommitRunner, base: str, head: str, only: Sequence[str]) -> tuple[list[str], bool]:
@@ -125,4 +155,6 @@ def _take_turns(runner: CommitRunner, cases: Sequence[_Pairs], base: str, head: 
                 for pairs in cases:
                     runner.progress.note(f"Round {number}: {sha[:7]} {pairs.name}")
                     pairs.measure(sha, is_head, slot)
+        for pairs in cases:
+            pairs.nudge_if_need_be(base)
         cases = [pairs for pairs in cases if not pairs.is_settled()]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tracker.analysis import bisection
 from tracker.domain.findings import Patch, Variant
-from tracker.investigate import narrow
+from tracker.investigate import narrow, outputs
 from tracker.investigate.runner import PutOff
 from tracker.investigate.trials import Target, TrialLog
 from tracker.measure.revisions.git import GitError
@@ -34,6 +34,7 @@ def make(log: TrialLog, target: Target, others: Sequence[Target], branch: str | 
         elif patched is None or not (text := narrow.as_stored(drafts.patch(tip, patched))):
             patch = Patch(tip, "conflicts")
         else:
+            target = outputs.at_culprit(log, target)
             own, pair = narrow.log_of_drafts(log, drafts, is_counted=False), (patched, drafts.of(tip))
             culprit = log.finding.culprits[0]
             cost = abs(culprit.after - culprit.before) * (narrowed.share or 1) if target.metric else 1
@@ -60,7 +61,7 @@ def _measure(
         return patch
     move: bisection.Next | bool = True
     while not is_known:
-        move = bisection.check(log.readings(target, pair), 1, target.least, target.metric is None)
+        move = bisection.check(log.readings(target, pair), 1, target.least, target.is_pass_or_fail)
         if not isinstance(move, bisection.Next):
             break
         log.trial(target, pair[move.commit], move.stage)
@@ -77,4 +78,4 @@ def _passes(log: TrialLog, target: Target, variant: Variant) -> bool:
     if not log.readings(target, [variant]):
         log.trial(target, variant, "cross_check")
     values = [each.value for each in log.readings(target, [variant])]
-    return None not in values and (target.metric is not None or not any(values))
+    return None not in values and not (target.is_pass_or_fail and any(values))

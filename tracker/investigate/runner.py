@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -127,11 +127,13 @@ class CommitRunner:
         tolerance: float = 0,
         profile: Path | None = None,
         slot: ServerSlot | None = None,
+        adapt: Callable[[CasePlan], CasePlan] = lambda plan: plan,
     ) -> list[Result]:
         """Get one more figure, as a night would. The case's result comes first, then any that came with it.
 
         One launch stands for a night's if that takes a median of independent ones. If only one `metric` is
         wanted, the trial takes the short cuts that cannot move that by more than the share `tolerance`.
+        `adapt` makes it another experiment, such as a shorter one.
         """
         self.check_budget()
         plan, rig = self.plan_for(variant.sha, case), self.builder.rig
@@ -152,9 +154,10 @@ class CommitRunner:
         self.trials += 1
         logs = self.settings.logs / file_name(f"{self.trials}-{variant.sha[:12]}")
         runner = rig.case_runner(built.workspace, logs, built.why_not, self.busy_gpu)
+        adapted = adapt(plan)
         with lent as cache:
-            results, trials = runner.measure(plan, cache, profile=profile, slot=slot)
-        if results[0].status is Status.OK and not results[0].is_disturbed and not profile:
+            results, trials = runner.measure(adapted, cache, profile=profile, slot=slot)
+        if results[0].status is Status.OK and not results[0].is_disturbed and not profile and adapted is plan:
             steps.add(variant, trials[-1], is_whole=not plan.tolerance)
         result = next((each for each in results if each.case.name == case.name), results[0])
         if result.counts:

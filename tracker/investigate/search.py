@@ -14,7 +14,7 @@ from tracker.domain.findings import (
     Variant,
 )
 from tracker.domain.results import Revision
-from tracker.investigate import benchmark_files, package_search, profiles
+from tracker.investigate import benchmark_files, outputs, package_search, profiles
 from tracker.investigate.trials import Bisected, EndsVerdict, Span, Target, TrialLog
 from tracker.measure.revisions.base import NoRange
 
@@ -61,7 +61,7 @@ def find_culprits(log: TrialLog, target: Target) -> None:
         log.save(log.finding)
     if isinstance(found := log.finding.search, Culprits):
         culprit = found.named[0]
-        pinned = replace(target, least=abs(culprit.after - culprit.before) / 2)
+        pinned = replace(outputs.at_culprit(log, target), least=abs(culprit.after - culprit.before) / 2)
         package_search.search(log, pinned, culprit.sha, runner.packages(culprit.parent))
         profiled = profiles.of_culprit(runner, target, culprit)
         described = replace(found, named=tuple(map(runner.source.described, found.named)))
@@ -79,7 +79,11 @@ def _bisect(log: TrialLog, target: Target, commits: Sequence[Revision]) -> None:
     for _ in range(MOST_SEARCHES):
         if not log.has_measured(target, good, bad) and log.confirm(target, good, bad) != "worse":
             break
-        bisected = log.bisect(target, [Variant(each.sha) for each in commits], narrowed)
+        variants = [Variant(each.sha) for each in commits]
+        if target.output and not target.is_gain:
+            bisected = outputs.bisect(log, target, variants, narrowed)
+        else:
+            bisected = log.bisect(target, variants, narrowed)
         _note_tried(log, commits)
         dropped = [log.match_packages(step.old, step.new) for step in bisected.steps]
         if not any(dropped):

@@ -1,17 +1,20 @@
 """Confirm and bisect one case's change among any variants, keeping every trial in the finding."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 from typing import Literal, NamedTuple
 
-from tracker.analysis import bisection, counts, floors
+from tracker.analysis import bisection, counts, floors, outputs
+from tracker.analysis.outputs import Expectation
 from tracker.domain import reasons, units
 from tracker.domain.findings import Finding, Obstacle, SearchTrial, SearchVerdict, Sought, Stage, Variant
 from tracker.domain.incidents import AffectedSeries
 from tracker.domain.metrics import Metric
-from tracker.domain.outputs import DIGEST
+from tracker.domain.outputs import LOSS, Degree, Output, step_at
+from tracker.domain.plans import CasePlan
 from tracker.domain.results import Case, Result, Status
 from tracker.domain.shas import short
 from tracker.domain.work import CountChange
@@ -20,6 +23,7 @@ from tracker.investigate.runner import CommitRunner
 from tracker.measure.revisions.base import Unavailable
 
 STEP_SHARE = 0.2  # A culprit accounts for at least so much of the whole change.
+UNTIMED = {"warmup_s": 0, "measure_s": 1e-9, "sample_s": 1e-9}
 
 EndsVerdict = Literal[
     "worse", "no_worse", "unsure"
@@ -31,27 +35,50 @@ Span = tuple[Variant, Variant]  # the older one first
 class Target:
     """What is measured again: one metric of a case, or with no metric, whether the case fails.
 
-    With a `digest`, a case fails by computing anything else.
+    With an `output` to expect, a case fails by computing anything else.
     """
 
     case: Case
     metric: Metric | None
     least: float = 0.5  # the smallest change that counts, in the metric's unit
     is_gain: bool = False
-    digest: str = ""
+    output: Expectation | None = None
     fails_as: frozenset[str] = frozenset()  # If there are any, a failure of another kind is no measurement.
 
     @classmethod
     def of(cls, series: AffectedSeries, is_gain: bool = False) -> "Target":
         """Half of the change that the nights saw is enough."""
-        before, after = series.levels
-        return cls(series.bench_case, series.metric, abs(after - before) / 2, is_gain)
+        if change := series.output:
+            old = change.baseline if is_gain else change.before
+            is_real = outputs.degree(old, change.found, change.tolerance) == "real"
+            least: Degree = "real" if is_real else "rounding"
+            expected = Expectation.between(series.metric_name, old, change.found, change.tolerance, least)
+            return cls(series.bench_case, None, is_gain=is_gain, output=expected)
+        metric, (before, after) = series.metric, series.levels
+        if metric and series.is_collapse:
+            metric = replace(metric, better="higher")
+        return cls(series.bench_case, metric, abs(after - before) / 2, is_gain)
 
     @property
     def sought(self) -> Sought:
-        return Sought(
-            self.case.name, self.metric.name if self.metric else "", self.is_gain, bool(self.digest)
-        )
+        if self.output:
+            return Sought(self.case.name, self.output.metric, self.is_gain, is_output=True)
+        return Sought(self.case.name, self.metric.name if self.metric else "", self.is_gain)
+
+    def adapted(self, plan: CasePlan) -> CasePlan:
+        """A trial of an output counts nothing, and takes only the steps that show the difference."""
+        if self.output is None:
+            return plan
+        plan, steps = replace(plan, trials=1, counts=False, limits={}), self.output.steps
+        if not steps or not (plan.workload or LOSS in plan.attached_metrics):
+            return plan  # Nothing says which steps a script prints.
+        loss = tuple(each for each in plan.metrics if each.metric.name == LOSS)
+        return replace(plan, metrics=loss, steps=min(steps, plan.steps or steps), timing=UNTIMED)
+
+    @property
+    def is_pass_or_fail(self) -> bool:
+        """Whether a trial's value is 0 or 1, and no figure."""
+        return self.metric is None and not (self.output and self.output.shift)
 
     @property
     def worse(self) -> int:
@@ -121,17 +148,23 @@ class TrialLog:
 
     def trial(self, target: Target, variant: Variant, stage: Stage, result: Result | None = None) -> None:
         """Make one more, unless it has been made already, and has given this `result`."""
+        expected, output = target.output, None
         try:
             if result is None:
-                result, *_ = self.runner.measure(variant, target.case, target.metric, self._tolerance(target))
+                result, *_ = self.runner.measure(
+                    variant, target.case, target.metric, self._tolerance(target), adapt=target.adapted
+                )
             (value, reason), counted = _value(target, result), result.counts
+            if expected and value is not None:
+                output = result.outputs(expected.metric)[0]
         except Unavailable as error:
             value, reason, counted = None, error.reason, None
         case, digest = target.case.name, self.runner.packages_digest(variant)
         metric, unit = (target.metric.name, target.metric.unit) if target.metric else ("", "")
-        shown = reason or (f"{value:.5g} {unit}" if target.metric else "passed")
+        shown = reason or (f"{value:.5g} {unit}" if target.metric else _shown(output))
         self.runner.progress.note(f"{stage} {_label(variant)} {case}: {shown}")
         made = SearchTrial(case, variant, stage, value, str(reason), metric, unit, counted, digest)
+        made = replace(made, output=output, steps=expected.steps) if expected else made
         self.save(replace(self.finding, trials=(*self.finding.trials, made)))
 
     def repeat(self, target: Target, variant: Variant, stage: Stage, trials: int) -> list[float | None]:
@@ -184,7 +217,7 @@ class TrialLog:
 
         while True:
             readings = self.readings(target, ordered)
-            move = bisection.search(readings, last, target.least, target.metric is None)
+            move = bisection.search(readings, last, target.least, target.is_pass_or_fail)
             if not isinstance(move, bisection.Next):
                 break
             narrowed(span(*bisection.narrowed(readings, last, target.least)))
@@ -232,13 +265,48 @@ class TrialLog:
                 None if each.value is None else target.worse * each.value,
                 each.stage,
                 each.counts.get(moved[0].name) if moved and each.counts else None,
+                is_exact=target.output is not None and target.output.is_exact,
             )
             for each in self._trials(target)
             if each.variant in numbers
         ]
 
+    def outputs(self, target: Target, variant: Variant, trials: int, stage: Stage) -> list[Output]:
+        """What the variant computes in whole trials. It makes up to so many, or until one cannot be made."""
+        assert target.output is not None
+        whole = replace(target, output=replace(target.output, length=None))
+        while True:
+            found = [each.output for each in self._trials(whole) if each.variant == variant]
+            if len(found) >= trials or None in found:
+                return [each for each in found if each is not None]
+            self.trial(whole, variant, stage)
+
+    def restate(self, target: Target) -> None:
+        """Have readers see the trials of an output as this target judges them."""
+        trials = (
+            _judged(each, target) if each.case == target.case.name else each for each in self.finding.trials
+        )
+        self.finding = replace(self.finding, trials=tuple(trials))
+
     def _trials(self, target: Target) -> list[SearchTrial]:
-        return self.finding.trials_of(target.case.name, target.metric)
+        """A trial of an output keeps that, so it serves any search for which it took enough steps."""
+        trials = self.finding.trials_of(target.case.name, target.metric)
+        if target.output is None:
+            return trials
+        needed = target.output.steps or math.inf
+        return [_judged(each, target) for each in trials if (each.steps or math.inf) >= needed]
+
+
+def _judged(trial: SearchTrial, target: Target) -> SearchTrial:
+    if target.output is None or trial.output is None:
+        return trial
+    return replace(trial, value=target.output.value_of(trial.output))
+
+
+def _shown(output: Output | None) -> str:
+    if isinstance(output, tuple):
+        return f"loss {output[-1]:.7g} at step {step_at(len(output) - 1)}"
+    return f"digest {output}" if output else "passed"
 
 
 def kind_of_failure(reason: str) -> str:
@@ -256,12 +324,10 @@ def _value(target: Target, result: Result) -> tuple[float | None, reasons.Reason
     metric = target.metric
     if result.status is Status.OK and result.case.name != target.case.name:
         return None, reasons.say("other_case")
-    if target.digest:
-        if result.status is not Status.OK or DIGEST not in result.details:
-            return None, result.reason or reasons.say("no_metric", text=DIGEST)
-        return float(result.details[DIGEST] != target.digest), reasons.quote(
-            f"digest {result.details[DIGEST]}"
-        )
+    if expected := target.output:
+        if result.status is not Status.OK or not result.outputs(expected.metric):
+            return None, result.reason or reasons.say("no_metric", text=expected.metric)
+        return expected.value_of(result.outputs(expected.metric)[0]), reasons.NONE
     if metric is None:
         is_other = target.fails_as and kind_of_failure(str(result.reason)) not in target.fails_as
         if result.status.is_failure and is_other:

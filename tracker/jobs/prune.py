@@ -1,9 +1,10 @@
-"""`tracker prune`: free the disk of old samples, logs and traces. Every point is kept."""
+"""`tracker prune`: free the disk of old samples, curves, logs and traces. Every point is kept."""
 
 import contextlib
 import shutil
 from datetime import date, timedelta
 
+from tracker.analysis.series import WINDOW_NIGHTS
 from tracker.config.settings import Settings
 from tracker.errors import TrackerError
 from tracker.history import storage
@@ -21,6 +22,7 @@ def prune(settings: Settings, keep_days: int) -> tuple[int, int]:
             raise TrackerError(f"{database.path}: there is no database to prune. Check --db.")
         with database.write() as connection:
             samples = recording.drop_samples(connection, before)
+            recording.drop_curves(connection, before, kept=WINDOW_NIGHTS)  # A baseline is among those.
     removed = 0
     for day in home.glob("logs/[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"):
         own = day / paths.own_folder(settings.db)

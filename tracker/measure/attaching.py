@@ -5,11 +5,11 @@ the workload protocol, and leaves the files that are read here in one folder of 
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tracker.domain import reasons
-from tracker.domain.plans import CasePlan
+from tracker.domain.plans import CasePlan, Nudge, Probe
 from tracker.domain.reasons import Reason
 
 FOLDER = "attached"
@@ -39,21 +39,28 @@ def environment(plan: CasePlan, scratch: Path, only_records: bool) -> dict[str, 
 
     A launch whose figures all come from patterns gets no orders. It only shows whether torch is imported.
     """
-    if not plan.can_attach:
+    if not plan.can_attach and not plan.experiment:
         return {}
-    folder = scratch / FOLDER
+    folder, experiment = scratch / FOLDER, plan.experiment
     folder.mkdir()
-    if only_records or plan.is_attached:
-        orders = {
+    orders: dict[str, object] = {}
+    if isinstance(experiment, Nudge):
+        orders["nudge"] = experiment.folder
+    if isinstance(experiment, Probe):
+        orders["probe"] = asdict(experiment)
+    if only_records or plan.is_attached or "probe" in orders:
+        may_end = only_records or bool(plan.steps) or not plan.has_patterns
+        orders["follow"] = {
             "metrics": plan.attached_metrics,
             "steps": plan.steps,
             "step": plan.step,
             "batch_size": plan.batch_size,
-            "may_end": only_records or bool(plan.steps) or not plan.has_patterns,
+            "may_end": may_end and "probe" not in orders,  # A probe ends the script itself.
             "may_count": plan.counts and (only_records or not plan.has_patterns),
             "only_records": only_records,
         }
-        (folder / "orders.json").write_text(json.dumps(orders))
+    if orders:
+        (folder / "orders.json").write_text(json.dumps(orders, default=str))
     return {"TRACKER_ATTACH": str(folder)}
 
 

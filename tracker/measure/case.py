@@ -189,7 +189,7 @@ def _results(plan: CasePlan, launched: list[Launched]) -> list[Result]:
     if own.status is Status.OK:
         combined = points.combine([own, *(result for _, found in launched for result in found)])
         results = [replace(each, reason=each.reason or own.reason) for each in combined]
-    results[0] = replace(results[0], counts=own.counts)
+    results[0] = replace(results[0], counts=own.counts, curves=own.curves)
     details = {**own.details, **plan.details, "workload": workload_hash(plan)}
     results = [replace(each, disturbance=own.disturbance, rules=plan.rules) for each in results]
     shared = {key: value for key, value in details.items() if key != DIGEST}

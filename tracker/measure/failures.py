@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from tracker.domain import reasons
+from tracker.domain.outputs import LOSS
 from tracker.domain.plans import CasePlan
 from tracker.domain.results import Status
 from tracker.domain.work import COUNTS, Counts
@@ -72,8 +73,9 @@ def of_attaching(
     lacking = {name for name in plan.attached_metrics if name in needed and name not in output.readings}
     if not ended.ok or output.unreadable or not lacking:
         return None
-    was_timed = "step" in output.notes
-    return Failure(Status.FAILED, reasons.say("no_batch_size") if was_timed else seen.why_no_step(plan))
+    if "step" not in output.notes:
+        return Failure(Status.FAILED, seen.why_no_step(plan))
+    return Failure(Status.FAILED, reasons.say("no_loss" if LOSS in lacking else "no_batch_size"))
 
 
 def of_samples(plan: CasePlan, readings: Readings) -> Failure | None:

@@ -82,6 +82,7 @@ def prepare(plan: CasePlan, context: TrialContext, scratch: Path) -> Launch:
         "checkpoint": context.resumable and str(context.resumable.checkpoint),
         "profile": context.profile and str(context.profile),
         "counts": plan.counts,
+        "loss_steps": plan.loss_steps,
         "energy": plan.metric("step_energy") is not None,
         "port": context.port,
         "stop": str(stop),
@@ -134,6 +135,8 @@ def _trial_environment(
 ) -> dict[str, str]:
     env = _environment(plan, context, gpus, values) | {"TRACKER_TRIAL": str(scratch / "trial.json")}
     env |= attaching.environment(plan, scratch, context.only_records)
+    if plan.loss_steps:  # The order of a set, such as a vocabulary, depends on the hashes' seed.
+        env = {"TRACKER_SEEDED": "1", "PYTHONHASHSEED": "0"} | env
     env = imports.with_orders(env, context.workspace, scratch)
     return env | ONE_RANK if plan.workload and _is_one_rank(plan) else env
 

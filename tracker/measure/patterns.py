@@ -59,7 +59,7 @@ def read(
                 if (value := numbers.value(figure.text, figure.start, figure.end, figure.unit)) is None:
                     raise Unmatched(reasons.say("not_a_number", text=_shown(figure, secrets)))
                 readings.add(name, value, is_warmup=count <= source.skip)
-        if not count:
+        if not count and not source.is_optional:
             raise Unmatched(reasons.say("no_match", text=name))
 
 

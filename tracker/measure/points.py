@@ -39,6 +39,7 @@ def summarise(case: Case, sources: Iterable[MetricSource], trials: Sequence[Tria
         {**last.details, **_digest(trials)},
         last.disturbance,
         counts=counts or None,
+        curves=tuple(dict.fromkeys(each.curve for each in trials if each.curve)),
     )
 
 
@@ -89,7 +90,9 @@ def of_rounds(rounds: Sequence[Sequence[Result]]) -> list[Result]:
         return list(failed)
     passed = (result for each in (first, *further) for result in each if result.status is Status.OK)
     medians = {each.case: each.points for each in combine(passed)}
-    return [replace(each, points=medians[each.case]) if each.points and further else each for each in first]
+    curves = tuple(dict.fromkeys(curve for each in (first, *further) for curve in each[0].curves))
+    found = [replace(each, points=medians[each.case]) if each.points and further else each for each in first]
+    return [replace(found[0], curves=curves), *found[1:]]
 
 
 def combine(results: Iterable[Result]) -> list[Result]:

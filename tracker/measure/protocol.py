@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tracker.domain import reasons
-from tracker.domain.outputs import DIGEST
+from tracker.domain.metrics import LARGEST
+from tracker.domain.outputs import DIGEST, LOSS, Curve, curve_of
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
 from tracker.measure.process.secrets import Secrets
@@ -35,6 +38,7 @@ class Output:
     peaks: dict[str, float] = field(default_factory=dict)  # the largest over the ranks
     notes: dict[str, str] = field(default_factory=dict)
     digests: list[str] = field(default_factory=list)  # in the order of the ranks, and of each rank's records
+    losses: dict[int, list[float]] = field(default_factory=dict)  # of each step, by rank
     errors: list[RankError] = field(default_factory=list)
     unfinished: set[int] = field(default_factory=set)  # ranks that began measuring and did not end
     unreadable: Reason | None = None
@@ -64,6 +68,19 @@ class Output:
         whole = hashlib.sha256(json.dumps(self.digests).encode()).hexdigest()[:16]
         return {DIGEST: whole} if self.digests else {}
 
+    def curve(self) -> Curve:
+        """The samples of `loss`, in order. With none, the recorded losses stand in; the last is a sample.
+
+        They are those of the first rank that has any, since the first stages of a pipeline have none.
+        """
+        losses = self.readings.in_order(LOSS)
+        if not losses and (losses := next((own for _, own in sorted(self.losses.items()) if own), [])):
+            if step := next((n for n, loss in enumerate(losses, 1) if not math.isfinite(loss)), 0):
+                reason = reasons.say("non_finite_loss", text=losses[step - 1], step=step)
+                self.errors.append(RankError(math.inf, Failure(Status.FAILED, reason)))
+            self.readings.add(LOSS, losses[-1])
+        return tuple(map(_in_few_digits, curve_of(losses)))
+
     def first_error(self) -> Failure | None:
         """When one rank dies the others fail too, but later and with less to say."""
         return min(self.errors).failure if self.errors else None
@@ -81,6 +98,12 @@ def read(folder: Path, secrets: Secrets) -> Output:
                     problem = secrets.mask(str(error))
                     output.unreadable = reasons.say("bad_output", text=f"{path.name}:{number}: {problem}")
     return output
+
+
+def _in_few_digits(loss: float) -> float:
+    """A loss in single precision needs nine digits at most to keep all of its bits."""
+    is_single = abs(loss) < LARGEST and float(np.float32(loss)) == loss
+    return float(str(np.float32(loss))) if is_single else loss
 
 
 def _add(output: Output, rank: int, record: dict[str, Any], secrets: Secrets) -> None:
@@ -103,6 +126,8 @@ def _add(output: Output, rank: int, record: dict[str, Any], secrets: Secrets) ->
             output.notes[name] = sanitise.one_line(value)
         case "digest":
             output.digests.append(str(record["value"]))
+        case "losses":
+            output.losses.setdefault(rank, []).extend(map(float, record["values"]))
         case "error":
             failure = Failure(Status(record["status"]), reasons.read(secrets.mask(str(record["reason"]))))
             output.errors.append(RankError(float(record["at"]), failure))

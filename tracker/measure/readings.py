@@ -31,6 +31,11 @@ class Readings:
         self._values.pop(metric, None)
         self._warmups = [each for each in self._warmups if each.metric != metric]
 
+    def in_order(self, metric: str) -> Sequence[float]:
+        """Those of warm-up come first."""
+        warmups = array("d", (each.value for each in self._warmups if each.metric == metric))
+        return warmups + self._values.get(metric, array("d"))
+
     def mean(self, metric: str) -> float | None:
         return float(np.mean(self._values[metric])) if metric in self._values else None
 

@@ -149,6 +149,7 @@ def _run(
     trial = Trial(Status.OK, reasons.NONE, (), ended.duration_s, str(log), details)
     counts = {name: output.counts[name] for name in COUNTS if name in output.counts}
     trial = replace(trial, disturbance=seen.disturbance or output.disturbance, counts=counts)
+    curve = output.curve() if plan.loss_steps else ()
     if output.counting and plan.counts:
         return None
     if pause.asked_at and ended.timed_out and ended.duration_s < plan.timeout_s:
@@ -172,7 +173,7 @@ def _run(
         failure = failures.of_attaching(plan, script, ended, output) or failure
         failure = failure or failures.of_samples(plan, readings)
     if failure is None:
-        return cpu.checked(replace(trial, samples=readings.samples(plan.metrics)), plan)
+        return cpu.checked(replace(trial, samples=readings.samples(plan.metrics), curve=curve), plan)
     if failure.status.is_failure:
         details["log_tail"], _ = failures.own_output(log, lines=20)
     return replace(

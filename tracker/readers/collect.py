@@ -16,6 +16,7 @@ import numpy as np
 
 from tracker.domain import reasons, stats, units
 from tracker.domain.metrics import Metric
+from tracker.domain.outputs import DIGEST
 from tracker.domain.results import Case, Point, Result, Revision, Run, Status, Testbed
 from tracker.domain.rules import NO_RULES, Rules
 from tracker.errors import TrackerError
@@ -112,7 +113,20 @@ class Collected:
                 by_key[key] = replace(by_key[key], measured_at=run.measured_at)
         in_order = sorted(by_key)
         number_of = {key: number for number, key in enumerate(in_order)}
-        return self._grouped([by_key[key] for key in in_order], [number_of[key] for key in keys])
+        runs = self._grouped([by_key[key] for key in in_order], [number_of[key] for key in keys])
+        if not (self.source.digests or self.source.curves):
+            return runs
+        return self._with_outputs(runs, dict(zip(self.origins, keys, strict=True)))
+
+    def _with_outputs(self, runs: Iterable[Run], keys: Mapping[Origin, _RunKey]) -> Iterator[Run]:
+        digests = {(keys[origin], case): each for (origin, case), each in self.source.digests.items()}
+        curves = {(keys[origin], case): each for (origin, case), each in self.source.curves.items()}
+        for run in runs:
+            for result in (each for each in run.results if each.status is Status.OK):
+                place = _RunKey.of(run), result.case.name
+                result.details = {DIGEST: digests[place]} if place in digests else {}
+                result.curves = curves.get(place, ())
+            yield run
 
     def _grouped(self, runs: Sequence[Run], run_of_origin: Sequence[int]) -> Iterator[Run]:
         """Sort the rows by run and case, and give each run its results."""

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from tracker.domain.metrics import LARGEST
+from tracker.domain.outputs import Curve
 from tracker.domain.rules import Floor
 from tracker.errors import TrackerError
 from tracker.readers import rows
@@ -83,6 +85,15 @@ class Node:
         if value is None or not math.isfinite(value):
             raise self.error(f"'{text}' is not a number. Mend it.")
         return value
+
+    def curves(self) -> tuple[Curve, ...]:
+        """A result's curves of the loss, as comments and exports carry them."""
+        found = [[loss.value for loss in curve.items()] for curve in self.items()]
+        if not all(found) or not all(
+            type(n) in (int, float) and abs(n) <= LARGEST for each in found for n in each
+        ):
+            raise self.error("are no curves. Import the file as the tracker wrote it.")
+        return tuple(tuple(map(float, each)) for each in found)
 
     def floors(self) -> tuple[tuple[str, Floor], ...]:
         """A suite's floors by metric, as comments and exports carry them."""

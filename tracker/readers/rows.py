@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from tracker.domain import reasons
 from tracker.domain.metrics import Better
+from tracker.domain.outputs import Curve
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Status
 from tracker.domain.rules import Floor
@@ -116,6 +117,9 @@ class Source:
     times: dict[Origin, datetime] = field(default_factory=dict)  # not in `Origin`: each row may have its own
     incidents: list[object] = field(default_factory=list)  # the pieces that comments and exports carry
     lacks_incidents: bool = False  # some of its results come without their incidents
+    # What comments and exports say that a case computed, by the origin and the case's name.
+    digests: dict[tuple[Origin, str], str] = field(default_factory=dict)
+    curves: dict[tuple[Origin, str], tuple[Curve, ...]] = field(default_factory=dict)
 
     def timed(self, origin: Origin, moment: datetime | None) -> Origin:
         """Record the earliest time at which the origin's rows were measured, and return the origin."""

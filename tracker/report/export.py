@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, TextIO
 
 from tracker.domain import reasons
+from tracker.domain.outputs import DIGEST, LOSS
 from tracker.domain.results import Run
 from tracker.text import codec, comment_data, sanitise
 
@@ -68,11 +69,21 @@ def _rows_of(run: Run) -> Iterator[tuple[object, ...]]:
             None,  # `_with_pieces` fills in the incidents.
             json.dumps({name: codec.encode(each) for name, each in floors.items()}) if floors else None,
             json.dumps(reasons.as_json(result.reason), ensure_ascii=False) if result.reason else None,
+            result.details.get(DIGEST),
         )
         for point in sorted(result.points, key=lambda point: point.metric.name):
-            yield (*start, point.metric.name, point.value, point.metric.unit, point.metric.better, *end)
+            curves = json.dumps(result.curves) if result.curves and point.metric.name == LOSS else None
+            yield (
+                *start,
+                point.metric.name,
+                point.value,
+                point.metric.unit,
+                point.metric.better,
+                *end,
+                curves,
+            )
         if not result.points:
-            yield (*start, None, None, None, None, *end)
+            yield (*start, None, None, None, None, *end, None)
 
 
 def _with_pieces(own: list[tuple[object, ...]], pieces: list[Piece]) -> Iterator[tuple[object, ...]]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from tracker.domain.findings import Culprit, Finding, Operator, Range
-from tracker.report import markdown, narrowed_text, package_text, why_text
+from tracker.domain.findings import Culprit, Finding, Operator, Range, Sought
+from tracker.domain.outputs import LOSS
+from tracker.report import markdown, narrowed_text, output_text, package_text, why_text
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
 from tracker.report.terminal.columns import aligned
@@ -31,14 +32,9 @@ def where(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
     found = [_culprit(each, finding, repo_url, say) for each in finding.culprits]
     found[1:1] = narrowed_text.sentences(finding, repo_url, say)
     if finding.outcome == "machine" and finding.ends.good != finding.ends.bad and not finding.blamed_packages:
-        key = (
-            "machine_gain"
-            if finding.sought.is_gain
-            else "machine"
-            if finding.sought.metric
-            else "machine_failure"
+        found.append(
+            say(_machine_phrase(finding.sought), commit=markdown.commit(finding.ends.good, repo_url))
         )
-        found.append(say(f"finding.{key}", commit=markdown.commit(finding.ends.good, repo_url)))
     elif finding.outcome in ("code", "persists") and not found and finding.obstacle != "unrepeatable":
         found.append(
             say(f"finding.{finding.outcome}" if finding.verdict != "no_change" else "finding.no_change")
@@ -52,6 +48,14 @@ def where(finding: Finding, repo_url: str, say: Phrases) -> list[str]:
     if finding.obstacle:
         found.append(say(f"obstacle.{finding.obstacle}"))
     return found
+
+
+def _machine_phrase(sought: Sought) -> str:
+    if sought.is_gain:
+        return "finding.machine_gain"
+    if sought.is_output:
+        return "finding.machine_output"
+    return "finding.machine" if sought.metric else "finding.machine_failure"
 
 
 def why(finding: Finding, say: Phrases) -> list[str]:
@@ -76,6 +80,8 @@ def _operators(finding: Finding) -> tuple[Operator, ...]:
 
 
 def _why(finding: Finding, say: Phrases, code: Quote) -> list[str]:
+    if finding.divergence:
+        return [output_text.divergence(finding.divergence, say, code)]
     if finding.explanations:
         return [say("finding.why", clauses=why_text.clauses(finding.explanations, say, code))]
     if finding.counts:
@@ -87,7 +93,7 @@ def _why(finding: Finding, say: Phrases, code: Quote) -> list[str]:
 
 def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) -> str:
     remarks = []
-    if finding.sought.metric:
+    if finding.sought.metric and not finding.sought.is_output:
         change = markdown.change(culprit.before, culprit.after)
         remarks.append(say("finding.own_step", change=change) if len(finding.culprits) > 1 else change)
     if number := pull_request(culprit.subject):
@@ -99,6 +105,7 @@ def _culprit(culprit: Culprit, finding: Finding, repo_url: str, say: Phrases) ->
         good, bad = culprit.on_main
         remarks.append(say("finding.on_main", commits=markdown.commit_range(good, bad, repo_url)))
     key = "finding.gain" if finding.sought.is_gain else "finding.culprit"
+    key = "finding.rounding" if finding.is_rounding else key
     return say(
         f"{key}_with" if remarks else key,
         # A nightly wheel's own commit is a squashed one, which tells a reader nothing.
@@ -124,11 +131,12 @@ def as_text(finding: Finding, say: Phrases) -> str:
         lines.append("  " + benchmark_changed(files, say, markdown.one_line))
     failure = "passes" if finding.sought.is_gain else "fails"
     if finding.sought.is_output:
-        failure = "changes the output"
+        failure = "changes the loss" if finding.sought.metric == LOSS else "changes the output"
+        failure = "only rounds differently" if finding.is_rounding else failure
     for each in finding.culprits:
         change = (
             f"{finding.sought.metric} {markdown.change(each.before, each.after)}"
-            if finding.sought.metric
+            if finding.sought.metric and not finding.sought.is_output
             else failure
         )
         lines.append(f"  {each.sha}  {change}  {markdown.one_line(each.subject)}")

@@ -16,7 +16,7 @@ from tracker.domain.night import Night, NightReport, Stack
 from tracker.domain.results import MAIN_COMMIT, SUITE_COMMIT
 from tracker.domain.series import Place, SeriesKey
 from tracker.domain.shas import is_sha, same_commit
-from tracker.report import decision_text, finding_text, markdown, narrowed_text, package_text
+from tracker.report import decision_text, finding_text, markdown, narrowed_text, output_text, package_text
 from tracker.report.dashboard import links
 from tracker.report.markdown import Quote
 from tracker.report.phrases import Phrases
@@ -31,6 +31,8 @@ def summary(incident: Incident, say: Phrases, quote: Quote = markdown.text) -> s
     """
     if incident.kind == "failure":
         return say("story.stop", text=say("semicolon").join(_failures(incident.current, say, quote)))
+    if incident.is_of_outputs:
+        return say("story.stop", text=output_text.summary(incident, say, quote))
     first, *others = _by_metric(incident)
     sentences = [say("story.stop", text=_change(incident, first, say, quote))]
     if others:
@@ -45,6 +47,8 @@ def in_brief(incident: Incident, say: Phrases) -> tuple[str, str]:
     """For a row of a table: the worst case with its metric, and the size of its change."""
     if incident.kind == "failure":
         return say("semicolon").join(_failures(incident.current, say, markdown.text)), ""
+    if incident.is_of_outputs:
+        return output_text.summary(incident, say, markdown.text), ""
     worst = _by_metric(incident)[0][0]
     others = len({series.case for series in incident.current}) - 1
     who = say.join([markdown.text(worst.case), *([say("more", n=others)] if others else [])])
@@ -224,6 +228,8 @@ def _why(incident: Incident, repo_url: str, say: Phrases) -> list[str]:
     if superseded := sorted({each.case for each in incident.live if each.superseded}):
         sentences.append(say("story.superseded", who=say.join(map(markdown.text, superseded), MOST_NAMED)))
     largest = max(incident.current, key=lambda each: each.size)
+    if largest.is_collapse and not largest.output:
+        sentences.append(say("story.collapse"))
     if largest.metric and largest.metric.unit and _is_one_tick(*largest.levels):
         tick = abs(largest.levels.after - largest.levels.before)
         sentences.append(say("story.one_tick", tick=say.amount(round(tick, 9), largest.metric.unit)))
@@ -279,8 +285,11 @@ def endings(incident: Incident, report: Night, say: Phrases) -> list[str]:
         return say.join(map(markdown.text, sorted(names)), 4)
 
     finding = incident.finding or Finding()
+    is_news = incident.confirmed_on == night or (finding.settled_on == night and finding.culprits)
+    if incident.kind == "rounding":
+        told = [summary(incident, say), *evidence(incident, repo_url, say), say("output.moves_on")]
+        return [say("space").join(told)] if is_news and not incident.is_retracted else []
     if incident.kind == "improvement":
-        is_news = incident.confirmed_on == night or (finding.settled_on == night and finding.culprits)
         # A gain that began on earlier nights is no good news of a series that is worse again tonight.
         worse = report.worse.keys() - report.worse_earlier
         better = tuple(
@@ -307,7 +316,7 @@ def endings(incident: Incident, report: Night, say: Phrases) -> list[str]:
     if incident.is_retracted:
         return [retraction(incident, say)] if incident.closed_on == night else []
     lines = []
-    if who("refuted"):
+    if who("refuted") and not incident.is_of_outputs:  # That is how the tracker learns what chance does.
         lines.append(say("finding.gone", who=who("refuted")))
     fix = finding.fix if finding.fix and incident.state == "recovered" else Finding()
     recovered = who("recovered", incident.closed_on if fix.settled_on == night and fix.culprits else night)

@@ -12,6 +12,7 @@ from tracker.domain.comparison import Compared, Comparison
 from tracker.domain.decisions import Decision
 from tracker.domain.findings import Finding, Narrowed, Profiles, SearchTrial
 from tracker.domain.incidents import AffectedSeries, Incident
+from tracker.domain.outputs import Divergence, OutputChange, step_at
 from tracker.domain.packages import PackageChange
 from tracker.domain.sensitivity import Sensitivity
 from tracker.report import finding_text, incident_text, package_text, why_text
@@ -38,6 +39,7 @@ def of_incident(incident: Incident, say: Phrases) -> Fields:
         "bad_commit": incident.bad.sha,
         "culprit": search["culprit"] if search else None,
         "narrowed": search["narrowed"] if search else None,
+        "diverges": search["diverges"] if search else None,
         "search": search,
         "summary": incident_text.summary(incident, say, quote=str),
         "note": incident.note or None,
@@ -67,6 +69,29 @@ def _of_affected_series(series: AffectedSeries) -> Fields:
         "flaky": series.flaky,
         "recovered_on": series.ended_on,
         "ended_because": series.ending,
+        **({"output": _of_output(series.output)} if series.output else {}),
+    }
+
+
+def _of_output(change: OutputChange) -> Fields:
+    """Two curves with the step of each loss, or two digests."""
+    old, new = change.baseline, change.found
+    steps = None if isinstance(new, str) else list(map(step_at, range(max(len(old), len(new)))))
+    return {"steps": steps, "baseline": old, "found": new, "size": change.size}
+
+
+def of_divergence(found: Divergence | None) -> Fields | None:
+    if found is None:
+        return None
+    return {
+        "step": found.step,
+        "module": found.module,
+        "part": found.part,
+        "part_step": found.part_step,
+        "parameter": found.name if found.part in ("weights", "gradient", "update") else None,
+        "caller": found.caller,
+        "max_abs_diff": found.max_abs_diff,
+        "cosine": found.cosine,
     }
 
 
@@ -82,6 +107,8 @@ def of_finding(finding: Finding) -> Fields:
             for culprit in finding.culprits
         ],
         "narrowed": _of_narrowed(finding.narrowed) if finding.narrowed else None,
+        "diverges": of_divergence(finding.divergence),
+        "degree": finding.confirmation.degree,
         "range": {"good": unsettled.good, "bad": unsettled.bad} if unsettled else None,
         "outcome": finding.outcome,
         "obstacle": finding.obstacle or None,
@@ -186,6 +213,9 @@ def of_measured_row(row: Compared, comparison: Comparison) -> Fields:
         "base_status": row.base_status,
         "head_status": row.head_status,
         "reason": str(row.reason) or None,
+        "degree": row.output.degree if row.output else None,
+        "identical": row.output.is_identical if row.output else None,
+        "diverges": of_divergence(row.output.divergence if row.output else None),
         "benchmark_files": list(comparison.benchmark_files),
         "packages": [asdict(each) for each in comparison.packages],
         "explanations": _of_explanations(row.profiles),

@@ -20,13 +20,14 @@ class Outcome(NamedTuple):
     disturbance: str
     rules: str
     counts: str
+    curves: str
 
 
-_SIMPLY_OK = Outcome(str(Status.OK), "", "{}", "", "", "")
+_SIMPLY_OK = Outcome(str(Status.OK), "", "{}", "", "", "", "")
 
 
 def outcome_of(result: Result) -> Outcome:
-    says_more = result.reason or result.details or result.disturbance or result.counts
+    says_more = result.reason or result.details or result.disturbance or result.counts or result.curves
     if result.status is Status.OK and result.rules is NO_RULES and not says_more:
         return _SIMPLY_OK  # as nearly every row of a large import is
     return Outcome(
@@ -36,6 +37,7 @@ def outcome_of(result: Result) -> Outcome:
         write_reason(result.disturbance),
         "" if result.rules is NO_RULES else json.dumps(codec.encode(result.rules)),
         json.dumps(result.counts) if result.counts else "",
+        json.dumps(result.curves, separators=(",", ":")) if result.curves else "",
     )
 
 
@@ -50,6 +52,7 @@ def result_of(outcome: Outcome) -> Result:
         disturbance=read_reason(outcome.disturbance),
         rules=codec.decode(Rules, json.loads(outcome.rules)) if outcome.rules else NO_RULES,
         counts=json.loads(outcome.counts) if outcome.counts else None,
+        curves=tuple(map(tuple, json.loads(outcome.curves or "[]"))),
     )
 
 

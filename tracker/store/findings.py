@@ -31,6 +31,7 @@ from tracker.domain.findings import (
     Unsettled,
     Variant,
 )
+from tracker.domain.outputs import Degree, Divergence, Output, Tolerance
 from tracker.domain.packages import PackageChange
 from tracker.domain.work import CountChange, Counts, Explanation
 from tracker.text import codec
@@ -48,6 +49,8 @@ class StoredTrial:
     counts: Counts | None = None
     packages: str = ""
     swaps: tuple[tuple[str, str | None], ...] | None = None
+    output: Output | None = None
+    steps: int | None = None
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,9 @@ class StoredFinding:
     settled_on: date | None = None
     fix: "StoredFinding | None" = None
     narrowed: Narrowed | None = None
+    degree: Degree | None = None
+    tolerance: Tolerance | None = None
+    divergence: Divergence | None = None
 
 
 def as_text(finding: Finding) -> str:
@@ -138,6 +144,9 @@ def to_stored(finding: Finding) -> StoredFinding:
         settled_on=finding.settled_on,
         fix=to_stored(finding.fix) if finding.fix else None,
         narrowed=finding.narrowed,
+        degree=confirmation.degree,
+        tolerance=confirmation.tolerance,
+        divergence=finding.divergence,
     )
 
 
@@ -153,7 +162,13 @@ def from_stored(stored: StoredFinding) -> Finding:
         ends=Ends(stored.good, stored.bad, stored.widened, stored.suites_url, stored.has_untried_edits),
         sought=Sought(stored.case, stored.metric, stored.is_gain, stored.is_output),
         confirmation=Confirmation(
-            stored.outcome, stored.machine_too, stored.flaky, stored.alike, stored.apart
+            stored.outcome,
+            stored.machine_too,
+            stored.flaky,
+            stored.alike,
+            stored.apart,
+            stored.degree,
+            stored.tolerance,
         ),
         search=_search(stored),
         packages=packages,
@@ -165,6 +180,7 @@ def from_stored(stored: StoredFinding) -> Finding:
         settled_on=stored.settled_on,
         fix=from_stored(stored.fix) if stored.fix else None,
         narrowed=stored.narrowed,
+        divergence=stored.divergence,
     )
 
 
@@ -190,10 +206,14 @@ def _with_its_commit(trial: StoredTrial, stored: StoredFinding) -> StoredTrial:
 def _to_stored_trial(trial: SearchTrial) -> StoredTrial:
     stage = "vouch" if trial.stage == "cross_check" else trial.stage
     measured = (trial.value, trial.reason, trial.metric, trial.unit, trial.counts, trial.packages)
-    return StoredTrial(trial.case, trial.variant.sha, stage, *measured, trial.variant.swaps)
+    return StoredTrial(
+        trial.case, trial.variant.sha, stage, *measured, trial.variant.swaps, trial.output, trial.steps
+    )
 
 
 def _from_stored_trial(trial: StoredTrial) -> SearchTrial:
     stage = "cross_check" if trial.stage == "vouch" else trial.stage
     measured = (trial.value, trial.reason, trial.metric, trial.unit, trial.counts, trial.packages)
-    return SearchTrial(trial.case, Variant(trial.sha, trial.swaps), stage, *measured)
+    return SearchTrial(
+        trial.case, Variant(trial.sha, trial.swaps), stage, *measured, trial.output, trial.steps
+    )

@@ -342,6 +342,7 @@ class _ResultReader:
                     ended.disturbance,
                     ended.rules,
                     ended.counts,
+                    ended.curves,
                 )
             )
         return results

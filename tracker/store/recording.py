@@ -47,6 +47,17 @@ def put_first_commit(connection: Connection, sha: str) -> None:
     connection.execute(schema.project.update().values(first_commit=sha))
 
 
+def drop_curves(connection: Connection, before: date, kept: int) -> None:
+    """Drop the curves of old results, but for each case's last `kept` nights on each testbed and branch."""
+    result, run = schema.result, schema.run
+    own = (result.c.bench_case_id, run.c.testbed_id, run.c.line)
+    age = sa.func.dense_rank().over(partition_by=own, order_by=run.c.night.desc()).label("age")
+    aged = sa.select(result.c.run_id, result.c.bench_case_id, run.c.night, age).join_from(result, run)
+    every = aged.where(result.c.curves != "").subquery()
+    old = sa.select(every.c.run_id, every.c.bench_case_id).where(every.c.night < before, every.c.age > kept)
+    connection.execute(result.update().where(sa.tuple_(*result.primary_key).in_(old)).values(curves=""))
+
+
 def drop_samples(connection: Connection, before: date) -> int:
     """Drop the raw samples of old runs. Their points, results and trials stay."""
     old = sa.select(schema.trial.c.id).join(schema.run).where(schema.run.c.night < before)

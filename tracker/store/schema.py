@@ -105,6 +105,7 @@ result = Table(
     Column("disturbance", Text, nullable=False, server_default=""),
     Column("rules", Text, nullable=False, server_default=""),
     Column("counts", Text, nullable=False, server_default=""),
+    Column("curves", Text, nullable=False, server_default=""),
 )
 
 trial = Table(

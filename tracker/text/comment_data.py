@@ -19,7 +19,7 @@ MAX_UNPACKED = 8 << 20
 EXPORT_COLUMNS = (
     *("identity", "hardware", "measured_at", "tracker_version"),
     *("is_tip", "position", "ancestors", "parent", "counts", "excluded", "backfill", "incidents", "floors"),
-    "reason_data",
+    *("reason_data", "digest", "curves"),
 )
 
 LINE = re.compile(r"^<!-- tracker:data (\d+) (\S*) -->[ \t]*$", re.MULTILINE)

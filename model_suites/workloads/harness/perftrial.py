@@ -166,6 +166,8 @@ class Trial:
         self._records = Records(self._output, self.device)
         self._write = self._records.write
         self._steps = 0
+        self.loss_steps: int = spec.get("loss_steps") or 0  # The losses of so many steps are recorded.
+        self._losses = 0  # that have been
 
     def measure(
         self,
@@ -178,7 +180,8 @@ class Trial:
         """Report `latency`, `prepare` and, given one rank's `batch_size`, `throughput`.
 
         With `batches`, each is passed to `step` and `input_wait` is reported too. If `step` returns a
-        loss, one that is not finite fails the trial. `first_steps` may compile; they are not timed.
+        loss, one that is not finite fails the trial, and the suite may track them as the metric `loss`.
+        `first_steps` may compile; they are not timed.
         Without `count` the step's work is not counted here, so that the script can time more first.
         Returns a step's median time in seconds.
         """
@@ -201,6 +204,8 @@ class Trial:
         while not schedule.is_enough():
             schedule.add(block(schedule.steps, warmup=False))
         self._write(type="end")
+        if self.loss_steps and self.any_rank(0 < self._losses < self.loss_steps):
+            self.time_steps(step, self.most_of_ranks(self.loss_steps - self._steps), batches)
         if count:
             self.count(step, batches)
         step_s = statistics.median(schedule.times)
@@ -268,7 +273,7 @@ class Trial:
 
     def time_steps(self, step: Callable[..., Any], steps: int, batches: Iterator[Any] | None) -> list[float]:
         """Seconds for `steps` steps and the share spent waiting for input, on the slowest rank."""
-        waits, losses = [], []
+        waits, losses, to_record = [], [], max(0, self.loss_steps - self._steps)
         stream = torch.cuda.current_stream(self.device) if self.device.type == "cuda" else None
         self._synchronize(whole_device=batches is None)
         start = time.perf_counter()
@@ -284,12 +289,17 @@ class Trial:
             if isinstance(loss, float):
                 losses.append(torch.tensor(loss))
             elif isinstance(loss, torch.Tensor) and loss.dim() == 0:
-                losses.append(loss.detach())
+                # A CUDA graph writes each step's loss to the same tensor.
+                losses.append(loss.detach().clone() if len(losses) < to_record else loss.detach())
         self._synchronize(whole_device=batches is None)
         seconds = time.perf_counter() - start
-        for number, value in enumerate(torch.stack(losses).tolist() if losses else ()):
+        values = torch.stack(losses).tolist() if losses else []
+        for number, value in enumerate(values):
             if not math.isfinite(value):
                 raise NonFiniteLoss(value, self._steps + number + 1)
+        if recorded := values[:to_record]:
+            self._write(type="losses", values=recorded)
+            self._losses += len(recorded)
         self._steps += steps
         waited = sum(seconds_between(*wait) for wait in waits)
         return self._largest([seconds, waited / seconds])

@@ -174,22 +174,40 @@ def attach(import_torch: Callable[[], None]) -> None:
     """tracker/measure/attaching.py makes the folder, and reads what is left in it."""
     import_torch()
     folder = os.environ.get("TRACKER_ATTACH", "")
-    if "perftrial" in sys.modules or not os.path.isdir(folder):  # The script measures itself.
+    if not os.path.isdir(folder):
         return
-    note(f"{folder}/torch", "")
+    if "perftrial" not in sys.modules:  # Otherwise the script measures itself.
+        note(f"{folder}/torch", "")
     if not os.path.exists(f"{folder}/orders.json"):
         return
     # The script may have a `perftrial` of its own. It must get that one, and only if it asks for it.
+    own = sys.modules.pop("perftrial", None)
     sys.path.insert(0, os.path.join(os.path.dirname(os.path.dirname(__file__)), "harness"))
     try:
         import perfattach
 
-        perfattach.start(folder, OnImport)
+        perfattach.start(folder, OnImport, has_perftrial=own is not None)
     except Exception as error:  # The script runs all the same.
         note(f"{folder}/error", f"{type(error).__name__}: {error}")
     finally:
         del sys.path[0]
         sys.modules.pop("perftrial", None)
+        if own:
+            sys.modules["perftrial"] = own
+
+
+def seed(name: str, function: str) -> None:
+    """Where the loss is tracked. It comes with the module's import, so the script's own seed wins."""
+
+    def load_and_seed(load: Callable[[], None]) -> None:
+        load()
+        rank = os.environ.get("RANK", "")
+        getattr(sys.modules[name], function, lambda _: None)(int(rank) if rank.isdecimal() else 0)
+
+    if name in sys.modules:
+        load_and_seed(lambda: None)
+    else:
+        OnImport(name, load_and_seed)
 
 
 def run_the_hidden_sitecustomize() -> None:
@@ -214,6 +232,10 @@ def main() -> None:
             sys.meta_path.insert(0, redirect)
     if "TRACKER_ATTACH" in os.environ:
         OnImport("torch", attach)
+    if "TRACKER_SEEDED" in os.environ:
+        seed("random", "seed")
+        seed("numpy.random", "seed")
+        seed("torch", "manual_seed")
     share_one_gpu()
     run_the_hidden_sitecustomize()
 

@@ -104,8 +104,8 @@ class Activity:
             return False
         if is_retired(table.decisions, change.bad.night, testbed.name, change.bench_case):
             return False
-        owner = self.series_of(testbed, change) if change.metric else self.case_of(testbed, change)
-        rows = table.points if change.metric else table.results
+        owner = self.series_of(testbed, change) if change.has_points else self.case_of(testbed, change)
+        rows = table.points if change.has_points else table.results
         return owner is None or not (rows.ranks[rows.of(owner)] >= table.order.rank(change.bad)).any()
 
     def is_gone(self, testbed: Testbed, change: AffectedSeries, night: int) -> bool:
@@ -113,16 +113,16 @@ class Activity:
         table, case, series = self.table, self.case_of(testbed, change), self.series_of(testbed, change)
         if is_retired(table.decisions, table.order.nights[night], testbed.name, change.bench_case):
             return True
-        if series in self.measured(night) or (change.metric is None and case in self.ran(night)):
+        if series in self.measured(night) or (not change.has_points and case in self.ran(night)):
             return False
         if (testbed.name, change.bench_case.planned_name) in self._put_off(night):
             return False
-        if change.metric is None:
+        if not change.has_points:
             # A failure is not carried to a new form. If that fails too, it has an incident of its own.
             own = self._nights_of_case(case, night)
             others = (self._nights_of_case(each, night) for each in self._forms[testbed.name, change.case])
             return _is_silent(own, night) or any(_is_replaced(own, each, night) for each in others)
-        forms = self.table.by_name.get((testbed.name, change.case, change.metric.name), [])
+        forms = self.table.by_name.get((testbed.name, change.case, change.metric_name), [])
         return _is_silent(sorted({n for each in forms for n in self._nights_of_series(each, night)}), night)
 
     def successor(self, testbed: Testbed, change: AffectedSeries, night: int) -> int | None:

@@ -21,7 +21,8 @@ def carried(incident: Incident, activity: Activity, night: int) -> Incident:
         if new is None:
             continue
         moves[change] = new, None
-        if old is not None and table.signs[old] == table.signs[new]:
+        # No ratio turns one curve into another.
+        if old is not None and table.signs[old] == table.signs[new] and not change.output:
             moves[change] = new, table.ratio(old, new, night)
     if not moves:
         return incident

@@ -7,7 +7,7 @@ from datetime import date
 from tracker.analysis.incidents import state
 from tracker.analysis.series import Excluded, Stretch
 from tracker.domain.findings import Finding
-from tracker.domain.incidents import Incident
+from tracker.domain.incidents import Incident, Kind
 from tracker.domain.series import Place, SeriesKey
 
 
@@ -16,7 +16,7 @@ def refuted_points(incidents: Iterable[Incident]) -> list[Excluded | Stretch]:
     found: list[Excluded | Stretch] = []
     for incident in incidents:
         for each in incident.affected:
-            if each.metric and each.ended_on and each.ending in ("refuted", "dismissed"):
+            if each.metric and not each.output and each.ended_on and each.ending in ("refuted", "dismissed"):
                 key, (before, after) = SeriesKey(incident.machine, each.bench_case, each.metric), each.levels
                 if each.ending == "refuted":
                     found.append(Excluded(key, each.bad, after, abs(after - before) / 4))
@@ -43,8 +43,25 @@ def apply(incident: Incident, finding: Finding, night: date) -> Incident:
         affected = (
             replace(each, confirmed=each.confirmed or each.case in tried) for each in incident.affected
         )
-        return state.moved(replace(incident, affected=tuple(affected)), "confirmed", night)
+        incident = _as_measured(replace(incident, affected=tuple(affected)), finding)
+        return state.with_rounding_closed(state.moved(incident, "confirmed", night), night)
     return incident
+
+
+def _as_measured(incident: Incident, finding: Finding) -> Incident:
+    """Trials know better than the nights what chance and rounding do to an output."""
+    degree, tolerance = finding.confirmation.degree, finding.confirmation.tolerance
+    if degree is None or tolerance is None:
+        return incident
+    kind: Kind = "regression" if degree == "real" else "rounding"
+    affected = (
+        replace(each, output=replace(each.output, tolerance=tolerance))
+        if each.output and each.case == finding.sought.case
+        else each
+        for each in incident.affected
+    )
+    confirmed_on = incident.confirmed_on if kind == incident.kind else None
+    return replace(incident, kind=kind, affected=tuple(affected), confirmed_on=confirmed_on)
 
 
 def split(incident: Incident, number: int, night: date) -> list[Incident]:

@@ -29,6 +29,15 @@ class Held:
         before, after = self.change.levels
         return 1 if after > before else -1
 
+    @property
+    def is_worse(self) -> bool:
+        """A loss that has collapsed stays a regression, also once a fix has brought it part way back."""
+        metric, kind = self.change.metric, self.incident.kind if self.incident else None
+        assert metric is not None
+        if kind is None:
+            return self.side == metric.sign or self.change.is_collapse
+        return self.side == metric.sign or (kind == "regression" and metric.is_loss)
+
 
 def compare(view: SeriesView, held: Sequence[Held], night: date, first_news: int) -> list[Held]:
     """The changes as they stand tonight, with the new ones. Steps before `first_news` are too old."""
@@ -133,8 +142,9 @@ class _Comparison:
         """Whether the results and the floors, as they are now, show no such change."""
         levels, (before, after) = self.levels, change.levels
         assert held.incident is not None
-        is_worse = held.side == self.view.key.metric.sign
-        if abs(after - before) < levels.floor(before) or is_worse != (held.incident.kind == "regression"):
+        if abs(after - before) < levels.floor(before) or held.is_worse != (
+            held.incident.kind == "regression"
+        ):
             return True
         if held.step or start == 0:  # what came before it is out of view
             return False
@@ -179,7 +189,7 @@ class _Comparison:
                 continue
             if each.side == step.side and step.is_gradual and self._stands(each):
                 return False  # it is more of that change
-            if each.side == view.key.metric.sign != step.side and self._undoes(step, each):
+            if each.is_worse and each.side != step.side and self._undoes(step, each):
                 return False
         return True
 

@@ -52,6 +52,7 @@ def home_of(news: News, incidents: Iterable[Incident], order: Order) -> Incident
         for each in incidents
         if (each.machine, each.kind, family_of(each.affected[0]))
         == (news.testbed, news.kind, family_of(change))
+        and each.is_of_outputs == bool(change.output)
         and (each.state != "accepted" or _was_accepted_with(each, change))
     ]
     for good, bad in ((change.good, change.bad), news.widest):
@@ -67,6 +68,7 @@ def home_of(news: News, incidents: Iterable[Incident], order: Order) -> Incident
 def _was_accepted_with(incident: Incident, change: AffectedSeries) -> bool:
     """Whether the change is like those that someone accepted, and had already begun when they did."""
     is_alike = change.metric is not None and change.size <= 1.5 * max(each.size for each in incident.affected)
+    is_alike = is_alike and not change.output  # Whoever accepted one curve has not seen another.
     return is_alike and incident.closed_on is not None and change.bad.night <= incident.closed_on
 
 

@@ -11,7 +11,7 @@ from datetime import date
 from typing import Literal
 
 from tracker.analysis.detect.model import LONG
-from tracker.analysis.incidents import carry, events, failures, follow, group, state
+from tracker.analysis.incidents import carry, events, failures, follow, group, outputs, state
 from tracker.analysis.incidents.activity import Activity
 from tracker.analysis.incidents.failures import CaseView
 from tracker.analysis.incidents.follow import Held
@@ -78,6 +78,11 @@ class Records:
             for each in self._follow_series(number, look)
         ]
         news += [each for number in sorted(self._cases_to_look_at()) for each in self._follow_case(number)]
+        news += [
+            each
+            for view in outputs.views(self.table, self.number, self.line)
+            for each in self._follow_output(view)
+        ]
         for each in group.narrowest_first(news, self.table.order):
             self._place(each)
         found = []
@@ -175,8 +180,8 @@ class Records:
                     self.incidents[held.incident.id] = replace(
                         self.incidents[held.incident.id], merged_into=held.same_as.id
                     )
-            else:
-                kind: Kind = "regression" if held.side == metric.sign else "improvement"
+            elif not self.table.has_curves[series]:
+                kind: Kind = "regression" if held.is_worse else "improvement"
                 widest = (step and view.widest(step)) or (change.good, change.bad)
                 news.append(News(testbed, kind, change, widest))
         return news
@@ -202,6 +207,20 @@ class Records:
         failure = view.begin()
         return [News(testbed, "failure", failure, (failure.good, failure.bad))]
 
+    def _follow_output(self, view: outputs.OutputView) -> list[News]:
+        holders = self.holders.get((view.testbed, view.key), ())
+        numbers = [n for n in holders if self.changes[n][view.key].output]
+        if any(map(self._is_ahead, numbers)):
+            return []
+
+        def records() -> list[outputs.Record]:
+            return [outputs.Record(self.incidents[n].kind, self.changes[n][view.key]) for n in numbers]
+
+        for number, record in zip(numbers, records(), strict=True):
+            if record.change.ending in (None, "unmeasured") and self.incidents[number].state != "accepted":
+                self._update(number, view.follow(record, records(), self.night))
+        return [News(view.testbed, kind, each, (each.good, each.bad)) for kind, each in view.news(records())]
+
     def _held(self, testbed: Testbed, key: AffectedKey) -> list[Held]:
         found = []
         for number in self.holders.get((testbed, key), ()):
@@ -213,7 +232,7 @@ class Records:
                 "dismissed",
                 "carried",
             )
-            if not is_stale and not has_left:
+            if not is_stale and not has_left and not change.output:
                 found.append(Held(change, incident, incident.state == "accepted" or self._is_ahead(number)))
         return found
 

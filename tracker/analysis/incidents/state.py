@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from tracker.analysis.detect import model
@@ -13,6 +13,7 @@ from tracker.domain.incidents import AffectedKey, Ending, Incident, State
 
 Event = Ending | Literal["confirmed", "returned", "accepted", "undone"]
 
+SEARCHED_FOR = timedelta(7)
 _ACTIVE: tuple[State, ...] = ("suspected", "open")
 
 # For each event, the states that it moves and the state that it moves them to. It leaves all others alone.
@@ -91,7 +92,17 @@ def settled(
     if spared and incident.cause is None:
         incident = _borne_out(incident, evidence)
     is_confirmed = incident.kind == "failure" or any(each.confirmed for each in incident.live)
-    return moved(incident, "confirmed", night) if is_confirmed else incident
+    incident = moved(incident, "confirmed", night) if is_confirmed else incident
+    return with_rounding_closed(incident, night)
+
+
+def with_rounding_closed(incident: Incident, night: date) -> Incident:
+    """Other rounding needs nobody's decision. It is open only while its commit may still be searched for."""
+    is_searched = (
+        incident.finding and incident.finding.is_final
+    ) or night - incident.opened_on > SEARCHED_FOR
+    is_due = incident.kind == "rounding" and incident.state == "open" and is_searched
+    return moved(incident, "accepted", night) if is_due else incident
 
 
 def _borne_out(incident: Incident, evidence: Mapping[AffectedKey, float]) -> Incident:

@@ -54,6 +54,10 @@ def read(source: Source, text: str) -> Iterator[Row]:
                 raise result["status"].error("is not a status. Copy the comment's Markdown again, whole.")
             reason = reasons.carried(result["reason"].text(), result["reason_data"].mapping())
             yield Row(origin, column, (Status(result["status"].text()), reason))
+            if digest := result["digest"].text():
+                source.digests[origin, column.case] = digest
+            if curves := result["curves"].curves():
+                source.curves[origin, column.case] = curves
             for metric, point in result["points"].members():
                 named = column._replace(metric=metric, unit=point["unit"].text())
                 higher = point["better"].text() == "higher"

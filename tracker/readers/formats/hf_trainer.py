@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from tracker.domain import reasons
+from tracker.domain.results import Status
 from tracker.readers import metric_names, settings
 from tracker.readers.json_node import Node
 from tracker.readers.rows import Origin, Row
@@ -23,13 +25,24 @@ def is_state(root: Node) -> bool:
 
 
 def read_state(root: Node) -> Iterator[Row]:
-    """The last evaluation and the summary of the training count. Single steps do not."""
+    """The last evaluation and the summary of the training count. Single steps only show a loss that broke."""
     summaries = [entry for entry in root["log_history"].items() if recognises(entry)]
     if not summaries:
         raise root.error("has no summary of a training or an evaluation. Import it once the run has ended.")
-    return read(
-        [Node(root.source, {key: value for each in summaries for key, value in each.mapping().items()})]
-    )
+    summary = {key: value for each in summaries for key, value in each.mapping().items()}
+    rows = list(read([Node(root.source, summary)]))
+    yield from rows
+    logged = [entry for entry in root["log_history"].items() if entry.has("loss")]
+    if rows and logged and _is_not_finite(logged[-1]):
+        reason = reasons.say("non_finite_loss", text="nan", step=logged[-1]["step"].text())
+        whole_case = rows[0].column._replace(metric="", unit="", optional=False, on_request=False)
+        yield Row(Origin(), whole_case, (Status.FAILED, reason))
+
+
+def _is_not_finite(entry: Node) -> bool:
+    """Trainer logs a loss that is NaN as 0. Its gradient's norm then tells it from a perfect fit."""
+    loss, norm = entry["loss"].figure(), entry["grad_norm"].figure() if entry.has("grad_norm") else 0.0
+    return not isinstance(loss, float) or (loss == 0 and not isinstance(norm, float))
 
 
 def read(records: Sequence[Node]) -> Iterator[Row]:

@@ -74,7 +74,9 @@ class Table:
             ("case", "metric", "unit", "better", "identity", "parent", "floors"),
             [*layout.axes, *layout.settings],
         )
-        incidents = self.roles.get("incidents", _NO_COLUMN)
+        incidents, digest, curve = (
+            self.roles.get(role, _NO_COLUMN) for role in ("incidents", "digest", "curves")
+        )
         may_crash = len(layout.values) > 1 and not self.source.is_curve
         first_value = next(iter(layout.values), _NO_COLUMN)
         origins: dict[tuple[str, ...], Origin] = {}
@@ -93,6 +95,11 @@ class Table:
             if carried := cells[incidents]:
                 pieces = json_node.parse(self.source, carried, line, f"line {line}").items()
                 self.source.incidents += [piece.value for piece in pieces]
+            if cells[digest]:
+                self.source.digests[origin, whole_case.case] = rows.name(cells[digest])
+            if cells[curve]:
+                parsed = json_node.parse(self.source, cells[curve], line, f"line {line}")
+                self.source.curves[origin, whole_case.case] = parsed.curves()
             variant = hash(tuple(cells[index] for index in layout.left_out)) if layout.left_out else 0
             status, reason, reason_data, exit_code = outcome_cells(cells)
             outcome, is_ok = None, True

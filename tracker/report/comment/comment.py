@@ -8,6 +8,7 @@ from tracker.domain.comparison import Summary
 from tracker.domain.globs import natural
 from tracker.domain.metrics import INPUT_BOUND
 from tracker.domain.night import NightReport
+from tracker.domain.outputs import DIGEST
 from tracker.domain.reasons import Reason
 from tracker.domain.results import Run, Status
 from tracker.report import export, markdown
@@ -126,6 +127,8 @@ def _hidden(run: Run) -> list[str]:
             "status": result.status,
             "reason": str(result.reason),
             **({"reason_data": reasons.as_json(result.reason)} if result.reason else {}),
+            **({"digest": result.details[DIGEST]} if DIGEST in result.details else {}),
+            **({"curves": result.curves} if result.curves else {}),
             "points": {
                 point.metric.name: {
                     "value": point.value,

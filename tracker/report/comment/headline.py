@@ -19,7 +19,7 @@ LARGE = 0.2  # of the level: a change that nobody should have to wait for
 
 def active(incidents: Sequence[Incident]) -> list[Incident]:
     """The regressions and failures that are open or suspected, the worst first."""
-    found = [each for each in incidents if each.is_active and each.kind != "improvement"]
+    found = [each for each in incidents if each.is_active and each.is_bad_news]
     return sorted(found, key=_worst_first)
 
 
@@ -35,9 +35,7 @@ def mentions(report: Night, owners: Mapping[str, Sequence[str]]) -> dict[int, li
             }
         )
         for incident in report.incidents
-        if incident.confirmed_on == report.night
-        and incident.state == "open"
-        and incident.kind != "improvement"
+        if incident.confirmed_on == report.night and incident.state == "open" and incident.is_bad_news
     }
 
 
@@ -149,7 +147,7 @@ def _of_all_testbeds(report: Night, say: Phrases) -> list[str]:
     }
     if alone := [each for each in report.counts if each.case not in has_incident]:
         lines.append(why_text.moved_counts(alone, say))
-    lines += output_text.lines(report, say)
+    lines += output_text.unrepeatable(report.unrepeatable, say)
     if eager := tally.without_graphs(report):
         lines.append(say("gaps.no_graph", who=say.join(map(markdown.text, eager), 4)))
     lines += sensitivity_text.notes(report, say)

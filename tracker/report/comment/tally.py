@@ -51,7 +51,6 @@ def of(report: Night) -> Tally:
             "failing": len(newly_failing),
             "suspected": suspected_now.count(True),
             "worse": len({(key.testbed, key.case) for key in report.worse_without_incident}),
-            "output": len(report.new_outputs),
             "silent": sum(each.is_new for each in report.gaps.silent),
             "culprit": sum(
                 has_new_culprit(each, report) and not has_begun(each, report) for each in regressions

@@ -4,7 +4,7 @@ from collections import Counter
 
 from tracker.domain import units
 from tracker.domain.comparison import Compared, Comparison
-from tracker.report import finding_text, markdown, package_text, why_text
+from tracker.report import finding_text, markdown, output_text, package_text, why_text
 from tracker.report.comment.tables import Table
 from tracker.report.phrases import Phrases
 from tracker.report.templates import Templates
@@ -15,10 +15,13 @@ MARKS = {
     "failing": "🔴 ",
     "slower": "🔴 ",
     "worse": "🔴 ",
+    "changed": "🔴 ",
     "unsure": "🟡 ",
     "faster": "🟢 ",
     "better": "🟢 ",
     "same": "",
+    "rounding": "",
+    "identical": "",
 }
 
 
@@ -36,9 +39,11 @@ def as_text(comparison: Comparison) -> str:
 
 
 def _why(comparison: Comparison, say: Phrases, code: markdown.Quote) -> list[str]:
-    """A paragraph for each loss that was profiled."""
+    """A paragraph for each figure that was profiled, and for each curve that differs."""
     found = []
     for row in comparison.rows:
+        if row.output:
+            found += output_text.compared(code(row.case), row.output, say, code)
         if row.profiles is None or row.metric is None:
             continue
         case, sentences = code(row.case), []
@@ -111,6 +116,10 @@ def _word(row: Compared) -> str:
     """The verdict for people."""
     if row.is_newly_failing:
         return "failing"
+    if row.output and row.output.is_identical:
+        return "identical"
+    if row.output and row.output.degree:
+        return "changed" if row.output.degree == "real" else row.output.degree
     if row.metric and units.kind(row.metric.unit) in (None, "bytes"):
         return row.difference.verdict or "unsure"
     return verdict(row)

@@ -24,6 +24,7 @@ import torch
 import torch.distributed as dist
 
 import perftrace
+from perfattach.losses import Losses
 from perfattach.timer import Block, Timer
 from perftrial import COUNTED_STEPS, FIRST_STEPS, Records, Schedule, Timing, remember_where_tensors_are_made
 
@@ -52,8 +53,8 @@ class Orders:
 class Session:
     """Of one process. It stays idle in those that take no steps, such as a launcher or a loader's worker."""
 
-    def __init__(self, orders: Orders) -> None:
-        self.orders, self.folder = orders, orders.folder
+    def __init__(self, orders: Orders, losses: Losses) -> None:
+        self.orders, self.folder, self.losses = orders, orders.folder, losses
         self.profile_to = Path(orders.trial["profile"]) if orders.trial.get("profile") else None
         self.steps = 0  # that have ended
         self.is_provisional = False  # The steps are calls of a module, and an optimiser may yet come.
@@ -96,8 +97,10 @@ class Session:
     def step_ended(self) -> None:
         if self.is_capturing:
             self.has_captured_a_step = True  # Nothing has run, and nothing may be asked of the device.
+            self.losses.step_was_captured()
             return
         self.steps += 1
+        self.losses.step_ended()
         if self._life is None:
             return
         try:
@@ -129,8 +132,8 @@ class Session:
         else:
             yield from self._time_and_record()
         if not self._is_measured_otherwise():
-            self._report_peaks()
-            self._end_the_script()
+            self._report_the_rest()
+            self.end_the_script()
 
     def _until_the_last_step(self) -> Steps:
         announced = self.folder / "last_step"
@@ -182,7 +185,8 @@ class Session:
         else:
             if orders.steps and orders.steps - recorded < 2 * FIRST_STEPS:
                 recorded = 0  # So few are all needed for timing. Another launch counts.
-            wanted = (orders.steps or 0) - recorded
+            for_the_loss = self.losses.steps_to_come()
+            wanted = (orders.steps or self.steps + for_the_loss) - recorded
         return max(earliest, wanted), recorded
 
     def _report(self, timer: Timer) -> list[Block]:
@@ -213,9 +217,11 @@ class Session:
         if metric in self.orders.metrics:
             self.records.write(type="sample", metric=metric, value=value, **more)
 
-    def _report_peaks(self) -> None:
+    def _report_the_rest(self) -> None:
         if self.rank:
             self._claim()
+        if "loss" in self.orders.metrics:
+            self.records.write(type="losses", values=self.losses.read())
         for metric, peak in self.records.peaks().items():
             if metric == "rss" or metric in self.orders.metrics:
                 self.records.write(type="peak", metric=metric, value=peak)
@@ -305,10 +311,10 @@ class Session:
             (self.folder / "steps_taken").write_text(str(steps))
             if timer and steps >= FIRST_STEPS:
                 self._report(timer)
-        self._report_peaks()
+        self._report_the_rest()
         (self.folder / f"ended{self.rank}").touch()
 
-    def _end_the_script(self) -> NoReturn:
+    def end_the_script(self) -> NoReturn:
         """The tracker ends the whole command once it sees the file `over`.
 
         An exception would run the script's `finally` blocks, which may save a model. An exit would let a

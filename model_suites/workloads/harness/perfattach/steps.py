@@ -19,7 +19,7 @@ from torch.optim import Optimizer
 from torch.utils.data import dataloader
 
 from perfattach.session import Session
-from perfattach.wrapping import Around, OnImport, wrapped
+from perfattach.wrapping import OnImport, wrap_method, wrapped
 from perftrial import FIRST_STEPS
 
 LONGEST_ROUND = 20  # steps of one optimiser, such as a GAN's critic, before the last one takes its own
@@ -33,12 +33,8 @@ def main_script() -> str:
     return ""
 
 
-def _wrap_method(owner: type, name: str, around: Around) -> None:
-    setattr(owner, name, wrapped(getattr(owner, name), around))
-
-
 def watch_loaders(session: Session) -> None:
-    _wrap_method(dataloader._BaseDataLoaderIter, "__next__", session.fetching)
+    wrap_method(dataloader._BaseDataLoaderIter, "__next__", session.fetching)
 
 
 def watch_cuda_graphs(session: Session) -> None:
@@ -59,8 +55,8 @@ def watch_cuda_graphs(session: Session) -> None:
             graph.replay = wrapped(lambda: replay()(), session.step)  # type: ignore[method-assign, misc]
             session.begin("CUDAGraph.replay", provisional_for_s=0 if session.is_provisional else None)
 
-    _wrap_method(torch.cuda.CUDAGraph, "capture_begin", beginning_capture)
-    _wrap_method(torch.cuda.CUDAGraph, "capture_end", ending_capture)
+    wrap_method(torch.cuda.CUDAGraph, "capture_begin", beginning_capture)
+    wrap_method(torch.cuda.CUDAGraph, "capture_end", ending_capture)
 
 
 class Optimisers:
@@ -79,10 +75,11 @@ class Optimisers:
 
         def on_first_of_its_class(step: Callable[..., Any]) -> Callable[..., Any]:
             modules.stop()
+            session.losses.has_steps = True
             return wrapped(add_hooks(step), self._stepping)
 
         Optimizer.profile_hook_step = staticmethod(on_first_of_its_class)  # type: ignore[assignment]
-        _wrap_method(torch.amp.GradScaler, "step", self._scaling)
+        wrap_method(torch.amp.GradScaler, "step", self._scaling)
 
     @contextmanager
     def _stepping(self, optimizer: Optimizer, /, *_: object, **__: object) -> Iterator[None]:
@@ -116,6 +113,7 @@ class Optimisers:
             self.last = weakref.ref(optimizer)
             if joins_the_first_round or not session.steps:
                 session.begin(f"{type(optimizer).__name__}.step")
+                session.losses.join_steps()
             self.since_last[optimizer] = 0
         if self.has_others_waiting:
             self.since_last.update(dict.fromkeys(self.since_last, 0))
@@ -169,7 +167,7 @@ class Modules:
         with self._not_searching():
             load()
         compiled = sys.modules["torch._dynamo.eval_frame"].OptimizedModule
-        _wrap_method(compiled, "__init__", lambda *_, **__: self._not_searching())
+        wrap_method(compiled, "__init__", lambda *_, **__: self._not_searching())
 
     @contextmanager
     def _outermost_call(self, module: Module, /, *_: object, **__: object) -> Iterator[None]:
@@ -190,7 +188,7 @@ class Modules:
         def around(each: Module, /, *_: object, **__: object) -> AbstractContextManager[None]:
             return session.step() if each is chosen() else nullcontext()
 
-        _wrap_method(kind, "__call__", around)
+        wrap_method(kind, "__call__", around)
         self.unwrap = lambda: setattr(kind, "__call__", own_call) if own_call else delattr(kind, "__call__")
         name = type(getattr(module, "_orig_mod", module)).__name__
         is_trained_by_hand = module.training and torch.is_grad_enabled()
@@ -204,6 +202,7 @@ class NamedFunction:
 
     def __init__(self, session: Session, name: str, on_import: OnImport) -> None:
         self.session, self.name, self.depth = session, name, 0
+        session.losses.has_steps = True
         self.module_name, _, path = name.partition(":")
         *self.owners, self.function = path.split(".")
         main = sys.modules["__main__"]

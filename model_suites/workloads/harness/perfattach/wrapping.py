@@ -35,6 +35,10 @@ def wrapped(function: Callable[..., Any], around: Around) -> Callable[..., Any]:
     return call
 
 
+def wrap_method(owner: object, name: str, around: Around) -> None:
+    setattr(owner, name, wrapped(getattr(owner, name), around))
+
+
 class _Uncompiled:
     """Enters and leaves a context with the compiler switched off."""
 

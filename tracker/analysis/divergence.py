@@ -1,0 +1,74 @@
+"""From the probes of two trainings to the first thing in which they differ."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import median
+
+import numpy as np
+
+from tracker.analysis import outputs
+from tracker.analysis.arrays import Floats
+from tracker.domain.outputs import Divergence, Probed, Sketch, Tolerance
+
+_AFTER_THE_LOSS = ("gradient", "update")
+
+
+def first_step(old: Probed, new: Probed, rerun: Probed | None, tolerance: Tolerance) -> int | None:
+    """The first whose loss differs by more than chance. `rerun` is a second probe of `old`."""
+    if rerun:
+        tolerance = outputs.with_reruns(tolerance, [old.losses, rerun.losses])
+    index = outputs.first_beyond(old.losses, new.losses, tolerance, "rounding")
+    return None if index is None else index + 1
+
+
+def first_place(old: Probed, new: Probed, rerun: Probed | None, step: int) -> tuple[Divergence, str]:
+    """What differs first, before the loss of `step`. The key of its tensor comes with it, if any."""
+    errors, is_exact = _errors(old, new), rerun is None
+    differing = (
+        each
+        for each in _beyond_chance(new, errors, _errors(old, rerun) if rerun else {})
+        if (each.step, each.part in _AFTER_THE_LOSS) <= (step, False)
+    )
+    recorded = {each.step for each in new.records}
+    if (first := next(differing, None)) is None:
+        # Among the gaps of reruns, a small fault in an earlier step may hide.
+        is_the_loss = step in recorded and (is_exact or step == 1)
+        return Divergence(step, "loss", step, is_exact=is_exact) if is_the_loss else Divergence(step), ""
+    if first.step > 1 and first.step - 1 not in recorded and first.part in ("input", "output"):
+        return Divergence(step), ""  # The weights have parted in a step that was not recorded.
+    caller = None
+    if first.part == "input":
+        caller, first = first.caller, next((each for each in differing if each.part == "output"), first)
+    part = "output" if first.part == "input" else first.part
+    found = Divergence(step, part, first.step, first.name, caller, is_exact=is_exact)
+    return found, "" if part == "batch" else first.key
+
+
+def errors_between(old: Floats, new: Floats) -> tuple[float, float] | tuple[None, None]:
+    """The largest difference and the cosine, as the `ops` suite has them. Other shapes have neither."""
+    if old.shape != new.shape or not old.size:
+        return None, None
+    lengths = float(np.linalg.norm(old) * np.linalg.norm(new))
+    return float(np.abs(new - old).max()), min(1, float(old @ new) / lengths) if lengths else 0
+
+
+def _errors(old: Probed, new: Probed) -> dict[str, float]:
+    """For each tensor that both have, the difference as a share of its size."""
+    known, found = {each.key: np.array(each.sketch) for each in old.records}, {}
+    for each in (each for each in new.records if each.key in known):
+        size = max(np.linalg.norm(known[each.key]), np.linalg.norm(each.sketch)) or 1
+        found[each.key] = float(np.linalg.norm(known[each.key] - each.sketch) / size)
+    return found
+
+
+def _beyond_chance(probed: Probed, errors: dict[str, float], chance: dict[str, float]) -> Iterator[Sketch]:
+    """One rerun may agree in a tensor by luck, so the like ones of its step count too."""
+    alike = defaultdict(list)
+    for each in probed.records:
+        alike[each.step, each.part].append(chance.get(each.key, 0))
+    usual = {kind: median(own) for kind, own in alike.items()}
+    for each in probed.records:
+        if errors.get(each.key, 0) > outputs.MARGIN * max(
+            chance.get(each.key, 0), usual[each.step, each.part]
+        ):
+            yield each
