@@ -136,6 +136,7 @@ class Comparing(NamedTuple):
     outcomes: Sequence[Result]  # with no case or points
     floors: Sequence[tuple[float, float, float]]  # as in `floors.Threshold`
     steps: Sequence[Step]
+    curves: Sequence[int]  # the series that are judged by their curves
     refuted: Sequence[Refuted]
     gone: Mapping[int, int]  # for each case that the main branch no longer measures, its last stop
 

@@ -61,7 +61,8 @@ export function judgeDifference(metric, base, head, steps) {
   const width = Math.min(Math.max(byNoise, floor), ...crossed.map((step) => step.half));
   if (Math.abs(head.value - base.value) <= width) return "";
   const isWorse = metric.better === "lower" ? head.value > base.value : head.value < base.value;
-  return isWorse ? "worse" : "better";
+  const hasCollapsed = metric.collapsed && base.value > 0 && head.value <= metric.collapsed * base.value;
+  return isWorse || hasCollapsed ? "worse" : "better";
 }
 
 /** @param {FormAtCommit | undefined} result */
@@ -120,6 +121,7 @@ function rowsOfPair(pair, comparing, steps) {
     /** @type {RowKind} */
     let kind = before ? "vanished" : "absent";
     if (before && after) kind = judgeDifference(metric, before, after, steps.get(series) ?? []) || "same";
+    if (kind === "better" && comparing.curves.includes(series)) kind = "worse";
     return { ...pair, kind, series, metric, before: before?.value, after: after?.value };
   });
   const paired = rows.filter((row) => row.before !== undefined && row.after !== undefined);

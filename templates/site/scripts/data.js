@@ -330,7 +330,7 @@ export function isFailure(result) {
 
 /** @param {Incident} incident */
 export function isActive(incident) {
-  return incident.kind !== "improvement" && (incident.state === "open" || incident.state === "suspected");
+  return isProblem(incident) && (incident.state === "open" || incident.state === "suspected");
 }
 
 /**
@@ -386,4 +386,9 @@ export function lastStopOf({ closed_on: closedOn }, { recovered_on: recoveredOn 
   if (recoveredOn) return lastStopWhere((night) => night < recoveredOn);
   if (closedOn) return lastStopWhere((night) => night <= closedOn);
   return lastKnownStop();
+}
+
+/** @param {Incident} incident */
+export function isProblem({ kind }) {
+  return kind === "regression" || kind === "failure";
 }

@@ -1,6 +1,7 @@
 // The view of one incident: what changed, with a chart of the clearest change, and then its finding.
 
 import { expandableList, table } from "tracker/controls.js";
+import { curvesPanel } from "tracker/curves.js";
 import {
   concernsMetric,
   dashboard,
@@ -15,10 +16,9 @@ import {
   stopAt,
 } from "tracker/data.js";
 import { breakable, h, sentence } from "tracker/dom.js";
-import { amounts, percentChange } from "tracker/figures.js";
 import { findingSections } from "tracker/finding.js";
-import { changesOf, evidenceOf, incidentFacts, remarksOn } from "tracker/incidents.js";
-import { caseLink, changedFactsTable, failureLabel, notFound, withDirection } from "tracker/labels.js";
+import { changesOf, evidenceOf, figuresOf, incidentFacts, remarksOn } from "tracker/incidents.js";
+import { caseLink, changedFactsTable, failureLabel, notFound } from "tracker/labels.js";
 import { groupedBy } from "tracker/lists.js";
 import { nightPicker, pickerIfNeeded } from "tracker/night.js";
 import { address, currentAddressWith } from "tracker/routes.js";
@@ -90,14 +90,8 @@ function changeRow(incident, change) {
   const name = benchCase ? caseLink(benchCase) : breakable(change.case);
   const remarks = remarksOn(incident, change);
   if (change.metric === null) return [name, change.start.night, change.reason, remarks];
-  const direction = incident.kind === "regression" ? "worse" : "better";
-  return [
-    name,
-    term("metric", change.metric),
-    ...amounts(change.before, change.after, change.unit),
-    withDirection(percentChange(change.before, change.after), direction),
-    remarks,
-  ];
+  const { levels, size } = figuresOf(incident, change);
+  return [name, term("metric", change.metric), ...levels, size, remarks];
 }
 
 /**
@@ -207,6 +201,7 @@ export async function incidentView(query) {
   const changes = await loadChanges(incident);
   const deciding =
     search && changes.find((change) => change.case === search.case && change.metric === search.metric);
+  const clearest = deciding ?? changes[0];
   return [
     pickerIfNeeded(),
     incidentFacts(incident),
@@ -215,7 +210,7 @@ export async function incidentView(query) {
     incident.note && h("p", null, say("note", { text: incident.note })),
     h("pre", { "aria-label": say("reproduce") }, h("code", null, incident.command)),
     h("h2", null, incident.kind === "failure" ? say("failing_cases") : say("before_and_after")),
-    await changeChart(incident, deciding ?? changes[0]),
+    curvesPanel(clearest, incident.diverges?.step) ?? (await changeChart(incident, clearest)),
     changesTable(incident, changes),
     environmentSection(incident),
     packagesSection(incident),

@@ -1,18 +1,18 @@
 // What measuring an incident again showed: why it happened, the search, and the trials of its other cases.
 
 import { table } from "tracker/controls.js";
+import { isProblem } from "tracker/data.js";
 import { breakable, h, sentence, separated } from "tracker/dom.js";
 import { amount, figure } from "tracker/figures.js";
 import { commitLink } from "tracker/labels.js";
 import { groupedBy, keyOf } from "tracker/lists.js";
-import { roleText, searchSection, trialOutcome } from "tracker/search.js";
+import { outputOutcome, roleText, searchSection, trialOutcome } from "tracker/search.js";
 import { language, say, term } from "tracker/words.js";
 
 /** @param {Incident} incident */
 export function findingSections(incident) {
   const { search: finding, searched } = incident;
-  if (!finding)
-    return incident.kind !== "improvement" && h("p", { class: "muted" }, say("not_measured_again"));
+  if (!finding) return isProblem(incident) && h("p", { class: "muted" }, say("not_measured_again"));
   return [
     hunksSection(incident),
     explanationsSection(incident, finding),
@@ -107,7 +107,10 @@ function otherTrialsSection(incident, finding) {
   const rows = [...groups.values()].map((own) => {
     const [first] = own;
     const commit = searched?.commits.find((each) => each.sha === first.sha);
-    const outcomes = own.map((trial) => trialOutcome(trial, trialUnit(incident, trial)));
+    const isOfOutput = incident.changes.some((change) => change.output);
+    const outcomes = own.map((trial) =>
+      isOfOutput ? outputOutcome(trial) : trialOutcome(trial, trialUnit(incident, trial)),
+    );
     return [
       breakable(first.case),
       first.metric && term("metric", first.metric),

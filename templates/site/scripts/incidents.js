@@ -11,7 +11,12 @@ import { address, isOnChosenTestbed, unknownValue, updateView } from "tracker/ro
 import { sparkline } from "tracker/sparklines.js";
 import { language, say, summaryOf, term } from "tracker/words.js";
 
-const KIND_SIGNS = { regression: SIGNS.worse, failure: SIGNS.failed, improvement: SIGNS.better };
+const KIND_SIGNS = {
+  regression: SIGNS.worse,
+  failure: SIGNS.failed,
+  improvement: SIGNS.better,
+  rounding: "≈",
+};
 const SHOWN_STATES = ["open", "suspected", "lasting", "accepted", "recovered", "unmeasured", "dismissed"];
 const INCIDENT_FILTERS = ["q", "kind", "state", "sort"];
 
@@ -133,19 +138,31 @@ export function remarksOn(incident, { flaky, peak, recovered_on: night, ended_be
 }
 
 /**
+ * The two figures of a change, or its two digests, and its size.
+ * @param {Incident} incident
+ * @param {MetricChange} change
+ */
+export function figuresOf({ kind }, { before, after, unit, output }) {
+  if (output?.steps === null) return { levels: [output.baseline, output.found], size: null };
+  const direction = kind === "rounding" ? "" : kind === "regression" ? "worse" : "better";
+  const size = withDirection(percentChange(before, after), direction);
+  return { levels: amounts(before, after, unit), size };
+}
+
+/**
  * The figures of the change that a card's chart shows.
  * @param {Incident} incident
  * @param {PlacedChange} change
  */
 function changeLine(incident, change) {
   if (change.metric === null) return null;
-  const direction = incident.kind === "regression" ? "worse" : "better";
+  const { levels, size } = figuresOf(incident, change);
   return h(
     "p",
     { class: "change" },
-    withDirection(percentChange(change.before, change.after), direction),
+    size,
     " ",
-    h("span", { class: "levels" }, amounts(change.before, change.after, change.unit).join(" → ")),
+    h("span", { class: "levels" }, levels.join(" → ")),
     " ",
     h("small", { class: "below" }, remarksOn(incident, change)),
     h("small", { class: "below" }, breakable(change.case), " · ", term("metric", change.metric)),
@@ -160,7 +177,7 @@ export function incidentCard(incident, caseName) {
   const change = largestChange(incident, caseName);
   const href = address("incident", { id: incident.id });
   const others = unique(incident.changes.map((each) => each.case)).length - 1;
-  const isOneOfSeveral = caseName !== undefined && change.metric !== null && others > 0;
+  const isOneOfSeveral = caseName !== undefined && change.metric !== null && !change.output && others > 0;
   const title = isOneOfSeveral
     ? say("with_others", {
         metric: term("metric", change.metric),

@@ -65,7 +65,7 @@ export function netBetween(oldFile, newFile, comparing) {
  */
 export function fateOf(incident, night) {
   const { kind, state, opened_on: openedOn, returnedOn, closed_on: closedOn } = incident;
-  if (isFalseAlarm(incident)) return null;
+  if (isFalseAlarm(incident) || kind === "rounding") return null;
   if (returnedOn) return returnedOn > night && kind === "regression" ? "won_back" : null;
   if (state === "accepted" && closedOn) return openedOn > night || closedOn > night ? "accepted" : null;
   if (openedOn <= night) return null;

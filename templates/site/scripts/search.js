@@ -8,6 +8,11 @@ import { commitLink, commitUrl, failureLabel, shortSha, SIGNS } from "tracker/la
 import { clipped, joined } from "tracker/lists.js";
 import { say, term } from "tracker/words.js";
 
+/** @param {Search} search */
+function hasFigures({ kind }) {
+  return kind === "speed" || kind === "level";
+}
+
 /**
  * "slow" or "fast" for a speed, and the like for any other figure or for a failure.
  * @param {Search} search
@@ -36,9 +41,11 @@ export function roleText({ isGain }, { roles }) {
  * @param {number | null} firstLevel
  */
 function searchRow(search, commit, firstLevel) {
-  const isFigure = search.kind !== "failure";
+  const isFigure = hasFigures(search);
   const outcomes = commit.trials.map((trial) =>
-    trialOutcome(trial, isFigure ? search.unit : null, firstLevel),
+    search.kind === "output"
+      ? outputOutcome(trial)
+      : trialOutcome(trial, isFigure ? search.unit : null, firstLevel),
   );
   const isCulprit = commit.roles.includes("culprit");
   return [
@@ -61,7 +68,7 @@ function searchChart(search, label) {
   const points = search.commits.flatMap((commit, position) =>
     commit.trials.flatMap(({ value }) => (value === null ? [] : [{ commit, position, value }])),
   );
-  if (points.length === 0 || search.kind === "failure") return null;
+  if (points.length === 0 || !hasFigures(search)) return null;
   const { unit, size } = readableUnit(points[0].value, search.unit);
   const groups = [
     { isBad: false, style: LINE_STYLES[0], text: say(`${search.kind}_good`) },
@@ -141,4 +148,11 @@ export function trialOutcome(trial, unit, beside) {
   if (trial.value === null) return joined([say("unmeasured"), trial.reason], ": ");
   if (unit !== null) return amount(trial.value, unit, beside);
   return trial.value === 0 ? term("status", "ok") : failureLabel("failed");
+}
+
+/** @param {Trial} trial It was to show whether a loss or a digest has changed. */
+export function outputOutcome(trial) {
+  return trial.value === null
+    ? trialOutcome(trial, null)
+    : say(trial.value > 0.5 ? "output_bad" : "output_good");
 }

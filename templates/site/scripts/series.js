@@ -254,7 +254,7 @@ export function seriesChart(series, { night, overlays = [], isRelative = false, 
       })),
     bands: bandsOf(series, axis, scale(series)),
     shadings: spans
-      .filter((each) => each.incident.kind !== "failure")
+      .filter((each) => ["regression", "improvement"].includes(each.incident.kind))
       .map((each) => ({ first: axis(each.first), last: axis(each.last), className: each.incident.kind })),
     rules: [
       ...series.caseHistory.changes.map(({ stop }) => ({ x: axis(stop), className: "dotted" })),

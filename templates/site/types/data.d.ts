@@ -108,11 +108,13 @@ interface IndexMetric {
   /** The metric's position among the report's columns. */
   rank: number;
   secondary: boolean;
+  /** For a loss: the share of its level at which it has collapsed, which is worse though it is lower. */
+  collapsed: number | null;
 }
 
 interface Incident {
   id: number;
-  kind: "regression" | "improvement" | "failure";
+  kind: "regression" | "improvement" | "failure" | "rounding";
   state: "suspected" | "open" | "accepted" | "recovered" | "dismissed";
   opened_on: string;
   closed_on: string | null;
@@ -125,6 +127,8 @@ interface Incident {
   good_commit: string | null;
   bad_commit: string;
   culprit: string | null;
+  /** The first step at which the loss differs, if it was looked for. */
+  diverges: { step: number } | null;
   /** Null if the incident was not measured again. */
   search: Finding | null;
   /** The same trials by commit, and those of the search for the commit that ended the incident. */
@@ -180,7 +184,8 @@ interface Search {
   case: string;
   metric: string;
   unit: string;
-  kind: "speed" | "level" | "failure";
+  /** The trials of a failure or of an output tell only whether the commit has the change. */
+  kind: "speed" | "level" | "failure" | "output";
   suitesUrl: string | null;
   isGain: boolean;
   /** Otherwise only the two ends were measured. */
@@ -225,6 +230,20 @@ interface CaseChange {
   flaky: boolean;
   recovered_on: string | null;
   ended_because: Ending | null;
+  output?: CurveChange | DigestChange;
+}
+
+/** The two curves may differ in length. */
+interface CurveChange {
+  steps: number[];
+  baseline: number[];
+  found: number[];
+}
+
+interface DigestChange {
+  steps: null;
+  baseline: string;
+  found: string;
 }
 
 interface MetricChange extends CaseChange {
@@ -272,7 +291,7 @@ interface Trial {
   case: string;
   sha: string;
   stage: "retry" | "confirm" | "search" | "check" | "vouch";
-  /** In a failure's incident, 1 is a failure and 0 a pass. Null if the trial could not be made. */
+  /** 1 is a failure or a changed output, where that is in question, and 0 is none. Null if the trial could not be made. */
   value: number | null;
   reason: string;
   metric: string;
@@ -402,6 +421,8 @@ interface ComparingFile {
   outcomes: Outcome[];
   floors: Floor[];
   steps: IncidentStep[];
+  /** The series of losses that are judged by their curves. Any change in one is for the worse. */
+  curves: number[];
   /** The figures that measuring again, or a person, has found false. */
   refuted: { sha: string; series: number; incident: number }[];
   /** By the case's number: its last stop, if the main branch no longer measures it. */

@@ -57,6 +57,7 @@ def shared(layout: Layout, data: BranchData) -> Comparing:
         outcomes=[outcome for shown in layout.branches for outcome in shown.table.outcomes],
         floors=[floor for shown in layout.branches for floor in shown.table.thresholds],
         steps=steps,
+        curves=main.series[table.has_curves].tolist(),
         refuted=refuted,
         gone=_gone(layout, data),
     )

@@ -7,7 +7,7 @@ from typing import Any
 from tracker.domain.dashboard import BranchData, CaseHistory, DashboardData, ShownCase
 from tracker.domain.globs import natural
 from tracker.domain.incidents import Incident
-from tracker.domain.metrics import SECONDARY
+from tracker.domain.metrics import COLLAPSED, SECONDARY, Metric
 from tracker.domain.night import Stack
 from tracker.report.comment import headline, tables, tally
 from tracker.report.dashboard import filters, incidents, words
@@ -119,11 +119,13 @@ def _row(shown: ShownCase, rank: int, own_axes: dict[str, str]) -> Row:
         "family": shown.family,
         "rank": rank,
         "axes": own_axes,
-        "metrics": [
-            asdict(metric) | {"rank": order.index(metric.name), "secondary": metric.name in SECONDARY}
-            for metric in shown.metrics
-        ],
+        "metrics": [_metric(metric, order.index(metric.name)) for metric in shown.metrics],
     }
+
+
+def _metric(metric: Metric, rank: int) -> Row:
+    collapsed = COLLAPSED if metric.is_loss else None
+    return asdict(metric) | {"rank": rank, "secondary": metric.name in SECONDARY, "collapsed": collapsed}
 
 
 def _with_marks(row: Row, case_history: CaseHistory | None, nights: int) -> Row:

@@ -72,7 +72,8 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
     if finding.sought.metric and not metric:  # The case has been renamed since.
         metrics = (each.metric for each in incident.affected)
         metric = next((each for each in metrics if each and each.name == finding.sought.metric), None)
-    commits = searched_commits(finding, metric)
+    is_of_output = any(each.output for each in incident.affected)
+    commits = searched_commits(finding, None if is_of_output else metric)
     if not commits:
         return None
     shas = [each.sha for each in commits]
@@ -82,7 +83,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
         "case": finding.sought.case,
         "metric": finding.sought.metric,
         "unit": metric.unit if metric else "",
-        "kind": kind if metric else "failure",
+        "kind": "output" if is_of_output else kind if metric else "failure",
         "suitesUrl": finding.ends.suites_url,
         "isGain": finding.sought.is_gain,
         "isBisected": len(commits) > 2 or bool(finding.culprits),
@@ -103,7 +104,7 @@ def _search(incident: Incident, finding: Finding) -> dict[str, object] | None:
 
 
 def searched_commits(finding: Finding, metric: Metric | None) -> list[SearchedCommit]:
-    """The commits in history's order. `metric` is the one that decided, and None for a failure."""
+    """The commits in history's order. `metric` decided, and is None for a failure or an output."""
     trials = _trials_by_commit(finding, metric)
     levels = {sha: _level(own, metric) for sha, own in trials.items()}
     sides = _sides(finding, levels)
