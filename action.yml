@@ -131,8 +131,9 @@ runs:
         TRACKER_NOTIFY: ${{ inputs.notify }}
         INPUT_COMMAND: ${{ inputs.command }}
       run: |
-        [ "$INPUT_COMMAND" = nightly ] || export TRACKER_DB="$RUNNER_TEMP/tracker/shard.db"
-        exec tracker doctor
+        [ "$INPUT_COMMAND" = shard ] || exec tracker doctor
+        touch "$RUNNER_TEMP/tracker/empty.db"  # A shard has a database of its own, whatever the settings name.
+        exec tracker doctor --db "$RUNNER_TEMP/tracker/empty.db"
 
     - name: Fetch the earlier nights
       if: ${{ !cancelled() && inputs.command == 'shard' && inputs.history == 'true' }}

@@ -1,6 +1,6 @@
 """What `sync` stores and costs after years of 1,000 cases: python benchmarks/sync.py [NIGHTS]
 
-Each case has 3 metrics, and 3 trials of 100 samples. The remote is a bare repository on this machine.
+Each case has 3 metrics, 3 trials of 100 samples, and a loss curve. The remote is a bare repository here.
 """
 
 import json
@@ -17,10 +17,13 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
+import numpy as np
 import sqlalchemy as sa
 
+from tracker.analysis.series import WINDOW_NIGHTS
 from tracker.config.settings import Settings
 from tracker.domain.metrics import BUILT_IN
+from tracker.domain.outputs import LOSS_STEPS
 from tracker.domain.results import Case, Point, Result, Revision, Run, Sample, Status, Testbed, Trial
 from tracker.history import storage
 from tracker.measure.remote_ref import REF
@@ -41,6 +44,10 @@ def details() -> dict[str, str]:
     return readings | {"memory_source": "nvml", "idle_mib": "523", "sm_mhz": str(draw.randrange(1700, 1980))}
 
 
+def curve() -> tuple[float, ...]:
+    return tuple(np.array([draw.gauss(5, 1) for _ in range(LOSS_STEPS)], np.float32).tolist())
+
+
 def log_of(night: int, case: Case, trial: int) -> str:
     return f"/home/runner/.local/share/tracker/logs/{FIRST + timedelta(night)}/{case.name}.{trial}.log"
 
@@ -48,7 +55,7 @@ def log_of(night: int, case: Case, trial: int) -> str:
 def measured(night: int, case: Case) -> tuple[Result, list[Trial]]:
     points = tuple(Point(metric, draw.gauss(1000, 5)) for metric in METRICS)
     result = Result(case, Status.OK, points=points, details=details(), counts={"kernels": 812, "syncs": 1})
-    trials = []
+    result, trials = replace(result, curves=(curve(),)), []
     for number in range(TRIALS):
         samples = tuple(Sample("latency", draw.gauss(1000, 5)) for _ in range(SAMPLES))
         trial = Trial(Status.OK, samples=samples, duration_s=draw.gauss(9, 1), spent_s=draw.gauss(10, 1))
@@ -87,7 +94,11 @@ def fill(database: Database, nights: int) -> None:
             for number, row in enumerate(trial_rows)
         ]
         rows = {
-            schema.result: [dict(row, run_id=run_id, details=draw.choice(some_details)) for row in results],
+            schema.result: [
+                dict(row, run_id=run_id, details=draw.choice(some_details))
+                | {"curves": json.dumps([curve()]) if nights - night <= WINDOW_NIGHTS else ""}
+                for row in results
+            ],
             schema.point: [dict(row, run_id=run_id, value=draw.gauss(1000, 5)) for row in points],
             schema.trial: new_trials,
         }
@@ -152,6 +163,8 @@ def main(folder: Path, nights: int) -> None:
 
     replica.BURST, replica.HISTORY = 100, 10  # Every case is pushed, and two of them start a new history.
     with storage.for_storing(new) as database:
+        with timed("Dropping the curves of one night"):
+            storage.drop_old_curves(database, FIRST + timedelta(nights))
         recording, costs = begin(database, nights, CASES), []
         for case in CASES[:20]:
             result, trials = measured(nights, case)

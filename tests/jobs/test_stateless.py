@@ -232,6 +232,9 @@ def test_a_forks_code_is_not_run_whatever_the_settings_allow(hub, monkeypatch):
 
 
 def test_a_database_that_was_there_is_taken_over_once_and_a_named_file_is_only_itself(team):
+    with team.on():
+        store_night("2026-02-01", "a" * 40, {"secret": 1.0}, project="another", position=1)
+        assert "holds another project" in tracker("respond", code=2).err and not team.head()
     runner = team.new_runner()
     with team.on(runner):
         store_night("2026-02-01", team.git("rev-parse", "HEAD"), {"old": 1.0}, project="models")
@@ -242,6 +245,7 @@ def test_a_database_that_was_there_is_taken_over_once_and_a_named_file_is_only_i
         assert "private" not in tracker("export").out
         own = Path(os.environ["XDG_DATA_HOME"], "tracker/tracker.db")
         assert "private" in tracker("export", "--db", own).out
+        assert "has 1 night that the remote lacks" in tracker("doctor", code=1).out
         head = team.head()
         tracker("nightly", "--shard", "1/1", "--db", "shard.db")
         assert team.head() == head and "2 cases measured" in tracker("merge", "shard.db").out

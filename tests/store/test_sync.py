@@ -201,7 +201,8 @@ def test_a_releases_database_is_taken_over_and_a_migration_keeps_the_old_format(
     with monkeypatch.context() as older:  # as a tracker of that format would have pushed it
         for module in ("tracker.store.database", "tracker.store.sync.database", "tracker.store.sync.copy"):
             older.setattr(f"{module}.formats", lambda: ["0001", "0002", "0003"])
-        older.setattr("tracker.store.recording.keep_newest_samples", lambda *_: None)
+        for newer in ("store.recording.keep_newest_samples", "history.project.check"):
+            older.setattr(f"tracker.{newer}", lambda *_: None)
         with storage.for_storing(runner(".").model_copy(update={"db": "tracker.db"}), create=True):
             pass
     old = git("rev-parse", f"{REF}^{{tree}}")
@@ -242,6 +243,20 @@ def test_a_damaged_copy_is_made_anew():
         start = count()
     write(database.path, "no database" * 100)
     assert count("a") == start
+
+
+def test_a_night_drops_the_curves_that_can_no_longer_be_a_baseline(origin, monkeypatch):
+    monkeypatch.setattr(storage, "WINDOW_NIGHTS", 1)
+    monkeypatch.setenv("TRACKER_SYNC", str(origin))
+    light_suite(
+        'for loss in (3, 2, 1): report("loss", loss)\nreport("latency", 5)',
+        "trials: 1",
+        metrics="[latency, loss]",
+    )
+    for day in (1, 3, 5):
+        tracker("nightly", "--suite", "suite.yaml", "--date", f"2026-03-0{day}")
+    with storage.for_reading(runner("b")) as database, database.read() as connection:
+        assert list(map(bool, connection.scalars(sa.select(schema.result.c.curves)))) == [False, True, True]
 
 
 def test_only_the_newest_samples_are_kept_and_a_trial_keeps_all_or_none(origin, monkeypatch):

@@ -5,14 +5,17 @@ import itertools
 import logging
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
+from datetime import date, timedelta
 from pathlib import Path
 
+from tracker.analysis.series import WINDOW_NIGHTS
 from tracker.config.settings import Settings
 from tracker.errors import ServiceError, TrackerError
-from tracker.history import merging
+from tracker.history import merging, project
 from tracker.measure.locks import Lock
 from tracker.measure.remote_ref import Address, RemoteRef
-from tracker.store import postgres
+from tracker.measure.revisions.git import work_tree_of
+from tracker.store import postgres, reading, recording
 from tracker.store.database import Database
 from tracker.store.paths import sqlite_path
 from tracker.store.sync import copy
@@ -45,13 +48,24 @@ def is_shared(settings: Settings) -> bool:
     return bool(settings.sync) or postgres.is_url(settings.db)
 
 
+def drop_old_curves(database: Database, night: date) -> None:
+    """Loss curves would make up most of what every job fetches. Those that may be a baseline are kept."""
+    before = night - timedelta(WINDOW_NIGHTS)
+    with database.read() as connection:
+        nights = reading.nights(connection, None)
+    if nights and nights[0] < before:
+        database.write_soon(lambda connection: recording.drop_curves(connection, before, kept=WINDOW_NIGHTS))
+
+
 def address_of(settings: Settings) -> Address:
     assert settings.sync
     if postgres.is_url(settings.db):
         raise TrackerError(
             "`sync` keeps an SQLite database, and `db` names PostgreSQL. Set only one of them."
         )
-    return Address.of(settings.sync, settings.repo or settings.folder)
+    # `repo` may be somebody else's project, so the repository that holds the settings goes first.
+    clone = settings.folder if work_tree_of(settings.folder) else settings.repo
+    return Address.of(settings.sync, clone or settings.folder)
 
 
 @contextmanager
@@ -67,8 +81,10 @@ def _opened(settings: Settings, stores: bool, create: bool, migrate: bool) -> It
 
 
 def _earlier_database(settings: Settings) -> Path | None:
-    with Database.open(settings.db, migrate=False) as database:
-        return sqlite_path(settings.db) if database.examine() else None
+    """Another project's results must not end up in this one's remote."""
+    with Database.open(settings.db) as database:
+        project.check(database, settings)
+        return sqlite_path(settings.db) if database.exists else None
 
 
 @contextmanager

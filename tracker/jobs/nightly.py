@@ -108,6 +108,8 @@ def _measure(
     if request.any_day:
         plans = [replace(plan, days=()) for plan in plans]
     project.remember(database, settings)
+    if settings.sync:
+        storage.drop_old_curves(database, run.night)
     own = History(database, settings, run.line)  # A History remembers which nights it has seen.
     with shares.earlier_nights(own, request.history) as earlier:
         if request.shard:

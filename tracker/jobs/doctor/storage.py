@@ -1,6 +1,7 @@
 """Check the repository, and the places where the tracker keeps things."""
 
 import os
+import shlex
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from tracker.measure import ci_job, locks
 from tracker.measure.remote_ref import RemoteRef
 from tracker.measure.revisions.git import UNSHALLOW, Repository, work_tree_of
 from tracker.store import postgres, reading
-from tracker.store.database import formats
+from tracker.store.database import Database, formats
 from tracker.store.paths import sqlite_path
 from tracker.store.sync.database import SyncedDatabase
 
@@ -103,12 +104,30 @@ def sync(settings: Settings) -> Iterator[Check]:
             yield Check("sync", "fault" if is_job else "warning", str(fault))
         else:
             yield Check("sync", "ok", f"may push to {address.shown}")
+    if left := _nights_left_behind(settings):
+        fix = f"To add them, import the file that `tracker export --db {shlex.quote(settings.db)}` prints."
+        yield Check(
+            "sync",
+            "warning",
+            f"{settings.db} is not used, and has {counted(left, 'night')} that the remote lacks. {fix}",
+        )
     if address.holds_a_secret:
         fix = "Take it out; in Actions, check out with `persist-credentials: false`."
         yield Check("sync", "warning", f"The code under test could read a token in git's settings. {fix}")
     if settings.github.allow_forks:
         fix = "Remove it."
         yield Check("sync", "warning", f"`github.allow_forks` is not obeyed by a job that may push. {fix}")
+
+
+def _nights_left_behind(settings: Settings) -> int:
+    """Another machine may have been the first to push."""
+    with Database.open(settings.db, migrate=False) as old:
+        if not old.examine():
+            return 0
+        with old.read() as connection:
+            nights = set(reading.nights(connection, None))
+    with storage.for_reading(settings, migrate=False) as database, database.read() as connection:
+        return len(nights - set(reading.nights(connection, None)))
 
 
 def _is_kept_elsewhere(settings: Settings) -> bool:
