@@ -100,7 +100,11 @@ def test_a_job_that_is_too_short_for_its_cases_keeps_time_for_searching():
     assert agenda.time_to_share(demands, None, math.inf, 7200) == math.inf
     assert agenda.time_to_share(demands, None, 1300, 7200) == 1300
     assert agenda.time_to_share(demands, 700, 1000, 7200) == 700
-    assert agenda.time_to_share(demands, None, 1000, 7200) == 750
+    assert (
+        agenda.time_to_share(demands, None, 1000, 7200)
+        == agenda.time_to_share(demands, 5000, 1000, 7200)
+        == 750
+    )
     assert agenda.time_to_share(demands, None, 1000, 0) == 1000
 
 

@@ -2,13 +2,15 @@
 
 import json
 import os
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import short_nights
-from helpers import exported, light_suite, store_night, tracker, write
+from helpers import ROOT, exported, light_suite, store_night, tracker, write
 from histories import incidents
 from projects import Project
 from tracker.domain import reasons
@@ -62,6 +64,15 @@ def test_the_plan_says_what_tonight_will_measure_and_for_how_long():
     assert [each["expected_s"] for each in planned] == [40, 100, 200]
     assert [(each["runnable"], each["rounds"]) for each in planned] == [(True, 1), (True, 1), (True, 0)]
     assert "wait  toy_a_200  3 min  put off" in tracker("plan").out
+
+
+def test_the_plan_upgrades_no_database():
+    suite("matrix: {n: [a]}")
+    with closing(sqlite3.connect("old.db")) as connection:
+        connection.executescript((ROOT / "tests/releases/1962942/tracker.sql").read_text())
+    before = Path("old.db").read_bytes()
+    assert tracker("plan", "--db", "old.db").err == "1 of 1 cases can run here.\n"
+    assert Path("old.db").read_bytes() == before
 
 
 def test_time_that_is_left_goes_to_rounds_of_the_noisy_case_that_each_start_cold():
@@ -120,6 +131,8 @@ def test_a_case_that_waited_is_searched_over_all_the_commits_since_its_last_turn
     project.night()
     found = {each["changes"][0]["case"]: each["culprit"] for each in incidents() if each["state"] == "open"}
     assert found == {"toy_a": project.shas[5], "toy_b": project.shas[8]}
+    first = next(each for each in incidents() if each["culprit"] == project.shas[5])
+    assert first["good_commit"] == project.shas[4]
 
 
 def test_shards_even_out_by_a_copy_of_the_main_database_on_runners_that_keep_nothing():

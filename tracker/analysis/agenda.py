@@ -42,11 +42,10 @@ def rounds_wanted(series: Sequence[Sensitivity], turns: Sequence[Turn]) -> int:
 
 
 def time_to_share(demands: Sequence[Demand], budget_s: float | None, job_s: float, search_s: float) -> float:
-    """`job_s` is what is left of the job. If that is too short, it must also leave room for searching."""
-    wanted_s = sum(_costs(demands).values())
-    if min(wanted_s, budget_s or math.inf) > job_s:
-        return job_s - min(search_s, FOR_SEARCHING * job_s)
-    return min(budget_s or math.inf, job_s)
+    """`job_s` is what is left of the job. Where cases take turns anyway, some is kept for searching."""
+    if budget_s is None and sum(_costs(demands).values()) <= job_s:
+        return job_s
+    return min(budget_s or math.inf, job_s - min(search_s, FOR_SEARCHING * job_s))
 
 
 def in_order(demands: Sequence[Demand], time_s: float) -> list[Demand]:

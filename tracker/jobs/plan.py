@@ -17,6 +17,7 @@ from tracker.investigate import runs
 from tracker.investigate.pacing import Allowance, Pacer
 from tracker.jobs import time_limit
 from tracker.jobs.parts import Parts
+from tracker.store.database import formats
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,16 @@ def _bookings(parts: Parts, plans: Sequence[CasePlan]) -> list[Booking]:
 
 
 def _from_history(parts: Parts, plans: Sequence[CasePlan]) -> Allowance:
-    """It reads a copy, so that looking at the plan upgrades no database."""
+    """Of a database in an older format it reads a copy, since looking at the plan must upgrade nothing."""
     settings, today = parts.settings, parts.settings.today()
     with ExitStack() as stack:
         database = stack.enter_context(storage.for_reading(settings, migrate=False))
-        if not database.exists:
+        if (stored_format := database.examine()) is None:
             return Allowance(budget_s=settings.night_budget_s)
-        history = History(stack.enter_context(database.private_copy()), settings)
+        if stored_format == formats()[-1]:
+            history = stack.enter_context(History.read(settings))
+        else:
+            history = History(stack.enter_context(database.private_copy()), settings)
         testbed = parts.rig.machine.testbed(settings.testbed)
         if not settings.testbed:
             with history.database.read() as connection:

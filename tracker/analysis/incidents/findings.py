@@ -86,6 +86,17 @@ def split(incident: Incident, number: int, night: date) -> list[Incident]:
         replace(each, ended_on=night, ending="split") if each in apart else each for each in incident.affected
     )
     return [
-        replace(incident, affected=tuple(kept)),
+        _with_the_searched_range(replace(incident, affected=tuple(kept))),
         state.moved(other, "confirmed", night) if is_open else other,
     ]
+
+
+def _with_the_searched_range(incident: Incident) -> Incident:
+    """The cases that have left may have narrowed it to commits among which the culprit is not."""
+    assert incident.finding is not None
+    ends, case = incident.finding.ends, incident.finding.sought.case
+    for each in incident.live:
+        is_searched = each.case == case and ends.bad.startswith(each.bad.sha)
+        if is_searched and each.good and ends.good.startswith(each.good.sha):
+            return replace(incident, good=each.good, bad=each.bad)
+    return incident
