@@ -190,7 +190,10 @@ COMPILED = """
 )
 def test_the_compiler_does_just_what_it_does_without_the_tracker(how):
     script = COMPILED.replace("HOW", how)
-    assert run(script, {"latency": None, "loss": {"optional": True}}, counts=False, timing={}).figures["latency"] > 0
+    assert (
+        run(script, {"latency": None, "loss": {"optional": True}}, counts=False, timing={}).figures["latency"]
+        > 0
+    )
     measure(["memory"], name="alone")
     attached, alone = Path("compiled").read_text().splitlines()
     assert attached == alone
