@@ -54,6 +54,7 @@ def test_an_incident_draws_both_curves_and_other_rounding_is_no_problem(chromium
 def test_an_imported_loss_that_collapses_is_worse_in_a_comparison(chromium):
     rows = (f"{night(n)},{sha(n)},net,{loss}" for n, loss in enumerate([2.0] * 8 + [1.5, 0.01]))
     tracker("import", write("history.csv", "\n".join(["date,commit,case,loss", *rows])))
+    assert "better" not in tracker("summary", night(5), night(9)).out
     tracker("site", "site")
     with browser.visitor(chromium, Path("site")) as visit:
         for head, verdict in ((8, "better"), (9, "worse")):

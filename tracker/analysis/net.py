@@ -77,12 +77,12 @@ def medians(table: SeriesTable, points: Ints) -> tuple[Ints, Floats]:
 
 
 def between(table: SeriesTable, old_points: Ints, new_points: Ints) -> Net:
-    """A figure of zero or less has no ratio, and is in no mean."""
+    """A figure of zero or less has no ratio, and is in no mean. Nor is a loss, whose fall may be a fault."""
     old, new = _levels(table, old_points), _levels(table, new_points)
     paired = [key for key in new if key in old]
     ratios: defaultdict[tuple[str, str, str, Better], list[float]] = defaultdict(list)
     for key in paired:
-        if old[key] > 0 and new[key] > 0 and key.metric.name not in SECONDARY:
+        if old[key] > 0 and new[key] > 0 and key.metric.name not in SECONDARY and not key.metric.is_loss:
             group = key.testbed.name, family(key.case), key.metric.name, key.metric.better
             ratios[group].append(new[key] / old[key])
     changes = [NetChange(*group, len(own), geometric_mean(own)) for group, own in sorted(ratios.items())]

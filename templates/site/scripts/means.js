@@ -36,7 +36,7 @@ export function netBetween(oldFile, newFile, comparing) {
       metric: dashboard.tracks[comparing.tracks[series]],
       ends: [before.get(series) ?? 0, after.get(series) ?? 0],
     }))
-    .filter(({ metric, ends }) => !metric.secondary && ends[0] > 0 && ends[1] > 0);
+    .filter(({ metric, ends }) => !metric.secondary && !metric.collapsed && ends[0] > 0 && ends[1] > 0);
   const groups = groupedBy(figures, ({ benchCase, metric }) =>
     keyOf(benchCase.testbed, benchCase.family, metric.name, metric.better),
   );
