@@ -19,14 +19,20 @@ TURNS = 7
 VIEWS = ("overview", "case?name=Model0_ddp_dlperf_b0_1n1g", "compare", "net")
 
 
-def seconds_to_show(browser: Browser, address: str) -> float:
-    """In a new page with nothing cached, until the frame after the view is complete."""
+def seconds_to_show(browser: Browser, address: str) -> tuple[float, float]:
+    """In a new page with nothing cached, until the frame after the view is complete.
+
+    The second figure is the processor time of the page's process, which a busy machine hardly moves.
+    """
     with browser.new_page(viewport={"width": 1300, "height": 900}) as page:
+        session = page.context.new_cdp_session(page)
+        session.send("Performance.enable")
         start = time.perf_counter()
         page.goto(address)
         page.wait_for_function("() => document.querySelector('main').ariaBusy === 'false'")
         page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-        return time.perf_counter() - start
+        seconds, metrics = time.perf_counter() - start, session.send("Performance.getMetrics")["metrics"]
+        return seconds, next(each["value"] for each in metrics if each["name"] == "ProcessTime")
 
 
 def show(sites: list[Path]) -> None:
@@ -37,8 +43,9 @@ def show(sites: list[Path]) -> None:
         for view in VIEWS:
             addresses = [f"{(site / 'index.html').resolve().as_uri()}#{view}" for site in sites]
             turns = [[seconds_to_show(browser, address) for address in addresses] for _ in range(TURNS)]
-            for site, times in zip(sites, zip(*turns, strict=True), strict=True):
-                print(f"{site.name}, {view}: median {median(times):.2f} s, slowest {max(times):.2f} s")
+            for site, own in zip(sites, zip(*turns, strict=True), strict=True):
+                clock, processor = map(median, zip(*own, strict=True))
+                print(f"{site.name}, {view}: {clock:.2f} s, and {processor:.2f} s of processor", flush=True)
 
 
 def main() -> None:

@@ -205,6 +205,7 @@ def test_branches_and_tags_are_chosen_overlaid_and_compared_by_name(visit):
 def test_the_month_has_its_net_change_its_trend_and_what_became_of_its_incidents(visit):
     page = visit("overview")
     expect(page.locator(".brief")).to_contain_text("net · box (Latency) +36% worse")  # 1.331 × 1.7 × 1.1
+    expect(page.locator(".brief")).to_contain_text("1 case is not counted")
     page.get_by_role("link", name=f"Net change since {night(0)}").click()
     row = settled(page).locator(".net tr", has_text="net · box")
     trend = [float(point.split(",")[1]) for point in row.locator("polyline").get_attribute("points").split()]

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from helpers import SHARED, needs_shared, store_night, tracker, write
-from histories import import_rows, night, sha
+from histories import dashboard_index, import_rows, night, sha
 from tracker.domain.results import Case
 
 
@@ -100,6 +100,16 @@ def test_the_months_issue_says_what_was_lost_accepted_and_won_back_since_the_mon
     assert lost == "**Lost.** Latency: net/lost is 20% slower. Incident 3."
     assert accepted.startswith("**Accepted.** Latency: io/meant") and "`checksums` (`ada`" in accepted
     assert won_back == "**Won back.** Latency: net/mended is 50% slower. Incident 1."
+
+
+def test_a_first_night_that_tried_few_cases_is_not_where_the_first_month_starts(hub):
+    history(net_first=[10] * 12, io_a=[None] + [10] * 5 + [20] * 6)
+    tracker("publish", "--date", night(11))
+    assert (
+        f"from {night(1)} to" in hub.issues[0]["body"]
+        and "| io | Latency | 1 | +100% worse |" in hub.issues[0]["body"]
+    )
+    assert dashboard_index()["start"] == str(night(1))
 
 
 @needs_shared

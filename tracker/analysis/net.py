@@ -7,7 +7,7 @@ tests/report/test_one_story.py holds the two equal.
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
 from itertools import chain
 from statistics import geometric_mean
@@ -24,12 +24,22 @@ from tracker.domain.results import Case
 from tracker.domain.series import Place, SeriesKey
 
 END_DAYS = 3  # A date stands for so many days, so that one noisy night does not decide a month.
+FIRST_NIGHTS = 3
 SLOWEST_PACE = timedelta(31)
 
 
 def family(case: Case) -> str:
     """An imported case has no suite, and goes by the first word of its name."""
     return case.suite or re.split(r"(?<=.)[_/ ]", case.name)[0]
+
+
+def fullest_start(table: SeriesTable, nights: Sequence[date]) -> date:
+    """Where a young history starts from. Its very first night may have tried only a few cases."""
+
+    def figures(night: date) -> int:
+        return len(np.unique(table.points.owners[table.points.on(table.night_numbers[night])]))
+
+    return max(nights[:FIRST_NIGHTS], key=figures)
 
 
 def points_on(judge: Judge, line: str, night: date) -> Ints:

@@ -85,6 +85,7 @@ class NightFigures(NamedTuple):
 @dataclass(frozen=True)
 class BranchData:
     nights: Sequence[Night]
+    start: date  # of a net change that would reach back further than the nights
     fork: int  # It goes on from the main branch's stops before this one.
     cases: Mapping[int, CaseHistory]  # by the case's number, for those that it has
     figures: Sequence[NightFigures]  # for each night

@@ -35,14 +35,14 @@ def summary(history: History, old: str, new: str, only: Sequence[str] = ()) -> S
 
 
 def of_month(history: History, month: date, last: date) -> Summary | None:
-    """From the last night before the month, or else from its first, to its last night up to `last`."""
+    """From the last night before the month, or else from its start, to its last night up to `last`."""
     nights = [night for night in history.nights() if night <= last]
     own = [night for night in nights if night.replace(day=1) == month]
-    if not own:
+    if not own or own[-1] == nights[0]:
         return None
-    first = max((night for night in nights if night < month), default=own[0])
-    ends = Day(str(first), first), Day(str(own[-1]), own[-1])
-    return _between_days(history, *ends, only=()) if first < own[-1] else None
+    earlier = [night for night in nights if night < month]
+    first = earlier[-1] if earlier else net.fullest_start(history.table(own[0], own[-1]), own[:-1])
+    return _between_days(history, Day(str(first), first), Day(str(own[-1]), own[-1]), only=())
 
 
 def tags(history: History) -> list[Release]:

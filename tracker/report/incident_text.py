@@ -92,7 +92,7 @@ def on_testbed(text: str, testbed: str, night: Night) -> str:
 
 
 def is_confirmed_late(incident: Incident, night: date) -> bool:
-    return incident.opened_on < night == incident.confirmed_on
+    return incident.kind == "regression" and incident.opened_on < night == incident.confirmed_on
 
 
 def _by_metric(incident: Incident) -> list[list[AffectedSeries]]:

@@ -99,10 +99,10 @@ function shownStateOf(incident) {
 }
 
 /** @param {Incident} incident */
-function datesOf({ opened_on: first, closed_on: last, confirmedOn: confirmed }) {
+function datesOf({ id, kind, opened_on: first, closed_on: last }) {
   if (last) return `${first} – ${last}`;
-  const isNews = confirmed === known.night && first < confirmed;
-  return isNews ? say("confirmed_late", { night: confirmed, first }) : say("since", { night: first });
+  if (first === known.night || !known.begun.includes(id)) return say("since", { night: first });
+  return say(kind === "failure" ? "failed_anew" : "confirmed_late", { night: known.night, first });
 }
 
 /**

@@ -21,10 +21,10 @@ const IN_BRIEF = 4; // net changes in the overview
 /** @type {Fate[]} */
 const FATES = ["lost", "accepted", "won_back", "gained"];
 
-/** The number of the night a month before the chosen one, or else of the first. */
+/** The number of the night a month before the chosen one, or else of the one that the history starts from. */
 function monthBefore() {
   const day = new Date(Date.parse(known.night) - MONTH_MS).toISOString().slice(0, 10);
-  return findNight(dashboard.nights, day).number;
+  return findNight(dashboard.nights, day < dashboard.start ? dashboard.start : day).number;
 }
 
 /**
@@ -108,7 +108,7 @@ export function netSection(net, trend = []) {
         ),
         end,
       );
-    return cases.length > 0 && expandableList(cases, 20, line, 200);
+    return cases.length > 0 && expandableList(cases, 8, line, 200);
   });
   return h(
     "section",
@@ -124,7 +124,7 @@ export function netSection(net, trend = []) {
 /** One line with the last month's largest net changes. */
 export async function netInBrief() {
   const first = monthBefore();
-  if (first === known.number) return null;
+  if (first >= known.number) return null;
   const [net] = await loadNets(first, [known.number]);
   const changes = net.changes.filter(isOnChosenTestbed);
   if (changes.length === 0) return null;
@@ -137,11 +137,13 @@ export async function netInBrief() {
     items.length > 0
       ? notable.length > IN_BRIEF && say("net_more", { n: notable.length - IN_BRIEF })
       : say("net_steady", { percent: 100 * dashboard.notable });
+  const leftOut = [...net.came, ...net.went, ...net.unlike].filter(isOnChosenTestbed).length;
+  const caveat = leftOut > 0 && say("net_left_out", { n: leftOut });
   const link = h("a", { href: address("net") }, say("net_since", { night: dashboard.nights[first] }));
   return h(
     "p",
     { class: "brief" },
-    [link, ...items, rest].map((item) => item && h("span", null, item)),
+    [link, ...items, rest, caveat].map((item) => item && h("span", null, item)),
   );
 }
 

@@ -76,6 +76,8 @@ interface SiteStop {
 
 interface IndexFile {
   nights: string[];
+  /** Where a net change starts that would reach back further than the nights. */
+  start: string;
   /** Every branch lists the cases of all. */
   cases: IndexCase[];
   /** As they are on the latest night. */
@@ -145,7 +147,6 @@ interface Incident {
   starts: Place[];
   /** The levels of each of `changes` when it was largest, if it has shrunk since. */
   peaks: (Levels | null)[];
-  confirmedOn: string | null;
   /** The night of the commit at which it recovered. */
   returnedOn: string | null;
   command: string;

@@ -17,7 +17,13 @@ def build(branches: Sequence[Nights], events: Mapping[int, Sequence[tuple[date, 
     """The main branch comes first."""
     layout = Layout(branches)
     found = [
-        BranchData(each.nights.nights, each.fork, cases.histories(layout, each), _figures(layout, each))
+        BranchData(
+            nights=each.nights.nights,
+            start=net.fullest_start(each.table, [night.night for night in each.nights.nights]),
+            fork=each.fork,
+            cases=cases.histories(layout, each),
+            figures=_figures(layout, each),
+        )
         for each in layout.branches
     ]
     return DashboardData(

@@ -31,6 +31,7 @@ def files(
         "index",
         {
             "nights": [str(each.night) for each in own.nights],
+            "start": own.start,
             "cases": [_with_marks(row, own.cases.get(n), len(own.nights)) for n, row in enumerate(cases)],
             "incidents": [
                 incidents.fields(each, peaks, own.nights[-1].repo_url, languages) for each in shown

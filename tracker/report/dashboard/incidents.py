@@ -58,7 +58,6 @@ def fields(
         "patch": finding.patch.text if finding.patch and incident.state in ("open", "accepted") else None,
         "starts": [{"night": str(each.bad.night), "sha": each.bad.sha} for each in incident.members],
         "peaks": [peaks.of(incident, each) for each in incident.members],
-        "confirmedOn": incident.confirmed_on,
         "returnedOn": incident.returned.night if incident.returned else None,
         "searched": _search(incident, finding),
         "fixSearched": _search(incident, finding.fix) if finding.fix else None,
