@@ -94,7 +94,8 @@ class Outcome:
     planted: int  # the steps, once for each case that they slow
     found: int  # of those, the ones in an incident that names their commit
     innocents: int  # incidents that name a commit which slowed none of their cases
-    false_alarms: int  # incidents that opened for no step
+    false_alarms: int  # regressions that opened, and name no commit
+    false_gains: int  # and improvements, of which none is planted
 
 
 def plant(draw: random.Random, names: Sequence[str], nights: range, count: int) -> list[Step]:
@@ -156,7 +157,7 @@ def simulate(folder: Path, cases: int, fit: int, nights: int, steps: int, seed: 
         for each in opened
         if each.finding
     ]
-    slowed = {name for name, _ in planted}
+    idle = [each.kind for each in opened if not (each.finding and each.finding.culprits)]
     return Outcome(
         overruns=[seconds / budget_s - 1 for seconds in machine.lengths.values()],
         fair_turn=fair_turn,
@@ -166,7 +167,8 @@ def simulate(folder: Path, cases: int, fit: int, nights: int, steps: int, seed: 
         innocents=sum(
             bool({sha for _, sha in pairs} - {sha for _, sha in pairs & planted}) for pairs in named
         ),
-        false_alarms=sum(slowed.isdisjoint(series.case for series in each.members) for each in opened),
+        false_alarms=idle.count("regression"),
+        false_gains=idle.count("improvement"),
     )
 
 
@@ -181,7 +183,8 @@ def main() -> None:
     print(f"A night against its budget: {mean(overruns):+.1%} on average, and {max(overruns):+.1%} at most.")
     print(f"The longest wait: {outcome.longest_wait} nights, which is {turns:.2f} fair turns.")
     print(f"Found with their commits: {outcome.found} of {outcome.planted} slowdowns of a case.")
-    print(f"Incidents with an innocent commit: {outcome.innocents}. False alarms: {outcome.false_alarms}.")
+    print(f"Incidents with an innocent commit: {outcome.innocents}.")
+    print(f"Opened for no step: {outcome.false_alarms} regressions and {outcome.false_gains} improvements.")
 
 
 if __name__ == "__main__":
