@@ -245,7 +245,7 @@ def check_that_every_fact_has_moved(db):
         )
         assert reading.first_commit(connection) == SHA
         assert list(reading.first_stats(connection).values()) == [{"latency": "min"}]
-        assert reading.nights_by_testbed(connection)[Testbed("box", "AMD EPYC")][2]
+        assert reading.nights_by_testbed(connection)[Testbed("box", "AMD EPYC")][1]
         plan = shards.plan(connection)
         assert plan == shards.Plan((2, 3), {Case("net", "1f"): {}})
         assert [case.params for case in plan.cases] == [{"batch": 4}]

@@ -1,6 +1,7 @@
 """What a night could see: for each series, the smallest change that it would catch nine times in ten."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class Sizes(NamedTuple):
 def at(known: Judge, points: Ints, with_own: bool = False) -> Sizes:
     """What each point could have shown. `with_own` asks about the night after each point."""
     table, steps = known.table, _known_steps(known)
+    refuted = np.array(sorted({*chain(*known.refuted.values())}), np.int64)
     sizes = Sizes(*(np.empty(len(points)) for _ in Sizes._fields))
     for part in judge.in_parts(len(points)):
         own = points[part]
@@ -44,6 +46,7 @@ def at(known: Judge, points: Ints, with_own: bool = False) -> Sizes:
         unit = np.where(past.is_ratio, 1, np.where(level > 0, level, np.nan))
         rows: Any = (signs[:, None] * (past.earlier - past.newest[:, None])).astype(np.float32)
         _take_out(rows, own + with_own, steps)
+        _drop(rows, own + with_own, refuted)
         floor = np.expm1(past.least, out=past.least.copy(), where=past.is_ratio)
         # A rate that falls by its floor has moved further, as a ratio, than a time that rises by it.
         falls = past.is_ratio & (signs < 0) & (floor < 1)
@@ -69,13 +72,27 @@ def _known_steps(known: Judge) -> Ints:
     return found[known.table.is_our_own[known.table.points.runs[found]]]
 
 
+def _found_in(rows: Floats, ends: Ints, points: Ints, first: int) -> Iterator[tuple[int, Ints]]:
+    """The rows that hold any of these points from the column `first` on, each with their columns.
+
+    `ends` holds the point after each row.
+    """
+    starts = ends - rows.shape[1]
+    lows, highs = np.searchsorted(points, starts + first), np.searchsorted(points, ends)
+    for row in np.flatnonzero(lows < highs).tolist():
+        yield row, points[lows[row] : highs[row]] - starts[row]
+
+
+def _drop(rows: Floats, ends: Ints, refuted: Ints) -> None:
+    """The detector never sees these points, so they close up."""
+    for row, columns in _found_in(rows, ends, refuted, first=0):
+        rows[row] = np.concatenate([np.full(len(columns), np.nan), np.delete(rows[row], columns)])
+
+
 def _take_out(rows: Floats, ends: Ints, steps: Ints) -> None:
-    """Level each row across the steps in it. `ends` holds the point after each row."""
-    width = rows.shape[1]
-    firsts, lasts = np.searchsorted(steps, ends - width + 1), np.searchsorted(steps, ends)
-    for row in np.flatnonzero(firsts < lasts).tolist():
-        columns = steps[firsts[row] : lasts[row]] - ends[row] + width
-        jumps = np.zeros(width)
+    """Level each row across the steps in it."""
+    for row, columns in _found_in(rows, ends, steps, first=1):
+        jumps = np.zeros(rows.shape[1])
         jumps[columns] = np.nan_to_num(rows[row, columns] - rows[row, columns - 1])
         rows[row] -= np.cumsum(jumps)
         rows[row, columns] = np.nan  # What is left of a jump would pass for a perfectly steady night.
