@@ -8,6 +8,7 @@ import pytest
 
 from helpers import light_suite, store_night, tracker, write
 from histories import night, sha
+from tracker.analysis.detect.model import noise_of
 from tracker.analysis.detect.scan import find_levels
 from tracker.analysis.detect.smallest import smallest_step
 from tracker.analysis.sensitivity import remedy
@@ -33,7 +34,8 @@ def listed(*flags):
 def test_a_step_of_the_stated_size_is_suspected_nine_times_in_ten(noise, spikes):
     chance = np.random.default_rng(0)
     rows = chance.normal(0, noise, (300, 61)) + 0.3 * (chance.random((300, 61)) < spikes)
-    rows[:, -1] += smallest_step(rows[:, :-1], np.full(300, np.log(1.02)), np.full(300, True))
+    earlier, keen = rows[:, :-1], np.full(300, True)
+    rows[:, -1] += smallest_step(earlier, noise_of(earlier), np.full(300, np.log(1.02)), keen, ~keen)
     found = (find_levels(np.exp(row).tolist(), lambda level: 0.02 * level, keen=True) for row in rows)
     caught = [any(step.side > 0 and step.index >= 58 for step in each.steps) for each in found]
     assert 0.85 <= np.mean(caught) <= 0.96

@@ -17,6 +17,7 @@ from helpers import ROOT, exported, tracker, values, write
 from histories import incidents
 from tracker.domain.results import Case, Testbed
 from tracker.domain.rules import AnalysisSettings, Floor
+from tracker.domain.shards import shard_of
 from tracker.measure.machine import this_machine
 from tracker.store import backfill, conversation, cursor, reading, shards
 from tracker.store.database import Database
@@ -247,7 +248,7 @@ def check_that_every_fact_has_moved(db):
         assert list(reading.first_stats(connection).values()) == [{"latency": "min"}]
         assert reading.nights_by_testbed(connection)[Testbed("box", "AMD EPYC")][1]
         plan = shards.plan(connection)
-        assert plan == shards.Plan((2, 3), {Case("net", "1f"): {}})
+        assert plan == shards.Plan((2, 3), {Case("net", "1f"): {}}, {"net": shard_of("net", 3)})
         assert [case.params for case in plan.cases] == [{"batch": 4}]
         step = backfill.Step("box", "net batch=4", SHA, "abcdef1")
         assert json.loads(backfill.search(connection, step)) == {"case": "net batch=4"}

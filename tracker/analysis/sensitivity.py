@@ -12,7 +12,7 @@ from tracker.analysis.arrays import Flags, Floats, Ints
 from tracker.analysis.detect import model
 from tracker.analysis.detect.smallest import smallest_step
 from tracker.analysis.judge import Judge, Judgement
-from tracker.domain.metrics import SECONDARY, Metric
+from tracker.domain.metrics import LARGEST, SECONDARY, Metric
 from tracker.domain.sensitivity import TOO_MANY_FLOORS, TOO_NOISY, Remedy, Sensitivity, Sight, Unseen
 
 _MEDIAN_IN_MEANS = 1.25  # A median's standard error is so many times a mean's.
@@ -51,16 +51,14 @@ def at(known: Judge, points: Ints, with_own: bool = False) -> Sizes:
         # A rate that falls by its floor has moved further, as a ratio, than a time that rises by it.
         falls = past.is_ratio & (signs < 0) & (floor < 1)
         least = np.abs(np.log1p(-floor, out=past.least.copy(), where=falls))
-        keen, is_paired = (
-            table.is_our_own[table.points.runs[own]],
-            table.is_paired[table.points.outcomes[own]],
-        )
-        step = smallest_step(rows, least, keen, is_paired)
-        share = np.abs(np.expm1(signs * step, out=step, where=past.is_ratio)) / unit
+        keen, noise = table.is_our_own[table.points.runs[own]], model.noise_of(rows)
+        step = smallest_step(rows, noise, least, keen, table.is_paired[table.points.outcomes[own]])
+        by_ratio = np.abs(np.expm1(signs * np.minimum(step, np.log(LARGEST))))
+        share = np.where(past.is_ratio, by_ratio, step) / unit
         sizes.counts[part] = arrays.counts(past.earlier)
         has_enough = sizes.counts[part] + table.starts_with_a_baseline[series] >= model.FEWEST - 1
         sizes.detects[part] = np.where(has_enough, share, np.nan)
-        sizes.floors[part], sizes.noises[part] = floor / unit, model.noise_of(rows) / unit
+        sizes.floors[part], sizes.noises[part] = floor / unit, noise / unit
     return sizes
 
 
@@ -127,7 +125,7 @@ class Sights:
                 judged.values[rows[each]],
                 judged.baselines[rows[each]],
             )
-            change = key.metric.sign * (value - baseline) / abs(baseline) if baseline else 0
+            change = key.metric.sign * (value - baseline) / max(abs(baseline), 1 / LARGEST)
             too_noisy.append(Unseen(key, float(sizes.detects[each]), float(change)))
         is_seen = ~sizes.is_too_noisy & ~np.isnan(sizes.detects)
         is_of_speed = bool((is_seen & self._is_speed[series]).any())

@@ -34,7 +34,11 @@ def notes(report: Night, say: Phrases) -> list[str]:
         who = markdown.text(f"{case.name} ({testbed.name})" if report.has_several_testbeds else case.name)
         change = size(abs(unseen.change))
         return say(
-            phrase, who=who, metric=markdown.text(metric.name), size=size(unseen.detects), change=change
+            phrase,
+            who=who,
+            metric=say.term("metric", metric.name).lower(),
+            size=size(unseen.detects),
+            change=change,
         )
 
     lines = []

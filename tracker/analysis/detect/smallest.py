@@ -15,31 +15,28 @@ MISSED = 0.07
 _HALVINGS = 9  # They give the size to within about 1% of itself.
 
 
-def smallest_step(rows: Floats, floor: Floats, keen: Flags, is_paired: Flags | bool = False) -> Floats:
+def smallest_step(rows: Floats, noise: Floats, floor: Floats, keen: Flags, is_paired: Flags) -> Floats:
     """How far the point after each row must be raised. The rows are turned so that higher is worse.
 
-    It is the height at which one point is suspected, plus what a lucky night takes off.
+    It is the height at which one point is suspected, plus what a lucky night takes off. `noise` is the rows'.
     """
-    counts, noise = arrays.counts(rows), model.noise_of(rows)
-    levels = _running_medians(rows)
+    counts, levels = arrays.counts(rows), _running_medians(rows)
     youth = np.where(keen, 1, np.minimum(1, (counts + 1) / MODEL.enough))
     height = _suspected_at(rows - levels, model.doubted(noise, counts, floor, keen), floor, youth, is_paired)
     found: Floats = height + _luck(rows, levels, noise)
     return found
 
 
-def _suspected_at(
-    heights: Floats, noise: Floats, floor: Floats, youth: Floats, is_paired: Flags | bool
-) -> Floats:
+def _suspected_at(heights: Floats, noise: Floats, floor: Floats, youth: Floats, is_paired: Flags) -> Floats:
     """`heights` are those of the earlier points above their own levels."""
-    weights = model.visit_weights(1, np.arange(heights.shape[1], 0, -1))
+    weights = model.visit_weights(1, np.arange(heights.shape[1], 0, -1)).astype(heights.dtype)
     least = model.for_worth(floor, is_paired)
     low = np.maximum(floor, 1e-12)
     highest = np.fmax.reduce(heights, axis=1, initial=0)
     high: Floats = np.maximum(MODEL.full_size * low, MODEL.reach * noise) / youth + 2 * highest
     for _ in range(_HALVINGS):
         middle = np.sqrt(low * high)
-        is_visit = heights >= model.visit_height(middle, noise)[:, None]
+        is_visit = heights >= model.visit_height(middle, noise).astype(heights.dtype)[:, None]
         evidence = youth * model.worth(1, middle, middle, noise, least) / (1 + is_visit @ weights)
         is_suspected = evidence >= MODEL.suspect
         low, high = np.where(is_suspected, low, middle), np.where(is_suspected, middle, high)
