@@ -231,7 +231,10 @@ def test_an_imported_loss_that_collapses_is_a_regression_and_its_return_is_none(
     assert "worse" in tracker("compare", sha(11), sha(12)).out
     tracker("check", code=1)
     imported_losses([3.1] * 12 + [low] * 5 + [3.1] * 6, name)
-    assert told() == [("regression", "recovered")] and tracker("report").out.startswith("### 🟢")
+    assert told() == [("regression", "recovered")]
+    tracker("check")
+    # The steps of an imported series count towards its noise, so for a while the night cannot vouch for it.
+    assert "1 too noisy to judge" in tracker("report").out.partition("\n")[0]
 
 
 def test_an_imported_loss_that_falls_a_little_is_an_improvement():
