@@ -201,7 +201,7 @@ def check_two_commits(visit, base, head):
     check_a_net_change(page, tracker("summary", base, head).out)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("TEST_PAGE_SEEDS", 3))))
 def test_the_pages_the_comment_and_the_commands_give_the_same_figures(chromium, seed):
     draw = random.Random(seed)
     commits, totals = store_history(draw), 0

@@ -8,7 +8,8 @@ from tracker.text import sanitise
 def aligned(rows: Sequence[Sequence[str]], left: int, indent: str = "  ") -> str:
     """Align the first `left` columns and the last one to the left, and the others to the right.
 
-    A header is simply the first row. Every row takes one line, and no cell is read as a number.
+    A header is simply the first row. Every row takes one line, and no cell is read as a number. A column
+    with nothing in it takes no room.
     """
     from rich.cells import cell_len  # Imported late, because most commands print no such table.
 
@@ -19,5 +20,5 @@ def aligned(rows: Sequence[Sequence[str]], left: int, indent: str = "  ") -> str
         spaces = " " * (widths[column] - cell_len(cell))
         return spaces + cell if left <= column < len(widths) - 1 else cell + spaces
 
-    lines = ("  ".join(padded(cell, column) for column, cell in enumerate(row)) for row in cells)
+    lines = ("  ".join(padded(cell, n) for n, cell in enumerate(row) if widths[n]) for row in cells)
     return "\n".join(indent + line.rstrip() for line in lines)
