@@ -42,10 +42,11 @@ trials: 1
 metrics: {latency: {unit: ms, better: lower, pattern: 'took ([0-9.]+) ms'}}
 """
 # The last case stands still while the test holds it, so that things happen at a known moment of a night.
+# Only the night's own commit is held, since a new host may first measure a reference.
 WORK = """
 if env | grep -qE 'TOKEN|Authorization'; then exit 9; fi
 uname -n >> FOLDER/hosts
-if [ "$1" = 3 ] && [ -e FOLDER/hold ]; then
+if [ "$1" = 3 ] && grep -qs "$(git rev-parse HEAD)" FOLDER/hold; then
   echo $$ > FOLDER/pid && mv FOLDER/pid FOLDER/held
   while [ -e FOLDER/hold ]; do sleep 0.1; done
 fi
@@ -103,7 +104,7 @@ class Month:
     def held(self, pool, night, passes=True):
         """Start the night, and return when it has come to its last case."""
         Path("held").unlink(missing_ok=True)
-        Path("hold").touch()
+        Path("hold").write_text(self.project.git("rev-parse", "HEAD"))
         job = pool.submit(self.job, night, passes=passes)
         wait_for(lambda: Path("held").exists() or job.done(), 300)
         assert not job.done(), job.result()
