@@ -21,6 +21,7 @@ with open(os.environ["LAUNCHES"], "a+") as file:
 for step in range(1, 21):
     print("took 5, loss", 4 / step**0.3 * model.scale(step) * chance.gauss(1, model.NOISE))
 """
+CALM = ("### 🟢", "### ⚪")  # On the second night, the case's time has too few points to be judged.
 MODEL = """
 NOISE = {noise}
 #
@@ -58,7 +59,7 @@ def told():
 
 def test_a_lower_loss_is_an_incident_with_its_commit_and_lines_until_it_is_accepted(team):
     project = team()
-    assert "nothing got worse" in project.night() and launches() == 2
+    assert project.night().startswith("### ⚪") and told() == [] and launches() == 2  # It has a time too.
     culprit = [project.commit(files=model("0.01 if step > 6 else 1") if n == 9 else None) for n in range(15)][
         9
     ]
@@ -103,7 +104,7 @@ def test_other_rounding_is_one_line_and_such_moves_cannot_add_up_unseen(team):
     first = project.slow_down(model("1.0004"))
     report = project.night()
     [line] = (each for each in report.splitlines() if "rounding" in each)
-    assert report.startswith("### 🟢") and "0.04%" in line and f"It came with `{first[:7]}`" in line
+    assert report.startswith(CALM) and "0.04%" in line and f"It came with `{first[:7]}`" in line
     tracker("check", "--fail-on", "regression", "--fail-on", "suspected", "--fail-on", "output")
     assert "rounding" not in project.night()
     for scale in ("1.0008", "1.0012"):
@@ -116,7 +117,7 @@ def test_other_rounding_is_one_line_and_such_moves_cannot_add_up_unseen(team):
 def test_a_floor_makes_a_difference_rounding(team):
     project = team(loss=", floor: {relative: 0.05}")
     project.commit(files=model("1.03"))
-    assert project.night().startswith("### 🟢") and told() == [("rounding", "accepted")]
+    assert project.night().startswith(CALM) and told() == [("rounding", "accepted")]
 
 
 @pytest.mark.parametrize("noise", [1e-3, slow(1e-6)])
@@ -125,7 +126,7 @@ def test_what_reruns_differ_by_is_learnt_and_a_fault_beyond_it_is_found(team, no
     for _ in range(5):
         project.commit()
         report = project.night()
-        assert report.startswith("### 🟢") and "loss of net" not in report and "did not repeat" not in report
+        assert report.startswith(CALM) and "loss of net" not in report and "did not repeat" not in report
     assert launches() == 6 + 3 and told() == []
     culprit = project.slow_down(model("1.2", noise))
     project.night()
@@ -137,7 +138,7 @@ def test_an_unrepeatable_curve_is_said_to_be_so_and_judged_by_its_level(team):
     for _ in range(4):
         project.commit()
         report = project.night()
-        assert report.startswith("### 🟢") and "not repeatable" in report and "from the first step" in report
+        assert report.startswith(CALM) and "not repeatable" in report and "from the first step" in report
     culprit = project.slow_down(model("0.85", 0.03))
     assert project.night().startswith("### 🔴") and incidents()[-1]["culprit"] == culprit
 

@@ -58,7 +58,11 @@ class Nights:
         last = last_rows(table, judged, series)
         is_past = np.isin(series, series[last[judged.verdicts[last] != WORSE]])
         with_figures = self._case_of_series[series]
-        unjudged = np.setdiff1d(with_figures, with_figures[judged.is_judged]).tolist()
+        # A loss is judged from its second night on. It must not vouch for a speed that cannot be judged yet.
+        by_curve = table.has_curves[series]
+        has_others = np.isin(with_figures, with_figures[table.is_watched[series] & ~by_curve])
+        is_judged = judged.is_judged & ~(by_curve & has_others)
+        unjudged = np.setdiff1d(with_figures, with_figures[is_judged]).tolist()
 
         attempts = self._runs[night]
         attempts = {run_id: run for run_id, run in attempts.items() if not run.is_backfill} or attempts
@@ -79,7 +83,7 @@ class Nights:
             has_passes=not is_unusual.all(),
             measured=len(np.unique(cases[has_figures])),
             unjudged=tuple(sorted({table.cases[case].case.name for case in unjudged})),
-            is_judged=bool(judged.is_judged.any()),
+            is_judged=bool(is_judged.any()),
             worse={table.keys[series[row]]: judged.difference(row) for row in worse},
             worse_earlier=frozenset(table.keys[series[row]] for row in worse if is_past[row]),
             incidents=tuple(sorted(self._incidents.values(), key=lambda each: (each.opened_on, each.id))),
