@@ -65,6 +65,14 @@ def test_hosts_that_are_alike_cost_no_time_and_one_odd_host_opens_nothing(monkey
     assert only_incident()["closed_because"] == "refuted"
 
 
+def test_a_step_of_the_code_is_no_sign_that_hosts_differ(monkeypatch):
+    pool = Pool(monkeypatch, search_budget_s=0)
+    for _ in range(6):
+        pool.night_on(1)
+    pool.slow_down({"ms": "110"})
+    assert [pool.night_on(1) for _ in range(3)] == [1, 1, 1]
+
+
 def test_a_host_that_keeps_coming_back_is_known(monkeypatch):
     monkeypatch.setattr("tracker.analysis.pool.TO_KNOW", 2)
     pool = Pool(monkeypatch, testbed="pool")

@@ -5,11 +5,11 @@ its own time, is the host's doing. docs/pools.md explains the rules.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice, zip_longest
 from math import log
 from statistics import median
 from typing import NamedTuple
@@ -88,23 +88,23 @@ class Series:
 
     def differs_by_host(self) -> bool:
         """Whether one change of host in ten moves it by more than half its floor, and than chance would."""
-        jumps = [
-            abs(
-                log(
-                    b.scale.reading / a.scale.reading
-                    if a.scale.reading and b.scale.reading
-                    else b.raw / a.raw
-                )
-            )
-            for a, b in pairwise(self.records)
-            if a.host and a.host != b.host
-        ]
+        jumps = list(self._jumps())
         if len(jumps) < TO_TELL:
             return True
         # A point that was scaled has the noise of two measurements, and none of its host's.
         paired = np.log([[each.value for each in self.referenced]])
         chance = 2 * float(model.noise_of(paired)[0]) if len(self.referenced) >= TO_TELL else 0
         return float(np.quantile(jumps[-LOOK_BACK:], 0.9, method="higher")) > max(self.least / 2, chance)
+
+    def _jumps(self) -> Iterator[float]:
+        """How far each change of host moved it. Unless both were scaled, a move that lasts is the code's."""
+        for a, b, following in zip_longest(self.records[:-1], self.records[1:], self.records[2:]):
+            if not a.host or a.host == b.host:
+                continue
+            if b.scale != Scale(1) and (a.scale != Scale(1) or a.place == b.reference):
+                yield abs(log(b.scale.factor / a.scale.factor))
+            elif following:
+                yield min(abs(log(b.raw / a.raw)), abs(log(following.raw / b.raw)))
 
     def may_show_one_odd_host(self) -> bool:
         """Whether the newest point has left the level alone, and nothing but its host and commit is new."""
