@@ -30,42 +30,34 @@ def backfill(
     show: Callable[[str], None],
 ) -> None:
     with storage.for_measuring(settings):
-        _backfill(settings, ends, points, only, post, progress, show)
+        delivery, parts = Delivery(settings, post, progress), Parts(settings, progress)
+        if (repository := parts.repository) is None:
+            raise TrackerError("A backfill needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
+        first, last = (repository.revision(ref).sha for ref in ends)
+        if first == last:
+            raise TrackerError(
+                f"--from and --to are the same commit, {first[:7]}. Name an older one as --from."
+            )
+        shas = _spread(repository.first_parent_range(first, last), points)
+        with storage.for_reading(settings) as database:
+            project.check(database, settings)
+        delivery.recover()
+        builder, other_steps = parts.backfill_builder, []
+        with parts.holding_machine(), builder.in_use():
+            with storage.for_storing(settings, create=True) as database:
+                _measure(parts, repository, database, shas, only)
+            if settings.search_budget_s:
+                with History.open(settings) as history, parts.runner(builder) as runner:
+                    other_steps = find_commits(history, runner, parts.testbed, shas)
+        with History.open(settings) as history:
+            text = summary.render(
+                releases.summary(history, *ends, only), templates_for(settings), other_steps
+            )
+            show(text)
+            if delivery.issues:
+                from tracker.conversation.nights import Poster  # PyGithub is slow to import
 
-
-def _backfill(
-    settings: Settings,
-    ends: tuple[str, str],
-    points: int,
-    only: Sequence[str],
-    post: bool,
-    progress: Progress,
-    show: Callable[[str], None],
-) -> None:
-    delivery, parts = Delivery(settings, post, progress), Parts(settings, progress)
-    if (repository := parts.repository) is None:
-        raise TrackerError("A backfill needs a repository. Add --repo DIR, or `repo: .` to tracker.yaml.")
-    first, last = (repository.revision(ref).sha for ref in ends)
-    if first == last:
-        raise TrackerError(f"--from and --to are the same commit, {first[:7]}. Name an older one as --from.")
-    shas = _spread(repository.first_parent_range(first, last), points)
-    with storage.for_reading(settings) as database:
-        project.check(database, settings)
-    delivery.recover()
-    builder, other_steps = parts.backfill_builder, []
-    with parts.holding_machine(), builder.in_use():
-        with storage.for_storing(settings, create=True) as database:
-            _measure(parts, repository, database, shas, only)
-        if settings.search_budget_s:
-            with History.open(settings) as history, parts.runner(builder) as runner:
-                other_steps = find_commits(history, runner, parts.testbed, shas)
-    with History.open(settings) as history:
-        text = summary.render(releases.summary(history, *ends, only), templates_for(settings), other_steps)
-        show(text)
-        if delivery.issues:
-            from tracker.conversation.nights import Poster  # PyGithub is slow to import
-
-            progress.note(f"Posted: {Poster(history, delivery.issues).post_note('backfill', text)}")
+                progress.note(f"Posted: {Poster(history, delivery.issues).post_note('backfill', text)}")
 
 
 def _spread(commits: Sequence[Revision], points: int) -> list[str]:
