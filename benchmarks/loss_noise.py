@@ -1,11 +1,12 @@
-"""Tell chance, other rounding and faults apart in BF16: python benchmarks/loss_noise.py
+"""Tell chance, other rounding and faults apart in BF16: python benchmarks/loss_noise.py FOLDER
 
 It trains planted/small_gpt.py with the default kernels: many times unchanged, with another attention kernel,
 and with a learning rate that is more and more wrong. A CPU's kernels are deterministic, so there each
 gradient gets a little noise, as atomic additions give it on a GPU.
 
 The trainings run side by side, which a night's trials do not. So their curves are recorded first, and then
-real nights and searches get them from planted/replay.py.
+real nights and searches get them from planted/replay.py. `--only-record` stops once FOLDER has the curves.
+The same command without it goes on from there, and needs no GPU.
 """
 
 import argparse
@@ -72,6 +73,20 @@ def train(parts: Parts, folder: Path, name: str, number: int) -> Curve:
     return result.curves[0]
 
 
+def record(at_once: int) -> dict[str, list[Curve]]:
+    parts, curves = Parts(Settings(shared_gpu=True), Progress()), defaultdict(list)
+    counts, started_at = {"plain": RERUNS + 2 * TRIALS, "nudged": 2}, time.monotonic()
+    names = [name for name in scripts() for _ in range(counts.get(name, TRIALS))]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(at_once) as pool:
+        for name, script in scripts().items():
+            Path(scratch, f"{name}.py").write_text(script)
+        trained = pool.map(partial(train, parts, Path(scratch)), names, range(len(names)))
+        for name, curve in zip(names, trained, strict=True):
+            curves[name].append(curve)
+    print(f"{len(names)} trainings of {STEPS} steps took {time.monotonic() - started_at:.0f} s.", flush=True)
+    return curves
+
+
 def replay(folder: Path, curves: dict[str, list[Curve]], name: str) -> str:
     """What the nights made of this script, after some nights of the plain one."""
     own = folder / f"curves-{name}"
@@ -105,29 +120,26 @@ def replay(folder: Path, curves: dict[str, list[Curve]], name: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only-record", action="store_true")
     parser.add_argument("--at-once", type=int, default=max(1, len(os.sched_getaffinity(0)) - 2))
-    at_once, started_at = parser.parse_args().at_once, time.monotonic()
-    parts, curves = Parts(Settings(shared_gpu=True), Progress()), defaultdict(list)
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(at_once) as pool:
-        folder, counts = Path(scratch), {"plain": RERUNS + 2 * TRIALS, "nudged": 2}
-        for name, script in scripts().items():
-            (folder / f"{name}.py").write_text(script)
-        names = [name for name in scripts() for _ in range(counts.get(name, TRIALS))]
-        for name, curve in zip(
-            names, pool.map(partial(train, parts, folder), names, range(len(names))), strict=True
-        ):
-            curves[name].append(curve)
-        print(
-            f"{len(names)} trainings of {STEPS} steps took {time.monotonic() - started_at:.0f} s.", flush=True
-        )
-        judged = [name for name in curves if name != "nudged"]
-        verdicts = dict(zip(judged, pool.map(partial(replay, folder, curves), judged), strict=True))
+    options = parser.parse_args()
+    recorded = options.folder / "curves.json"
+    if not recorded.exists():
+        options.folder.mkdir(parents=True, exist_ok=True)
+        recorded.write_text(json.dumps(record(options.at_once)))
+    if options.only_record:
+        return
+    curves = {name: list(map(tuple, own)) for name, own in json.loads(recorded.read_text()).items()}
+    judged = [name for name in curves if name != "nudged"]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.at_once) as pool:
+        verdicts = dict(zip(judged, pool.map(partial(replay, Path(scratch), curves), judged), strict=True))
+    print(f"{len(set(curves['plain']))} of the {len(curves['plain'])} unchanged trainings are distinct.")
     first = curves["plain"].pop(0)
     for name, own in curves.items():
         gap = statistics.median(outputs.size(first, each) for each in own)
         label = f"learning rate +{name}" if name.endswith("%") else name
         print(f"{label}: the largest gap is {gap:.1e} of the loss. {verdicts.get(name, '')}")
-    print(f"All took {time.monotonic() - started_at:.0f} s.")
     sys.exit("opened 0 " not in verdicts["plain"] or verdicts["kernel"] != "rounding, at the right commit")
 
 

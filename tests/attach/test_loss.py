@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,45 @@ def test_a_steps_loss_is_the_sum_of_its_unscaled_parts_and_an_unseeded_script_re
     [curve] = curves()
     own = list(map(float, Path("own").read_text().split()))
     assert curve == pytest.approx(own[:30], rel=1e-7) and night.figures["loss"] == own[29]
+
+
+CAPTURED = """
+optimizer = torch.optim.Adam(model.parameters(), lr=0.01, capturable=True)
+with torch.cuda.stream(torch.cuda.Stream()):
+    for _ in range(3):
+        step()
+torch.cuda.synchronize()
+graph = torch.cuda.CUDAGraph()
+with torch.cuda.graph(graph):
+    loss = step()
+while True:
+    graph.replay()
+    print(loss.item(), file=own)
+"""
+COMPILED = """
+optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
+model = torch.compile(model, mode="reduce-overhead")
+while True:
+    print(step().item(), file=own)
+"""
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("loop", [CAPTURED, COMPILED], ids=["captured", "compiled"])
+def test_each_replay_of_a_cuda_graph_has_its_own_loss(loop):
+    start = """
+        model, x, own = model.cuda(), x.cuda(), open("own", "w", buffering=1)
+        def step():
+            optimizer.zero_grad()
+            loss = (model(x) - 5).square().mean()
+            loss.backward()
+            optimizer.step()
+            return loss.detach()
+        """
+    run(textwrap.dedent(start) + loop, metrics=["latency", "loss"], steps=20)
+    [curve] = curves()
+    own = list(map(float, Path("own").read_text().split()))
+    assert len(set(curve)) == 20 and curve[:19] == own[:19]
 
 
 def test_a_workloads_curve_is_what_its_step_returns():
