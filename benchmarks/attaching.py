@@ -6,11 +6,13 @@ it runs a smaller model on the CPU.
 
 import argparse
 import json
+import math
 import tempfile
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from tracker.config.settings import Settings
@@ -48,9 +50,10 @@ def launch(runner: CaseRunner, how: str, runs: int, role: str) -> dict[str, Any]
 
 
 def show(how: str, alone: dict[str, Any], switching: dict[str, Any], *attached: dict[str, Any]) -> None:
-    cost_ms = switching["cost_ms"]
+    costs = sorted(each / switching["ms"] for each in switching["costs_ms"])
+    outside = math.floor((len(costs) - 1.96 * math.sqrt(len(costs))) / 2)  # of the median's 95% interval
     print(f"{how}: a step takes {alone['ms']:.2f} ms alone")
-    print(f"    attaching costs {1000 * cost_ms:.0f} µs a step ({cost_ms / switching['ms']:.2%})")
+    print(f"    attaching adds {median(costs):.2%} ({costs[outside]:.2%} to {costs[-1 - outside]:.2%})")
     for each in attached:
         off = each["latency"] / each["ms"] - 1
         print(

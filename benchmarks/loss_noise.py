@@ -33,7 +33,7 @@ from tracker.jobs.parts import Parts
 
 STEPS, RERUNS, QUIET_NIGHTS = 60, 30, 3
 TRIALS = 4  # of a changed script: a night's, and three to confirm it
-WRONG_BY = (0.01, 0.03, 0.1, 0.3)  # the learning rate
+WRONG_BY = (0.001, 0.003, 0.01, 0.03)  # the learning rate
 NOISE = """
 if not on_gpu:
     chance = torch.Generator().manual_seed(int.from_bytes(os.urandom(7), "big"))
@@ -51,7 +51,7 @@ def scripts() -> dict[str, str]:
     plain = edited(plain, "\nfor step in range(STEPS):", NOISE)
     found = {"plain": plain, "nudged": plain, "kernel": edited(plain, "mixed = ", OTHER_KERNEL)}
     for share in WRONG_BY:
-        found[f"{share:.0%}"] = edited(plain, "= learning_rate(step)", f"= learning_rate(step) * {1 + share}")
+        found[f"{share:.1%}"] = edited(plain, "= learning_rate(step)", f"= learning_rate(step) * {1 + share}")
     return found
 
 

@@ -19,7 +19,6 @@ import psutil
 from planted_repository import HAS_GPU, PlantedRepository
 
 COMMITS, CULPRIT = 16, 11
-STAGES = ("confirm", "search", "check")
 SUITE = f"""
 name: wdl
 workload: wdl.py
@@ -55,40 +54,28 @@ class Spent(NamedTuple):
 
 
 def search(tracker: Path, folder: Path, shas: list[str]) -> Spent:
-    """Prints how the time was spent, and returns that up to the trial which named the culprit."""
+    """Prints how the time was spent. The search is stopped once it starts to profile its culprit's parent."""
     state = folder / "state"
     shutil.rmtree(state, ignore_errors=True)
     env = {"PYTHONPATH": str(tracker), "TRACKER_DB": str(state / "t.db"), "TRACKER_CACHE": str(state)}
     words = ["bisect", "--only", "*", "--metric", "latency", "--good", shas[0], "--bad", shas[-1]]
     command, started_at = [sys.executable, "-m", "tracker", *words], time.monotonic()
-    named, is_named = Spent(0, 0), False
     with subprocess.Popen(
-        command,
-        cwd=folder / "models",
-        env=os.environ | env,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
+        command, cwd=folder / "models", env=os.environ | env, stderr=subprocess.PIPE, text=True
     ) as process:
-
-        def spent() -> Spent:
-            cpu = psutil.Process(process.pid).cpu_times()
-            return Spent(
-                time.monotonic() - started_at, cpu.user + cpu.system + cpu.children_user + cpu.children_system
-            )
-
-        assert process.stdout and process.stderr
+        assert process.stderr
         for line in process.stderr:
-            print(f"{spent()}: {line}", end="", flush=True)
-            is_named = is_named or line.startswith("profile")
-            if line.startswith(STAGES) and not is_named:
-                named = spent()
-        answer, whole = process.stdout.read(), spent()
-    print(answer)
-    if shas[CULPRIT] not in answer:
-        sys.exit(f"{tracker} did not name the planted commit.")
-    print(f"{tracker}: named after {named}. With all that follows: {whole}.\n")
-    return named
+            cpu = psutil.Process(process.pid).cpu_times()
+            cpu_s = cpu.user + cpu.system + cpu.children_user + cpu.children_system
+            spent = Spent(time.monotonic() - started_at, cpu_s)
+            print(f"{spent}: {line}", end="", flush=True)
+            if line.startswith("profile"):
+                process.terminate()
+                process.communicate()
+                if line.split()[1] == shas[CULPRIT - 1][:7]:
+                    return spent
+                break
+    sys.exit(f"{tracker} did not name the planted commit.")
 
 
 def main() -> None:

@@ -1,16 +1,17 @@
 """Train the decoder beside this file, and print what the script itself sees: clocked.py HOW RUNS ROLE
 
-HOW is loop, compiled, trainer or lightning. RUNS such
-processes start side by side in one folder, and then take turns. The ROLE `switching` leaves the tracker's
-hooks out of every other step, since two processes differ by more than the hooks cost.
+HOW is loop, compiled, trainer or lightning. RUNS such processes start side by side in one folder, and then
+take turns. The ROLE `switching` leaves the tracker's hooks out of one step in each pair, since two processes
+differ by more than the hooks cost. Chance picks that step, so a rhythm of the loop's own favours neither.
 """
 
 import fcntl
 import json
 import os
+import random
 import sys
 import time
-from itertools import pairwise
+from itertools import compress, pairwise
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -25,11 +26,13 @@ how, runs, role = sys.argv[1:]
 on_gpu = torch.cuda.is_available()
 device = "cuda" if on_gpu else "cpu"
 width, layers, batch, length = (768, 8, 16, 1024) if on_gpu else (64, 1, 2, 16)
-WARM, TIMED = 14, 414 if role == "switching" else 214 if role == "attached" else 64
+WARM, TIMED = 14, 1014 if role == "switching" else 214 if role == "attached" else 64
 PROFILED = TIMED + 3
 torch.set_num_threads(1)
 rows: Any = [torch.randint(VOCAB, (length + 1,))] * batch * (PROFILED + 1)
 ticks: list[float] = []
+chance = random.Random(0)
+has_hooks = [each for _ in range(PROFILED) for each in chance.sample([True, False], 2)]  # after each tick
 lock = Path("lock").open("a")  # noqa: SIM115
 profile = torch.autograd.profiler.profile(use_device="cuda" if on_gpu else None, use_kineto=True)
 
@@ -57,7 +60,7 @@ def tick(*_: Any, **__: Any) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         time.sleep(1.5)  # The process before this one is still ending.
     if role == "switching":
-        hooks.__enter__, hooks.__exit__ = (switched_off, switched_off) if len(ticks) % 2 else switched_on
+        hooks.__enter__, hooks.__exit__ = switched_on if has_hooks[len(ticks) - 1] else (switched_off,) * 2
     if len(ticks) == TIMED:
         profile.__enter__()
     if len(ticks) == PROFILED:
@@ -123,9 +126,10 @@ else:
     train_in_a_loop(torch.compile(net, backend="aot_eager") if how == "compiled" else net)
 counters = sys.modules["torch._dynamo.utils"].counters
 times = [end - start for start, end in pairwise(ticks[WARM:TIMED])]
+on, off = (list(compress(times, (each == side for each in has_hooks[WARM:]))) for side in (True, False))
 seen = {
     "ms": 1000 * median(times),
-    "cost_ms": 1000 * median(on - off for off, on in zip(times[0::2], times[1::2], strict=False)),
+    "costs_ms": [1000 * (one - other) for one, other in zip(on, off, strict=False)],
     "host waits": sum("Synchronize" in event.name for event in profile.function_events or ()),
     "graph breaks": sum(counters["graph_break"].values()),
     "compilations": counters["frames"]["total"],
