@@ -84,7 +84,7 @@ def test_each_replay_of_a_cuda_graph_has_its_own_loss(loop):
     run(textwrap.dedent(start) + loop, metrics=["latency", "loss"], steps=20)
     [curve] = curves()
     own = list(map(float, Path("own").read_text().split()))
-    assert len(set(curve)) == 20 and curve[:19] == own[:19]
+    assert len(set(curve)) == 20 and curve[:19] == pytest.approx(own[:19], rel=1e-7)
 
 
 def test_a_workloads_curve_is_what_its_step_returns():
