@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from tracker.analysis import bisection, outputs
+from tracker.analysis import bisection, divergence, outputs
 from tracker.analysis.bisection import Answer, Next, Reading
 from tracker.analysis.outputs import Expectation
-from tracker.domain.outputs import Tolerance, curve_of, step_at
+from tracker.domain.outputs import Probed, Sketch, Tolerance, curve_of, step_at
 
 EXACT = Tolerance()
 
@@ -85,6 +85,20 @@ def test_a_search_takes_only_the_steps_that_show_the_difference():
     expected = Expectation.between("loss", curve(), late, EXACT, "real")
     assert (expected.steps, expected.is_exact) == (42, True)
     assert (expected.value_of(curve()[:42]), expected.value_of(late[:42])) == (0, 1)
+
+
+def test_a_probe_that_ends_early_sees_the_gap_that_the_whole_curve_has():
+    whole = tuple(4 * 0.9**step for step in range(60))
+    old, new = Probed(whole[:42], ()), Probed((*whole[:41], whole[41] + 0.003), ())
+    assert divergence.first_step(old, new, old, Tolerance(chance=(0, 1e-3)), whole) == 42
+
+
+def test_the_step_follows_from_the_place_where_chance_hides_the_first_losses():
+    def probed(update):
+        return Probed((), (Sketch("41 update w 1", 41, "update", "w", "", (update,)),))
+
+    found, _ = divergence.first_place(probed(1), probed(0.1), probed(1.001), step=44)
+    assert (found.step, found.part, found.part_step) == (42, "update", 41)
 
 
 @pytest.mark.parametrize("culprit", [1, 37, 64])

@@ -133,6 +133,30 @@ def test_what_reruns_differ_by_is_learnt_and_a_fault_beyond_it_is_found(team, no
     assert told() == [("regression", "open")] and incidents()[-1]["culprit"] == culprit
 
 
+def test_a_fault_that_makes_the_training_chaotic_does_not_excuse_itself(team):
+    project = team(1e-5)
+    project.night()
+    culprit = project.slow_down(model("1.01", noise=0.05))
+    assert "changed" in tracker("compare", f"{culprit}~", culprit, "--measure").out
+    assert "It parts at step 1." in project.night()
+    assert told() == [("regression", "open")] and incidents()[-1]["culprit"] == culprit
+    tracker("accept", incidents()[-1]["id"], "--note", "meant")
+    for _ in range(3):
+        project.commit()
+        report = project.night()
+        assert report.startswith(CALM) and told() == [("regression", "accepted")]
+    assert "not repeatable" in report
+
+
+def test_a_late_fault_parts_where_it_does_whatever_else_its_commit_rounds_otherwise(team):
+    project = team()
+    text = "NOISE = 0\nOTHER = {}\n#\ndef scale(step):\n    return OTHER * {}\n"
+    project.commit(files={"model.py": text.format("1", "1")})
+    project.night()
+    project.commit(files={"model.py": text.format("1 + 1e-7", "(1.2 if step > 15 else 1)")})
+    assert "It parts at step 16." in project.night()
+
+
 def test_an_unrepeatable_curve_is_said_to_be_so_and_judged_by_its_level(team):
     project = team(0.03)
     for _ in range(4):

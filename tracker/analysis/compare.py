@@ -129,10 +129,7 @@ def _of_output(
         before, after = (median(_values(side, point.metric) or [0]) for side in (base, head))
         difference = Difference(before, after)
         floor = floors.of_output(point.metric, point.value, head[0], settings)
-    # If only the head's reruns disagree, that is part of what it changed.
-    tolerance = outputs.with_reruns(
-        Tolerance(rounding=rounding, floor=floor), old, new if len(set(old)) > 1 else ()
-    )
+    tolerance = outputs.with_both_commits(Tolerance(rounding=rounding, floor=floor), old, new)
     is_identical = all(outputs.are_identical(old[0], each) for each in (*old, *new))
     is_known = is_identical or min(len(old), len(new)) >= FEWEST_PAIRS
     degree = outputs.least_degree(old[0], new, tolerance) if is_known else None

@@ -8,16 +8,22 @@ import numpy as np
 
 from tracker.analysis import outputs
 from tracker.analysis.arrays import Floats
-from tracker.domain.outputs import Divergence, Probed, Sketch, Tolerance
+from tracker.domain.outputs import Curve, Divergence, Probed, Sketch, Tolerance
 
 _AFTER_THE_LOSS = ("gradient", "update")
 
 
-def first_step(old: Probed, new: Probed, rerun: Probed | None, tolerance: Tolerance) -> int | None:
-    """The first whose loss differs by more than chance. `rerun` is a second probe of `old`."""
+def first_step(
+    old: Probed, new: Probed, rerun: Probed | None, tolerance: Tolerance, whole: Curve = ()
+) -> int | None:
+    """The first whose loss differs by more than chance. `rerun` is a second probe of `old`.
+
+    A probe ends early, and a gap depends on the median loss. So `old` goes on as its `whole` curve does.
+    """
+    losses = old.losses + whole[len(old.losses) :]
     if rerun:
-        tolerance = outputs.with_reruns(tolerance, [old.losses, rerun.losses])
-    index = outputs.first_beyond(old.losses, new.losses, tolerance, "rounding")
+        tolerance = outputs.with_reruns(tolerance, [losses, rerun.losses])
+    index = outputs.first_beyond(losses, new.losses, tolerance, "rounding")
     return None if index is None else index + 1
 
 
@@ -40,6 +46,8 @@ def first_place(old: Probed, new: Probed, rerun: Probed | None, step: int) -> tu
     if first.part == "input":
         caller, first = first.caller, next((each for each in differing if each.part == "output"), first)
     part = "output" if first.part == "input" else first.part
+    if not is_exact:  # Chance may have hidden the first losses that this moved.
+        step = first.step + (part in _AFTER_THE_LOSS)
     found = Divergence(step, part, first.step, first.name, caller, is_exact=is_exact)
     return found, "" if part == "batch" else first.key
 

@@ -93,6 +93,11 @@ def first_beyond(
     return next(iter(np.flatnonzero(gaps > times * limits).tolist()), None)
 
 
+def first_surely_beyond(old: Output, new: Output, tolerance: Tolerance, least: Degree) -> int | None:
+    """The same, for a gap that another trial would show too."""
+    return first_beyond(old, new, tolerance, least, times=2 if any(tolerance.chance) else 1)
+
+
 def usual(pairs: Sequence[Pair], floor: float) -> Tolerance:
     """What neighbouring nights differ by. One odd night among them changes nothing."""
     if not pairs:
@@ -110,6 +115,15 @@ def with_reruns(tolerance: Tolerance, *sides: Sequence[Output]) -> Tolerance:
     seen = _padded([tolerance.chance or (0,), *(_reach(*pair) for pair in pairs)])
     level = max(tolerance.level, median_high(_level_gap(*pair) for pair in pairs))
     return replace(tolerance, chance=tuple(map(max, zip(*seen, strict=True))), level=level)
+
+
+def with_both_commits(tolerance: Tolerance, old: Sequence[Output], new: Sequence[Output]) -> Tolerance:
+    """A fault may make a training chaotic, and must not excuse itself by that.
+
+    So if the older commit is repeatable, reruns of the newer that disagree are part of what it changed.
+    """
+    of_old = with_reruns(tolerance, old)
+    return of_old if old and is_repeatable(of_old) else with_reruns(tolerance, old, new)
 
 
 def with_nudge(tolerance: Tolerance, plain: Output, nudged: Output) -> Tolerance:
@@ -144,12 +158,13 @@ class Expectation:
         """It tells `new` from `old` in as few steps as it can."""
         if _has_other_level(old, new, tolerance):
             return cls(metric, old, tolerance, least, shift=_level_shift(old, new))
-        has_chance = any(tolerance.chance)
-        first = first_beyond(old, new, tolerance, least, times=2 if has_chance else 1)
+        first = first_surely_beyond(old, new, tolerance, least)
         if first is None or not is_repeatable(tolerance):
             return cls(metric, old, tolerance, least)
         length = max(FEWEST_STEPS, first + 1) if isinstance(old, tuple) else None
-        return cls(metric, old, tolerance, least, length, is_exact=least == "real" or not has_chance)
+        return cls(
+            metric, old, tolerance, least, length, is_exact=least == "real" or not any(tolerance.chance)
+        )
 
     @property
     def steps(self) -> int | None:

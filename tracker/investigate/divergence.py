@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tracker.analysis import divergence, outputs
 from tracker.domain.findings import Finding, Variant
-from tracker.domain.outputs import LOSS, Divergence, Output, OutputChange, Tolerance, step_at
+from tracker.domain.outputs import LOSS, Curve, Divergence, Output, OutputChange, Tolerance, step_at
 from tracker.domain.plans import CasePlan, Probe
 from tracker.domain.results import Case
 from tracker.domain.shas import short
@@ -38,9 +38,9 @@ def of_finding(log: TrialLog, target: Target, change: OutputChange) -> None:
     if finding.culprits:
         culprit = finding.culprits[0]
         parent, own = map(Variant, culprit.versions or (culprit.parent, culprit.sha))
-        old, new = (log.outputs(target, each, 1, "check") for each in (parent, own))
+        sides = Sides(log.runner, target.case, _without_the_hunks(log) or parent, own, tolerance)
+        old, new = (log.outputs(target, each, 1, "check") for each in (sides.old, sides.new))
         if old and new:
-            sides = Sides(log.runner, target.case, _without_the_hunks(log) or parent, own, tolerance)
             found = sides.part(old[0], new[0])
     log.save(replace(log.finding, divergence=found or _of_curves(change.baseline, change.found, tolerance)))
 
@@ -55,15 +55,18 @@ class Sides:
 
     def part(self, old: Output, new: Output) -> Divergence:
         """`old` and `new` are their curves. Those give the step if the probes do not, as without torch."""
-        last = outputs.first_beyond(old, new, self.tolerance, "real")
-        if last is None:
-            last = outputs.first_beyond(old, new, self.tolerance, "rounding") or 0
+        candidates = (
+            outputs.first_surely_beyond(old, new, self.tolerance, "real"),
+            outputs.first_beyond(old, new, self.tolerance, "real"),
+            outputs.first_beyond(old, new, self.tolerance, "rounding"),
+        )
+        last = next((each for each in candidates if each is not None), 0)
         with suppress(Unavailable):
-            if found := self._probed(step_at(last), is_of_the_curve=True):
+            if isinstance(old, tuple) and (found := self._probed(old, step_at(last), is_of_the_curve=True)):
                 return found
         return _of_curves(old, new, self.tolerance)
 
-    def _probed(self, last: int, is_of_the_curve: bool) -> Divergence | None:
+    def _probed(self, curve: Curve, last: int, is_of_the_curve: bool) -> Divergence | None:
         """A pattern does not say which steps were printed, so such a script is first run to its end."""
         plan, last = self.runner.plan_for(self.new.sha, self.case), max(last, outputs.FEWEST_STEPS)
         probe = Probe(Path(), max(1, last - RECORDED_STEPS), last, steps=last)
@@ -74,11 +77,11 @@ class Sides:
         if not old or not new:
             return None
         rerun = self._launch(self.old, probe, probes.read) if any(self.tolerance.chance) else None
-        if (step := divergence.first_step(old, new, rerun, self.tolerance)) is None:
+        if (step := divergence.first_step(old, new, rerun, self.tolerance, curve)) is None:
             return None
         has_steps_before = 1 in (step, probe.first) or step > probe.first + RECORDED_STEPS // 2
         if is_of_the_curve and not (has_steps_before and step <= probe.last):
-            return self._probed(step, is_of_the_curve=False)
+            return self._probed(curve, step, is_of_the_curve=False)
         found, key = divergence.first_place(old, new, rerun, step)
         if not key or found.part_step is None:
             return found

@@ -45,8 +45,7 @@ def judge(
         return Verdict("gone")
     if not (new := _reruns(log, target, log.bad, like=change.found)):
         return Verdict("unsure", obstacle or "unbuildable")
-    if len(set(old)) != 1:  # Otherwise, reruns of the bad commit that disagree are part of what it did.
-        tolerance = outputs.with_reruns(tolerance, new)
+    tolerance = outputs.with_both_commits(change.tolerance, old, new)
     if _degree(change, new, tolerance) == "same":
         # What whole nights have shown twice is not dismissed by trials that do not show it.
         is_of_nights = has_lasted and _degree(change, [change.found], tolerance) != "same"
