@@ -51,6 +51,24 @@ def test_an_incident_draws_both_curves_and_other_rounding_is_no_problem(chromium
         assert ("net", "loss", "worse") in browser.compared(visit(f"compare?base={base}&head={head}"))
 
 
+def test_a_comparison_goes_by_the_curves_and_not_by_their_last_points(chromium):
+    project = Team({"train.py": TRAIN.format(scale=1)})
+    suite = (project.path / "suite.yaml").read_text()
+    with_loss = suite.replace("}}", "}, loss: {pattern: 'loss (\\S+)', stat: last}}")
+    measured = []
+    for scale in (1, "(2 if step == 3 else 1)", 1):
+        measured.append(
+            project.commit(files={"suite.yaml": with_loss, "train.py": TRAIN.format(scale=scale)})
+        )
+        project.night()
+    tracker("site", "site")
+    with browser.visitor(chromium, Path("site")) as visit:
+        for base, head, is_worse in ((0, 1, True), (1, 2, True), (0, 2, False)):
+            page = visit(f"compare?base={measured[base]}&head={measured[head]}")
+            assert (("net", "loss", "worse") in browser.compared(page)) == is_worse
+            assert ("worse" in tracker("compare", measured[base], measured[head]).out) == is_worse
+
+
 def test_an_imported_loss_that_collapses_is_worse_in_a_comparison(chromium):
     rows = (f"{night(n)},{sha(n)},net,{loss}" for n, loss in enumerate([2.0] * 8 + [1.5, 0.01]))
     tracker("import", write("history.csv", "\n".join(["date,commit,case,loss", *rows])))

@@ -96,11 +96,12 @@ class Span(NamedTuple):
     is_regression: bool
     is_confirmed: bool
     rank: float  # of the commit at which it began, which may be older than any point in view
+    is_over: bool  # The series went back to where it was. Two curves may differ and end at one level.
 
     @property
-    def is_over(self) -> bool:
-        """Whether the series went back to where it was."""
-        return self.next_level == self.before != self.after
+    def changed_until(self) -> int:
+        """The point from which the change no longer holds. One that was accepted holds for good."""
+        return self.end if self.is_over else self.series_end
 
     @property
     def half_step(self) -> float:
@@ -176,8 +177,9 @@ class Judge:
         firsts, lasts = np.sort([[side[n][-1] for n in series] for side in sides], axis=0)
         half_steps, has_changed = np.full(len(series), np.inf), np.zeros(len(series), bool)
         for span in self.spans:
-            changed_until = span.end if span.is_over else span.series_end
-            at_first, at_last = ((span.first <= each) & (each < changed_until) for each in (firsts, lasts))
+            at_first, at_last = (
+                (span.first <= each) & (each < span.changed_until) for each in (firsts, lasts)
+            )
             has_changed |= at_first != at_last
             for edge in (span.first, span.end):
                 crosses = (firsts < edge) & (edge <= lasts)
@@ -327,4 +329,5 @@ def _span(table: SeriesTable, incident: Incident, change: AffectedSeries, key: S
         is_regression,
         change.confirmed,
         rank,
+        is_over=change.ending in ("recovered", "dismissed") and change.ended_on is not None,
     )

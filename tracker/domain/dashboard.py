@@ -119,6 +119,13 @@ class Step(NamedTuple):
     half: float  # of its size
 
 
+class Stretch(NamedTuple):
+    """The positions at which one change of a curve holds."""
+
+    first: int
+    end: int | None  # It is None if the change has lasted.
+
+
 class Refuted(NamedTuple):
     """A figure that measuring again, or a person, has found false."""
 
@@ -137,7 +144,7 @@ class Comparing(NamedTuple):
     outcomes: Sequence[Result]  # with no case or points
     floors: Sequence[tuple[float, float, float]]  # as in `floors.Threshold`
     steps: Sequence[Step]
-    curves: Sequence[int]  # the series that are judged by their curves
+    curves: Mapping[int, Sequence[Stretch]]  # for each series that is judged by its curves: their changes
     refuted: Sequence[Refuted]
     gone: Mapping[int, int]  # for each case that the main branch no longer measures, its last stop
 

@@ -65,6 +65,21 @@ export function judgeDifference(metric, base, head, steps) {
   return isWorse || hasCollapsed ? "worse" : "better";
 }
 
+/**
+ * Incidents have compared the curves step by step, so their last points decide nothing.
+ * @param {CommitFigure} base
+ * @param {CommitFigure} head
+ * @param {Stretch[]} changes
+ */
+function haveOtherCurves(base, head, changes) {
+  return changes.some(({ first, end }) => {
+    const [atBase, atHead] = [base, head].map(
+      ({ position }) => first <= position && position < (end ?? Infinity),
+    );
+    return atBase !== atHead;
+  });
+}
+
 /** @param {FormAtCommit | undefined} result */
 function wasMeasured(result) {
   return result !== undefined && (result.status === "ok" || isFailure(result));
@@ -120,8 +135,10 @@ function rowsOfPair(pair, comparing, steps) {
     const [before, after] = [base.figures.get(series), head.figures.get(series)];
     /** @type {RowKind} */
     let kind = before ? "vanished" : "absent";
-    if (before && after) kind = judgeDifference(metric, before, after, steps.get(series) ?? []) || "same";
-    if (kind === "better" && comparing.curves.includes(series)) kind = "worse";
+    const changes = comparing.curves[series];
+    if (before && after && changes) kind = haveOtherCurves(before, after, changes) ? "worse" : "same";
+    else if (before && after)
+      kind = judgeDifference(metric, before, after, steps.get(series) ?? []) || "same";
     return { ...pair, kind, series, metric, before: before?.value, after: after?.value };
   });
   const paired = rows.filter((row) => row.before !== undefined && row.after !== undefined);

@@ -422,8 +422,8 @@ interface ComparingFile {
   outcomes: Outcome[];
   floors: Floor[];
   steps: IncidentStep[];
-  /** The series of losses that are judged by their curves. Any change in one is for the worse. */
-  curves: number[];
+  /** For each series that is judged by its curves: where their changes hold. */
+  curves: Record<number, Stretch[] | undefined>;
   /** The figures that measuring again, or a person, has found false. */
   refuted: { sha: string; series: number; incident: number }[];
   /** By the case's number: its last stop, if the main branch no longer measures it. */
@@ -441,6 +441,12 @@ interface Outcome {
 type Floor = [relative: number, absolute: number, cap: number | null];
 
 /** A place where an incident began or ended in one series, and half of its size. */
+interface Stretch {
+  first: number;
+  /** It is null if the change has lasted. */
+  end: number | null;
+}
+
 interface IncidentStep {
   series: number;
   position: number;

@@ -18,7 +18,15 @@ from tracker.analysis.attempts import latest_attempts
 from tracker.analysis.dashboard.layout import Layout, Shown
 from tracker.analysis.net import END_DAYS
 from tracker.analysis.series import grouped
-from tracker.domain.dashboard import BranchData, CommitFigures, CommitResults, Comparing, Refuted, Step
+from tracker.domain.dashboard import (
+    BranchData,
+    CommitFigures,
+    CommitResults,
+    Comparing,
+    Refuted,
+    Step,
+    Stretch,
+)
 from tracker.domain.results import UNMEASURED, Run
 from tracker.domain.series import CaseKey
 
@@ -39,6 +47,11 @@ def shared(layout: Layout, data: BranchData) -> Comparing:
         for point in (span.first, span.end)
         if point < span.series_end
     ]
+    curves: dict[int, list[Stretch]] = {number: [] for number in main.series[table.has_curves].tolist()}
+    for span in latest.spans:
+        if span.first < span.series_end and table.has_curves[series[span.first]]:
+            end = int(stops[span.changed_until]) if span.changed_until < span.series_end else None
+            curves[int(main.series[series[span.first]])].append(Stretch(int(stops[span.first]), end))
     refuted = [
         Refuted(
             shown.table.place(shown.table.points, point).sha,
@@ -57,7 +70,7 @@ def shared(layout: Layout, data: BranchData) -> Comparing:
         outcomes=[outcome for shown in layout.branches for outcome in shown.table.outcomes],
         floors=[floor for shown in layout.branches for floor in shown.table.thresholds],
         steps=steps,
-        curves=main.series[table.has_curves].tolist(),
+        curves=curves,
         refuted=refuted,
         gone=_gone(layout, data),
     )

@@ -133,7 +133,7 @@ def _comparing(comparing: Comparing, reasons: Reasons) -> dict[str, object]:
         ],
         "floors": list(map(tuple, comparing.floors)),  # An infinite cap prints as null.
         "steps": [each._asdict() for each in comparing.steps],
-        "curves": comparing.curves,
+        "curves": {series: [each._asdict() for each in own] for series, own in comparing.curves.items()},
         "refuted": [each._asdict() for each in comparing.refuted],
         "gone": comparing.gone,
     }
