@@ -54,6 +54,8 @@ def show(how: str, alone: dict[str, Any], switching: dict[str, Any], *attached: 
     outside = math.floor((len(costs) - 1.96 * math.sqrt(len(costs))) / 2)  # of the median's 95% interval
     print(f"{how}: a step takes {alone['ms']:.2f} ms alone")
     print(f"    attaching adds {median(costs):.2%} ({costs[outside]:.2%} to {costs[-1 - outside]:.2%})")
+    hooks_ms = switching["hooks_ms"]  # On a noisy host this is known far better than the difference.
+    print(f"    the hooks take {1000 * hooks_ms:.0f} µs a step ({hooks_ms / switching['ms']:.2%})")
     for each in attached:
         off = each["latency"] / each["ms"] - 1
         print(

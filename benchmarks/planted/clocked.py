@@ -11,9 +11,10 @@ import os
 import random
 import sys
 import time
+from collections import defaultdict
 from itertools import compress, pairwise
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from typing import Any
 
 import torch
@@ -26,11 +27,12 @@ how, runs, role = sys.argv[1:]
 on_gpu = torch.cuda.is_available()
 device = "cuda" if on_gpu else "cpu"
 width, layers, batch, length = (768, 8, 16, 1024) if on_gpu else (64, 1, 2, 16)
-WARM, TIMED = 14, 1014 if role == "switching" else 214 if role == "attached" else 64
+WARM, TIMED = 14, 1014 if role == "switching" else 514 if role == "attached" else 64
 PROFILED = TIMED + 3
 torch.set_num_threads(1)
 rows: Any = [torch.randint(VOCAB, (length + 1,))] * batch * (PROFILED + 1)
 ticks: list[float] = []
+in_hooks: dict[int, float] = defaultdict(float)  # the seconds after each tick
 chance = random.Random(0)
 has_hooks = [each for _ in range(PROFILED) for each in chance.sample([True, False], 2)]  # after each tick
 lock = Path("lock").open("a")  # noqa: SIM115
@@ -69,6 +71,15 @@ def tick(*_: Any, **__: Any) -> None:
 
 def switched_off(*_: Any) -> None:
     pass
+
+
+def timed(hook: Any) -> Any:
+    def call(*given: Any) -> None:
+        start = time.perf_counter()
+        hook(*given)
+        in_hooks[len(ticks) - 1] += time.perf_counter() - start
+
+    return call
 
 
 def train_in_a_loop(model: Any) -> None:
@@ -115,7 +126,7 @@ def train_with_lightning(model: Model) -> None:
 
 if role == "switching":
     hooks = sys.modules["perfattach.wrapping"]._Uncompiled
-    switched_on = hooks.__enter__, hooks.__exit__
+    switched_on = timed(hooks.__enter__), timed(hooks.__exit__)
 with torch.device(device):
     net = Model()
 if how == "trainer":
@@ -130,6 +141,7 @@ on, off = (list(compress(times, (each == side for each in has_hooks[WARM:]))) fo
 seen = {
     "ms": 1000 * median(times),
     "costs_ms": [1000 * (one - other) for one, other in zip(on, off, strict=False)],
+    "hooks_ms": 1000 * fmean([each for at, each in in_hooks.items() if WARM <= at < TIMED - 1] or [0]),
     "host waits": sum("Synchronize" in event.name for event in profile.function_events or ()),
     "graph breaks": sum(counters["graph_break"].values()),
     "compilations": counters["frames"]["total"],

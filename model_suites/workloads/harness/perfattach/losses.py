@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from perfattach.wrapping import wrap_method
+from perfattach.wrapping import Hook, wrap_method
 
 STACKED_AT = 256  # A tensor of one number takes 512 bytes of a GPU.
 
@@ -62,13 +62,11 @@ class Losses:
         stacks = [*self._kept, *([torch.stack(self._recent)] if self._recent else [])]
         return [value for each in stacks for value in each.tolist()]
 
-    @contextmanager
-    def _scaling(self, scaler: object, /, *_: object, **__: object) -> Iterator[None]:
+    def _scaling(self, scaler: object, /, *_: object, **__: object) -> Hook:
         self._scaler = scaler
         yield
 
-    @contextmanager
-    def _backward(self, tensors: Any = None, *_: object, **__: object) -> Iterator[None]:
+    def _backward(self, tensors: Any = None, *_: object, **__: object) -> Hook:
         if not self.depth and self.count != self.most:
             with suppress(Exception), _left_out_of_profiles():  # No fault of ours may reach the script.
                 for each in tensors if isinstance(tensors, (list, tuple)) else [tensors]:

@@ -13,8 +13,8 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Generator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -26,6 +26,7 @@ import torch.distributed as dist
 import perftrace
 from perfattach.losses import Losses
 from perfattach.timer import Block, Timer
+from perfattach.wrapping import Hook, do_nothing
 from perftrial import COUNTED_STEPS, FIRST_STEPS, Records, Schedule, Timing, remember_where_tensors_are_made
 
 PROFILED_STEPS = 4
@@ -89,8 +90,7 @@ class Session:
         if life:
             life.close()
 
-    @contextmanager
-    def step(self) -> Iterator[None]:
+    def step(self) -> Hook:
         yield
         self.step_ended()
 
@@ -113,10 +113,10 @@ class Session:
             if self.orders.may_end:
                 (self.folder / "over").touch()
 
-    def fetching(self, batches: object) -> AbstractContextManager[None]:
+    def fetching(self, batches: object) -> Hook:
         """A thread that fetches ahead makes no step wait."""
         is_timed = threading.get_ident() == self._thread and not self.is_capturing
-        return self._timer.fetching(batches) if self._timer and is_timed else nullcontext()
+        return self._timer.fetching(batches) if self._timer and is_timed else do_nothing()
 
     def _follow(self) -> Steps:
         is_joined = dist.is_available() and dist.is_initialized()

@@ -8,7 +8,7 @@ import sys
 import weakref
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType, ModuleType
 from typing import Any
@@ -19,7 +19,7 @@ from torch.optim import Optimizer
 from torch.utils.data import dataloader
 
 from perfattach.session import Session
-from perfattach.wrapping import OnImport, wrap_method, wrapped
+from perfattach.wrapping import Hook, OnImport, wrap_method, wrapped
 from perftrial import FIRST_STEPS
 
 LONGEST_ROUND = 20  # steps of one optimiser, such as a GAN's critic, before the last one takes its own
@@ -40,13 +40,11 @@ def watch_loaders(session: Session) -> None:
 def watch_cuda_graphs(session: Session) -> None:
     """Once a step has been captured in a graph, each replay of that graph is a step."""
 
-    @contextmanager
-    def beginning_capture(*_: object, **__: object) -> Iterator[None]:
+    def beginning_capture(*_: object, **__: object) -> Hook:
         yield
         session.is_capturing = True
 
-    @contextmanager
-    def ending_capture(graph: torch.cuda.CUDAGraph) -> Iterator[None]:
+    def ending_capture(graph: torch.cuda.CUDAGraph) -> Hook:
         session.is_capturing = False
         yield
         if session.has_captured_a_step:
@@ -81,8 +79,7 @@ class Optimisers:
         Optimizer.profile_hook_step = staticmethod(on_first_of_its_class)  # type: ignore[assignment]
         wrap_method(torch.amp.GradScaler, "step", self._scaling)
 
-    @contextmanager
-    def _stepping(self, optimizer: Optimizer, /, *_: object, **__: object) -> Iterator[None]:
+    def _stepping(self, optimizer: Optimizer, /, *_: object, **__: object) -> Hook:
         """One optimiser may step another, and a subclass its parent."""
         self.calls += 1
         self.depth += 1
@@ -93,8 +90,7 @@ class Optimisers:
         if not self.depth:
             self._stepped(optimizer)
 
-    @contextmanager
-    def _scaling(self, scaler: object, /, optimizer: object, *_: object, **__: object) -> Iterator[None]:
+    def _scaling(self, scaler: object, /, optimizer: object, *_: object, **__: object) -> Hook:
         """A step that the scaler skips is a step all the same."""
         calls = self.calls
         yield
@@ -167,10 +163,13 @@ class Modules:
         with self._not_searching():
             load()
         compiled = sys.modules["torch._dynamo.eval_frame"].OptimizedModule
-        wrap_method(compiled, "__init__", lambda *_, **__: self._not_searching())
+        wrap_method(compiled, "__init__", self._compiling)
 
-    @contextmanager
-    def _outermost_call(self, module: Module, /, *_: object, **__: object) -> Iterator[None]:
+    def _compiling(self, /, *_: object, **__: object) -> Hook:
+        with self._not_searching():
+            yield
+
+    def _outermost_call(self, module: Module, /, *_: object, **__: object) -> Hook:
         is_outermost = vars(Module)["__call__"] is not self.usual_call
         with self._not_searching():
             yield
@@ -185,8 +184,10 @@ class Modules:
         kind, chosen, session = type(module), weakref.ref(module), self.session
         own_call = vars(kind).get("__call__")
 
-        def around(each: Module, /, *_: object, **__: object) -> AbstractContextManager[None]:
-            return session.step() if each is chosen() else nullcontext()
+        def around(each: Module, /, *_: object, **__: object) -> Hook:
+            yield
+            if each is chosen():
+                session.step_ended()
 
         wrap_method(kind, "__call__", around)
         self.unwrap = lambda: setattr(kind, "__call__", own_call) if own_call else delattr(kind, "__call__")
@@ -252,8 +253,7 @@ class NamedFunction:
             return False
         return True
 
-    @contextmanager
-    def _stepping(self, /, *_: object, **__: object) -> Iterator[None]:
+    def _stepping(self, /, *_: object, **__: object) -> Hook:
         self.depth += 1
         try:
             yield

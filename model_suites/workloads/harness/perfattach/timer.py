@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, median, median_low
 from typing import Any
 
 import torch
 
+from perfattach.wrapping import Hook
 from perftrial import FIRST_STEPS, Schedule, mark, seconds_between
 
 MOST_SAMPLES = 500
@@ -63,8 +63,7 @@ class Timer:
         self._stream = torch.cuda.current_stream(device) if device.type == "cuda" else None
         self._last_end, self._spares = mark(self._stream), list[Any]()
 
-    @contextmanager
-    def fetching(self, batches: Any) -> Iterator[None]:
+    def fetching(self, batches: Any) -> Hook:
         """Round one fetch from a DataLoader's iterator.
 
         An idle device waits as long as the host does. Marks on it would only make it wait longer.
@@ -78,7 +77,8 @@ class Timer:
         step.workers = getattr(batches, "_num_workers", 0)
 
     def step_ended(self) -> None:
-        if self._stream:
+        # Asking for the stream's address is many times quicker than making an object of it.
+        if self._stream and self._stream.cuda_stream != torch._C._cuda_getCurrentRawStream(self.device.index):
             self._stream = torch.cuda.current_stream(self.device)
         step, self._current = self._current, Step()
         spare = self._spares.pop() if self._spares else None

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Generator
 from typing import Any
 
 import torch
 
 import perftrace
 
-Around = Callable[..., AbstractContextManager[Any]]  # It is called with the call's own arguments.
+# It yields once, for the call, and is closed if that raises. A step leaves the processor's caches cold,
+# and `contextlib.contextmanager` would then add a third to what a hook costs.
+Hook = Generator[None, None, None]
+Around = Callable[..., Hook]  # It is called with the call's own arguments.
 OnImport = Callable[[str, Callable[[Callable[[], None]], None]], object]  # the class in sitecustomize.py
 
 
@@ -35,12 +37,16 @@ def wrapped(function: Callable[..., Any], around: Around) -> Callable[..., Any]:
     return call
 
 
+def do_nothing() -> Hook:
+    yield
+
+
 def wrap_method(owner: object, name: str, around: Around) -> None:
     setattr(owner, name, wrapped(getattr(owner, name), around))
 
 
 class _Uncompiled:
-    """Enters and leaves a context with the compiler switched off."""
+    """Runs both halves of a hook with the compiler switched off."""
 
     def __init__(self, around: Around, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self.around, self.args, self.kwargs = around, args, kwargs
@@ -48,15 +54,18 @@ class _Uncompiled:
     def __enter__(self) -> None:
         compiler = perftrace.set_compiler(None)
         try:
-            self.context = self.around(*self.args, **self.kwargs)
-            self.context.__enter__()
+            self.hook = self.around(*self.args, **self.kwargs)
+            next(self.hook)
         finally:
             perftrace.set_compiler(compiler)
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, error: object, *_: object) -> None:
         compiler = perftrace.set_compiler(None)
         try:
-            self.context.__exit__(*error)
+            if error is None:
+                next(self.hook, None)
+            else:
+                self.hook.close()
         finally:
             perftrace.set_compiler(compiler)
 
@@ -67,7 +76,7 @@ def hide_when_the_compiler_comes(on_import: OnImport) -> None:
     def hide(load: Callable[[], None]) -> None:
         load()
         own = (_Uncompiled.__init__, _Uncompiled.__enter__, _Uncompiled.__exit__)
-        perftrace.hide_from_the_compiler(wrapped(hide, _Uncompiled), *own)
+        perftrace.hide_from_the_compiler(wrapped(hide, do_nothing), *own)
 
     if "torch._dynamo" in sys.modules:
         hide(lambda: None)
