@@ -1,12 +1,14 @@
 """Explanations of a script that the tracker attaches to, and how a change is shared out among reasons."""
 
+import json
 import os
 from pathlib import Path
 
 import pytest
 
 from helpers import write
-from tracker.analysis.explain import kinds
+from tracker import bundled
+from tracker.analysis.explain import kinds, operators
 from tracker.config.cases import load_suite
 from tracker.config.settings import Settings
 from tracker.domain.progress import Progress
@@ -52,6 +54,70 @@ def test_a_short_compiled_script_is_explained_down_to_its_line():
     after = profiled("after", COMPILED.replace("forward(x)", "forward(x).sort().values"))
     [first, *_] = told(before, after, change_ms=2)
     assert "aten::sort" in first and "from train.py:5 in Block.forward" in first
+
+
+@pytest.mark.gpu
+def test_a_kernel_that_no_operator_launches_is_explained_on_a_gpu():
+    script = """
+        import torch
+        model = torch.nn.Linear(256, 256).cuda()
+        optimizer = torch.optim.SGD(model.parameters(), lr=0)
+        for _ in range(40):
+            model(torch.ones(64, 256, device="cuda")).sum().backward()
+            torch.cuda._sleep(TICKS)
+            optimizer.step()
+            torch.cuda.synchronize()
+        """
+    before, after = (profiled(ticks, script.replace("TICKS", ticks)) for ticks in ("1", "20_000_000"))
+    assert "spin_kernel, from train.py:" in told(before, after)[0]
+    assert "spin_kernel" in operators.grown(before, after, 10)[0].name and "aten::addmm" in after[0].device_ms
+
+
+def with_an_own_kernel(folder, us):
+    """Its events are as an H200's, for a line that launches a kernel through an extension."""
+
+    def event(category, name, start, length, **args):
+        return {"cat": category, "name": name, "tid": 1, "ts": start, "dur": length, "args": args}
+
+    events = [
+        event("user_annotation", "perftrial.step", 0, 100),
+        event("user_annotation", "perftrial.line 0", 1, 40),
+        event("cuda_runtime", "cudaLaunchKernel", 2, 10, correlation=1),
+        event("kernel", "void fused::(anonymous namespace)::norm<float>(long)", 5, us, correlation=1),
+    ]
+    for number in range(2, 5):
+        events += [
+            event("cpu_op", f"aten::op{number}", 15 * number + 15, 10),
+            event("cuda_runtime", "cudaLaunchKernel", 15 * number + 16, 5, correlation=number),
+            event("kernel", "gemm", 90, 5000, correlation=number),
+        ]
+    context = {"lines": [["train.py", 7, "step", "fused.norm(x)"]], "settings": {}}
+    times = {"step_ms": 15 + us / 1000, "device_ms": {"all": 15 + us / 1000}, "host_ms": {}}
+    write(f"{folder}/lines.json", json.dumps({"traceEvents": events}))
+    write(f"{folder}/context.json", json.dumps(context | {"modules": [], "compiler": [], "held": []}))
+    write(f"{folder}/operators.json", json.dumps(times))
+    return [read_profile(Path(folder), [Path(folder)])]
+
+
+def test_a_kernel_that_no_operator_launches_is_named_with_its_line():
+    [text] = told(with_an_own_kernel("before", 100), with_an_own_kernel("after", 10_100))
+    assert "ms more a step goes to fused::norm, from train.py:7 in step" in text
+
+
+def test_the_time_of_such_a_kernel_stands_beside_the_operators(monkeypatch):
+    monkeypatch.syspath_prepend(bundled.HARNESS)
+    from torch.autograd import DeviceType
+    from torch.autograd.profiler_util import FunctionEvent
+
+    import perftrace
+
+    product = FunctionEvent(1, "aten::mm", 1, 0, 10)
+    product.append_kernel("gemm", 0, 500)
+    kernels = [
+        FunctionEvent(0, name, 7, 20, 20 + us, device_type=DeviceType.CUDA)
+        for name, us in (("gemm", 500), ("void norm", 30))
+    ]
+    assert perftrace.own_times([product, *kernels]) == ({"aten::mm": 500, "norm": 30}, {"aten::mm": 10})
 
 
 TRAIN = Site("train.py", 40, "<module>", "trainer.train()")

@@ -10,11 +10,12 @@ from __future__ import annotations
 import json
 import linecache
 import os
+import re
 import sys
 import sysconfig
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import CodeType, FrameType
@@ -35,6 +36,7 @@ SWITCHES = (
 
 Line = tuple[str, int, str]  # a file, a line's number and its function
 
+_CALL_TO_CUDA = re.compile(r"cu(da)?[A-Z]")
 _MODULE_CALL = torch.nn.Module._call_impl.__code__
 _enter_range = torch._C._autograd._record_function_with_args_enter
 _exit_range: Callable[[Any], None] = torch._C._autograd._record_function_with_args_exit
@@ -103,25 +105,35 @@ def operator_times(folder: Path, device: torch.device, steps: int) -> Iterator[d
     with torch.profiler.profile(activities=activities) as profile:
         yield figures
     profile.export_chrome_trace(str(folder / "trace.json.gz"))
-    host, launched, kernels = Counter[str](), Counter[str](), Counter[str]()
-    for event in profile.key_averages():
-        if event.device_type.name == "CPU":
-            # The name of a compiled graph holds a hash of its code, and two commits would never share one.
-            name = "compiled graph" if event.key.startswith("## Call CompiledFxGraph") else event.key
-            host[name] += event.self_cpu_time_total
-            if not event.key.startswith("cuda"):
-                launched[name] += event.self_device_time_total
-        elif not getattr(
-            event, "is_user_annotation", "#" in event.key
-        ):  # Before torch 2.5 only its name tells.
-            kernels[event.key.removeprefix("void ")[:120]] += event.self_device_time_total
-    # An operator's name says more than its kernel's, but a CUDA graph replays kernels with no operator.
-    on_device = launched if sum(launched.values()) > 0.8 * sum(kernels.values()) else kernels
+    on_device, host = own_times(profile.events())
     times = {
         key: {name: us / 1000 / steps for name, us in each.items() if us}
         for key, each in (("device_ms", on_device), ("host_ms", host))
     }
     (folder / "operators.json").write_text(json.dumps({**figures, **times}))
+
+
+def own_times(events: Iterable[Any]) -> tuple[Counter[str], Counter[str]]:
+    """Microseconds on the device, and on the host.
+
+    An operator's name says more than its kernel's. But no operator launches the kernels that a CUDA graph
+    replays, or those that a script has written in Triton. They go by their own names.
+    """
+    host, launched, kernels = Counter[str](), Counter[str](), Counter[str]()
+    for event in events:
+        if event.device_type.name == "CPU":
+            # The name of a compiled graph holds a hash of its code, and two commits would never share one.
+            name = "compiled graph" if event.key.startswith("## Call CompiledFxGraph") else event.key
+            host[name] += event.self_cpu_time_total
+            for kernel in () if _CALL_TO_CUDA.match(name) else event.kernels:
+                launched[name] += kernel.duration
+                kernels[kernel.name] -= kernel.duration
+        elif not getattr(event, "is_user_annotation", "#" in event.key):  # It is new in torch 2.5.
+            kernels[event.key] += event.time_range.elapsed_us()
+    for name, left_us in kernels.items():
+        if left_us > 0.01:  # Less is left by rounding.
+            launched[name.removeprefix("void ")[:120]] += left_us
+    return launched, host
 
 
 def write_lines(folder: Path, device: torch.device, run: Callable[[], object], prefix: str = "") -> None:

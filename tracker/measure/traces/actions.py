@@ -9,6 +9,7 @@ from dataclasses import replace
 from tracker.domain.work import Action, ActionKind
 from tracker.measure.traces.sites import Place
 from tracker.measure.traces.spans import Span
+from tracker.text import sanitise
 
 LAUNCH_MS = 0.005  # about what a launch costs the host
 _WAIT = re.compile(r"cu(da)?(Stream|Device|Event|Ctx)Synchronize|cudaMemcpy$")
@@ -36,6 +37,15 @@ def of_step(spans: Sequence[Span], place_of: Callable[[Span], Place] = lambda _:
         for action in _of_span(span, on_device.get(span, []), waited_ms.get(span, 0)):
             site, inside = place_of(span)
             yield replace(action, site=site, inside=inside)
+
+
+def own_kernels(spans: Sequence[Span], place_of: Callable[[Span], Place]) -> Iterator[Action]:
+    """A kernel that the script launches itself, as one in Triton, takes time just as an operator does."""
+    for span in (span for span in spans if span.operator is None and "GraphLaunch" not in span.name):
+        for each in (each for each in span.launched if each.category == "kernel"):
+            site, inside = place_of(span)
+            ms = each.ms + LAUNCH_MS
+            yield Action("operators", _kernel_name(each), site, ms, inside=inside, host_ms=span.ms)
 
 
 def counts(actions: Iterator[Action]) -> Counter[str]:
@@ -69,9 +79,15 @@ def _of_span(span: Span, on_device: Sequence[Span], waited_ms: float) -> Iterato
         yield Action("replay", "compiled")
     for each in span.launched:
         if each.category == "kernel":
-            yield Action("kernels", name)
+            yield Action("kernels", name if operator else _kernel_name(each))
         elif kind := _COPIES.get(each.name[:11]):
             yield Action(kind, name, size=each.args.get("bytes", 0))
+
+
+def _kernel_name(kernel: Span) -> str:
+    """Without the types of its template and of its arguments."""
+    name = kernel.name.removeprefix("void ").replace("(anonymous namespace)::", "")
+    return sanitise.one_line(re.split(r"[<(]", name)[0][:120])
 
 
 def _shapes(span: Span) -> tuple[tuple[int, ...], ...]:

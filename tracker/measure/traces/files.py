@@ -68,7 +68,14 @@ def _read_steps(
     # By the last step, all that is made anew in each step has been seen being made.
     memory = list(_memory(every, usual[-1][0], held, sites))
     found = (
-        (*actions.of_step(step, sites.of_span), *_python(step, sites), *compiled, *memory) for step in usual
+        (
+            *actions.of_step(step, sites.of_span),
+            *actions.own_kernels(step, sites.of_span),
+            *_python(step, sites),
+            *compiled,
+            *memory,
+        )
+        for step in usual
     )
     settings = {sanitise.one_line(k): sanitise.one_line(str(v)) for k, v in context["settings"].items()}
     return tuple(found), settings
