@@ -89,6 +89,23 @@ def test_a_slower_machine_blames_no_commit(project):
     assert [(i["state"], i["cause"], i["culprit"]) for i in incidents()] == [("open", "machine", None)]
 
 
+@pytest.mark.parametrize(
+    ("commits", "factor", "state"),
+    [(1, 1, "suspected"), (0, 1, "dismissed"), (1, 1.5, "open"), (0, 1.5, "open")],
+)
+def test_a_baseline_that_lies_within_the_trials_scatter_blames_no_machine(project, commits, factor, state):
+    """These are a real script's times on a shared CPU, where two nights happened to agree."""
+    for _ in range(2):
+        project.grow(1)
+        project.night()
+    project.grow(commits)
+    times = [23.7, 25.5, 23.9, 24.5, 22.2, 21.2, 21.8, 22.4, 23.6, 23.6, 22.9, 21.1, 22.0]
+    times += [23.2, 31.5, 24.5, 23.1, 23.8, 24.0, 19.9, 22.0, 25.7, 23.9, 26.0, 26.1]
+    write("machine", " ".join(str(factor * each / (22.75 if commits else 22)) for each in times))
+    assert project.night().startswith("### 🔴") == (state == "open")
+    assert [each["state"] for each in incidents()] == [state]
+
+
 def test_a_spike_is_dismissed_that_night_and_a_real_step_after_it_is_still_found(project):
     project.quiet_nights()
     project.grow(2)

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 from typing import NamedTuple
 
+from tracker.analysis.contrast import SURE, Contrast
 from tracker.analysis.outputs import SURELY_ROUNDING, size
 from tracker.domain.findings import Ends, Finding, Obstacle, Outcome, Variant
-from tracker.domain.incidents import AffectedSeries, Incident, Levels
+from tracker.domain.incidents import AffectedSeries, Incident
 from tracker.investigate import outputs, search
 from tracker.investigate.trials import STEP_SHARE, Target, TrialLog
 
 RETRIES = 2  # of a new failure
-ALONE = 3  # trials of a commit that has nothing to be compared with
+ALONE, MOST_ALONE = 3, 12  # trials of a commit that has nothing to be compared with
 WORTH_BLAME = 0.02  # of the level
 BY_CHANCE = 0.001  # A commit is blamed only if a second mode would give its slow trials less often.
 MOST_FOR_A_MODE = 12  # trials
@@ -121,17 +123,30 @@ class Confirmer:
                 if old is None or new is None:
                     return Conclusion("unsure", "unbuildable")
                 if is_slow(old) and is_slow(new):
-                    return self._beside_the_machine(target, series.levels)
+                    return self._beside_the_machine(target, series)
                 if ends == "no_worse" and not is_slow(new):
                     return Conclusion("gone")
                 return Conclusion("unsure", "noisy")
             obstacle = "unbuildable"
         # There is no good commit to set beside the bad one, so it is compared with the baseline.
-        if None in log.repeat(target, bad, "retry", ALONE):
-            return Conclusion("unsure", obstacle or "unbuildable")
-        if not is_slow(log.level(target, bad, "retry")):
-            return Conclusion("gone")
-        return Conclusion("machine") if good == bad else Conclusion("persists", obstacle)
+        for trials in range(ALONE, MOST_ALONE + 1):
+            if None in (values := log.repeat(target, bad, "retry", trials)):
+                return Conclusion("unsure", obstacle or "unbuildable")
+            if not is_slow(log.level(target, bad, "retry")):
+                return Conclusion("gone")
+            if self._has_left_the_baseline(target, series, values):
+                return Conclusion("machine") if good == bad else Conclusion("persists", obstacle)
+        return Conclusion("unsure", "noisy")
+
+    def _has_left_the_baseline(
+        self, target: Target, series: AffectedSeries, values: Sequence[float | None]
+    ) -> bool:
+        """A baseline of a few nights may have been lucky. It then lies within the scatter of these trials."""
+        before = series.levels.before
+        earlier = self.earlier(series) or [before]
+        old = [target.sign * (each - median(earlier) + before) for each in earlier]
+        new = [target.sign * each for each in values if each is not None]
+        return Contrast.of(old, new, target.least).above(0) >= SURE
 
     def _is_more_than_a_mode(
         self, target: Target, series: AffectedSeries, is_slow: Callable[[float | None], bool]
@@ -160,15 +175,17 @@ class Confirmer:
         slow = [each for each in values if abs(each - after) < abs(each - before)]
         return len(slow) > 1  # The refuted night is one.
 
-    def _beside_the_machine(self, target: Target, nights: Levels) -> Conclusion:
+    def _beside_the_machine(self, target: Target, series: AffectedSeries) -> Conclusion:
         """Both ends are slow. A slower machine must not hide a smaller loss in the code."""
+        log, nights = self.log, series.levels
         finer = min(target.least, max(2 * STEP_SHARE * target.least, WORTH_BLAME * abs(nights.before)))
-        log = self.log
         if log.confirm(replace(target, least=finer), log.good, log.bad) != "worse":
             # Trials that are far slower than the bad night was have measured something else.
             old = log.level(target, log.good, "confirm") or 0
             if target.sign * (old - nights.after) > 2 * abs(nights.after - nights.before):
                 return Conclusion("unsure", "other_level")
+            if not self._has_left_the_baseline(target, series, log.values(target, log.good, "confirm")):
+                return Conclusion("unsure", "noisy")
             return Conclusion("machine")
         log.finding = replace(log.finding, confirmation=replace(log.finding.confirmation, machine_too=True))
         return Conclusion("code")
