@@ -77,7 +77,7 @@ class Timer:
         step.workers = getattr(batches, "_num_workers", 0)
 
     def step_ended(self) -> None:
-        # Asking for the stream's address is many times quicker than making an object of it.
+        # Asking for the stream's address spares the several calls that make an object of it.
         if self._stream and self._stream.cuda_stream != torch._C._cuda_getCurrentRawStream(self.device.index):
             self._stream = torch.cuda.current_stream(self.device)
         step, self._current = self._current, Step()
