@@ -440,13 +440,14 @@ interface Outcome {
 /** As `Threshold` in analysis/floors.py. */
 type Floor = [relative: number, absolute: number, cap: number | null];
 
-/** A place where an incident began or ended in one series, and half of its size. */
+/** The positions at which one change of a curve holds. */
 interface Stretch {
   first: number;
   /** It is null if the change has lasted. */
   end: number | null;
 }
 
+/** A place where an incident began or ended in one series, and half of its size. */
 interface IncidentStep {
   series: number;
   position: number;
