@@ -78,6 +78,31 @@ def test_a_time_that_may_hold_compiling_is_not_of_warm_steps(samples, recompilat
     assert not any(map(steps.is_of_warm_steps, ("prepare_compile", "latency_first", "ttft")))
 
 
+# This torch notes whether garbage is collected while it is imported. The cycle is freed only by a collection.
+COLLECTING = """
+import gc, torch
+class Cycle:
+    def __del__(self, write=os.write, notes=os.open(NOTES, os.O_WRONLY | os.O_APPEND | os.O_CREAT)):
+        write(notes, b"collected at the end\\n")
+cycle = Cycle()
+cycle.own = cycle
+print(bool(spec["tolerance"]), torch.was_collecting, gc.isenabled(), file=open(NOTES, "a"), flush=True)
+for block in range(5):
+    report("latency", float(open("level").read()))
+"""
+
+
+def test_a_short_trial_collects_garbage_during_its_steps_and_not_during_torchs_import_or_its_end():
+    repo, notes = Repo("project"), Path("notes").resolve()
+    light_suite(COLLECTING.replace("NOTES", repr(str(notes))), folder="project")
+    write("project/torch.py", "import gc; was_collecting = gc.isenabled()")
+    good, bad = (repo.commit(files={"level": level}) for level in ("10", "20"))
+    write("tracker.yaml", "{repo: project, suites: project/suite.yaml}")
+    tracker("bisect", "--only", "toy", "--metric", "latency", "--good", good, "--bad", bad)
+    whole, short = ["False True True", "collected at the end"], ["True False True"]
+    assert notes.read_text().splitlines()[:6] == 2 * whole + 2 * short
+
+
 def test_timing_ends_once_the_step_is_known_to_within_the_tolerance():
     from perftrial import Schedule, Timing
 

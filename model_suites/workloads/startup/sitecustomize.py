@@ -210,6 +210,28 @@ def seed(name: str, function: str) -> None:
         OnImport(name, load_and_seed)
 
 
+def start_and_end_quickly() -> None:
+    """For a search's short trial. Collecting garbage takes a fifth of torch's imports and of Python's end.
+
+    The collector runs as usual in between, since a step's time may depend on it.
+    """
+    import atexit
+    import gc
+
+    def load_without_collecting(load: Callable[[], None]) -> None:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            load()
+        finally:
+            if was_enabled:
+                gc.enable()
+
+    for name in ("torch", "torch._dynamo", "torch._inductor.compile_fx"):
+        OnImport(name, load_without_collecting)
+    atexit.register(gc.freeze)  # It is registered first, so it runs last.
+
+
 def run_the_hidden_sitecustomize() -> None:
     """This file hides any that the user's Python has."""
     others = [each for each in sys.path if each != os.path.dirname(__file__)]
@@ -236,6 +258,8 @@ def main() -> None:
         seed("random", "seed")
         seed("numpy.random", "seed")
         seed("torch", "manual_seed")
+    if "TRACKER_SHORT_TRIAL" in os.environ:
+        start_and_end_quickly()
     share_one_gpu()
     run_the_hidden_sitecustomize()
 
