@@ -148,6 +148,21 @@ def test_a_fault_that_makes_the_training_chaotic_does_not_excuse_itself(team):
     assert "not repeatable" in report
 
 
+@pytest.mark.parametrize("noise", [0, 1e-5])
+@pytest.mark.parametrize("later", ["1.01", "1.5"])
+def test_the_chaos_that_a_fault_has_made_is_not_blamed_on_the_commits_after_it(team, noise, later):
+    project = team(noise)
+    project.night()
+    culprits = [project.slow_down(model("1.01", noise=0.02))]
+    if later != "1.01":
+        culprits.append(project.slow_down(model(later, noise=0.02)))
+    project.night()
+    assert incidents()[-1]["search"]["culprits"] == culprits
+    for _ in range(3):
+        project.commit()
+        assert project.night().startswith("### 🟠") and told() == [("regression", "open")]
+
+
 def test_a_late_fault_parts_where_it_does_whatever_else_its_commit_rounds_otherwise(team):
     project = team()
     text = "NOISE = 0\nOTHER = {}\n#\ndef scale(step):\n    return OTHER * {}\n"

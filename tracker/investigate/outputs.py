@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tracker.analysis import outputs
 from tracker.analysis.outputs import Expectation
-from tracker.domain.findings import Obstacle, Outcome, Variant
+from tracker.domain.findings import Obstacle, Outcome, Stage, Variant
 from tracker.domain.outputs import LOSS, Degree, Output, OutputChange, Tolerance
 from tracker.domain.plans import CasePlan, Nudge
 from tracker.domain.results import Case
@@ -47,8 +47,10 @@ def judge(
         return Verdict("unsure", obstacle or "unbuildable")
     tolerance = outputs.with_both_commits(change.tolerance, old, new)
     if _degree(change, new, tolerance) == "same":
-        # What whole nights have shown twice is not dismissed by trials that do not show it.
-        is_of_nights = has_lasted and _degree(change, [change.found], tolerance) != "same"
+        # What whole nights have shown twice is not dismissed by trials that do not show it. But if they were
+        # judged as repeatable and are not, any two nights would have shown it.
+        is_judged_alike = outputs.is_repeatable(change.tolerance) == outputs.is_repeatable(tolerance)
+        is_of_nights = has_lasted and is_judged_alike and _degree(change, [change.found], tolerance) != "same"
         return Verdict("persists", "unrepeatable") if is_of_nights else Verdict("gone")
     if any(outputs.is_worth_a_nudge(each, new[0], tolerance) for each in (change.before, change.baseline)):
         variant, plain = (log.good, old[0]) if old else (log.bad, new[0])
@@ -105,7 +107,11 @@ def as_judged(log: TrialLog, target: Target, change: OutputChange) -> Target:
 
 
 def aimed(log: TrialLog, target: Target, old: Variant, new: Variant) -> Target | None:
-    """The target that tells these two apart. It is None if whole trials of them do not differ so much."""
+    """The target that tells these two apart. It is None if whole trials of them do not differ so much.
+
+    An earlier fault may have made the training chaotic. So an `old` that has left the expected output is
+    run again, and the gaps of its own reruns count as chance.
+    """
     expected = target.output
     assert expected is not None
     if expected.shift:  # Only many trials tell two levels apart, and a search makes those.
@@ -113,7 +119,12 @@ def aimed(log: TrialLog, target: Target, old: Variant, new: Variant) -> Target |
     one, other = (log.outputs(target, each, 1, "check") for each in (old, new))
     if not one or not other:
         return None
-    own = Expectation.between(expected.metric, one[0], other[0], expected.tolerance, expected.least)
+    tolerance = expected.tolerance
+    pairs = (expected.reference, one[0]), (one[0], other[0])
+    if all(outputs.degree(*pair, tolerance) != "same" for pair in pairs):
+        reruns = _reruns(log, target, old, like=expected.reference, stage="check")
+        tolerance = outputs.with_reruns(tolerance, reruns)
+    own = Expectation.between(expected.metric, one[0], other[0], tolerance, expected.least)
     return replace(target, output=own) if any(map(own.value_of, other)) else None
 
 
@@ -147,12 +158,14 @@ def bisect(
     return Bisected("culprit" if steps else "no_change", steps, None, "")
 
 
-def _reruns(log: TrialLog, target: Target, variant: Variant, like: Output) -> list[Output]:
+def _reruns(
+    log: TrialLog, target: Target, variant: Variant, like: Output, stage: Stage = "confirm"
+) -> list[Output]:
     """One trial is enough if it repeats the night's output, and two are if they repeat each other."""
-    found = log.outputs(target, variant, 1, "confirm")
+    found = log.outputs(target, variant, 1, stage)
     if found and not outputs.are_identical(like, found[0]):
-        found = log.outputs(target, variant, 2, "confirm")
-    return log.outputs(target, variant, RERUNS, "confirm") if len(set(found)) > 1 else found
+        found = log.outputs(target, variant, 2, stage)
+    return log.outputs(target, variant, RERUNS, stage) if len(set(found)) > 1 else found
 
 
 def _degree(change: OutputChange, found: Sequence[Output], tolerance: Tolerance) -> Degree:
