@@ -44,10 +44,12 @@ def is_found(name: str) -> bool:
         incidents = project.incidents()
     found = incidents[0] if [each["kind"] for each in incidents] == ["regression"] else {}
     diverges, hunks = found.get("diverges") or {}, (found.get("narrowed") or {}).get("hunks", [])
-    is_right = found.get("culprit") == commits[4] and len(hunks) == 1
+    is_right = (found.get("search") or {}).get("culprits") == [commits[4]] and len(hunks) == 1
     is_right = is_right and all(diverges.get(key) == value for key, value in fault["diverges"].items())
     launches = len(re.findall(r"(?m)^(confirm|search|check|cross_check|nudge|probe) ", progress))
-    told = re.findall(r"The loss of gpt changed[^*]*|It parts.*", report) if is_right else [report, progress]
+    told = re.findall(r"The loss of gpt changed[^*]*|It parts.*", report)
+    if not is_right:
+        told = [report.partition("```")[0], progress]
     print(f"{name}: {'right' if is_right else 'WRONG'}, {launches} launches", *told, sep="\n    ", flush=True)
     return is_right
 

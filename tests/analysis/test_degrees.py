@@ -97,8 +97,27 @@ def test_the_step_follows_from_the_place_where_chance_hides_the_first_losses():
     def probed(update):
         return Probed((), (Sketch("41 update w 1", 41, "update", "w", "", (update,)),))
 
-    found, _ = divergence.first_place(probed(1), probed(0.1), probed(1.001), step=44)
+    found, _ = divergence.first_place(probed(1), probed(0.1), (probed(1.001), probed(0.1)), step=44)
     assert (found.step, found.part, found.part_step) == (42, "update", 41)
+
+
+def probed_step(output, gradient):
+    first = Sketch("1 output net 1", 1, "output", "net", "", (1,))
+    own = Sketch("2 output net 1", 2, "output", "net", "", (output,))
+    return Probed((), (first, own, Sketch("2 gradient w 1", 2, "gradient", "w", "", (gradient,))))
+
+
+@pytest.mark.parametrize("flipped", range(4))
+def test_a_last_bit_that_flips_in_any_one_probe_is_not_taken_for_the_place(flipped):
+    old, new, *reruns = (probed_step(1.0003 if n == flipped else 1, 1 + n % 2) for n in range(4))
+    found, _ = divergence.first_place(old, new, tuple(reruns), step=6)
+    assert (found.step, found.part, found.part_step) == (3, "gradient", 2)
+
+
+def test_a_fault_that_is_itself_random_is_placed_where_it_is():
+    old, new, *reruns = (probed_step(output, output) for output in (1, 1.3, 1, 0.8))
+    found, _ = divergence.first_place(old, new, tuple(reruns), step=2)
+    assert (found.step, found.part) == (2, "output")
 
 
 @pytest.mark.parametrize("culprit", [1, 37, 64])

@@ -27,12 +27,17 @@ def first_step(
     return None if index is None else index + 1
 
 
-def first_place(old: Probed, new: Probed, rerun: Probed | None, step: int) -> tuple[Divergence, str]:
-    """What differs first, before the loss of `step`. The key of its tensor comes with it, if any."""
-    errors, is_exact = _errors(old, new), rerun is None
+def first_place(
+    old: Probed, new: Probed, reruns: tuple[Probed, Probed] | None, step: int
+) -> tuple[Divergence, str]:
+    """What differs first, before the loss of `step`. The key of its tensor comes with it, if any.
+
+    `reruns` are second probes of `old` and `new`. A training that repeats every bit needs none.
+    """
+    errors, is_exact = _errors(old, new), reruns is None
     differing = (
         each
-        for each in _beyond_chance(new, errors, _errors(old, rerun) if rerun else {})
+        for each in _beyond_chance(new, errors, _chance(old, new, *reruns) if reruns else {})
         if (each.step, each.part in _AFTER_THE_LOSS) <= (step, False)
     )
     recorded = {each.step for each in new.records}
@@ -67,6 +72,18 @@ def _errors(old: Probed, new: Probed) -> dict[str, float]:
         size = max(np.linalg.norm(known[each.key]), np.linalg.norm(each.sketch)) or 1
         found[each.key] = float(np.linalg.norm(known[each.key] - each.sketch) / size)
     return found
+
+
+def _chance(old: Probed, new: Probed, old_again: Probed, new_again: Probed) -> dict[str, float]:
+    """For each tensor, what reruns differ by. A last bit flips now and then, in any one of the probes.
+
+    A fault may itself be random, and must not excuse itself. So of the new side only small gaps count.
+    """
+    chance = _errors(old, old_again)
+    for key, error in _errors(new, new_again).items():
+        if error < outputs.UNREPEATABLE:
+            chance[key] = max(chance.get(key, 0), error)
+    return chance
 
 
 def _beyond_chance(probed: Probed, errors: dict[str, float], chance: dict[str, float]) -> Iterator[Sketch]:

@@ -82,7 +82,8 @@ class Sides:
         has_steps_before = 1 in (step, probe.first) or step > probe.first + RECORDED_STEPS // 2
         if is_of_the_curve and not (has_steps_before and step <= probe.last):
             return self._probed(curve, step, is_of_the_curve=False)
-        found, key = divergence.first_place(old, new, rerun, step)
+        reruns = (rerun, self._launch(self.new, probe, probes.read) or new) if rerun else None
+        found, key = divergence.first_place(old, new, reruns, step)
         if not key or found.part_step is None:
             return found
         keeping = Probe(
