@@ -97,7 +97,7 @@ def test_the_step_follows_from_the_place_where_chance_hides_the_first_losses():
     def probed(update):
         return Probed((), (Sketch("41 update w 1", 41, "update", "w", "", (update,)),))
 
-    found, _ = divergence.first_place(probed(1), probed(0.1), (probed(1.001), probed(0.1)), step=44)
+    found, _ = divergence.first_place([probed(1), probed(1.001)], [probed(0.1)], 44, is_exact=False)
     assert (found.step, found.part, found.part_step) == (42, "update", 41)
 
 
@@ -108,15 +108,16 @@ def probed_step(output, gradient):
 
 
 @pytest.mark.parametrize("flipped", range(4))
-def test_a_last_bit_that_flips_in_any_one_probe_is_not_taken_for_the_place(flipped):
-    old, new, *reruns = (probed_step(1.0003 if n == flipped else 1, 1 + n % 2) for n in range(4))
-    found, _ = divergence.first_place(old, new, tuple(reruns), step=6)
+@pytest.mark.parametrize("output", [1.0003, 1.04])  # Adam makes percents of a flip.
+def test_a_last_bit_that_flips_in_any_one_probe_is_not_taken_for_the_place(flipped, output):
+    four = [probed_step(output if n == flipped else 1, gradient=1 + n // 2) for n in range(4)]
+    found, _ = divergence.first_place(four[:2], four[2:], 6, is_exact=False)
     assert (found.step, found.part, found.part_step) == (3, "gradient", 2)
 
 
 def test_a_fault_that_is_itself_random_is_placed_where_it_is():
-    old, new, *reruns = (probed_step(output, output) for output in (1, 1.3, 1, 0.8))
-    found, _ = divergence.first_place(old, new, tuple(reruns), step=2)
+    four = [probed_step(output, output) for output in (1, 1, 1.3, 0.8)]
+    found, _ = divergence.first_place(four[:2], four[2:], 2, is_exact=False)
     assert (found.step, found.part) == (2, "output")
 
 

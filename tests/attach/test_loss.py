@@ -15,7 +15,8 @@ from histories import incidents
 from tracker.analysis import divergence
 from tracker.domain.outputs import Tolerance
 from tracker.measure import probes
-from tracker.report import json_fields
+from tracker.report import json_fields, output_text
+from tracker.report.phrases import Phrases
 
 
 def test_a_steps_loss_is_the_sum_of_its_unscaled_parts_and_an_unseeded_script_repeats():
@@ -145,15 +146,32 @@ def test_planted_faults_are_placed(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     scripts = [write(f"{name}/train.py", text) for name, text in texts.items()]
     subprocess.run([sys.executable, "-c", PROBING, *scripts], check=True)
-    old = probes.read(Path("plain"))
+    old, told = probes.read(Path("plain")), {}
     for name, fault in faults.items():
         new = probes.read(Path(name))
-        found, _ = divergence.first_place(old, new, None, divergence.first_step(old, new, None, Tolerance()))
+        step = divergence.first_step(old, new, None, Tolerance())
+        found, _ = divergence.first_place([old], [new], step, is_exact=True)
         assert fault["diverges"].items() <= json_fields.of_divergence(found).items(), name
+        told[name] = output_text.divergence(found, Phrases("en"))
+    assert "in the code of `blocks.0.attn` that leads to `blocks.0.attn.out`" in told["dropped_mask"]
 
 
-def test_a_night_finds_a_dropped_mask_and_says_where():
-    fault, project = loss_faults.FAULTS["dropped_mask"], Repo("project")
+# The second probe, which is the culprit's first, has another last bit in a gradient of its first step.
+FLIPPING = """
+if torch._dynamo.eval_frame._stance.stance == "force_eager":
+    with open(os.environ["PROBES"], "a") as file:
+        if file.tell() == 1:
+            model.words.weight.register_hook(lambda gradient: gradient * (1 + 1e-4 * (step == 0)))
+        file.write(".")
+for step in range(STEPS):"""
+
+
+def test_a_night_finds_a_fault_and_says_where_though_one_probe_differs_by_chance(monkeypatch):
+    monkeypatch.setenv("PROBES", str(write("probes", "").resolve()))
+    monkeypatch.setattr(
+        loss_faults, "SCRIPT", loss_faults.SCRIPT.replace("\nfor step in range(STEPS):", FLIPPING)
+    )
+    fault, project = loss_faults.FAULTS["lost_zero_grad"], Repo("project")
     suite = json.loads(loss_faults.suite(fault)) | {"steps": 8}
     project.commit(files={"train.py": loss_faults.SCRIPT, "suite.yaml": json.dumps(suite)})
     write("tracker.yaml", "{repo: project, suites: project/suite.yaml}")
@@ -161,9 +179,10 @@ def test_a_night_finds_a_dropped_mask_and_says_where():
     culprit = project.commit(files={"train.py": loss_faults.with_fault(fault)})
     report = tracker("nightly", "--date", "2026-03-02").out
     assert (
-        "It parts at step 1, in the code of `blocks.0.attn` that leads to `blocks.0.attn.out` (cosine"
+        "It parts at step 3, and what differs first is the gradient of `head.bias` in step 2 (cosine"
         in report
     )
+    assert len(Path("probes").read_text()) == 6
     [found] = incidents()
     assert found["culprit"] == culprit and fault["diverges"].items() <= found["diverges"].items()
-    assert 0.5 < found["diverges"]["cosine"] < 0.99 and found["diverges"]["max_abs_diff"] > 0.1
+    assert 0.5 < found["diverges"]["cosine"] < 0.99 and found["diverges"]["max_abs_diff"] > 0.01

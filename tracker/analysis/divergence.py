@@ -1,7 +1,8 @@
 """From the probes of two trainings to the first thing in which they differ."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations, product
 from statistics import median
 
 import numpy as np
@@ -28,16 +29,17 @@ def first_step(
 
 
 def first_place(
-    old: Probed, new: Probed, reruns: tuple[Probed, Probed] | None, step: int
+    olds: Sequence[Probed], news: Sequence[Probed], step: int, is_exact: bool
 ) -> tuple[Divergence, str]:
     """What differs first, before the loss of `step`. The key of its tensor comes with it, if any.
 
-    `reruns` are second probes of `old` and `new`. A training that repeats every bit needs none.
+    Each side may have several probes. In BF16 a last bit flips now and then, in any one of them, and all that
+    follows it differs. So a tensor must differ between every old probe and every new one.
     """
-    errors, is_exact = _errors(old, new), reruns is None
+    new, errors = news[0], _over_pairs(min, product(olds, news))
     differing = (
         each
-        for each in _beyond_chance(new, errors, _chance(old, new, *reruns) if reruns else {})
+        for each in _beyond_chance(new, errors, _chance(olds, news))
         if (each.step, each.part in _AFTER_THE_LOSS) <= (step, False)
     )
     recorded = {each.step for each in new.records}
@@ -74,13 +76,24 @@ def _errors(old: Probed, new: Probed) -> dict[str, float]:
     return found
 
 
-def _chance(old: Probed, new: Probed, old_again: Probed, new_again: Probed) -> dict[str, float]:
-    """For each tensor, what reruns differ by. A last bit flips now and then, in any one of the probes.
+def _over_pairs(
+    choose: Callable[[float, float], float], pairs: Iterable[tuple[Probed, Probed]]
+) -> dict[str, float]:
+    """For each tensor, one of the errors that the pairs have in it."""
+    chosen: dict[str, float] = {}
+    for pair in pairs:
+        for key, error in _errors(*pair).items():
+            chosen[key] = choose(chosen.get(key, error), error)
+    return chosen
+
+
+def _chance(olds: Sequence[Probed], news: Sequence[Probed]) -> dict[str, float]:
+    """For each tensor, what reruns differ by.
 
     A fault may itself be random, and must not excuse itself. So of the new side only small gaps count.
     """
-    chance = _errors(old, old_again)
-    for key, error in _errors(new, new_again).items():
+    chance = _over_pairs(max, combinations(olds, 2))
+    for key, error in _over_pairs(max, combinations(news, 2)).items():
         if error < outputs.UNREPEATABLE:
             chance[key] = max(chance.get(key, 0), error)
     return chance

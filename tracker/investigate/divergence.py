@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from tracker.analysis import divergence, outputs
+from tracker.analysis.arrays import Floats
 from tracker.domain.findings import Finding, Variant
-from tracker.domain.outputs import LOSS, Curve, Divergence, Output, OutputChange, Tolerance, step_at
+from tracker.domain.outputs import LOSS, Curve, Divergence, Output, OutputChange, Probed, Tolerance, step_at
 from tracker.domain.plans import CasePlan, Probe
 from tracker.domain.results import Case
 from tracker.domain.shas import short
@@ -19,6 +20,7 @@ from tracker.measure.revisions.base import Unavailable
 from tracker.measure.revisions.git import GitError
 
 RECORDED_STEPS = 12  # before the last. Weights may part some steps before the loss shows it.
+MOST_PLACES = 3  # that are tried
 
 T = TypeVar("T")
 
@@ -82,16 +84,28 @@ class Sides:
         has_steps_before = 1 in (step, probe.first) or step > probe.first + RECORDED_STEPS // 2
         if is_of_the_curve and not (has_steps_before and step <= probe.last):
             return self._probed(curve, step, is_of_the_curve=False)
-        reruns = (rerun, self._launch(self.new, probe, probes.read) or new) if rerun else None
-        found, key = divergence.first_place(old, new, reruns, step)
-        if not key or found.part_step is None:
-            return found
-        keeping = Probe(
-            Path(), found.part_step, found.part_step, max(found.part_step, outputs.FEWEST_STEPS), key
-        )
-        tensors = [self._launch(each, keeping, probes.kept) for each in (self.old, self.new)]
-        largest, cosine = divergence.errors_between(*tensors)
-        return replace(found, max_abs_diff=largest, cosine=cosine)
+        olds, news = [old], [new]
+        if rerun:
+            olds, news = [old, rerun], [new, self._launch(self.new, probe, probes.read) or new]
+        again = Probe(Path(), min(probe.first, step), step, steps=max(step, outputs.FEWEST_STEPS))
+        return self._placed(olds, news, again, is_exact=rerun is None)
+
+    def _placed(self, olds: list[Probed], news: list[Probed], probe: Probe, is_exact: bool) -> Divergence:
+        """The probes that take the first differing tensor whole must bear it out. It may have been chance."""
+        found, key = divergence.first_place(olds, news, probe.last, is_exact)
+        for _ in range(MOST_PLACES):
+            if not key:
+                return found
+            keeping, tensors = replace(probe, kept=key), []
+            for variant, side in ((self.old, olds), (self.new, news)):
+                probed, tensor = self._launch(variant, keeping, _read_with_tensor)
+                side += [probed] if probed else []
+                tensors.append(tensor)
+            found, key = divergence.first_place(olds, news, probe.last, is_exact)
+            if key == keeping.kept:
+                largest, cosine = divergence.errors_between(*tensors)
+                return replace(found, max_abs_diff=largest, cosine=cosine)
+        return Divergence(probe.last)
 
     def _launch(self, variant: Variant, probe: Probe, read: Callable[[Path], T]) -> T:
         """How the trial ends says nothing, since the probe cuts it short."""
@@ -105,6 +119,10 @@ class Sides:
             self.runner.progress.note(f"probe {short(variant.sha)} {self.case.name}")
             self.runner.measure(variant, self.case, adapt=probed)
             return read(Path(folder))
+
+
+def _read_with_tensor(folder: Path) -> tuple[Probed | None, Floats]:
+    return probes.read(folder), probes.kept(folder)
 
 
 def _of_curves(old: Output, new: Output, tolerance: Tolerance) -> Divergence:
