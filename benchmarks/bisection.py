@@ -15,9 +15,11 @@ from statistics import mean, median
 
 import scoring
 from tracker.analysis import bisection
+from tracker.analysis.detect.scan import Known, find_levels
 
 COMMITS = 64
 STEP = 3  # in units of the noise
+NIGHTS, NOISE, FLOOR = 14, 0.04, 0.02
 
 Measure = Callable[[int], float]
 # Given the commit at which a count moves, if any: the culprits, and the trials that it took.
@@ -25,7 +27,7 @@ Method = Callable[[Measure, int | None], tuple[Sequence[int], int]]
 CountedAt = Callable[[int, random.Random], int | None]  # from the culprit
 
 
-def ours(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
+def ours(measure: Measure, counted_at: int | None, least: float = STEP / 2) -> tuple[Sequence[int], int]:
     """As `nightly` does it, which looks for half of the change that it saw."""
     readings: list[bisection.Reading] = []
 
@@ -34,18 +36,18 @@ def ours(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
         readings.append(bisection.Reading(move.commit, measure(move.commit), move.stage, count))
 
     def confirm(may_search: bool) -> str:
-        while isinstance(move := bisection.confirm(readings, COMMITS, STEP / 2, may_search), bisection.Next):
+        while isinstance(move := bisection.confirm(readings, COMMITS, least, may_search), bisection.Next):
             trial(move)
         return move
 
     def search() -> Sequence[int]:
-        while isinstance(move := bisection.search(readings, COMMITS, STEP / 2), bisection.Next):
+        while isinstance(move := bisection.search(readings, COMMITS, least), bisection.Next):
             trial(move)
         return move.culprits
 
     ends = confirm(may_search=True)
     if ends == "search":
-        while isinstance(move := bisection.search_by_count(readings, COMMITS, STEP / 2), bisection.Next):
+        while isinstance(move := bisection.search_by_count(readings, COMMITS, least), bisection.Next):
             trial(move)
         ends = "worse" if move else confirm(may_search=False)
     return search() if ends == "worse" else (), len(readings)
@@ -61,6 +63,20 @@ def stopping_early(measure: Measure, counted_at: int | None) -> tuple[Sequence[i
         return value + (random.Random(value).gauss(0, deviation) if next(made) > 1 else 0)
 
     return ours(early, counted_at)
+
+
+def from_the_nights(heeds_the_count: bool) -> Method:
+    """It searches only if the night suspects its point, after NIGHTS quiet ones on a noisy machine."""
+
+    def method(measure: Measure, counted_at: int | None) -> tuple[Sequence[int], int]:
+        values = [math.exp(NOISE * measure(commit)) for commit in [0] * NIGHTS + [COMMITS]]
+        known = Known(more_work=[NIGHTS] if heeds_the_count else [])
+        for step in find_levels(values, lambda level: FLOOR * level, keen=True, known=known).steps:
+            if step.index == NIGHTS and step.side > 0:
+                return ours(measure, counted_at, math.log(step.after / step.before) / NOISE / 2)
+        return (), 0
+
+    return method
 
 
 def plain(repeats: int) -> Method:
@@ -113,6 +129,8 @@ def main() -> None:
         "tracker, with a count": (ours, lambda culprit, _: culprit),
         "tracker, a decoy anywhere": (ours, lambda _, draw: draw.randint(1, COMMITS)),
         "tracker, a decoy at the parent": (ours, lambda culprit, _: culprit - 1 or 2),
+        "first night, count not heeded": (from_the_nights(False), lambda culprit, _: culprit),
+        "first night": (from_the_nights(True), lambda culprit, _: culprit),
         **{f"plain, {n} repeats": (plain(n), lambda *_: None) for n in (3, 15, 21)},
     }
     for name in sys.argv[3:] or methods:

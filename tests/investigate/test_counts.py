@@ -1,10 +1,12 @@
 """Counting a step's work, and what follows from a count that moved."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from helpers import exported, light_suite, outcomes, tracker, write
+from histories import incidents
 from projects import Project
 
 SUITE = """
@@ -86,6 +88,42 @@ def test_a_count_that_moved_with_the_time_finds_one_of_64_commits_in_14_trials(p
     assert "The work in a step changed: graph breaks 0 → 2." in project.night()
     [incident] = json.loads(tracker("incidents", "--format", "json").out)
     assert incident["culprit"] == project.shas[41] and len(incident["search"]["trials"]) <= 14
+
+
+@pytest.fixture
+def noisy_project():
+    """Its nights differ by about 2%, as the file `machine` says."""
+    project, machine = Project(), f"float(open({str(Path('machine').resolve())!r}).read())"
+    light_suite(COUNTED.replace("float(", f"{machine} * float("), folder="project")
+    project.grow(1, at1={"breaks": "2"})
+    for factor in (1, 1.015, 0.985, 1.005, 1.025, 0.995, 0.98, 1):
+        write("machine", str(factor))
+        project.grow(1)
+        project.night()
+    return project
+
+
+@pytest.mark.parametrize(("breaks", "is_found"), [("3", True), ("2", False), ("1", False)])
+def test_a_slowdown_within_the_nights_noise_is_named_that_night_if_the_work_grew(
+    noisy_project, breaks, is_found
+):
+    noisy_project.grow(3, at11={"level": "10.6", "breaks": breaks})
+    assert noisy_project.night().startswith("### 🔴" if is_found else "### 🟢")
+    assert [each["culprit"] for each in incidents()] == [noisy_project.shas[11]] * is_found
+
+
+def test_a_slow_night_on_which_the_work_happened_to_grow_is_dismissed_and_not_suspected_again(noisy_project):
+    noisy_project.grow(3, at11={"breaks": "3"})
+    write("machine", "1.06")
+    noisy_project.settings(search_budget_s=0)
+    assert noisy_project.night().startswith("### 🟡")
+    write("machine", "1")
+    noisy_project.settings()
+    tracker("bisect", 1)
+    write("machine", "1.06")
+    noisy_project.grow(1)
+    assert noisy_project.night().startswith("### 🟢")
+    assert [each["closed_because"] for each in incidents()] == ["refuted"]
 
 
 def test_a_count_that_moved_at_another_commit_gets_that_one_no_blame(project):

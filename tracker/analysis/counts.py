@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import islice, pairwise
 
 import numpy as np
 
+from tracker.analysis import floors
+from tracker.analysis.arrays import Ints
 from tracker.analysis.series import SeriesTable
+from tracker.domain.series import CaseKey
 from tracker.domain.work import CountChange, Counts
 
 STEADY = 3  # results. A count that has moved twice within so many wobbles, and is no news.
@@ -22,11 +26,33 @@ def moved_tonight(table: SeriesTable, night: date) -> Iterator[CountChange]:
         is_tonight = results.nights[rows] == number
         if not is_tonight[-1]:
             continue  # Tonight's is an older commit.
-        earlier = [table.outcome(results, row).counts or {} for row in rows[~is_tonight][-STEADY - 1 :]]
-        for name, after in (table.outcome(results, rows[-1]).counts or {}).items():
-            values = [each[name] for each in earlier if name in each]
-            if values and values[-1] != after and np.count_nonzero(np.diff(values)) < 2:
-                yield CountChange(table.cases[case].case.name, name, values[-1], after)
+        yield from _moved_at(table, rows[~is_tonight], table.outcome(results, rows[-1]).counts or {}, case)
+
+
+def has_more_work(table: SeriesTable, point: int) -> bool:
+    """Whether the point is a speed, and a count of its step is higher than in the result before it.
+
+    It goes by the results, since a point that trials have refuted is no longer in its series.
+    """
+    points, results = table.points, table.results
+    testbed, case, metric = table.keys[points.owners[point]]
+    counted = table.outcome(points, point).counts
+    if not counted or floors.family(metric) != "speed":
+        return False
+    number = table.case_numbers[CaseKey(testbed, case)]
+    rows = results.of(number, points.nights[point])
+    is_before = (results.ranks[rows] < points.ranks[point]) & ~table.is_disturbed[results.outcomes[rows]]
+    changes = _moved_at(table, rows[is_before], counted, number)
+    return any(each.after > each.before for each in changes)
+
+
+def _moved_at(table: SeriesTable, rows_before: Ints, counted: Counts, case: int) -> Iterator[CountChange]:
+    every = (table.outcome(table.results, row).counts for row in rows_before[::-1])
+    newest_first = list(islice(filter(None, every), STEADY + 1))
+    for name, after in counted.items():
+        values = [each[name] for each in newest_first if name in each]
+        if values and values[0] != after and sum(one != other for one, other in pairwise(values)) < 2:
+            yield CountChange(table.cases[case].case.name, name, values[0], after)
 
 
 def moved(case: str, before: Sequence[Counts], after: Sequence[Counts]) -> list[CountChange]:

@@ -151,6 +151,16 @@ class SeriesTable:
         return found
 
     @cached_property
+    def has_new_counts(self) -> Flags:
+        """For each point, whether its counts are other than those of the row before it. Few points' are."""
+        kinds: dict[object, int] = {}
+        numbers = [
+            kinds.setdefault(frozenset((each.counts or {}).items()), len(kinds)) for each in self.outcomes
+        ]
+        found: Flags = np.diff(np.array(numbers, np.int64)[self.points.outcomes], prepend=0) != 0
+        return found
+
+    @cached_property
     def ended_on(self) -> Flags:
         """A row for each case and a column for each night: whether it passed, or failed by itself."""
         results, found = self.results, np.zeros((len(self.cases), len(self.order.nights)), bool)

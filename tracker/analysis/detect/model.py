@@ -50,6 +50,8 @@ class Parameters:
     least_noise: float = 1 / 6
     # Where other cases moved at the same commit, this share of the next two's evidence is added.
     siblings: float = 0.6
+    # Where the step's work has grown, a run is suspected at this many times the noise, whatever the visits.
+    with_more_work: float = 2
 
     @property
     def nearly_confirmed(self) -> float:

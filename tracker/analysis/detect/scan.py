@@ -28,6 +28,7 @@ class Known:
     proven: Collection[int] = ()  # those of them that trials or a person bore out, and so are no noise
     origins: Collection[float] = ()  # the levels that open regressions have left, which may be out of view
     is_paired: bool = False  # Its newest point was measured beside a reference, as in a pool.
+    more_work: Collection[int] = ()  # the points of a speed at which a count of the step's work has grown
 
 
 def find_levels(
@@ -116,7 +117,7 @@ class _Scan:
         for run in self._runs_from(index):
             is_newest = index + run.count == len(self.x)
             needed = min(MODEL.suspect * run.count, MODEL.confirm) if is_newest else MODEL.confirm
-            evidence = self._evidence(run, needed)
+            evidence = max(self._evidence(run, needed), self._evidence_of_more_work(run))
             if evidence >= needed and self._begins_here(run):
                 return Step(index, before, value, evidence)
         return None
@@ -160,6 +161,13 @@ class _Scan:
         evidence /= model.against(run.count, run.index - self._visits(run))
         can_wait = run.side != self.worse and run.count < FEWEST and not run.is_return  # It is good news.
         return min(evidence, MODEL.nearly_confirmed) if can_wait else evidence
+
+    def _evidence_of_more_work(self, run: _Run) -> float:
+        """A step that does more is likely to take longer. That is reason to look, and never proof."""
+        has_more_work = run.index in self.known.more_work and run.side == self.worse
+        if not has_more_work or run.size < MODEL.with_more_work * self.series.noises[run.index]:
+            return 0
+        return min(MODEL.suspect * run.count, MODEL.nearly_confirmed)
 
     def _points_of_level(self) -> int:
         return LEVEL if self.level.start in self.known.proven else len(self.level.values)

@@ -78,9 +78,8 @@ class Activity:
             past = judge.past_of(self.table, points[part])
             rows = np.column_stack([past.earlier, past.newest])
             is_paired = self.table.is_paired[self.table.points.outcomes[points[part]]]
-            chosen = points[part][
-                is_paired | ordinary.may_end_a_step(rows, past.least, night % DRIFT_EVERY == 0)
-            ]
+            may_end_a_step = ordinary.may_end_a_step(rows, past.least, night % DRIFT_EVERY == 0)
+            chosen = points[part][is_paired | self.table.has_new_counts[points[part]] | may_end_a_step]
             found.update(self.table.points.owners[chosen].tolist())
         return found
 

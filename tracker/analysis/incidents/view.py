@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tracker.analysis import counts
 from tracker.analysis.detect.levels import PRESENT, Levels, Step
 from tracker.analysis.detect.model import MODEL
 from tracker.analysis.detect.scan import Known, find_levels
@@ -34,8 +35,8 @@ class SeriesView:
         own = rows.of(series, night)
         # Tied commits count as one point. Of two, it is the worse: one slow commit is reason to look.
         own = own[np.lexsort((sign * table.values[own], rows.ranks[own]))]
-        _, firsts, counts = np.unique(rows.ranks[own], return_index=True, return_counts=True)
-        own = own[firsts + counts // 2]
+        _, firsts, tied = np.unique(rows.ranks[own], return_index=True, return_counts=True)
+        own = own[firsts + tied // 2]
         tonight = int((rows.nights[own] == night).sum())
         own = own[-MOST_POINTS - tonight :]
         self.rows: list[int] = own.tolist()
@@ -79,7 +80,12 @@ class SeriesView:
             return {index + extra for index in map(self.index, places) if index}
 
         is_paired = bool(self.table.is_paired[self.table.points.outcomes[self.rows[-1]]])
-        return Known(indices(steps | proven), indices(proven), origins, is_paired)
+        more_work = {
+            index + extra
+            for index in np.flatnonzero(self.table.has_new_counts[self.rows]).tolist()
+            if index >= self.first_news and counts.has_more_work(self.table, self.rows[index])
+        }
+        return Known(indices(steps | proven), indices(proven), origins, is_paired, more_work)
 
     def index(self, place: Place) -> int:
         """The index of the point at this place, or else of the first one after it."""
