@@ -65,6 +65,12 @@ def test_green_says_how_small_a_slowdown_it_would_have_seen():
     assert (row["testbed"], row["floor"], row["remedy"]) == ("box", pytest.approx(0.02), None)
 
 
+def test_a_night_whose_only_case_is_too_noisy_is_not_green_for_its_steady_memory():
+    store(net=[{"latency": each, "memory": 1000} for each in JUMPY])
+    first = tracker("report").out.splitlines()[0]
+    assert first.startswith("### ⚪") and first.endswith("1 case measured, 1 too noisy to judge")
+
+
 def test_a_noisy_case_is_named_and_does_not_count_as_fine():
     store(net=STEADY, jumpy=JUMPY)
     first, _, note, *_ = tracker("report").out.splitlines()
