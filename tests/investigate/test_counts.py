@@ -88,6 +88,8 @@ def test_a_count_that_moved_with_the_time_finds_one_of_64_commits_in_14_trials(p
     assert "The work in a step changed: graph breaks 0 → 2." in project.night()
     [incident] = json.loads(tracker("incidents", "--format", "json").out)
     assert incident["culprit"] == project.shas[41] and len(incident["search"]["trials"]) <= 14
+    project.grow(1, at69={"level": "10", "breaks": "0"})
+    assert project.night().count("graph breaks 2 → 0") == 1
 
 
 @pytest.fixture

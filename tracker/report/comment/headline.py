@@ -139,13 +139,10 @@ def _disturbed(report: Night, say: Phrases) -> Iterator[tuple[str, str]]:
 
 def _of_all_testbeds(report: Night, say: Phrases) -> list[str]:
     lines = []
-    has_incident = {
-        series.case
-        for each in active(report.incidents)
-        for series in each.current
-        if each.opened_on == report.night
+    told = {
+        series.case for each in report.incidents if _has_told_counts(each, report) for series in each.current
     }
-    if alone := [each for each in report.counts if each.case not in has_incident]:
+    if alone := [each for each in report.counts if each.case not in told]:
         lines.append(why_text.moved_counts(alone, say))
     lines += output_text.unrepeatable(report.unrepeatable, say)
     if eager := tally.without_graphs(report):
@@ -165,6 +162,14 @@ def _of_all_testbeds(report: Night, say: Phrases) -> list[str]:
         lines.append(say("gaps.lost", n=len(lost), who=say.join(map(markdown.text, lost), 4)))
     lines += [say("gaps.decoder", old=markdown.code(a), new=markdown.code(b)) for a, b in gaps.decoders]
     return lines
+
+
+def _has_told_counts(incident: Incident, report: Night) -> bool:
+    """Whether tonight's moved counts belong to the incident's own paragraph: as it begins, or as it ends."""
+    fix = incident.finding.fix if incident.finding else None
+    if fix and fix.counts and incident.closed_on == report.night:
+        return True
+    return incident.is_active and incident.is_bad_news and incident.opened_on == report.night
 
 
 def derived_value(name: str, value: float) -> str:
