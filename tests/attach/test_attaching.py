@@ -112,6 +112,27 @@ def test_with_no_optimiser_a_call_of_the_outermost_module_is_a_step():
     assert steps_begun() == 10 and night.figures["latency"] >= 10 and night.counts["operators"] >= 3
 
 
+@pytest.mark.parametrize("first_evaluations", [0, slow(5)])
+def test_a_script_that_updates_its_weights_by_hand_is_timed_by_its_training_calls(first_evaluations):
+    night = run(
+        f"""
+        def evaluate(batches):
+            with torch.no_grad():
+                for _ in range(batches):
+                    model(x)
+        evaluate({first_evaluations})
+        for step in itertools.count(1):
+            began()
+            time.sleep(0.01)
+            model(x).sum().backward()
+            if step % 4 == 0:
+                evaluate(20)
+        """,
+        steps=20,
+    )
+    assert steps_begun() == 20 and night.figures["latency"] >= 10
+
+
 @pytest.mark.parametrize("name", ["train:Solver.advance", slow("library:advance")])
 def test_the_suite_can_name_the_function_that_takes_a_step(name):
     write("library.py", "import time\ndef advance(x): time.sleep(0.01); return x @ x.T")

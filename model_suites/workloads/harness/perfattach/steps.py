@@ -183,19 +183,30 @@ class Modules:
         self._end_search()
         kind, chosen, session = type(module), weakref.ref(module), self.session
         own_call = vars(kind).get("__call__")
+        what = f"{type(getattr(module, '_orig_mod', module)).__name__}.__call__"
+        is_trained_by_hand = _is_training(module)
 
         def around(each: Module, /, *_: object, **__: object) -> Hook:
+            """Once the script has trained the module, the calls that evaluate it are no steps."""
+            nonlocal is_trained_by_hand
             yield
-            if each is chosen():
+            if each is not chosen():
+                return
+            if _is_training(each) and not is_trained_by_hand:
+                is_trained_by_hand = True
+                session.begin(what, provisional_for_s=0)
+            if _is_training(each) == is_trained_by_hand:
                 session.step_ended()
 
         wrap_method(kind, "__call__", around)
         self.unwrap = lambda: setattr(kind, "__call__", own_call) if own_call else delattr(kind, "__call__")
-        name = type(getattr(module, "_orig_mod", module)).__name__
-        is_trained_by_hand = module.training and torch.is_grad_enabled()
         wait_s = OPTIMISER_WITHIN_S if _TRAINING.search(main_script()) and not is_trained_by_hand else 0
-        session.begin(f"{name}.__call__", FIRST_STEPS - 1, provisional_for_s=wait_s)
+        session.begin(what, FIRST_STEPS - 1, provisional_for_s=wait_s)
         session.step_ended()
+
+
+def _is_training(module: Module) -> bool:
+    return module.training and torch.is_grad_enabled()
 
 
 class NamedFunction:
