@@ -137,9 +137,8 @@ def _trial_environment(
     env |= attaching.environment(plan, scratch, context.only_records)
     if plan.loss_steps:  # The order of a set, such as a vocabulary, depends on the hashes' seed.
         env = {"TRACKER_SEEDED": "1", "PYTHONHASHSEED": "0"} | env
-    if (
-        plan.tolerance and plan.workload
-    ):  # A command's other programs may count on Python to close their files.
+    # A result file, or one that a command's programs pass on, may count on Python's end to close it.
+    if plan.tolerance and plan.workload and not plan.results:
         env["TRACKER_SHORT_TRIAL"] = "1"
     env = imports.with_orders(env, context.workspace, scratch)
     return env | ONE_RANK if plan.workload and _is_one_rank(plan) else env

@@ -211,7 +211,7 @@ def seed(name: str, function: str) -> None:
 
 
 def start_and_end_quickly() -> None:
-    """For a search's short trial. Collecting garbage takes a fifth of torch's imports and of Python's end.
+    """For a search's short trial. Collecting garbage takes a fifth of the time to import torch and end.
 
     The collector runs as usual in between, since a step's time may depend on it.
     """

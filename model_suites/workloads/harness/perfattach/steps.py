@@ -195,7 +195,7 @@ class Modules:
             if _is_training(each) and not is_trained_by_hand:
                 is_trained_by_hand = True
                 session.begin(what, provisional_for_s=0)
-            if _is_training(each) == is_trained_by_hand:
+            if _is_training(each) or not is_trained_by_hand:
                 session.step_ended()
 
         wrap_method(kind, "__call__", around)
