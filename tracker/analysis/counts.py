@@ -9,7 +9,6 @@ import numpy as np
 from tracker.analysis import floors
 from tracker.analysis.arrays import Ints
 from tracker.analysis.series import SeriesTable
-from tracker.domain.series import CaseKey
 from tracker.domain.work import CountChange, Counts
 
 STEADY = 3  # results. A count that has moved twice within so many wobbles, and is no news.
@@ -35,14 +34,13 @@ def has_more_work(table: SeriesTable, point: int) -> bool:
     It goes by the results, since a point that trials have refuted is no longer in its series.
     """
     points, results = table.points, table.results
-    testbed, case, metric = table.keys[points.owners[point]]
-    counted = table.outcome(points, point).counts
-    if not counted or floors.family(metric) != "speed":
+    series, counted = points.owners[point], table.outcome(points, point).counts
+    if not counted or floors.family(table.keys[series].metric) != "speed":
         return False
-    number = table.case_numbers[CaseKey(testbed, case)]
-    rows = results.of(number, points.nights[point])
+    case = table.cases_of_series[series]
+    rows = results.of(case, points.nights[point])
     is_before = (results.ranks[rows] < points.ranks[point]) & ~table.is_disturbed[results.outcomes[rows]]
-    changes = _moved_at(table, rows[is_before], counted, number)
+    changes = _moved_at(table, rows[is_before], counted, case)
     return any(each.after > each.before for each in changes)
 
 

@@ -42,8 +42,6 @@ class Nights:
         for run_id, run in table.runs.items():
             if run.line == line:
                 self._runs[run.night][run_id] = run
-        cases = (table.case_numbers[CaseKey(key.testbed, key.case)] for key in table.keys)
-        self._case_of_series = np.fromiter(cases, np.int64)
 
     def add(self, night: date, incidents: Sequence[Incident], changed: Collection[int], absent: Gaps) -> None:
         """`incidents` are those that are new or have changed since the night that was added last."""
@@ -57,7 +55,7 @@ class Nights:
         worse = worst[(judged.verdicts[worst] == WORSE) & judged.is_judged[worst]].tolist()
         last = last_rows(table, judged, series)
         is_past = np.isin(series, series[last[judged.verdicts[last] != WORSE]])
-        with_figures = self._case_of_series[series]
+        with_figures = table.cases_of_series[series]
         # A loss is judged from its second night on. It must not vouch for a speed that cannot be judged yet.
         by_curve = table.has_curves[series]
         has_others = np.isin(with_figures, with_figures[table.is_watched[series] & ~by_curve])

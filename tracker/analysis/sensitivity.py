@@ -14,7 +14,6 @@ from tracker.analysis.detect.smallest import smallest_step
 from tracker.analysis.judge import Judge, Judgement
 from tracker.domain.metrics import LARGEST, SECONDARY, Metric
 from tracker.domain.sensitivity import TOO_MANY_FLOORS, TOO_NOISY, Remedy, Sensitivity, Sight, Unseen
-from tracker.domain.series import CaseKey
 
 _MEDIAN_IN_MEANS = 1.25  # A median's standard error is so many times a mean's.
 _SIGMAS_IN_A_DEVIATION = 1.48  # for the median deviation of normal noise
@@ -113,7 +112,6 @@ class Sights:
         self._is_main = np.array([key.metric.name not in SECONDARY for key in table.keys], bool)
         self._is_main &= ~table.has_curves  # The noise of its points says nothing of a curve.
         self._is_speed = np.array([_is_speed(key.metric) for key in table.keys], bool)
-        self._cases = np.array([table.case_numbers[CaseKey(*key[:2])] for key in table.keys], np.int64)
 
     def of(self, judged: Judgement, rows: Ints) -> Sight:
         """`rows` are those that speak for their series."""
@@ -130,8 +128,8 @@ class Sights:
             change = key.metric.sign * (value - baseline) / max(abs(baseline), 1 / LARGEST)
             too_noisy.append(Unseen(key, float(sizes.detects[each]), float(change)))
         # A case whose speed cannot be judged is not fine for having a steady memory.
-        is_seen = ~np.isin(self._cases[series], self._cases[series[sizes.is_too_noisy]])
-        is_seen &= ~np.isnan(sizes.detects)
+        cases = table.cases_of_series[series]
+        is_seen = ~np.isin(cases, cases[sizes.is_too_noisy]) & ~np.isnan(sizes.detects)
         is_of_speed = bool((is_seen & self._is_speed[series]).any())
         claimed = sizes.detects[is_seen & self._is_speed[series] if is_of_speed else is_seen].tolist()
         too_noisy.sort(key=lambda each: -each.detects)

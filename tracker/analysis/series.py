@@ -151,6 +151,11 @@ class SeriesTable:
         return found
 
     @cached_property
+    def cases_of_series(self) -> Ints:
+        """For each series, the number of its case."""
+        return np.array([self.case_numbers[CaseKey(key.testbed, key.case)] for key in self.keys], np.int64)
+
+    @cached_property
     def has_new_counts(self) -> Flags:
         """For each point, whether its counts are other than those of the row before it. Few points' are."""
         kinds: dict[object, int] = {}

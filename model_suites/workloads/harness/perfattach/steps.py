@@ -192,10 +192,11 @@ class Modules:
             yield
             if each is not chosen():
                 return
-            if _is_training(each) and not is_trained_by_hand:
+            is_training = _is_training(each)
+            if is_training and not is_trained_by_hand:
                 is_trained_by_hand = True
                 session.begin(what, provisional_for_s=0)
-            if _is_training(each) or not is_trained_by_hand:
+            if is_training or not is_trained_by_hand:
                 session.step_ended()
 
         wrap_method(kind, "__call__", around)
