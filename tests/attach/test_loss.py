@@ -185,4 +185,5 @@ def test_a_night_finds_a_fault_and_says_where_though_one_probe_differs_by_chance
     assert len(Path("probes").read_text()) == 6
     [found] = incidents()
     assert found["culprit"] == culprit and fault["diverges"].items() <= found["diverges"].items()
-    assert 0.5 < found["diverges"]["cosine"] < 0.99 and found["diverges"]["max_abs_diff"] > 0.01
+    assert 0.5 < found["diverges"]["cosine"] < 0.99
+    assert found["diverges"]["max_abs_diff"] == pytest.approx(0.02065, rel=0.01)
